@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.kermes</groupId>
+    <artifactId>kermes</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>kermes-check-aof</artifactId>
+  <description>The AOF repair tool, kermes-check-aof</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.kermes</groupId>
+      <artifactId>kermes-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.kermes</groupId>
+      <artifactId>kermes-testkit</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,92 @@
+package dev.kermes.protocol;
+
+import com.fasterxml.jackson.core.io.NumberInput;
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
+import java.util.regex.Pattern;
+
+/** Doubles as Redis reads and spells them, which differs from Java's way in both directions. */
+public final class Doubles {
+    private static final Pattern DECIMAL = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d++)?+");
+    private static final Pattern HEXADECIMAL =
+            Pattern.compile("[+-]?+0[xX](\\p{XDigit}++\\.?+\\p{XDigit}*+|\\.\\p{XDigit}++)([pP][+-]?+\\d++)?+");
+    private static final Pattern INFINITY = Pattern.compile("[+-]?inf(inity)?", Pattern.CASE_INSENSITIVE);
+
+    private Doubles() {}
+
+    /** Reads C's notation. Returns NaN for anything else, for "nan", and for a number too large or small to hold. */
+    public static double parse(Slice text) {
+        double value = parseShortDecimal(text);
+        return Double.isNaN(value) ? parseAny(text.toString(), true) : value;
+    }
+
+    /** As {@link #parse}, but a number too large becomes infinity and one too small zero. */
+    public static double parseSaturating(Slice text) {
+        double value = parseShortDecimal(text);
+        return Double.isNaN(value) ? parseAny(text.toString(), false) : value;
+    }
+
+    /** Whether the text is a number in decimal, with or without a point and an exponent. */
+    public static boolean isDecimal(String text) {
+        return DECIMAL.matcher(text).matches();
+    }
+
+    /** The fewest digits that read back as the same double. */
+    public static String format(double value) {
+        if (!Double.isFinite(value)) {
+            return Double.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
+        }
+        if (value == 0) {
+            return 1 / value < 0 ? "-0" : "0";
+        }
+        if (value == Math.rint(value) && Math.abs(value) <= 0x1p62) {
+            return Long.toString((long) value);
+        }
+        BigDecimal shortest = new BigDecimal(NumberOutput.toString(value, true)).stripTrailingZeros();
+        int exponent = shortest.precision() - shortest.scale() - 1;
+        boolean plain = shortest.scale() <= 0 ? -shortest.scale() < 8 : shortest.scale() < 7 || Math.abs(exponent) < 4;
+        if (plain) {
+            return shortest.toPlainString();
+        }
+        return shortest.scaleByPowerOfTen(-exponent).toPlainString() + (exponent < 0 ? "e" : "e+") + exponent;
+    }
+
+    /** Up to 15 digits and a power of ten are both exact as doubles, so one division rounds correctly. */
+    private static double parseShortDecimal(Slice text) {
+        int first = text.length() > 0 && text.at(0) == '-' ? 1 : 0;
+        if (text.length() == first || text.length() - first > 15) {
+            return Double.NaN;
+        }
+        long digits = 0;
+        long divisor = 0;
+        for (int i = first; i < text.length(); i++) {
+            int b = text.at(i);
+            if (b >= '0' && b <= '9') {
+                digits = digits * 10 + b - '0';
+                divisor *= 10;
+            } else if (b == '.' && divisor == 0 && i > first) {
+                divisor = 1;
+            } else {
+                return Double.NaN;
+            }
+        }
+        double value = divisor == 0 ? (double) digits : (double) digits / (double) divisor;
+        return first == 1 ? -value : value;
+    }
+
+    private static double parseAny(String text, boolean checkRange) {
+        var number = DECIMAL.matcher(text);
+        double value;
+        if (number.matches()) {
+            value = NumberInput.parseDouble(text, true);
+        } else if (number.usePattern(HEXADECIMAL).matches()) {
+            value = Double.parseDouble(number.group(2) == null ? text + "p0" : text);
+        } else if (INFINITY.matcher(text).matches()) {
+            return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+        } else {
+            return Double.NaN;
+        }
+        boolean underflow = value == 0 && number.group(1).chars().anyMatch(digit -> digit > '0');
+        return checkRange && (underflow || Double.isInfinite(value)) ? Double.NaN : value;
+    }
+}

@@ -1,0 +1,140 @@
+package dev.kermes.protocol.catalogue;
+
+import dev.kermes.protocol.Slice;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One command, or one subcommand, as the catalogue describes it. */
+public final class CommandSpec {
+    private final int id;
+    private final String name;
+    private final String word;
+    private final String group;
+    private final String syntax;
+    private final String summary;
+    private final int arity;
+    private final long flagBits;
+    private final List<KeySpec> keys;
+    private final List<String> categories;
+    private final List<CommandSpec> subcommands = new ArrayList<>();
+
+    CommandSpec(
+            int id,
+            String name,
+            String group,
+            String syntax,
+            String summary,
+            int arity,
+            Set<Flag> flags,
+            List<KeySpec> keys,
+            List<String> categories) {
+        this.id = id;
+        this.name = name;
+        this.word = name.substring(name.indexOf(' ') + 1);
+        this.group = group;
+        this.syntax = syntax;
+        this.summary = summary;
+        this.arity = arity;
+        this.keys = List.copyOf(keys);
+        this.categories = List.copyOf(categories);
+        long bits = 0;
+        for (Flag flag : flags) {
+            bits |= bit(flag);
+        }
+        this.flagBits = bits;
+    }
+
+    /** The position in {@link Catalogue#all}, for tables that hold something for each command. */
+    public int id() {
+        return id;
+    }
+
+    /** As people type it: {@code GET}, {@code CONFIG GET}. */
+    public String name() {
+        return name;
+    }
+
+    /** The last word of the name. */
+    public String word() {
+        return word;
+    }
+
+    /** As replies spell it: {@code get}, {@code config|get}. */
+    public String label() {
+        return name.toLowerCase(Locale.ROOT).replace(' ', '|');
+    }
+
+    public String group() {
+        return group;
+    }
+
+    /** The arguments after the name: keywords in capitals, {@code [optional]}, {@code <a|b>} and {@code ...}. */
+    public String syntax() {
+        return syntax;
+    }
+
+    public String summary() {
+        return summary;
+    }
+
+    /** The number of words with the name; if negative, the least number. */
+    public int arity() {
+        return arity;
+    }
+
+    public boolean accepts(int wordCount) {
+        return arity < 0 ? wordCount >= -arity : wordCount == arity;
+    }
+
+    public boolean has(Flag flag) {
+        return (flagBits & bit(flag)) != 0;
+    }
+
+    public List<KeySpec> keys() {
+        return keys;
+    }
+
+    /** The ACL categories, without their {@code @}. */
+    public List<String> categories() {
+        return categories;
+    }
+
+    public List<CommandSpec> subcommands() {
+        return Collections.unmodifiableList(subcommands);
+    }
+
+    public boolean hasSubcommands() {
+        return !subcommands.isEmpty();
+    }
+
+    public boolean isSubcommand() {
+        return word.length() != name.length();
+    }
+
+    public @Nullable CommandSpec subcommand(Slice word) {
+        for (CommandSpec subcommand : subcommands) {
+            if (word.is(subcommand.word)) {
+                return subcommand;
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    void add(CommandSpec subcommand) {
+        subcommands.add(subcommand);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The bits are never stored.
+    private static long bit(Flag flag) {
+        return 1L << flag.ordinal();
+    }
+}

@@ -1,0 +1,28 @@
+package dev.kermes.protocol.catalogue;
+
+import java.util.Locale;
+
+/** What a command may do and when it may run, under the names that COMMAND reports, in its order. */
+public enum Flag {
+    WRITE,
+    READONLY,
+    /** May need more memory, so it is refused when there is none. */
+    DENYOOM,
+    ADMIN,
+    PUBSUB,
+    NOSCRIPT,
+    BLOCKING,
+    /** Runs while data is being loaded. */
+    LOADING,
+    STALE,
+    SKIP_MONITOR,
+    SKIP_SLOWLOG,
+    FAST,
+    NO_AUTH,
+    NO_MULTI,
+    ALLOW_BUSY;
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,102 @@
+package dev.kermes.protocol.catalogue;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * Reads one file of the catalogue. A command is three lines, and a blank line follows it:
+ *
+ * <pre>
+ * MSET: key value [key value ...]
+ *   Stores several strings at once.
+ *   -3 write denyoom &#64;string; 1..-1/2 OW update
+ * </pre>
+ *
+ * The third holds the arity, the flags, and the ACL categories that the flags do not imply. Each part after a semicolon
+ * is a {@link KeySpec}: a position ({@code 1}), a range with an optional step ({@code 1..-1/2}), the position of a count
+ * of keys ({@code #2}), or a keyword and its first possible position ({@code STORE@2}). Subcommands follow their parent.
+ */
+final class GroupFile {
+    private GroupFile() {}
+
+    static void read(String group, String text, List<CommandSpec> commands) {
+        String[] lines = text.split("\n", -1);
+        int parent = -1;
+        for (int at = 0; at + 2 < lines.length; at += 4) {
+            CommandSpec command = command(commands.size(), group, lines[at], lines[at + 1], lines[at + 2]);
+            if (command.isSubcommand()) {
+                commands.get(parent).add(command);
+            } else {
+                parent = commands.size();
+            }
+            commands.add(command);
+        }
+    }
+
+    private static CommandSpec command(int id, String group, String usage, String summary, String facts) {
+        String[] parts = facts.split(";", -1);
+        List<String> words = words(parts[0]);
+        Set<Flag> flags = EnumSet.noneOf(Flag.class);
+        List<String> categories = new ArrayList<>();
+        for (String word : words.subList(1, words.size())) {
+            if (word.startsWith("@")) {
+                categories.add(word.substring(1));
+            } else {
+                flags.add(Flag.valueOf(word.toUpperCase(Locale.ROOT)));
+            }
+        }
+        addImplied(flags, categories);
+        List<KeySpec> keys = new ArrayList<>();
+        for (int i = 1; i < parts.length; i++) {
+            keys.add(keySpec(words(parts[i])));
+        }
+        int colon = usage.indexOf(':');
+        return new CommandSpec(
+                id,
+                usage.substring(0, colon),
+                group,
+                usage.substring(colon + 1).strip(),
+                summary.strip(),
+                Integer.parseInt(words.get(0)),
+                flags,
+                keys,
+                categories);
+    }
+
+    private static void addImplied(Set<Flag> flags, List<String> categories) {
+        for (Flag flag : flags) {
+            if (flag == Flag.READONLY) {
+                categories.add("read");
+            } else if (flag == Flag.ADMIN) {
+                categories.addAll(List.of("admin", "dangerous"));
+            } else if (flag == Flag.WRITE || flag == Flag.PUBSUB || flag == Flag.BLOCKING) {
+                categories.add(flag.label());
+            }
+        }
+        categories.add(flags.contains(Flag.FAST) ? "fast" : "slow");
+    }
+
+    private static KeySpec keySpec(List<String> words) {
+        String place = words.get(0);
+        List<String> access = words.subList(1, words.size());
+        if (place.startsWith("#")) {
+            return new KeySpec(KeySpec.Form.COUNTED, Integer.parseInt(place.substring(1)), 0, 1, "", access);
+        }
+        String[] keyword = place.split("@", -1);
+        if (keyword.length == 2) {
+            return new KeySpec(KeySpec.Form.KEYWORD, Integer.parseInt(keyword[1]), 0, 1, keyword[0], access);
+        }
+        String[] range = place.replace("..", "/").split("/", -1);
+        int first = Integer.parseInt(range[0]);
+        int last = range.length > 1 ? Integer.parseInt(range[1]) : first;
+        return new KeySpec(
+                KeySpec.Form.RANGE, first, last, range.length > 2 ? Integer.parseInt(range[2]) : 1, "", access);
+    }
+
+    private static List<String> words(String text) {
+        return List.of(text.strip().split(" ", -1));
+    }
+}

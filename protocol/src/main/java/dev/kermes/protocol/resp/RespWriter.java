@@ -1,0 +1,220 @@
+package dev.kermes.protocol.resp;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.kermes.protocol.Doubles;
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes replies, and commands (an array of bulk strings). The caller says what it means, and gets the RESP2 or RESP3
+ * form of it. In a {@code String}, each char stands for one byte, as in {@link Slice#toString}.
+ */
+public final class RespWriter {
+    /** A type byte, a number and CRLF. */
+    static final int MAX_HEADER = 1 + Integers.MAX_LENGTH + 2;
+
+    private final ByteQueue out;
+    private boolean resp3;
+
+    public RespWriter(ByteQueue out) {
+        this.out = out;
+    }
+
+    public ByteQueue queue() {
+        return out;
+    }
+
+    public boolean isResp3() {
+        return resp3;
+    }
+
+    public void setResp3(boolean resp3) {
+        this.resp3 = resp3;
+    }
+
+    public void ok() {
+        out.reserve(5);
+        byte[] bytes = out.tail;
+        int at = out.tailEnd;
+        bytes[at] = '+';
+        bytes[at + 1] = 'O';
+        bytes[at + 2] = 'K';
+        out.tailEnd = endLine(bytes, at + 3);
+    }
+
+    public void status(String text) {
+        line('+', text);
+    }
+
+    /** The text starts with its code, such as {@code ERR}. */
+    public void error(String text) {
+        line('-', text);
+    }
+
+    public void integer(long number) {
+        header(':', number);
+    }
+
+    /** The integer 1 or 0, in both versions. */
+    public void integer(boolean truth) {
+        header(':', truth ? 1 : 0);
+    }
+
+    public void bool(boolean truth) {
+        if (resp3) {
+            line('#', truth ? "t" : "f");
+        } else {
+            integer(truth);
+        }
+    }
+
+    public void decimal(double number) {
+        scalar(',', Doubles.format(number));
+    }
+
+    public void bigNumber(String digits) {
+        scalar('(', digits);
+    }
+
+    public void bulk(Slice bytes) {
+        header('$', bytes.length());
+        out.add(bytes);
+        endLine();
+    }
+
+    public void bulk(ByteBuffer bytes, int offset, int length) {
+        header('$', length);
+        out.add(bytes, offset, length);
+        endLine();
+    }
+
+    public void bulk(String text) {
+        bulk(Slice.of(text));
+    }
+
+    /** The number in decimal, as a string. */
+    public void bulk(long number) {
+        bulk(Slice.of(number));
+    }
+
+    public void bulkOrNull(@Nullable Slice bytes) {
+        if (bytes == null) {
+            nullBulk();
+        } else {
+            bulk(bytes);
+        }
+    }
+
+    /** Plain text that a shell shows without quotes. */
+    public void verbatim(String text) {
+        Slice bytes = Slice.of(resp3 ? "txt:" + text : text);
+        header(resp3 ? '=' : '$', bytes.length());
+        out.add(bytes);
+        endLine();
+    }
+
+    public void nullBulk() {
+        nothing('$');
+    }
+
+    public void nullArray() {
+        nothing('*');
+    }
+
+    public void array(long count) {
+        header('*', count);
+    }
+
+    public void map(long pairs) {
+        header(resp3 ? '%' : '*', resp3 ? pairs : 2 * pairs);
+    }
+
+    public void set(long count) {
+        header(resp3 ? '~' : '*', count);
+    }
+
+    public void push(long count) {
+        header(resp3 ? '>' : '*', count);
+    }
+
+    /** RESP3 only: pairs that describe the reply after them. */
+    public void attributes(long pairs) {
+        header('|', pairs);
+    }
+
+    /** Starts an aggregate whose size is known only once its items are written. */
+    public OpenAggregate open() {
+        return new OpenAggregate(out.leaveGap());
+    }
+
+    /** An aggregate that lacks its header. Call one method, once. */
+    public final class OpenAggregate {
+        private final Slice gap;
+
+        private OpenAggregate(Slice gap) {
+            this.gap = gap;
+        }
+
+        public void endArray(long count) {
+            end('*', count);
+        }
+
+        public void endSet(long count) {
+            end(resp3 ? '~' : '*', count);
+        }
+
+        private void end(char type, long count) {
+            byte[] bytes = new byte[MAX_HEADER];
+            out.fill(gap, bytes, header(type, count, bytes, 0));
+        }
+    }
+
+    static int header(char type, long number, byte[] bytes, int at) {
+        bytes[at] = (byte) type;
+        return endLine(bytes, Integers.write(number, bytes, at + 1));
+    }
+
+    static int endLine(byte[] bytes, int at) {
+        bytes[at] = '\r';
+        bytes[at + 1] = '\n';
+        return at + 2;
+    }
+
+    private void header(char type, long number) {
+        out.reserve(MAX_HEADER);
+        out.tailEnd = header(type, number, out.tail, out.tailEnd);
+    }
+
+    private void endLine() {
+        out.reserve(2);
+        out.tailEnd = endLine(out.tail, out.tailEnd);
+    }
+
+    private void nothing(char resp2Type) {
+        if (resp3) {
+            out.reserve(3);
+            out.tail[out.tailEnd] = '_';
+            out.tailEnd = endLine(out.tail, out.tailEnd + 1);
+        } else {
+            header(resp2Type, -1);
+        }
+    }
+
+    private void scalar(char resp3Type, String text) {
+        if (resp3) {
+            line(resp3Type, text);
+        } else {
+            bulk(text);
+        }
+    }
+
+    /** Line breaks become spaces, so that a client's text cannot forge a reply. */
+    private void line(char type, String text) {
+        byte[] bytes = (type + text.replace('\r', ' ').replace('\n', ' ')).getBytes(ISO_8859_1);
+        out.add(bytes, 0, bytes.length);
+        endLine();
+    }
+}

@@ -1,0 +1,27 @@
+package dev.kermes.testkit;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+
+/** Finds the outside programs that tests run. */
+public final class Programs {
+    private Programs() {}
+
+    /** Returns the name if it is on PATH. If not, the test is skipped, or fails under {@code -Dredis.required}. */
+    public static String require(String name) {
+        boolean found = Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getenv().getOrDefault("PATH", ""))
+                .anyMatch(folder -> Files.isExecutable(Path.of(folder, name)));
+        String complaint = name + " is not installed";
+        if (Boolean.getBoolean("redis.required")) {
+            assertTrue(found, complaint);
+        }
+        assumeTrue(found, complaint);
+        return name;
+    }
+}
