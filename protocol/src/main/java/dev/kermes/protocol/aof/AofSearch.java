@@ -1,0 +1,87 @@
+package dev.kermes.protocol.aof;
+
+import dev.kermes.protocol.aof.AofScanner.Item;
+import dev.kermes.protocol.files.FileWindow;
+import java.io.IOException;
+
+/** Looks for the log's structure in bytes that cannot be read in order. It moves the scanner that it is given. */
+public final class AofSearch {
+    /** So many bytes of commands in a row are more likely the log itself than a part of some text. */
+    private static final int CONVINCING_BYTES = 4096;
+
+    private final AofScanner scanner;
+    private final FileWindow file;
+
+    public AofSearch(AofScanner scanner) {
+        this.scanner = scanner;
+        this.file = scanner.file();
+    }
+
+    /**
+     * The first offset from {@code start} on with a command, timestamp or checkpoint, or the end of the data. An
+     * argument whose header survives is passed over whole, since a value may hold anything.
+     */
+    public long nextItem(long start) throws IOException {
+        for (long at = start; at < scanner.dataEnd(); at++) {
+            int b = file.at(at);
+            if (b == '$') {
+                at = Math.max(at, scanner.frame().skipArgument(at) - 1);
+            } else if (b == '*' || (b == '#' && isAnnotation(at))) {
+                if (scanner.scan(at).isWhole()) {
+                    return at;
+                }
+            }
+        }
+        return scanner.dataEnd();
+    }
+
+    /**
+     * Whether the CUT command at {@code start} only seems cut, because a damaged length reaches past the end of the
+     * file while the log goes on. Where that cannot be told from a torn value that is itself a log, a value that starts
+     * with a command counts as torn, and any other as damaged: a refused start loses nothing.
+     *
+     * @param blockStart the offset after the last checkpoint, or -1 if there has been none
+     */
+    public boolean logGoesOnInside(long start, long blockStart) throws IOException {
+        scanner.scan(start);
+        long value = file.at(start) == '*' ? scanner.frame().cutValueStart() : -1;
+        if (value < 0) {
+            return false;
+        }
+        if (blockStart >= 0 && hasCheckpointFor(blockStart, value)) {
+            return true;
+        }
+        long first = nextItem(value);
+        if (first == scanner.dataEnd()) {
+            return false;
+        }
+        long stop = first;
+        Item item = scanner.scan(stop);
+        for (; item.isWhole(); item = scanner.scan(stop)) {
+            stop = scanner.end();
+        }
+        if (file.has(stop, "\r\n") && scanner.scan(stop + 2).isWhole()) {
+            return true; // The value held commands and ended here.
+        }
+        return first > value
+                && file.has(first - 2, "\r\n")
+                && (item != Item.MALFORMED || stop - first >= CONVINCING_BYTES);
+    }
+
+    /** Whether a checkpoint stands exactly as far from the previous one as it says. */
+    private boolean hasCheckpointFor(long blockStart, long from) throws IOException {
+        for (long at = from; at < scanner.dataEnd(); at++) {
+            if (file.at(at) == '#'
+                    && file.has(at, Checkpoint.PREFIX)
+                    && scanner.scan(at) == Item.CHECKPOINT
+                    && scanner.checkpoint().length() == at - blockStart) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean isAnnotation(long at) throws IOException {
+        return file.has(at, Checkpoint.PREFIX) || file.has(at, AofScanner.TIMESTAMP_PREFIX);
+    }
+}

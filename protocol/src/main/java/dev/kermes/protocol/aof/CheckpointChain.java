@@ -1,0 +1,62 @@
+package dev.kermes.protocol.aof;
+
+import dev.kermes.protocol.files.ByteSink;
+import dev.kermes.protocol.files.FileWindow;
+import java.io.IOException;
+import java.util.zip.CRC32C;
+
+/** Holds each checkpoint of a file against the block of bytes since the one before. */
+public final class CheckpointChain {
+    public enum Finding {
+        /** The checkpoint is the first, or opens a writer's run, so there is nothing to compare. */
+        UNCHECKED,
+        VERIFIED,
+        /** The block has another length, which no failing disk brings about. */
+        EDITED,
+        BLOCK_DAMAGED,
+        /** The block is as it was written, but the checkpoint's own line is not. */
+        LINE_DAMAGED
+    }
+
+    private final FileWindow file;
+    private final CRC32C crc = new CRC32C();
+    private final ByteSink summer = crc::update;
+    private long blockStart = -1;
+    private int database;
+
+    public CheckpointChain(FileWindow file) {
+        this.file = file;
+    }
+
+    /** The offset after the last checkpoint, or -1 if there has been none. */
+    public long blockStart() {
+        return blockStart;
+    }
+
+    public void onSelect(int database) {
+        this.database = database;
+    }
+
+    /** Judges the checkpoint that the scanner is at, and starts the next block. */
+    public Finding onCheckpoint(AofScanner scanner) throws IOException {
+        Finding finding = judge(scanner.checkpoint(), scanner.start());
+        blockStart = scanner.end();
+        if (finding != Finding.LINE_DAMAGED) {
+            database = scanner.checkpoint().database();
+        }
+        return finding;
+    }
+
+    private Finding judge(Checkpoint checkpoint, long blockEnd) throws IOException {
+        if (checkpoint.isOpening() || blockStart < 0) {
+            return Finding.UNCHECKED;
+        }
+        boolean sameLength = checkpoint.length() == blockEnd - blockStart;
+        crc.reset();
+        file.copy(blockStart, blockEnd, summer);
+        if ((int) crc.getValue() == checkpoint.crc()) {
+            return sameLength && checkpoint.database() == database ? Finding.VERIFIED : Finding.LINE_DAMAGED;
+        }
+        return sameLength ? Finding.BLOCK_DAMAGED : Finding.EDITED;
+    }
+}

@@ -1,0 +1,102 @@
+package dev.kermes.protocol.files;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Objects;
+import java.util.Set;
+
+/** The small steps of keeping data files private and durable. */
+public final class DataFiles {
+    /** The JDK writes through a direct buffer as large as the request, and keeps it. */
+    private static final int LARGEST_WRITE = 256 << 10;
+
+    private DataFiles() {}
+
+    /** Opens a channel. A file that this creates has mode 0600. */
+    public static FileChannel open(Path file, OpenOption... options) throws IOException {
+        return isPosix(file)
+                ? FileChannel.open(
+                        file,
+                        Set.of(options),
+                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))
+                : FileChannel.open(file, options);
+    }
+
+    /** Writes all of the bytes at the channel's position. */
+    public static void write(FileChannel channel, byte[] bytes, int offset, int length) throws IOException {
+        for (int done = 0; done < length; ) {
+            done += channel.write(ByteBuffer.wrap(bytes, offset + done, Math.min(length - done, LARGEST_WRITE)));
+        }
+    }
+
+    public static Path folderOf(Path file) {
+        return Objects.requireNonNull(file.toAbsolutePath().getParent());
+    }
+
+    /** Makes the names in a folder durable. Only POSIX systems can open a folder, and only they need this. */
+    public static void syncFolder(Path folder) throws IOException {
+        if (isPosix(folder)) {
+            try (FileChannel channel = FileChannel.open(folder, READ)) {
+                channel.force(true);
+            }
+        }
+    }
+
+    /**
+     * Cuts a file at {@code offset}, once the bytes from there on are durable in a new file beside it, and returns that
+     * backup: {@code NAME.OFFSET.bak}, or {@code NAME.OFFSET-2.bak} and so on if the name is taken.
+     */
+    public static Path setTailAside(Path file, long offset) throws IOException {
+        try (FileChannel channel = FileChannel.open(file, WRITE)) {
+            Path backup = backUpTail(file, offset);
+            syncFolder(folderOf(file));
+            channel.truncate(offset);
+            channel.force(true);
+            return backup;
+        }
+    }
+
+    /** One line for a person. Java leaves the cause out of the message of the commonest exceptions. */
+    public static String describe(IOException e) {
+        String cause = e instanceof NoSuchFileException
+                ? ": No such file or directory"
+                : e instanceof AccessDeniedException
+                        ? ": Permission denied"
+                        : e instanceof FileAlreadyExistsException ? ": File exists" : "";
+        return Objects.requireNonNullElse(e.getMessage(), e.toString()) + cause;
+    }
+
+    private static Path backUpTail(Path file, long offset) throws IOException {
+        String stem = file.getFileName() + "." + offset;
+        Path backup = file.resolveSibling(stem + ".bak");
+        for (int n = 2; Files.exists(backup) || Files.isSymbolicLink(backup); n++) {
+            backup = file.resolveSibling(stem + "-" + n + ".bak");
+        }
+        FileChannel out = open(backup, CREATE_NEW, WRITE);
+        try (out;
+                FileWindow in = FileWindow.open(file)) {
+            in.copy(offset, in.size(), (bytes, start, length) -> write(out, bytes, start, length));
+            out.force(true);
+            return backup;
+        } catch (IOException e) {
+            Files.deleteIfExists(backup);
+            throw e;
+        }
+    }
+
+    private static boolean isPosix(Path path) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
+    }
+}
