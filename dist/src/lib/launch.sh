@@ -14,3 +14,13 @@ launch() {
     exec "$java" -XX:+UseSerialGC -XX:-UsePerfData -Xshare:auto --enable-native-access=ALL-UNNAMED \
         $options $KERMES_JAVA_OPTS -cp "$jar" "$main" "$@"
 }
+
+# launch_client MAIN_CLASS [ARGUMENT...] starts a program of the shell module, and tells it which streams are terminals.
+launch_client() {
+    main=$1 terminals=
+    shift
+    for stream in 0 1 2; do
+        [ -t $stream ] && terminals=$terminals$stream
+    done
+    launch shell "$main" "-XX:TieredStopAtLevel=1 -Xmn16m -Dkermes.terminals=$terminals" "$@"
+}

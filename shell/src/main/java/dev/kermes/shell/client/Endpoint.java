@@ -1,0 +1,76 @@
+package dev.kermes.shell.client;
+
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a server listens, and how to reach it.
+ *
+ * @param socketPath a Unix socket that stands in for host and port, or empty
+ * @param timeoutMs the limit on connecting, or 0
+ */
+public record Endpoint(
+        String host,
+        int port,
+        String socketPath,
+        boolean preferIpv6,
+        int timeoutMs,
+        @Nullable Tls tls) {
+    /** Another server, reached in the same way. */
+    public Endpoint at(String otherHost, int otherPort) {
+        return new Endpoint(otherHost, otherPort, "", preferIpv6, timeoutMs, tls);
+    }
+
+    Connection connect() throws IOException {
+        try {
+            if (!socketPath.isEmpty()) {
+                return UnixSocket.connect(socketPath);
+            }
+            Socket plain = connectSocket();
+            Socket socket = tls == null ? plain : tls.secure(plain, host, timeoutMs);
+            // Closing the plain socket never waits, even while another thread writes.
+            return new Connection(socket.getInputStream(), socket.getOutputStream(), plain);
+        } catch (IOException e) {
+            String reason = e instanceof UnknownHostException ? "Unknown host" : e.getMessage();
+            throw new IOException("Could not connect to " + this + ": " + reason, e);
+        }
+    }
+
+    private Socket connectSocket() throws IOException {
+        List<InetAddress> addresses = new ArrayList<>();
+        int preferred = 0;
+        for (InetAddress address : InetAddress.getAllByName(host)) {
+            addresses.add((address instanceof Inet4Address) == preferIpv6 ? addresses.size() : preferred++, address);
+        }
+        for (int i = 0; ; i++) {
+            Socket socket = new Socket(Proxy.NO_PROXY);
+            try {
+                socket.connect(new InetSocketAddress(addresses.get(i), port), timeoutMs);
+                socket.setTcpNoDelay(true);
+                socket.setKeepAlive(true);
+                return socket;
+            } catch (IOException e) {
+                socket.close();
+                if (i == addresses.size() - 1) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        if (!socketPath.isEmpty()) {
+            return socketPath;
+        }
+        return (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + port;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.kermes.shell.client;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.ByteArrayInputStream;
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.security.KeyException;
+import java.security.KeyFactory;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads certificates and keys from PEM files, which may hold both, and other text too. */
+final class Pem {
+    private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)-----END");
+    private static final Pattern KEY = Pattern.compile("-----BEGIN (RSA |EC )?PRIVATE KEY-----([^-]*)-----END");
+
+    private static final byte SEQUENCE = 0x30;
+    private static final byte OCTET_STRING = 0x04;
+    private static final byte TWO_LENGTH_BYTES = (byte) 0x82;
+    private static final byte[] VERSION_0 = {0x02, 1, 0};
+
+    private Pem() {}
+
+    static List<Certificate> certificates(byte[] file) throws GeneralSecurityException {
+        List<Certificate> certificates = new ArrayList<>();
+        for (Matcher block = CERTIFICATE.matcher(new String(file, ISO_8859_1)); block.find(); ) {
+            certificates.add(CertificateFactory.getInstance("X.509")
+                    .generateCertificate(
+                            new ByteArrayInputStream(Base64.getMimeDecoder().decode(block.group(1)))));
+        }
+        return certificates;
+    }
+
+    static PrivateKey privateKey(byte[] file, PublicKey pair) throws GeneralSecurityException {
+        Matcher block = KEY.matcher(new String(file, ISO_8859_1));
+        if (!block.find()) {
+            throw new KeyException("the file of --key holds no unencrypted PEM private key");
+        }
+        byte[] key = Base64.getMimeDecoder().decode(block.group(2));
+        return KeyFactory.getInstance(pair.getAlgorithm())
+                .generatePrivate(new PKCS8EncodedKeySpec(block.group(1) == null ? key : toPkcs8(key, pair)));
+    }
+
+    /**
+     * Java reads only PKCS #8, which is OpenSSL's older form behind a version and an algorithm. The algorithm is also
+     * the first item of the public key's encoding.
+     */
+    private static byte[] toPkcs8(byte[] key, PublicKey pair) {
+        byte[] info = pair.getEncoded();
+        int algorithm = 2 + (info[1] < 0 ? info[1] & 0x7f : 0);
+        int algorithmLength = 2 + info[algorithm + 1];
+        int length = VERSION_0.length + algorithmLength + 4 + key.length;
+        return ByteBuffer.allocate(4 + length)
+                .put(SEQUENCE)
+                .put(TWO_LENGTH_BYTES)
+                .putShort((short) length)
+                .put(VERSION_0)
+                .put(info, algorithm, algorithmLength)
+                .put(OCTET_STRING)
+                .put(TWO_LENGTH_BYTES)
+                .putShort((short) key.length)
+                .put(key)
+                .array();
+    }
+}

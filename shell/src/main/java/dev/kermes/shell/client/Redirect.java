@@ -1,0 +1,24 @@
+package dev.kermes.shell.client;
+
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Reply;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster's word that a slot is served elsewhere: from now on, or for one command if it only {@code asks}. */
+record Redirect(boolean asks, String slot, String host, int port) {
+    static @Nullable Redirect of(Reply reply, Endpoint sender) {
+        if (!reply.isError("MOVED ") && !reply.isError("ASK ")) {
+            return null;
+        }
+        String[] words = reply.string().split(" ", -1);
+        String address = words[words.length - 1];
+        int colon = address.lastIndexOf(':');
+        long port = Integers.parse(Slice.of(address.substring(colon + 1)));
+        if (words.length != 3 || colon < 0 || port < 1 || port > Targets.MAX_PORT) {
+            return null;
+        }
+        String host = colon == 0 ? sender.host() : address.substring(0, colon);
+        return new Redirect(words[0].equals("ASK"), words[1], host, (int) port);
+    }
+}

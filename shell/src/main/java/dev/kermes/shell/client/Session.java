@@ -1,0 +1,307 @@
+package dev.kermes.shell.client;
+
+import dev.kermes.protocol.resp.Reply;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Threads;
+import java.io.IOException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's conversation with a server, over as many connections as it takes. Each new connection gets the {@link
+ * Settings} of the last. No command is ever sent again after a lost connection, since it may have run.
+ */
+public final class Session {
+    private static final int MAX_REDIRECTS = 16;
+
+    private final Listener listener;
+    private final boolean followsRedirects;
+    private final boolean attended;
+    private final Settings settings;
+    private final Transaction transaction = new Transaction();
+    /** Fair, so that a flood of messages cannot keep a command waiting. */
+    private final Lock lock = new ReentrantLock(true);
+
+    private volatile @Nullable Link link;
+    private @Nullable Semaphore bell;
+
+    /** An attended session has a person, who sees that a SELECT, AUTH or MULTI failed before typing on. */
+    public Session(Target target, boolean resp3, boolean followsRedirects, boolean attended, Listener listener) {
+        this.settings = new Settings(target, resp3, listener);
+        this.followsRedirects = followsRedirects;
+        this.attended = attended;
+        this.listener = listener;
+    }
+
+    public Target target() {
+        return settings.target();
+    }
+
+    public boolean isConnected() {
+        return link != null;
+    }
+
+    public boolean inTransaction() {
+        return transaction.isOpen();
+    }
+
+    public boolean isSubscribed() {
+        Link current = link;
+        return current != null && current.subscriptions().isSubscribed();
+    }
+
+    public boolean isMonitoring() {
+        Link current = link;
+        return current != null && current.subscriptions().isMonitoring();
+    }
+
+    /** Whether the server sends things unasked. */
+    public boolean isListening() {
+        return isSubscribed() || isMonitoring();
+    }
+
+    /** Makes a new connection, in place of any that there is. */
+    public void connect() throws IOException {
+        lock.lock();
+        try {
+            disconnect();
+            link();
+        } catch (IOException e) {
+            disconnect();
+            throw e;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public void connect(String host, int port) throws IOException {
+        settings.moveTo(host, port);
+        connect();
+    }
+
+    /** Runs a command and tells the listener. Returns the reply, unless the command is one that has none. */
+    public @Nullable Reply run(Request command) throws IOException {
+        Kind kind = Kind.of(command);
+        lock.lock();
+        try {
+            Reply reply = exchange(command, kind);
+            if (reply != null) {
+                listener.onReply(command, reply);
+                follow(command, kind, reply);
+            }
+            return reply;
+        } catch (IOException e) {
+            if (!(e instanceof Refusal)) {
+                disconnect();
+            }
+            onFailed(kind, Commands.word(command, 0) + " did not get through.");
+            throw e;
+        } finally {
+            lock.unlock();
+            listener.onPause();
+        }
+    }
+
+    /** Whether a plain command can be sent before the replies to earlier ones have come. */
+    public boolean canPipeline() {
+        return link != null
+                && bell == null
+                && !followsRedirects
+                && !isListening()
+                && settings.areInForce()
+                && !transaction.isBroken();
+    }
+
+    /** Queues a plain command, if the session {@link #canPipeline}. It leaves with {@link #flush}. */
+    public void send(Request command) throws IOException {
+        link().connection().send(command);
+    }
+
+    public void flush() throws IOException {
+        try {
+            link().connection().flush();
+        } catch (IOException e) {
+            disconnect();
+            throw e;
+        }
+    }
+
+    /** Waits for the reply to the oldest command that was sent, and tells the listener. */
+    public Reply receive(Request command) throws IOException {
+        try {
+            Reply reply = link().nextReply();
+            listener.onReply(command, reply);
+            return reply;
+        } catch (IOException e) {
+            disconnect();
+            throw e;
+        }
+    }
+
+    /** Delivers messages for as long as the session {@link #isListening}. */
+    public void listen() throws IOException {
+        lock.lock();
+        try {
+            while (isListening()) {
+                link().deliverNext();
+            }
+        } finally {
+            lock.unlock();
+            listener.onPause();
+        }
+    }
+
+    /** From now on, delivers messages between commands too, and reports a connection that ends while listening. */
+    public void listenInBackground(Consumer<IOException> onLoss) {
+        if (bell != null) {
+            return;
+        }
+        Semaphore arrivals = new Semaphore(0);
+        bell = arrivals;
+        if (link != null) {
+            link.readInBackground(arrivals);
+        }
+        Threads.start("listener", () -> {
+            while (true) {
+                arrivals.acquireUninterruptibly();
+                arrivals.drainPermits();
+                deliverWaiting(onLoss);
+            }
+        });
+    }
+
+    /** Cuts the connection, from any thread, which ends a blocked command and all subscriptions. */
+    public void interrupt() {
+        Link current = link;
+        if (current != null) {
+            current.connection().close();
+        }
+    }
+
+    private void deliverWaiting(Consumer<IOException> onLoss) {
+        lock.lock();
+        try {
+            if (link != null) {
+                link.deliverWaiting();
+            }
+            listener.onPause();
+        } catch (IOException e) {
+            boolean mattered = isListening() || transaction.isTiedToConnection();
+            disconnect();
+            listener.onPause();
+            if (mattered) {
+                onLoss.accept(e);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private @Nullable Reply exchange(Request command, Kind kind) throws IOException {
+        if (kind == Kind.MUTE || kind == Kind.SYNC) {
+            throw new Refusal("the shell needs one reply to each command.");
+        }
+        transaction.check(kind);
+        if (kind == Kind.SELECT && transaction.isOpen()) {
+            proveSelect(command);
+        }
+        boolean asking = false;
+        for (int hops = 0; ; hops++) {
+            Link current = link();
+            settings.check(kind, current);
+            if (asking) {
+                current.call(Commands.of("ASKING"));
+            }
+            Reply reply = call(current, command, kind);
+            // Following would leave a transaction behind.
+            Redirect redirect = reply == null || !followsRedirects || transaction.isTiedToConnection()
+                    ? null
+                    : Redirect.of(reply, target().endpoint());
+            if (redirect == null || hops == MAX_REDIRECTS) {
+                return reply;
+            }
+            disconnect();
+            settings.moveTo(redirect.host(), redirect.port());
+            listener.onRedirect(redirect.slot(), target().endpoint());
+            asking = redirect.asks();
+        }
+    }
+
+    private @Nullable Reply call(Link current, Request command, Kind kind) throws IOException {
+        try {
+            return current.call(command, kind);
+        } catch (IOException e) {
+            if (kind == Kind.EXEC && transaction.end() != null) {
+                onFailed(Kind.SELECT, "a transaction with SELECT was cut off.");
+            }
+            if (kind != Kind.SHUTDOWN) {
+                throw e;
+            }
+            disconnect();
+            return null;
+        }
+    }
+
+    /** A queued SELECT fails only during EXEC, and the rest of the transaction then runs in the old database. */
+    private void proveSelect(Request select) throws Refusal {
+        try {
+            target().after(select).open().close();
+        } catch (IOException e) {
+            transaction.onBroken("the transaction's SELECT cannot work.");
+            disconnect();
+            throw new Refusal(Failure.reason(e));
+        }
+    }
+
+    /** Keeps up with what a command did to the connection. */
+    private void follow(Request command, Kind kind, Reply reply) throws IOException {
+        if (kind == Kind.EXEC && transaction.isOpen()) {
+            Request select = transaction.end();
+            if (select != null && reply.type() == Reply.Type.ARRAY) {
+                settings.onAccepted(select, Kind.SELECT, reply);
+            }
+        } else if (reply.isError()) {
+            onFailed(kind, Commands.failed(command, reply));
+        } else if (kind != Kind.PLAIN && !transaction.onAccepted(command, kind)) {
+            settings.onAccepted(command, kind, reply);
+            link().onAccepted(kind);
+        }
+    }
+
+    private void onFailed(Kind kind, String reason) {
+        if (attended) {
+            return;
+        }
+        if (kind == Kind.SELECT || kind == Kind.LOGIN) {
+            settings.onUnmet(kind, reason);
+        } else if (kind == Kind.MULTI && !transaction.isOpen()) {
+            transaction.onBroken("the transaction did not begin.");
+        }
+    }
+
+    private Link link() throws IOException {
+        Link current = link;
+        if (current == null) {
+            current = new Link(target().endpoint().connect(), listener);
+            link = current;
+            if (bell != null) {
+                current.readInBackground(bell);
+            }
+            settings.onConnect(current);
+        }
+        return current;
+    }
+
+    private void disconnect() {
+        Link current = link;
+        link = null;
+        if (current != null) {
+            current.close();
+            transaction.onDisconnect();
+        }
+    }
+}

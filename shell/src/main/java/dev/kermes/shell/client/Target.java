@@ -1,0 +1,67 @@
+package dev.kermes.shell.client;
+
+import dev.kermes.protocol.resp.Request;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where commands are meant to run, and as whom.
+ *
+ * @param login the AUTH command, if one is needed
+ */
+public record Target(Endpoint endpoint, @Nullable Request login, String database) {
+    public static final String FIRST_DATABASE = "0";
+
+    /** Connects, logs in and selects the database, or fails. */
+    public Connection open() throws IOException {
+        Connection connection = endpoint.connect();
+        try {
+            if (login != null) {
+                connection.require(login);
+            }
+            Request select = select();
+            if (select != null) {
+                connection.require(select);
+            }
+            return connection;
+        } catch (IOException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** The target once the server has accepted this command. */
+    public Target after(Request command) {
+        return switch (Kind.of(command)) {
+            case SELECT ->
+                new Target(
+                        endpoint,
+                        login,
+                        command.count() == 2 ? command.argument(1).toString() : "");
+            case LOGIN -> new Target(endpoint, loginOf(command), database);
+            case RESET -> new Target(endpoint, null, FIRST_DATABASE);
+            default -> this;
+        };
+    }
+
+    Target at(String host, int port) {
+        return new Target(endpoint.at(host, port), login, database);
+    }
+
+    /** The command that takes a new connection to the database, if it is not there already. */
+    @Nullable
+    Request select() {
+        return database.equals(FIRST_DATABASE) ? null : Commands.of("SELECT", database);
+    }
+
+    private static Request loginOf(Request command) {
+        if (command.argument(0).is("AUTH")) {
+            return command.copy();
+        }
+        int at = Kind.helloLogin(command);
+        return Commands.of(
+                "AUTH",
+                command.argument(at + 1).toString(),
+                command.argument(at + 2).toString());
+    }
+}

@@ -1,0 +1,68 @@
+package dev.kermes.shell.client;
+
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CommonOption;
+import dev.kermes.shell.options.ProcessBytes;
+import dev.kermes.shell.prompt.Terminals;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the {@link Target} from a command line. */
+public final class Targets {
+    public static final int MAX_PORT = 65535;
+
+    private Targets() {}
+
+    public static Target from(Arguments arguments, Stdio stdio) throws IOException {
+        long timeoutMs = (arguments.durationNs(CommonOption.TIMEOUT, 0) + 999_999) / 1_000_000;
+        Endpoint endpoint = new Endpoint(
+                arguments.text(CommonOption.HOST, "127.0.0.1"),
+                (int) arguments.integer(CommonOption.PORT, 6379, 1, MAX_PORT),
+                arguments.text(CommonOption.SOCKET, ""),
+                arguments.oneOf(CommonOption.IPV4, CommonOption.IPV6) == CommonOption.IPV6,
+                (int) Math.min(timeoutMs, Integer.MAX_VALUE),
+                arguments.oneOf(CommonOption.TLS, CommonOption.SOCKET) == CommonOption.TLS ? new Tls(arguments) : null);
+        long database = arguments.integer(CommonOption.DATABASE, 0, 0, Integer.MAX_VALUE);
+        return new Target(endpoint, login(arguments, stdio), Long.toString(database));
+    }
+
+    private static @Nullable Request login(Arguments arguments, Stdio stdio) throws IOException {
+        String password = password(arguments, stdio);
+        if (arguments.has(CommonOption.USER)) {
+            // With no password, this still works for a user that needs none, and never runs as another.
+            return Commands.of("AUTH", arguments.text(CommonOption.USER, ""), password == null ? "" : password);
+        }
+        return password == null || password.isEmpty() ? null : Commands.of("AUTH", password);
+    }
+
+    private static @Nullable String password(Arguments arguments, Stdio stdio) throws IOException {
+        if (arguments.has(CommonOption.ASK_PASSWORD)) {
+            return stdio.inIsTerminal() ? Terminals.askPassword() : firstLine(stdio);
+        }
+        if (!arguments.has(CommonOption.PASSWORD)) {
+            return ProcessBytes.variable("REDISCLI_AUTH");
+        }
+        if (!arguments.has(CommonOption.NO_AUTH_WARNING)) {
+            stdio.warn("Warning: other users of this machine can see a password given with -a or -u."
+                    + " Set REDISCLI_AUTH instead.");
+        }
+        return arguments.text(CommonOption.PASSWORD, "");
+    }
+
+    /** Reads byte by byte, because commands may follow. */
+    private static String firstLine(Stdio stdio) throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (int next = stdio.in().read();
+                next != '\n' && next >= 0;
+                next = stdio.in().read()) {
+            line.append((char) next);
+        }
+        if (line.isEmpty()) {
+            throw new Failure("--askpass found no password on standard input.");
+        }
+        return line.substring(0, line.length() - (line.charAt(line.length() - 1) == '\r' ? 1 : 0));
+    }
+}

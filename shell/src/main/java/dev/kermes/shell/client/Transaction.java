@@ -1,0 +1,84 @@
+package dev.kermes.shell.client;
+
+import dev.kermes.protocol.resp.Request;
+import org.jspecify.annotations.Nullable;
+
+/** The transaction that the user is in. When the server does not have it, its commands are held back. */
+final class Transaction {
+    private volatile boolean open;
+    private @Nullable String broken;
+    private @Nullable Request queuedSelect;
+    private boolean watching;
+    private boolean watchLost;
+
+    boolean isOpen() {
+        return open;
+    }
+
+    boolean isBroken() {
+        return broken != null;
+    }
+
+    /** Whether the connection holds something that another would lack. */
+    boolean isTiedToConnection() {
+        return open || watching;
+    }
+
+    void check(Kind kind) throws Refusal {
+        if (kind == Kind.MULTI && watchLost) {
+            onBroken("the transaction's WATCH was lost with its connection.");
+        }
+        String reason = broken;
+        if (reason != null && (kind == Kind.EXEC || kind == Kind.DISCARD)) {
+            end();
+            throw new Refusal(reason + " None of its commands ran.");
+        }
+        if (reason != null && kind != Kind.RESET) {
+            throw new Refusal(reason + " DISCARD ends it.");
+        }
+        if (open && !kind.fitsTransaction()) {
+            throw new Refusal("logging in, subscribing and monitoring cannot be part of a transaction.");
+        }
+    }
+
+    /** Follows a command that the server did not refuse, other than EXEC. Returns whether it was only queued. */
+    boolean onAccepted(Request command, Kind kind) {
+        if (kind == Kind.DISCARD || kind == Kind.RESET) {
+            end();
+        } else if (open) {
+            queuedSelect = kind == Kind.SELECT ? command.copy() : queuedSelect;
+            return true;
+        } else if (kind == Kind.MULTI) {
+            open = true;
+        } else if (kind == Kind.WATCH || kind == Kind.UNWATCH) {
+            watching = kind == Kind.WATCH;
+            watchLost &= watching;
+        }
+        return false;
+    }
+
+    void onBroken(String reason) {
+        open = true;
+        broken = broken == null ? reason : broken;
+    }
+
+    void onDisconnect() {
+        watchLost |= watching;
+        watching = false;
+        if (open) {
+            onBroken("the transaction was lost with its connection.");
+        }
+    }
+
+    /** Returns the transaction's last SELECT, if it had one. */
+    @Nullable
+    Request end() {
+        Request select = queuedSelect;
+        queuedSelect = null;
+        open = false;
+        broken = null;
+        watching = false;
+        watchLost = false;
+        return select;
+    }
+}

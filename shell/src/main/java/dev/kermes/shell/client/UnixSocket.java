@@ -1,0 +1,37 @@
+package dev.kermes.shell.client;
+
+import dev.kermes.shell.options.ProcessBytes;
+import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ByteChannel;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
+
+/** Hides that a channel is selectable: the streams of Java 17 would otherwise hold up writes during a read. */
+record UnixSocket(SocketChannel channel) implements ByteChannel {
+    static Connection connect(String path) throws IOException {
+        UnixSocket socket = new UnixSocket(SocketChannel.open(UnixDomainSocketAddress.of(ProcessBytes.path(path))));
+        return new Connection(Channels.newInputStream(socket), Channels.newOutputStream(socket), socket);
+    }
+
+    @Override
+    public int read(ByteBuffer into) throws IOException {
+        return channel.read(into);
+    }
+
+    @Override
+    public int write(ByteBuffer from) throws IOException {
+        return channel.write(from);
+    }
+
+    @Override
+    public boolean isOpen() {
+        return channel.isOpen();
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+}

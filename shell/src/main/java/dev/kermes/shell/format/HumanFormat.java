@@ -1,0 +1,58 @@
+package dev.kermes.shell.format;
+
+import dev.kermes.protocol.resp.Reply;
+import dev.kermes.shell.io.Output;
+
+/** Types, quotes and numbered items, laid out as redis-cli does. */
+final class HumanFormat implements Format {
+    @Override
+    public void print(Reply reply, Output out) {
+        value(reply, "", out);
+        out.write('\n');
+    }
+
+    private static void value(Reply reply, String indent, Output out) {
+        switch (reply.type()) {
+            case STATUS, VERBATIM -> out.text(reply.text());
+            case STRING -> out.quoted(reply.text());
+            case ERROR -> out.write("(error) ").text(reply.text());
+            case INTEGER -> out.write("(integer) ").text(reply.text());
+            case DOUBLE -> out.write("(double) ").text(reply.text());
+            case BIG_NUMBER -> out.write("(big number) ").text(reply.text());
+            case NULL -> out.write("(nil)");
+            case BOOLEAN -> out.write(reply.isTrue() ? "(true)" : "(false)");
+            case ARRAY -> items(reply, "array", ") ", indent, out);
+            case PUSH -> items(reply, "push", ") ", indent, out);
+            case SET -> items(reply, "set", "~ ", indent, out);
+            case MAP -> items(reply, "hash", "# ", indent, out);
+        }
+    }
+
+    private static void items(Reply reply, String noun, String mark, String indent, Output out) {
+        int step = itemsPerRow(reply);
+        int rows = reply.items().size() / step;
+        if (rows == 0) {
+            out.write("(empty " + noun + ")");
+        }
+        int width = (rows + mark).length();
+        String inner = indent + " ".repeat(width);
+        for (int row = 0; row < rows; row++) {
+            String label = (row + 1) + mark;
+            out.write((row == 0 ? "" : "\n" + indent) + " ".repeat(width - label.length()) + label);
+            value(reply.item(row * step), inner, out);
+            if (step == 2) {
+                Reply value = reply.item(row * step + 1);
+                value(value, inner, out.write(spansLines(value) ? " => \n" + inner : " => "));
+            }
+        }
+    }
+
+    private static boolean spansLines(Reply reply) {
+        int count = reply.items().size();
+        return count > itemsPerRow(reply) || (count > 0 && spansLines(reply.item(count - 1)));
+    }
+
+    private static int itemsPerRow(Reply reply) {
+        return reply.type() == Reply.Type.MAP ? 2 : 1;
+    }
+}

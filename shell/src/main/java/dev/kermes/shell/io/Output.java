@@ -1,0 +1,107 @@
+package dev.kermes.shell.io;
+
+import dev.kermes.protocol.Quoting;
+import dev.kermes.protocol.Slice;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Buffered output that, unlike {@code System.out}, ends the program when it cannot be written. */
+public final class Output {
+    /** What a shell reports for a program that SIGPIPE ended. */
+    private static final int READER_GONE = 128 + 13;
+
+    private static final int FILE_TYPE = 0170000;
+    private static final int PIPE = 0010000;
+    private static final int SOCKET = 0140000;
+
+    private final OutputStream sink;
+    private final boolean terminal;
+    private final byte[] buffer = new byte[16 << 10];
+    private int size;
+
+    public Output(OutputStream sink, boolean terminal) {
+        this.sink = sink;
+        this.terminal = terminal;
+    }
+
+    public boolean isTerminal() {
+        return terminal;
+    }
+
+    public Output write(char ascii) {
+        if (size == buffer.length) {
+            drain();
+        }
+        buffer[size++] = (byte) ascii;
+        return this;
+    }
+
+    /** The shell's own text, in UTF-8. */
+    public Output write(String text) {
+        return write(Text.encode(text));
+    }
+
+    /** Bytes as they are. */
+    public Output write(Slice bytes) {
+        for (int done = 0; done < bytes.length(); ) {
+            if (size == buffer.length) {
+                drain();
+            }
+            int step = Math.min(bytes.length() - done, buffer.length - size);
+            System.arraycopy(bytes.array(), bytes.offset() + done, buffer, size, step);
+            size += step;
+            done += step;
+        }
+        return this;
+    }
+
+    /** Someone else's bytes: as they are, except that a terminal gets no control characters. */
+    public Output text(Slice bytes) {
+        return terminal ? write(Text.printable(bytes)) : write(bytes);
+    }
+
+    /** Someone else's bytes in quotes: ASCII as in redis-cli, except that a terminal shows UTF-8. */
+    public Output quoted(Slice bytes) {
+        return write(terminal ? Text.quote(bytes) : Quoting.quote(bytes));
+    }
+
+    /** Writes a line of the shell's own text, and flushes it. */
+    public void line(String text) {
+        write(text).write('\n').flush();
+    }
+
+    public void flush() {
+        drain();
+        try {
+            sink.flush();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private void drain() {
+        int count = size;
+        size = 0;
+        try {
+            sink.write(buffer, 0, count);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private static Failure failure(IOException cause) {
+        return isPipe() ? new Failure("", READER_GONE) : new Failure("Cannot write the output", cause);
+    }
+
+    /** A pipe fails only once its reader has left. The exception says so too, but in the locale's language. */
+    private static boolean isPipe() {
+        try {
+            int type = (Integer) Files.getAttribute(Path.of("/dev/stdout"), "unix:mode") & FILE_TYPE;
+            return type == PIPE || type == SOCKET;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

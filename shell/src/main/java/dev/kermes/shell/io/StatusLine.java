@@ -1,0 +1,36 @@
+package dev.kermes.shell.io;
+
+/** One line of progress that is written over and over, if standard error is a terminal. */
+public final class StatusLine {
+    private static final String ERASE = "\r\033[K";
+
+    private final Stdio stdio;
+    private boolean shown;
+
+    public StatusLine(Stdio stdio) {
+        this.stdio = stdio;
+        this.shown = stdio.err().isTerminal();
+    }
+
+    public synchronized boolean isShown() {
+        return shown;
+    }
+
+    public synchronized void show(String text) {
+        if (shown) {
+            stdio.err().write(ERASE + text).flush();
+        }
+    }
+
+    /** Writes a lasting line in its place. */
+    public synchronized void warn(String line) {
+        show("");
+        stdio.warn(line);
+    }
+
+    /** Erases it for good. */
+    public synchronized void close() {
+        show("");
+        shown = false;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.kermes.shell.io;
+
+import dev.kermes.protocol.Slice;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.InputStream;
+
+/** The three standard streams. */
+public record Stdio(InputStream in, boolean inIsTerminal, Output out, Output err) {
+    /** Java cannot ask about each stream alone, so the launcher lists the numbers of those that are terminals. */
+    public static Stdio ofProcess() {
+        String terminals = System.getProperty("kermes.terminals", "");
+        return new Stdio(
+                new FileInputStream(FileDescriptor.in),
+                terminals.contains("0"),
+                new Output(new FileOutputStream(FileDescriptor.out), terminals.contains("1")),
+                new Output(System.err, terminals.contains("2")));
+    }
+
+    /** Writes a line to standard error. Each char stands for one byte. */
+    public void warn(String line) {
+        synchronized (err) {
+            err.text(Slice.of(line)).line("");
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.kermes.shell.options;
+
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** A program's options as a picocli model, which lays out the help text. */
+public final class Usage {
+    private Usage() {}
+
+    public static CommandSpec model(String synopsis, String description, List<Option> options, String... examples) {
+        CommandSpec command = CommandSpec.create().name(synopsis.substring(0, synopsis.indexOf(' ')));
+        command.usageMessage()
+                .customSynopsis(synopsis)
+                .description(description, "")
+                .sortOptions(false)
+                .width(100)
+                .longOptionsMaxWidth(30)
+                .footerHeading("%nExamples:%n")
+                .footer(examples);
+        for (Option option : options) {
+            OptionSpec.Builder spec = OptionSpec.builder(option.names()).description(option.help());
+            if (option.takesValue()) {
+                String usage = option.usage();
+                spec.type(String.class)
+                        .arity(option.valueIsOptional() ? "0..1" : "1")
+                        .paramLabel(usage.substring(usage.indexOf('<'), usage.indexOf('>') + 1));
+            }
+            command.addOption(spec.build());
+        }
+        return command;
+    }
+
+    public static String text(CommandSpec model) {
+        return new CommandLine(model).getUsageMessage(Ansi.OFF);
+    }
+}

@@ -1,0 +1,146 @@
+package dev.kermes.shell.pipe;
+
+import dev.kermes.protocol.resp.Reply;
+import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.io.Failure;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads replies on a thread of its own while commands are being written, and reports the errors among them. */
+final class Receiver implements Runnable {
+    /** How many batches may await replies. It bounds our memory, and what the server has to buffer for us. */
+    private static final int MAX_BATCHES = 32;
+
+    private final Connection connection;
+    private final Consumer<String> onError;
+    /** The {@link Source#place} of each unanswered command, batch by batch. */
+    private final ArrayDeque<long[]> batches = new ArrayDeque<>();
+
+    private String cause = "";
+    private @Nullable String failure;
+    private @Nullable Reply lastReply;
+    private long lastProgressNs;
+    // Only the receiving thread writes these. The progress line may see them late.
+    private long replies;
+    private long errors;
+
+    Receiver(Connection connection, Consumer<String> onError) {
+        this.connection = connection;
+        this.onError = onError;
+    }
+
+    synchronized long replies() {
+        return replies;
+    }
+
+    synchronized long errors() {
+        return errors;
+    }
+
+    /** Announces commands that are about to be written. */
+    synchronized void expect(long[] places) throws InterruptedException {
+        awaitBatches(MAX_BATCHES - 1);
+        if (batches.isEmpty()) {
+            lastProgressNs = System.nanoTime();
+        }
+        batches.add(places);
+        notifyAll();
+    }
+
+    /** Waits until every command has its reply, and returns the last one. */
+    synchronized @Nullable Reply finish() throws InterruptedException {
+        awaitBatches(0);
+        return lastReply;
+    }
+
+    /** Ends the transfer if the server has owed a reply for this long. */
+    synchronized void giveUpAfter(long timeoutNs) {
+        if (!batches.isEmpty() && System.nanoTime() - lastProgressNs > timeoutNs) {
+            fail("No reply within --pipe-timeout");
+        }
+    }
+
+    @Override
+    public void run() {
+        long place = 0;
+        try {
+            while (true) {
+                Reply reply = null;
+                for (long next : nextBatch()) {
+                    place = next;
+                    reply = read();
+                    replies++;
+                    report(place, reply);
+                    for (int i = 0; i < reply.items().size(); i++) {
+                        report(place, reply.item(i)); // A command of a transaction.
+                    }
+                }
+                onAnswered(reply);
+            }
+        } catch (IOException e) {
+            fail(Failure.reason(e));
+            onLost(place);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private Reply read() throws IOException {
+        while (true) {
+            Reply reply = connection.poll();
+            if (reply == null) {
+                onProgress();
+                reply = connection.read();
+            }
+            if (reply.type() != Reply.Type.PUSH) {
+                return reply;
+            }
+        }
+    }
+
+    private void report(long place, Reply reply) {
+        if (reply.isError()) {
+            errors++;
+            onError.accept(Source.describe(place) + ": " + reply.string());
+        }
+    }
+
+    private synchronized long[] nextBatch() throws InterruptedException {
+        while (batches.isEmpty()) {
+            wait();
+        }
+        return batches.element();
+    }
+
+    private synchronized void onProgress() {
+        lastProgressNs = System.nanoTime();
+    }
+
+    private synchronized void onAnswered(@Nullable Reply reply) {
+        lastReply = reply;
+        batches.remove();
+        onProgress();
+        notifyAll();
+    }
+
+    private synchronized void fail(String reason) {
+        cause = cause.isEmpty() ? reason : cause;
+        connection.close();
+    }
+
+    private synchronized void onLost(long place) {
+        failure = cause + " (" + Source.describe(place) + " and later ones may not have run)";
+        notifyAll();
+    }
+
+    private synchronized void awaitBatches(int atMost) throws InterruptedException {
+        while (failure == null && batches.size() > atMost) {
+            wait();
+        }
+        if (failure != null) {
+            throw new Failure(failure);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.kermes.shell.pipe;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Reply;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.client.Kind;
+import dev.kermes.shell.client.Target;
+import dev.kermes.shell.io.Failure;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Writes commands without waiting for replies, except where later commands depend on one: if a login, a SELECT or a
+ * MULTI fails, nothing after it is sent. A SELECT or MULTI that has worked once is not waited for again.
+ */
+final class Sender {
+    private final Connection connection;
+    private final Receiver receiver;
+    private final Set<Slice> proven = new HashSet<>();
+    private final long[] places = new long[4096];
+    private int unsent;
+    private Target target;
+    private long transactionPlace;
+
+    Sender(Connection connection, Target target, Receiver receiver) {
+        this.connection = connection;
+        this.target = target;
+        this.receiver = receiver;
+    }
+
+    void send(Request command, long place) throws InterruptedException {
+        Kind kind = Kind.of(command);
+        if (kind == Kind.PLAIN) {
+            queue(command, place);
+        } else {
+            sendWithCare(command, kind, place);
+        }
+    }
+
+    void flush() throws InterruptedException {
+        if (unsent == 0) {
+            return;
+        }
+        receiver.expect(Arrays.copyOf(places, unsent));
+        unsent = 0;
+        try {
+            connection.flush();
+        } catch (IOException e) {
+            receiver.finish(); // It fails too, after any last words of the server, and knows how far we got.
+            throw new Failure(Failure.reason(e));
+        }
+    }
+
+    void onEndOfInput() {
+        if (transactionPlace != 0) {
+            throw new Failure(Source.describe(transactionPlace) + ": this MULTI has no EXEC, so none of it ran.");
+        }
+    }
+
+    private void sendWithCare(Request command, Kind kind, long place) throws InterruptedException {
+        boolean inTransaction = transactionPlace != 0;
+        if (kind == Kind.MUTE) {
+            return; // It only saves traffic, and would hide errors.
+        }
+        if (kind == Kind.SUBSCRIPTION
+                || kind == Kind.MONITOR
+                || kind == Kind.SYNC
+                || (inTransaction && !kind.fitsTransaction())) {
+            throw stop(place, "--pipe cannot run " + Commands.word(command, 0) + " here");
+        }
+        if (kind == Kind.LOGIN || kind == Kind.RESET) {
+            proven.clear();
+            await(command, place);
+            target = target.after(command);
+        } else if ((kind == Kind.SELECT || kind == Kind.MULTI)
+                && proven.add(command.encoded(new Slice()).copy())) {
+            if (inTransaction) {
+                proveElsewhere(command, place);
+            } else {
+                await(command, place);
+            }
+        } else {
+            queue(command, place);
+        }
+        if (kind == Kind.MULTI && !inTransaction) {
+            transactionPlace = place;
+        } else if (kind == Kind.EXEC || kind == Kind.DISCARD || kind == Kind.RESET) {
+            transactionPlace = 0;
+        }
+    }
+
+    private void await(Request command, long place) throws InterruptedException {
+        queue(command, place);
+        flush();
+        Reply reply = receiver.finish();
+        if (reply != null && reply.isError()) {
+            throw stop(place, Commands.word(command, 0) + " failed");
+        }
+    }
+
+    /** A queued SELECT fails only during EXEC, when it is too late. */
+    private void proveElsewhere(Request command, long place) throws InterruptedException {
+        try {
+            target.after(command).open().close();
+        } catch (IOException e) {
+            throw stop(place, Failure.reason(e));
+        }
+        queue(command, place);
+    }
+
+    private void queue(Request command, long place) throws InterruptedException {
+        connection.send(command);
+        places[unsent++] = place;
+        if (unsent == places.length) {
+            flush();
+        }
+    }
+
+    private static Failure stop(long place, String reason) {
+        return new Failure(Source.describe(place) + ": " + reason + ", so the rest was not sent.");
+    }
+}

@@ -1,0 +1,96 @@
+package dev.kermes.shell.script;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Reply;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Session;
+import dev.kermes.shell.client.Target;
+import dev.kermes.shell.client.Targets;
+import dev.kermes.shell.format.Format;
+import dev.kermes.shell.format.Printer;
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.io.Threads;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.Option;
+import dev.kermes.shell.options.ShellOption;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Runs commands in a session and prints what comes of them, whether they are arguments, a script's or typed. */
+public final class Interpreter {
+    private final Printer printer;
+    private final Session session;
+    private final long intervalNs;
+
+    public Interpreter(Arguments arguments, Target target, Stdio stdio, boolean attended) {
+        Option format = Format.chosen(arguments, stdio.out());
+        Option protocol = arguments.oneOf(ShellOption.RESP2, ShellOption.RESP3);
+        boolean resp3 = protocol == null
+                ? format == ShellOption.JSON || format == ShellOption.QUOTED_JSON
+                : protocol == ShellOption.RESP3;
+        printer = new Printer(arguments, stdio, !attended && arguments.has(ShellOption.STOP_ON_ERROR));
+        session = new Session(target, resp3, arguments.has(ShellOption.CLUSTER), attended, printer);
+        intervalNs = arguments.durationNs(ShellOption.INTERVAL, 0);
+    }
+
+    public Printer printer() {
+        return printer;
+    }
+
+    public Session session() {
+        return session;
+    }
+
+    public static boolean isQuit(Request command) {
+        return command.argument(0).is("QUIT") || command.argument(0).is("EXIT");
+    }
+
+    /** Whether the command is for the shell, not for the server. */
+    public static boolean isLocal(Request command) {
+        Slice name = command.argument(0);
+        return isQuit(command)
+                || isHelp(command)
+                || (name.is("CONNECT") && command.count() == 3)
+                || (name.is("CLEAR") && command.count() == 1)
+                || (name.length() > 0 && name.at(0) == ':');
+    }
+
+    static boolean isHelp(Request command) {
+        return command.argument(0).is("HELP") || command.argument(0).is("?");
+    }
+
+    /** Runs a line that is neither blank nor a {@link #isQuit}, and returns its last reply, if it had one. */
+    public @Nullable Reply execute(Line line) throws IOException {
+        Request command = line.command();
+        if (line.repeat() < 1) {
+            printer.onInvalid("Invalid repeat count: it must be 1 or more.");
+        } else if (!isLocal(command)) {
+            return repeat(command, line.repeat());
+        } else if (command.argument(0).is("CONNECT")) {
+            session.connect(command.argument(1).toString(), (int)
+                    Arguments.integer("The port", Commands.word(command, 2), 1, Targets.MAX_PORT));
+        }
+        return null;
+    }
+
+    /** Runs a command some times, or for ever if that is negative. An interrupt of the thread ends it. */
+    @Nullable
+    Reply repeat(Request command, long times) throws IOException {
+        Reply reply = null;
+        for (long done = 0; done != times && !printer.mustStop(); done++) {
+            if (done > 0) {
+                Threads.sleep(intervalNs);
+            }
+            if (Thread.currentThread().isInterrupted()) {
+                break;
+            }
+            reply = session.run(command);
+        }
+        return reply;
+    }
+
+    long intervalNs() {
+        return intervalNs;
+    }
+}

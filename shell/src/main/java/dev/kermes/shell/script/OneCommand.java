@@ -1,0 +1,77 @@
+package dev.kermes.shell.script;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.kermes.protocol.Quoting;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.Option;
+import dev.kermes.shell.options.ShellOption;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the command that the arguments spell. */
+public final class OneCommand {
+    private OneCommand() {}
+
+    public static int run(Arguments arguments, Interpreter interpreter, Stdio stdio) throws IOException {
+        List<String> words = new ArrayList<>();
+        for (String word : arguments.words()) {
+            String decoded = arguments.has(ShellOption.QUOTED_INPUT) ? unquote(word) : word;
+            if (decoded == null) {
+                interpreter.printer().onInvalid("Invalid quoted string");
+                return 1;
+            }
+            words.add(decoded);
+        }
+        addInput(words, arguments, stdio);
+        Request command = Commands.of(arguments.has(ShellOption.EVAL) ? eval(words, arguments) : words);
+        interpreter.repeat(command, arguments.integer(ShellOption.REPEAT, 1, -1, Long.MAX_VALUE));
+        interpreter.session().listen();
+        return interpreter.printer().status();
+    }
+
+    /** The one word that the text spells, or null. */
+    public static @Nullable String unquote(String text) {
+        List<byte[]> words = Quoting.split(Slice.of(text));
+        return words == null || words.size() != 1 ? null : new String(words.get(0), ISO_8859_1);
+    }
+
+    private static void addInput(List<String> words, Arguments arguments, Stdio stdio) {
+        Option option = arguments.oneOf(ShellOption.LAST_FROM_INPUT, ShellOption.TAG_FROM_INPUT);
+        if (option == ShellOption.LAST_FROM_INPUT) {
+            words.add(readAll(stdio));
+        } else if (option != null) {
+            int place = words.indexOf(arguments.text(option, ""));
+            if (place < 0) {
+                throw new Failure("-X: no argument is spelled '" + arguments.text(option, "") + "'.");
+            }
+            words.set(place, readAll(stdio));
+        }
+    }
+
+    private static String readAll(Stdio stdio) {
+        try {
+            // FileInputStream.readAllBytes seeks, which a pipe cannot.
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            stdio.in().transferTo(bytes);
+            return bytes.toString(ISO_8859_1);
+        } catch (IOException e) {
+            throw new Failure("Cannot read the input", e);
+        }
+    }
+
+    private static List<String> eval(List<String> words, Arguments arguments) {
+        int keys = words.contains(",") ? words.indexOf(",") : words.size();
+        words.remove(",");
+        words.addAll(0, List.of("EVAL", new String(arguments.file(ShellOption.EVAL), ISO_8859_1), "" + keys));
+        return words;
+    }
+}

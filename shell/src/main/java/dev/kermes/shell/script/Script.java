@@ -1,0 +1,98 @@
+package dev.kermes.shell.script;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.shell.client.Kind;
+import dev.kermes.shell.client.Refusal;
+import dev.kermes.shell.client.Session;
+import dev.kermes.shell.format.Printer;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Lines;
+import dev.kermes.shell.io.Threads;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Runs the command lines of standard input, and prints every reply in order. */
+public final class Script {
+    private final Interpreter interpreter;
+    private final Session session;
+    private final Printer printer;
+    private final Lines lines;
+    private final Pipeline pipeline;
+    private final boolean batches;
+
+    public Script(Interpreter interpreter, InputStream in, int batchSize) {
+        this.interpreter = interpreter;
+        this.session = interpreter.session();
+        this.printer = interpreter.printer();
+        this.lines = new Lines(in);
+        this.pipeline = new Pipeline(session, printer, batchSize);
+        this.batches = batchSize > 1 && interpreter.intervalNs() == 0;
+    }
+
+    public int run() throws IOException {
+        session.connect();
+        boolean quit = false;
+        while (!quit && !printer.mustStop()) {
+            Slice text = lines.next();
+            if (text != null) {
+                quit = !execute(text);
+                continue;
+            }
+            if (lines.isIdle()) {
+                pipeline.finish();
+            }
+            if (!printer.mustStop() && !lines.fill()) {
+                pipeline.finish();
+                session.listen();
+                break;
+            }
+        }
+        pipeline.finish();
+        return printer.status();
+    }
+
+    /** Returns whether to go on. */
+    private boolean execute(Slice text) throws IOException {
+        Line line = Line.parse(text);
+        if (line != null && line.isBlank()) {
+            return true;
+        }
+        if (line != null && batches && isPlain(line) && session.canPipeline()) {
+            pipeline.send(line.command());
+            return true;
+        }
+        pipeline.finish();
+        if (line == null) {
+            printer.onInvalid("Invalid argument(s) on line " + lines.number() + ": check its quotes.");
+        } else if (printer.mustStop() || Interpreter.isQuit(line.command())) {
+            return false;
+        } else {
+            executeAlone(line);
+        }
+        return true;
+    }
+
+    private void executeAlone(Line line) throws IOException {
+        boolean wasConnected = session.isConnected();
+        try {
+            interpreter.execute(line);
+        } catch (Refusal e) {
+            printer.onFailure(Failure.reason(e));
+        } catch (IOException e) {
+            if (!wasConnected || Interpreter.isLocal(line.command())) {
+                throw new Failure(Failure.reason(e) + " (stopped at line " + lines.number() + ")");
+            }
+            printer.onFailure(Failure.reason(e) + " (line " + lines.number() + " may or may not have run)");
+        }
+        if (session.isListening()) {
+            session.listenInBackground(loss -> {
+                throw new Failure(Failure.reason(loss));
+            });
+        }
+        Threads.sleep(interpreter.intervalNs());
+    }
+
+    private static boolean isPlain(Line line) {
+        return line.repeat() == 1 && Kind.of(line.command()) == Kind.PLAIN && !Interpreter.isLocal(line.command());
+    }
+}
