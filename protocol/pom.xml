@@ -18,6 +18,11 @@
       <version>2.23.0</version>
     </dependency>
     <dependency>
+      <groupId>com.ning</groupId>
+      <artifactId>compress-lzf</artifactId>
+      <version>1.2.1</version>
+    </dependency>
+    <dependency>
       <groupId>dev.kermes</groupId>
       <artifactId>kermes-testkit</artifactId>
     </dependency>

@@ -1,0 +1,60 @@
+package dev.kermes.protocol.rdb;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.RdbFault.Kind;
+import dev.kermes.protocol.resp.ByteQueue;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** The payload of DUMP and RESTORE: an encoding's byte, the value, an RDB version (2 bytes) and a checksum (8). */
+public final class Dump {
+    private static final int FOOTER_BYTES = 2 + Rdb.CHECKSUM_BYTES;
+
+    private Dump() {}
+
+    /** Drains a queue that holds {@link RdbWriter#encoding} and a value, and returns them with the footer. */
+    public static Slice finish(ByteQueue value) {
+        ByteBuffer payload = ByteBuffer.allocate(Math.toIntExact(value.size() + FOOTER_BYTES));
+        for (Slice view = new Slice(); !value.isEmpty(); value.skip(view.length())) {
+            value.peek(view);
+            payload.put(view.array(), view.offset(), view.length());
+        }
+        RdbEncoding encoding = RdbEncoding.of(payload.get(0) & 0xff);
+        int version = Math.max(Rdb.PLAIN_VERSION, encoding == null ? 0 : encoding.sinceVersion());
+        payload.order(ByteOrder.LITTLE_ENDIAN).putShort((short) version);
+        return Slice.of(payload.putLong(sum(Slice.of(payload.array()))).array());
+    }
+
+    /** Whether the version is one that Kermes reads, and the checksum matches. Ask before {@link #read}. */
+    public static boolean hasValidFooter(Slice payload) {
+        int footer = payload.offset() + payload.length() - FOOTER_BYTES;
+        return payload.length() >= FOOTER_BYTES
+                && Rdb.littleEndian(payload.array(), footer, 2) <= Rdb.NEWEST_VERSION
+                && Rdb.long64(payload.array(), footer + 2) == sum(payload);
+    }
+
+    /**
+     * Shows the value as a key with an empty name, or throws {@link RdbFault}. An empty collection is a fault too. The
+     * visitor may have seen a part of the value by then.
+     */
+    public static void read(Slice payload, RdbVisitor visitor) throws IOException {
+        RdbInput in = new RdbInput(FileWindow.of("payload", payload.part(0, payload.length() - FOOTER_BYTES)));
+        RdbEncoding encoding = RdbEncoding.of(in.unsignedByte());
+        if (encoding == null) {
+            throw in.fault(Kind.DAMAGED, 0, "a value of no known type");
+        }
+        RdbKey key = new RdbKey();
+        key.encoding = encoding;
+        if (!new ValueReader(in, key).read(visitor)) {
+            throw in.damage("an empty collection");
+        }
+    }
+
+    private static long sum(Slice payload) {
+        Crc64 crc = new Crc64();
+        crc.update(payload.part(0, payload.length() - Rdb.CHECKSUM_BYTES));
+        return crc.value();
+    }
+}

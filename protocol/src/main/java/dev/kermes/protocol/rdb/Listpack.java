@@ -1,0 +1,47 @@
+package dev.kermes.protocol.rdb;
+
+/** Size (4 bytes), count (2), entries, 0xff. Each entry ends with its own length, for walking backwards. */
+final class Listpack extends Packed {
+    Listpack(RdbInput in) {
+        super(in, "a listpack");
+    }
+
+    @Override
+    void readHeader() throws RdbFault {
+        readSize();
+        readCount();
+    }
+
+    @Override
+    boolean readEntry() throws RdbFault {
+        int entry = at;
+        int first = unsignedByte();
+        if (first < 0x80) {
+            setInteger(first);
+        } else if (first < 0xc0) {
+            setText(first & 0x3f);
+        } else if (first < 0xe0) {
+            setInteger((first << 8 | unsignedByte()) << 19 >> 19); // Thirteen bits, signed.
+        } else if (first < 0xf0) {
+            setText((first & 0x0f) << 8 | unsignedByte());
+        } else if (first == 0xf0) {
+            setText(unsigned(4));
+        } else if (first == TERMINATOR) {
+            return false;
+        } else {
+            check(first <= 0xf4, "has an entry of no known kind");
+            setInteger(signed(first == 0xf4 ? 8 : first - 0xf1 + 2));
+        }
+        readBackLength(at - entry);
+        return true;
+    }
+
+    /** Seven bits a byte. Redis moves to the next width one number early, except from the first. */
+    private void readBackLength(int length) throws RdbFault {
+        int width = length <= 127 ? 1 : length < 16383 ? 2 : length < 2097151 ? 3 : length < 268435455 ? 4 : 5;
+        for (int i = width - 1; i >= 0; i--) {
+            int expected = ((length >>> (7 * i)) & 0x7f) | (i == width - 1 ? 0 : 0x80);
+            check(unsignedByte() == expected, "has an entry that is not as long as it says");
+        }
+    }
+}

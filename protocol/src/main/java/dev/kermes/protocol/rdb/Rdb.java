@@ -1,0 +1,75 @@
+package dev.kermes.protocol.rdb;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** The constants of the RDB format. */
+public final class Rdb {
+    public static final int NEWEST_VERSION = 12;
+
+    /** The version of Redis 5 and 6, which holds all but functions, newer stream counters and field expiry. */
+    public static final int PLAIN_VERSION = 9;
+
+    /** In place of an expiry time, idle time or frequency. */
+    public static final long NONE = -1;
+
+    public static final String MAGIC = "REDIS";
+    public static final int HEADER_BYTES = 9;
+    public static final int CHECKSUM_BYTES = 8;
+    public static final int CHECKSUM_VERSION = 5;
+
+    // The first byte of a record, unless it is a key's encoding.
+    public static final int SLOT_INFO = 244;
+    public static final int FUNCTION = 245;
+    public static final int PRERELEASE_FUNCTION = 246;
+    public static final int MODULE_AUX = 247;
+    public static final int IDLE = 248;
+    public static final int FREQUENCY = 249;
+    public static final int AUX = 250;
+    public static final int RESIZE = 251;
+    public static final int EXPIRY_MS = 252;
+    public static final int EXPIRY_SECONDS = 253;
+    public static final int SELECT = 254;
+    public static final int END = 255;
+
+    // The first byte of a length, or of a string that is not stored as it is.
+    static final int LENGTH_14 = 0x40;
+    static final int LENGTH_32 = 0x80;
+    static final int LENGTH_64 = 0x81;
+    static final int INT_8 = 0xc0;
+    static final int INT_16 = 0xc1;
+    static final int INT_32 = 0xc2;
+    static final int LZF = 0xc3;
+
+    // In place of the length of a score that is written as text.
+    static final int SCORE_INFINITY = 254;
+    static final int SCORE_MINUS_INFINITY = 255;
+
+    static final long MAX_FIELD_EXPIRY_MS = (1L << 48) - 1;
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private Rdb() {}
+
+    static long long64(byte[] bytes, int at) {
+        return (long) LONGS.get(bytes, at);
+    }
+
+    static long littleEndian(byte[] bytes, int at, int count) {
+        long value = 0;
+        for (int i = count - 1; i >= 0; i--) {
+            value = value << 8 | (bytes[at + i] & 0xff);
+        }
+        return value;
+    }
+
+    static long signedLittleEndian(byte[] bytes, int at, int count) {
+        int unused = Long.SIZE - 8 * count;
+        return littleEndian(bytes, at, count) << unused >> unused;
+    }
+
+    static long bigEndian(byte[] bytes, int at, int count) {
+        return Long.reverseBytes(littleEndian(bytes, at, count)) >>> (Long.SIZE - 8 * count);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.kermes.protocol.rdb;
+
+import dev.kermes.protocol.Slice;
+import java.io.IOException;
+
+/**
+ * Is told what an RDB holds, whatever its encoding. Each key comes as {@link #onKey}, its content, then {@link
+ * #onKeyEnd}; a collection with no elements is left out, as Redis leaves it out. Slices last only for the call.
+ *
+ * <p>The reader keeps no memory of keys and members, so it is for the visitor to refuse a repeated one, with {@link
+ * RdbReader#fault}.
+ */
+public interface RdbVisitor {
+    /** A property of the file, such as {@code redis-ver} or {@code aof-base}. */
+    default void onAux(Slice name, Slice value) throws IOException {}
+
+    /** The source of a function library. */
+    default void onFunction(Slice code) throws IOException {}
+
+    /** How many keys are about to come. It is only a hint, and never more than the rest of the file could hold. */
+    default void onDatabaseSize(int database, long keys) throws IOException {}
+
+    /** Returns whether to pass over a module's data, be it a value or not. If not, the reader refuses it by name. */
+    default boolean passesOverModule(String name) throws IOException {
+        return false;
+    }
+
+    /** {@code key} holds until {@link #onKeyEnd}. */
+    default void onKey(RdbKey key) throws IOException {}
+
+    default void onString(Slice value) throws IOException {}
+
+    /** Of a list, in order, or of a set. */
+    default void onElement(Slice element) throws IOException {}
+
+    /** Of a sorted set, in any order. The score is never NaN. */
+    default void onScored(Slice member, double score) throws IOException {}
+
+    /** Of a hash, or of a stream's entry. {@code expiresAtMs} is Unix time, or {@link Rdb#NONE}. */
+    default void onField(Slice field, Slice value, long expiresAtMs) throws IOException {}
+
+    /** An entry of a stream, whose fields follow. */
+    default void onStreamEntry(long ms, long sequence, long fields) throws IOException {}
+
+    /** Follows a stream's entries. Before version 10 no deletion is known, and the length stands for those added. */
+    default void onStreamState(StreamId last, StreamId lastDeleted, long entriesAdded) throws IOException {}
+
+    /** A consumer group, whose pending entries and then consumers follow. {@code entriesRead} may be unknown: -1. */
+    default void onGroup(Slice name, StreamId lastDelivered, long entriesRead) throws IOException {}
+
+    default void onPending(StreamId id, long deliveredAtMs, long deliveries) throws IOException {}
+
+    /** A consumer, followed by those of the group's pending entries that it owns. */
+    default void onConsumer(Slice name, long seenAtMs, long activeAtMs) throws IOException {}
+
+    default void onOwned(StreamId id) throws IOException {}
+
+    /** The bytes from {@code start} to {@code end} are stream counters that versions before this one lack. */
+    default void onStreamCounters(int sinceVersion, long start, long end) throws IOException {}
+
+    default void onKeyEnd(RdbKey key) throws IOException {}
+}

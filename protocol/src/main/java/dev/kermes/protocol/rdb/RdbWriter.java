@@ -1,0 +1,187 @@
+package dev.kermes.protocol.rdb;
+
+import dev.kermes.protocol.Doubles;
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.ByteQueue;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes the pieces of an RDB into a queue. It remembers nothing between calls, so a value can be written over many
+ * turns, and the queues of several writers can be joined between records. Whoever joins them sums every byte in a
+ * {@link Crc64}, and ends the file with {@link #trailer}.
+ *
+ * <p>A file is {@link #header}, any {@link #aux}, then {@link #select} and keys. A key is its {@link #expiry} and its
+ * {@link #idle} or {@link #frequency}, if it has them, then {@link #key}, then by its encoding:
+ *
+ * <ul>
+ *   <li>STRING: one {@link #string};
+ *   <li>LIST and SET: {@link #count}, and a string for each element;
+ *   <li>HASH: the count of fields, and two strings for each;
+ *   <li>ZSET: the count, and for each member a string and a {@link #score} (ZSET_TEXT: {@link #textScore});
+ *   <li>HASH_EXPIRING, in version 12: {@link #earliestFieldExpiry}, the count, and for each field {@link #fieldExpiry}
+ *       and two strings.
+ * </ul>
+ *
+ * For DUMP, call {@link #encoding} in place of {@code key}, and end with {@link Dump#finish}.
+ */
+public final class RdbWriter {
+    private static final int MAX_INTEGER_LENGTH = 11;
+    private static final int MIN_COMPRESSED_LENGTH = 21;
+    private static final int MIN_SAVING = 4;
+
+    private final ByteQueue out;
+    private final byte[] scratch = new byte[1 + Long.BYTES];
+    private final Slice view = new Slice();
+    private final ByteQueue compressed = new ByteQueue();
+    private @Nullable Compressor compressor;
+    private boolean compression = true;
+
+    /** Compression starts on. */
+    public RdbWriter(ByteQueue out) {
+        this.out = out;
+    }
+
+    /** The last bytes of a file. {@code crc} has summed all others; without one, the file has no checksum. */
+    public static Slice trailer(@Nullable Crc64 crc) {
+        ByteBuffer trailer = ByteBuffer.allocate(1 + Rdb.CHECKSUM_BYTES).put((byte) Rdb.END);
+        if (crc != null) {
+            crc.update(trailer.array(), 0, 1);
+            trailer.order(ByteOrder.LITTLE_ENDIAN).putLong(crc.value());
+        }
+        return Slice.of(trailer.array());
+    }
+
+    public void setCompression(boolean compression) {
+        this.compression = compression;
+    }
+
+    public void header(int version) {
+        out.add(Slice.of(String.format(Locale.ROOT, "%s%04d", Rdb.MAGIC, version)));
+    }
+
+    /** Each char stands for one byte. */
+    public void aux(String name, String value) {
+        put(Rdb.AUX, 0, 0);
+        string(Slice.of(name));
+        string(Slice.of(value));
+    }
+
+    /** It may be repeated, in any order of databases. */
+    public void select(int database) {
+        put(Rdb.SELECT, 0, 0);
+        count(database);
+    }
+
+    /** A hint, after {@link #select}, that lets a loader size its tables once. */
+    public void databaseSize(long keys, long expiringKeys) {
+        put(Rdb.RESIZE, 0, 0);
+        count(keys);
+        count(expiringKeys);
+    }
+
+    public void expiry(long expiresAtMs) {
+        put(Rdb.EXPIRY_MS, expiresAtMs, 8);
+    }
+
+    public void idle(long seconds) {
+        put(Rdb.IDLE, 0, 0);
+        count(seconds);
+    }
+
+    public void frequency(int counter) {
+        put(Rdb.FREQUENCY, counter, 1);
+    }
+
+    public void key(RdbEncoding encoding, Slice name) {
+        encoding(encoding);
+        string(name);
+    }
+
+    public void encoding(RdbEncoding encoding) {
+        put(encoding.code(), 0, 0);
+    }
+
+    public void count(long count) {
+        if (count < 1 << 6) {
+            put((int) count, 0, 0);
+        } else if (count < 1 << 14) {
+            put(Rdb.LENGTH_14 | (int) count >> 8, count, 1);
+        } else if (count < 1L << 32) {
+            put(Rdb.LENGTH_32, Integer.reverseBytes((int) count), 4);
+        } else {
+            put(Rdb.LENGTH_64, Long.reverseBytes(count), 8);
+        }
+    }
+
+    public void string(Slice text) {
+        long number = text.length() <= MAX_INTEGER_LENGTH ? Integers.parse(text) : Integers.INVALID;
+        if (number == (byte) number) {
+            put(Rdb.INT_8, number, 1);
+        } else if (number == (short) number) {
+            put(Rdb.INT_16, number, 2);
+        } else if (number == (int) number) {
+            put(Rdb.INT_32, number, 4);
+        } else if (!compression || text.length() < MIN_COMPRESSED_LENGTH || !putCompressed(text)) {
+            count(text.length());
+            out.add(text);
+        }
+    }
+
+    public void score(double score) {
+        putLong(Double.doubleToRawLongBits(score));
+    }
+
+    public void textScore(double score) {
+        if (Double.isInfinite(score)) {
+            put(score > 0 ? Rdb.SCORE_INFINITY : Rdb.SCORE_MINUS_INFINITY, 0, 0);
+        } else {
+            Slice text = Slice.of(Doubles.format(score));
+            put(text.length(), 0, 0);
+            out.add(text);
+        }
+    }
+
+    public void earliestFieldExpiry(long earliestMs) {
+        putLong(earliestMs);
+    }
+
+    /** {@code expiresAtMs} is {@link Rdb#NONE} for a field that stays. */
+    public void fieldExpiry(long expiresAtMs, long earliestMs) {
+        count(expiresAtMs == Rdb.NONE ? 0 : expiresAtMs - earliestMs + 1);
+    }
+
+    private boolean putCompressed(Slice text) {
+        if (compressor == null) {
+            compressor = new Compressor();
+        }
+        compressor.compress(text, compressed);
+        if (compressed.size() > text.length() - MIN_SAVING) {
+            compressed.truncate(0);
+            return false;
+        }
+        put(Rdb.LZF, 0, 0);
+        count(compressed.size());
+        count(text.length());
+        for (; !compressed.isEmpty(); compressed.skip(view.length())) {
+            out.add(compressed.peek(view));
+        }
+        return true;
+    }
+
+    private void putLong(long value) {
+        put((int) value, value >>> 8, 7);
+    }
+
+    /** Writes one byte, then the low {@code count} bytes of a number, the lowest first. */
+    private void put(int first, long number, int count) {
+        scratch[0] = (byte) first;
+        for (int i = 0; i < count; i++) {
+            scratch[1 + i] = (byte) (number >>> (8 * i));
+        }
+        out.add(scratch, 0, 1 + count);
+    }
+}

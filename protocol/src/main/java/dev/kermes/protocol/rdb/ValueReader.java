@@ -1,0 +1,169 @@
+package dev.kermes.protocol.rdb;
+
+import dev.kermes.protocol.Doubles;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.RdbFault.Kind;
+import java.io.IOException;
+
+/** Reads a value in any encoding, and shows its elements to a visitor. */
+final class ValueReader {
+    // What a node of a list holds.
+    private static final int ONE_ELEMENT = 1;
+    private static final int PACKED = 2;
+
+    private final RdbInput in;
+    private final RdbKey key;
+    private final StringHolder blob = new StringHolder();
+    private final StringHolder first = new StringHolder();
+    private final StringHolder second = new StringHolder();
+    private final Listpack listpack;
+    private boolean announced;
+
+    ValueReader(RdbInput in, RdbKey key) {
+        this.in = in;
+        this.key = key;
+        listpack = new Listpack(in);
+    }
+
+    /** Returns false for a collection that is empty, of which the visitor hears nothing. */
+    boolean read(RdbVisitor visitor) throws IOException {
+        if (key.encoding == RdbEncoding.STRING) {
+            visitor.onKey(key);
+            visitor.onString(in.string(first));
+            visitor.onKeyEnd(key);
+            return true;
+        }
+        announced = false;
+        readCollection(visitor);
+        if (announced) {
+            visitor.onKeyEnd(key);
+        }
+        return announced;
+    }
+
+    private void readCollection(RdbVisitor visitor) throws IOException {
+        switch (key.encoding) {
+            case STRING -> throw new AssertionError();
+            case LIST, SET -> {
+                for (long left = in.count(); left > 0; left--) {
+                    announce(visitor).onElement(in.string(first));
+                }
+            }
+            case ZSET, ZSET_TEXT -> {
+                for (long left = in.count(); left > 0; left--) {
+                    announce(visitor).onScored(in.keptString(first), checked(score()));
+                }
+            }
+            case HASH -> {
+                for (long left = in.count(); left > 0; left--) {
+                    announce(visitor).onField(in.keptString(first), in.string(second), Rdb.NONE);
+                }
+            }
+            case HASH_EXPIRING -> readExpiringFields(in.littleEndian(8) - 1, visitor);
+            case HASH_EXPIRING_PRERELEASE -> readExpiringFields(0, visitor);
+            case HASH_EXPIRING_LISTPACK -> {
+                in.littleEndian(8); // The earliest expiry, which the fields give too.
+                readPacked(listpack, visitor);
+            }
+            case SET_LISTPACK, ZSET_LISTPACK, HASH_LISTPACK, HASH_EXPIRING_LISTPACK_PRERELEASE ->
+                readPacked(listpack, visitor);
+            case LIST_ZIPLIST, ZSET_ZIPLIST, HASH_ZIPLIST -> readPacked(new Ziplist(in), visitor);
+            case HASH_ZIPMAP -> readPacked(new Zipmap(in), visitor);
+            case SET_INTSET -> readPacked(new Intset(in), visitor);
+            case LIST_ZIPLISTS, LIST_LISTPACKS -> readNodes(visitor);
+            case STREAM, STREAM_2, STREAM_3 -> new StreamReader(in, key.encoding, announce(visitor)).read();
+            case MODULE, MODULE_PRERELEASE -> {
+                ModuleData.read(in, key.encoding == RdbEncoding.MODULE, visitor);
+                announce(visitor);
+            }
+        }
+    }
+
+    /** Tells of the key once it is known not to be empty. */
+    private RdbVisitor announce(RdbVisitor visitor) throws IOException {
+        if (!announced) {
+            announced = true;
+            visitor.onKey(key);
+        }
+        return visitor;
+    }
+
+    private double score() throws IOException {
+        if (key.encoding == RdbEncoding.ZSET) {
+            return Double.longBitsToDouble(in.littleEndian(8));
+        }
+        int length = in.unsignedByte();
+        return switch (length) {
+            case Rdb.SCORE_INFINITY -> Double.POSITIVE_INFINITY;
+            case Rdb.SCORE_MINUS_INFINITY -> Double.NEGATIVE_INFINITY;
+            default -> Doubles.parseSaturating(in.raw(length, second.view));
+        };
+    }
+
+    private double checked(double score) throws RdbFault {
+        if (Double.isNaN(score)) {
+            throw in.damage("a score is not a number");
+        }
+        return score;
+    }
+
+    /** Each field starts with 0, or with its expiry as a distance from {@code originMs}. */
+    private void readExpiringFields(long originMs, RdbVisitor visitor) throws IOException {
+        for (long left = in.count(); left > 0; left--) {
+            long distance = in.number();
+            long expiresAtMs = distance == 0 ? Rdb.NONE : checkedExpiry(originMs + distance);
+            announce(visitor).onField(in.keptString(first), in.string(second), expiresAtMs);
+        }
+    }
+
+    private long checkedExpiry(long expiresAtMs) throws RdbFault {
+        if (expiresAtMs < 0 || expiresAtMs > Rdb.MAX_FIELD_EXPIRY_MS) {
+            throw in.damage("a field has an impossible expiry time");
+        }
+        return expiresAtMs;
+    }
+
+    private void readNodes(RdbVisitor visitor) throws IOException {
+        Packed format = key.encoding == RdbEncoding.LIST_ZIPLISTS ? new Ziplist(in) : listpack;
+        for (long left = in.count(); left > 0; left--) {
+            long start = in.position();
+            long container = key.encoding == RdbEncoding.LIST_ZIPLISTS ? PACKED : in.number();
+            if (container == PACKED) {
+                readPacked(format, visitor);
+            } else if (container == ONE_ELEMENT) {
+                announce(visitor).onElement(in.string(first));
+            } else {
+                throw in.fault(Kind.DAMAGED, start, "a list has a node of no known kind");
+            }
+        }
+    }
+
+    private void readPacked(Packed entries, RdbVisitor visitor) throws IOException {
+        long start = in.position();
+        in.string(blob);
+        if (in.wasShortened()) {
+            announce(visitor);
+            return;
+        }
+        entries.open(blob.view, start);
+        RdbType type = key.type();
+        boolean expiring =
+                type == RdbType.HASH && key.encoding.sinceVersion() == RdbEncoding.HASH_EXPIRING.sinceVersion();
+        long previousMs = 0;
+        while (entries.next()) {
+            Slice element = entries.text(first);
+            if (type == RdbType.ZSET) {
+                announce(visitor).onScored(element, checked(entries.more().score(second)));
+            } else if (type != RdbType.HASH) {
+                announce(visitor).onElement(element);
+            } else {
+                Slice value = entries.more().text(second);
+                long expiresAtMs = expiring ? checkedExpiry(entries.more().integer()) : 0;
+                // Fields stand in the order in which they expire, and those that never do come last.
+                entries.check(expiresAtMs == 0 || expiresAtMs >= previousMs, "has expiry times out of order");
+                previousMs = expiresAtMs == 0 ? Long.MAX_VALUE : expiresAtMs;
+                announce(visitor).onField(element, value, expiresAtMs == 0 ? Rdb.NONE : expiresAtMs);
+            }
+        }
+    }
+}
