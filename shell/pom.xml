@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>kermes-shell</artifactId>
-  <description>The shell, kermes-cli</description>
+  <description>kermes-cli and kermes-latency</description>
 
   <dependencies>
     <dependency>
@@ -29,6 +29,16 @@
       <groupId>org.jline</groupId>
       <artifactId>jline-terminal-jni</artifactId>
       <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.fusesource.jansi</groupId>
+      <artifactId>jansi</artifactId>
+      <version>2.4.3</version>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
     </dependency>
     <dependency>
       <groupId>dev.kermes</groupId>

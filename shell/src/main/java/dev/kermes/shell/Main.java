@@ -1,10 +1,20 @@
 package dev.kermes.shell;
 
-import dev.kermes.protocol.Version;
+import static dev.kermes.shell.io.Threads.SECOND_NS;
+
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.client.Connection;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.client.Targets;
+import dev.kermes.shell.inspect.BigKeys;
+import dev.kermes.shell.inspect.HotKeys;
+import dev.kermes.shell.inspect.KeyList;
+import dev.kermes.shell.inspect.SnapshotDownload;
+import dev.kermes.shell.inspect.Stat;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.latency.ShellLatency;
 import dev.kermes.shell.options.Arguments;
-import dev.kermes.shell.options.CommonOption;
+import dev.kermes.shell.options.Option;
 import dev.kermes.shell.options.ShellOption;
 import dev.kermes.shell.options.Usage;
 import dev.kermes.shell.pipe.Pipe;
@@ -13,21 +23,25 @@ import dev.kermes.shell.script.Interpreter;
 import dev.kermes.shell.script.OneCommand;
 import dev.kermes.shell.script.Script;
 import java.io.IOException;
-import java.util.List;
+import java.util.Objects;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** kermes-cli. */
 public final class Main extends Program {
-    public static void main(String[] arguments) throws InterruptedException {
-        new Main().runAndExit(arguments);
+    Main(Stdio stdio) { super("kermes-cli", ShellOption.values(), stdio);
     }
 
-    public static CommandSpec model() {
+    public static void main(String[] arguments) throws InterruptedException {
+        new Main(Stdio.ofProcess()).runAndExit(arguments);
+    }
+
+    @Override
+    protected CommandSpec model() {
         return Usage.model(
                 "kermes-cli [OPTION...] [COMMAND [ARGUMENT...]]",
                 "A shell for Kermes, Redis and Valkey. Without a command it reads commands from standard input, "
                         + "with a prompt if that is a terminal.",
-                CommonOption.and(ShellOption.values()),
+                options,
                 "  kermes-cli -n 2 GET greeting",
                 "  kermes-cli -x SET photo < photo.jpg",
                 "  kermes-cli --pipe < commands.txt",
@@ -36,30 +50,57 @@ public final class Main extends Program {
     }
 
     @Override
-    protected int run(List<String> given) throws IOException, InterruptedException {
-        Arguments arguments = new Arguments(
-                given.equals(List.of("-h")) ? List.of("--help") : given, CommonOption.and(ShellOption.values()));
-        if (arguments.has(CommonOption.HELP)) {
-            stdio.out().write(Usage.text(model()));
-            return 0;
-        }
-        if (arguments.has(CommonOption.VERSION)) {
-            stdio.out().line("kermes-cli " + Version.KERMES);
-            return 0;
+    protected int run(Arguments arguments) throws IOException, InterruptedException {
+        Option mode = arguments.oneOf(
+                ShellOption.PIPE,
+                ShellOption.PIPELINE,
+                ShellOption.EVAL,
+                ShellOption.SCAN,
+                ShellOption.BIG_KEYS,
+                arguments.has(ShellOption.MEMORY_SAMPLES) ? ShellOption.MEMORY_SAMPLES : ShellOption.MEMORY_KEYS,
+                ShellOption.HOT_KEYS,
+                ShellOption.STAT,
+                ShellOption.RDB,
+                ShellOption.FUNCTIONS_RDB,
+                Objects.requireNonNullElse(
+                        arguments.last(ShellOption.LATENCY_HISTORY, ShellOption.LATENCY_SPECTRUM), ShellOption.LATENCY),
+                ShellOption.INTRINSIC_LATENCY);
+        boolean hasCommand = !arguments.words().isEmpty();
+        if (mode != null && mode != ShellOption.EVAL && hasCommand) {
+            throw new Failure(mode.label() + " takes no command, but '"
+                    + arguments.words().get(0) + "' follows it.");
         }
         Target target = Targets.from(arguments, stdio);
-        if (arguments.has(ShellOption.PIPE)) {
-            return Pipe.run(target, arguments.durationNs(ShellOption.PIPE_TIMEOUT, 30_000_000_000L), stdio);
+        if (mode == ShellOption.EVAL || hasCommand) {
+            return OneCommand.run(arguments, new Interpreter(arguments, target, stdio), stdio);
         }
-        if (!arguments.words().isEmpty() || arguments.has(ShellOption.EVAL)) {
-            return OneCommand.run(arguments, new Interpreter(arguments, target, stdio, false), stdio);
-        }
-        if (stdio.inIsTerminal()) {
+        if (mode == null && stdio.inIsTerminal()) {
             return Prompt.run(arguments, target, stdio);
         }
-        long batchSize = arguments.has(ShellOption.PIPELINE)
-                ? arguments.integer(ShellOption.PIPELINE, 1000, 1, Integer.MAX_VALUE)
-                : 1;
-        return new Script(new Interpreter(arguments, target, stdio, false), stdio.in(), (int) batchSize).run();
+        if (mode == null || mode == ShellOption.PIPELINE) {
+            long batchSize = mode == null ? 1 : arguments.integer(mode, 1000, 1, Integer.MAX_VALUE);
+            return new Script(new Interpreter(arguments, target, stdio), stdio.in(), (int) batchSize).run();
+        }
+        return switch ((ShellOption) mode) {
+            case PIPE -> Pipe.run(target, arguments.durationNs(ShellOption.PIPE_TIMEOUT, 30 * SECOND_NS), stdio);
+            case STAT -> new Stat(stdio).run(target, arguments.durationNs(ShellOption.INTERVAL, SECOND_NS));
+            case LATENCY, LATENCY_HISTORY, LATENCY_SPECTRUM, INTRINSIC_LATENCY ->
+                ShellLatency.run(mode, arguments, target, stdio);
+            default -> inspect((ShellOption) mode, arguments, target);
+        };
+    }
+
+    private int inspect(ShellOption mode, Arguments arguments, Target target) throws IOException {
+        try (Connection connection = target.open()) {
+            switch (mode) {
+                case SCAN -> KeyList.print(connection, arguments, stdio.out());
+                case HOT_KEYS -> new HotKeys(connection, stdio.out()).run(arguments);
+                case RDB, FUNCTIONS_RDB ->
+                    new SnapshotDownload(connection)
+                            .save(arguments.text(mode, ""), mode == ShellOption.FUNCTIONS_RDB, stdio);
+                default -> new BigKeys(connection, arguments, stdio.out()).run(arguments);
+            }
+        }
+        return 0;
     }
 }

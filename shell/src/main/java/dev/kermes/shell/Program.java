@@ -1,22 +1,49 @@
 package dev.kermes.shell;
 
+import dev.kermes.protocol.Version;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CommonOption;
+import dev.kermes.shell.options.Option;
 import dev.kermes.shell.options.ProcessBytes;
+import dev.kermes.shell.options.Usage;
 import java.io.IOException;
 import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** What the programs share: how they get their arguments and streams, and how they end. */
 public abstract class Program implements Thread.UncaughtExceptionHandler {
-    protected final Stdio stdio = Stdio.ofProcess();
+    protected final Stdio stdio;
 
-    /** Returns the exit status. Each char of an argument stands for one byte. */
-    protected abstract int run(List<String> arguments) throws IOException, InterruptedException;
+    protected final List<Option> options;
+    private final String name;
 
-    protected final void runAndExit(String[] arguments) throws InterruptedException {
+    protected Program(String name, Option[] ownOptions, Stdio stdio) {
+this.stdio = stdio;
+        this.name = name;
+        this.options = CommonOption.and(ownOptions);
+    }
+
+    /** The program as its help text describes it. */
+    protected abstract CommandSpec model();
+
+    /** Returns the exit status. */
+    protected abstract int run(Arguments arguments) throws IOException, InterruptedException;
+
+    protected final void runAndExit(String[] given) throws InterruptedException {
         Thread.setDefaultUncaughtExceptionHandler(this);
+        boolean asksForHelp = given.length == 1 && given[0].equals("-h");
+        Arguments arguments = new Arguments(asksForHelp ? List.of("--help") : ProcessBytes.arguments(given), options);
         try {
-            int status = run(ProcessBytes.arguments(arguments));
+            int status = 0;
+            if (arguments.has(CommonOption.HELP)) {
+                stdio.out().write(Usage.text(model()));
+            } else if (arguments.has(CommonOption.VERSION)) {
+                stdio.out().line(name + " " + Version.KERMES);
+            } else {
+                status = run(arguments);
+            }
             stdio.out().flush();
             System.exit(status);
         } catch (IOException e) {

@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.Proxy;
 import java.net.Socket;
 import java.net.UnknownHostException;
+import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,7 @@ public record Endpoint(
             addresses.add((address instanceof Inet4Address) == preferIpv6 ? addresses.size() : preferred++, address);
         }
         for (int i = 0; ; i++) {
-            Socket socket = new Socket(Proxy.NO_PROXY);
+            Socket socket = SocketChannel.open().socket(); // Unlike a plain socket, it gives way to an interrupt.
             try {
                 socket.connect(new InetSocketAddress(addresses.get(i), port), timeoutMs);
                 socket.setTcpNoDelay(true);

@@ -174,14 +174,6 @@ public final class Session {
         });
     }
 
-    /** Cuts the connection, from any thread, which ends a blocked command and all subscriptions. */
-    public void interrupt() {
-        Link current = link;
-        if (current != null) {
-            current.connection().close();
-        }
-    }
-
     private void deliverWaiting(Consumer<IOException> onLoss) {
         lock.lock();
         try {

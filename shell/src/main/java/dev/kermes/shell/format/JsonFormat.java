@@ -83,7 +83,11 @@ final class JsonFormat implements Format {
     }
 
     private Output string(Slice bytes, Output out) {
-        String text = quoted ? withoutQuotes(Quoting.quote(bytes)).replace("\\\"", "\"") : Text.decode(bytes);
+        if (quoted) {
+            // As in redis-cli, even the backslash before a double quote is doubled, which no JSON parser accepts.
+            return out.write(Quoting.quote(bytes).replace("\\", "\\\\"));
+        }
+        String text = Text.decode(bytes);
         StringBuilder json = new StringBuilder(text.length() + 2).append('"');
         for (int at = 0; at < text.length(); ) {
             int codePoint = text.codePointAt(at);
@@ -101,9 +105,5 @@ final class JsonFormat implements Format {
             }
         }
         return out.write(json.append('"').toString());
-    }
-
-    private static String withoutQuotes(String text) {
-        return text.substring(1, text.length() - 1);
     }
 }

@@ -1,7 +1,10 @@
 package dev.kermes.shell.io;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -40,7 +43,7 @@ public final class Output {
 
     /** The shell's own text, in UTF-8. */
     public Output write(String text) {
-        return write(Text.encode(text));
+        return write(Slice.of(text.getBytes(UTF_8)));
     }
 
     /** Bytes as they are. */
@@ -91,11 +94,13 @@ public final class Output {
         }
     }
 
-    private static Failure failure(IOException cause) {
-        return isPipe() ? new Failure("", READER_GONE) : new Failure("Cannot write the output", cause);
+    private Failure failure(IOException cause) {
+        return sink instanceof FileOutputStream && isPipe()
+                ? new Failure("", READER_GONE)
+                : new Failure("Cannot write the output", cause);
     }
 
-    /** A pipe fails only once its reader has left. The exception says so too, but in the locale's language. */
+    /** Standard output, if it is a pipe, fails only once its reader has left. The exception's words vary. */
     private static boolean isPipe() {
         try {
             int type = (Integer) Files.getAttribute(Path.of("/dev/stdout"), "unix:mode") & FILE_TYPE;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
@@ -18,8 +19,19 @@ public final class Text {
 
     private Text() {}
 
+    /** The inverse of {@link #decode}. */
     public static Slice encode(String text) {
-        return Slice.of(text.getBytes(UTF_8));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(text.length());
+        int start = 0;
+        for (int at = 0; at < text.length(); at = text.offsetByCodePoints(at, 1)) {
+            if (isStrayByte(text.codePointAt(at))) {
+                bytes.writeBytes(text.substring(start, at).getBytes(UTF_8));
+                bytes.write(text.charAt(at));
+                start = at + 1;
+            }
+        }
+        bytes.writeBytes(text.substring(start).getBytes(UTF_8));
+        return Slice.of(bytes.toByteArray());
     }
 
     /** Decodes UTF-8, keeping each byte that is not part of it as a code point that {@link #isStrayByte}. */
@@ -49,10 +61,7 @@ public final class Text {
 
     /** One code point as {@link Quoting} spells its bytes. */
     public static String escape(int codePoint) {
-        String quoted = Quoting.quote(
-                isStrayByte(codePoint)
-                        ? Slice.of(new byte[] {(byte) codePoint})
-                        : encode(Character.toString(codePoint)));
+        String quoted = Quoting.quote(encode(Character.toString(codePoint)));
         return quoted.substring(1, quoted.length() - 1);
     }
 

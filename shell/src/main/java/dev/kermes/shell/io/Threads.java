@@ -4,6 +4,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Threads and pauses as a short-lived program needs them. */
 public final class Threads {
+    public static final long SECOND_NS = 1_000_000_000;
+
     private Threads() {}
 
     /** Starts a thread that does not keep the program alive. */

@@ -1,57 +1,236 @@
 package dev.kermes.shell.prompt;
 
-import dev.kermes.protocol.catalogue.Catalogue;
-import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Reply;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Kind;
+import dev.kermes.shell.client.Session;
 import dev.kermes.shell.client.Target;
+import dev.kermes.shell.docs.Manual;
+import dev.kermes.shell.docs.Page;
+import dev.kermes.shell.format.Printer;
+import dev.kermes.shell.io.Colour;
 import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Output;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Text;
+import dev.kermes.shell.io.Threads;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.script.Interpreter;
 import dev.kermes.shell.script.Line;
 import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
 import org.jline.reader.EndOfFileException;
-import org.jline.reader.LineReader;
-import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.UserInterruptException;
-import org.jline.reader.impl.completer.StringsCompleter;
 import org.jline.terminal.Terminal;
+import org.jline.utils.InfoCmp;
+import org.jspecify.annotations.Nullable;
 
 /** The interactive shell. */
 public final class Prompt {
-    private Prompt() {}
+    private static final long SLOW_NS = 500_000_000;
+
+    private final Terminal terminal;
+    private final Editor editor;
+    private final Manual manual = new Manual();
+    private final Interpreter interpreter;
+    private final Session session;
+    private final Printer printer;
+    private final HistoryFile historyFile;
 
     public static int run(Arguments arguments, Target target, Stdio stdio) throws IOException {
-        Interpreter interpreter = new Interpreter(arguments, target, stdio, true);
         try (Terminal terminal = Terminals.open()) {
-            LineReader reader = LineReaderBuilder.builder()
-                    .terminal(terminal)
-                    .completer(new StringsCompleter(Catalogue.standard().all().stream()
-                            .filter(command -> !command.isSubcommand())
-                            .map(CommandSpec::name)
-                            .toList()))
-                    .option(LineReader.Option.CASE_INSENSITIVE, true)
-                    .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
-                    .build();
-            while (true) {
-                try {
-                    Line line = Line.parse(Text.encode(reader.readLine(target.endpoint() + "> ")));
-                    if (line == null) {
-                        interpreter.printer().onInvalid("Invalid argument(s)");
-                    } else if (!line.isBlank()) {
-                        if (Interpreter.isQuit(line.command())) {
-                            return 0;
-                        }
-                        interpreter.execute(line);
-                    }
-                } catch (IOException e) {
-                    stdio.warn(Failure.reason(e));
-                } catch (UserInterruptException e) {
-                    // The half-typed line is dropped.
-                } catch (EndOfFileException e) {
-                    return 0;
+            new Prompt(arguments, target, stdio, terminal).run();
+            return 0;
+        }
+    }
+
+    private Prompt(Arguments arguments, Target target, Stdio real, Terminal terminal) throws IOException {
+        this.terminal = terminal;
+        editor = new Editor(terminal, new Highlights(manual, Colour.isWanted()));
+        Stdio stdio = new Stdio(real.in(), true, above(real.out(), editor), above(real.err(), editor));
+        interpreter = new Interpreter(arguments, target, stdio, manual);
+        session = interpreter.session();
+        printer = interpreter.printer();
+        editor.setCompleter(new Completions(manual, session::target));
+        historyFile = new HistoryFile(stdio);
+        historyFile.load().forEach(editor.getHistory()::add);
+    }
+
+    private static Output above(Output real, Editor editor) {
+        return real.isTerminal() ? new Output(new AbovePrompt(editor::printAbove), true) : real;
+    }
+
+    private void run() {
+        // Raw between lines too: the terminal would otherwise echo a paste out of turn, and cut its long lines.
+        terminal.enterRawMode();
+        terminal.handle(Terminal.Signal.INT, interrupter(Thread.currentThread()));
+        session.listenInBackground(loss -> {
+            editor.setPrompt(prompt());
+            printer.onFailure(Failure.reason(loss));
+        });
+        connect();
+        while (true) {
+            try {
+                Thread.interrupted();
+                enter(Word.lines(editor.readLine(prompt())));
+            } catch (UserInterruptException e) {
+                if (session.isListening()) {
+                    connect();
                 }
+            } catch (EndOfFileException e) {
+                return;
             }
+        }
+    }
+
+    private static Terminal.SignalHandler interrupter(Thread thread) {
+        return signal -> thread.interrupt();
+    }
+
+    private String prompt() {
+        if (!session.isConnected()) {
+            return "not connected> ";
+        }
+        Target target = session.target();
+        return Editor.literal(Text.printable(Slice.of(target.endpoint().toString()))
+                + (target.database().equals(Target.FIRST_DATABASE) ? "" : "[" + target.database() + "]")
+                + (session.inTransaction() ? "(TX)" : "")
+                + (session.isSubscribed() ? "(subscribed mode)" : "")
+                + (session.isMonitoring() ? "(monitoring)" : "")
+                + "> ");
+    }
+
+    private void connect() {
+        Thread.interrupted();
+        try {
+            session.connect();
+            learnCommands();
+        } catch (IOException e) {
+            printer.onFailure(Failure.reason(e));
+        }
+    }
+
+    private void learnCommands() {
+        Threads.start("manual", () -> manual.learnFrom(session.target()));
+    }
+
+    /** Runs one typed line, or the lines of a paste for as long as they run as they were meant to. */
+    private void enter(List<String> lines) {
+        for (int i = 0; i < lines.size(); i++) {
+            int left = lines.size() - i - 1;
+            if (!enter(lines.get(i)) && left > 0) {
+                printer.onFailure(
+                        "The rest of the paste (" + left + (left == 1 ? " line" : " lines") + ") was not run.");
+                return;
+            }
+        }
+    }
+
+    private boolean enter(String text) {
+        boolean secret = Secrets.mayBeIn(text);
+        if (!secret) {
+            editor.getHistory().add(text);
+        }
+        Line line = Line.parse(Text.encode(text));
+        if (line == null) {
+            printer.onInvalid("Invalid argument(s)");
+            return false;
+        }
+        if (line.isBlank()) {
+            return true;
+        }
+        if (Interpreter.isQuit(line.command())) {
+            throw new EndOfFileException();
+        }
+        // A word that names no command may be a mistyped AUTH, or a password by itself.
+        List<String> words = Word.values(Word.withoutCount(Word.split(text)));
+        Page page = manual.find(words);
+        boolean known =
+                page != null && (words.size() == 1 || manual.subcommands(page).isEmpty());
+        if (known && !secret) {
+            historyFile.add(text);
+        }
+        if (!isConfirmed(line.command())) {
+            return false;
+        }
+        try {
+            Reply reply = execute(line);
+            if (reply != null && reply.isError()) {
+                explain(reply, line.command(), words);
+                return Kind.of(line.command()) == Kind.PLAIN;
+            }
+            if (reply != null && !known && !secret) {
+                historyFile.add(text);
+            }
+            return !Thread.interrupted();
+        } catch (IOException | Failure e) {
+            if (Thread.interrupted()) {
+                printer.onFailure("Interrupted.");
+                connect();
+            } else {
+                printer.onFailure(Failure.reason(e));
+            }
+            return false;
+        }
+    }
+
+    private @Nullable Reply execute(Line line) throws IOException {
+        Request command = line.command();
+        if (command.argument(0).is(":SET")) {
+            set(Commands.word(command, 1));
+        } else if (command.argument(0).is("CLEAR") && terminal.puts(InfoCmp.Capability.clear_screen)) {
+            terminal.flush();
+        }
+        boolean wasListening = session.isListening();
+        boolean wasConnected = session.isConnected();
+        long startNs = System.nanoTime();
+        Reply reply = interpreter.execute(line);
+        long elapsedNs = System.nanoTime() - startNs;
+        if (elapsedNs >= SLOW_NS && printer.isForPeople() && reply != null) {
+            printer.note(String.format(Locale.ROOT, "(%.2fs)", elapsedNs / 1e9));
+        }
+        if (session.isListening() && !wasListening) {
+            editor.printAbove("Reading messages... (Ctrl-C stops; you can type further commands)");
+        }
+        if (!wasConnected
+                || Kind.of(command) == Kind.LOGIN
+                || command.argument(0).is("CONNECT")) {
+            learnCommands();
+        }
+        return reply;
+    }
+
+    private void set(String preference) {
+        if (preference.equals("HINTS") || preference.equals("NOHINTS")) {
+            editor.setShowsHints(preference.equals("HINTS"));
+        } else {
+            printer.onFailure(":set takes hints or nohints.");
+        }
+    }
+
+    private boolean isConfirmed(Request command) {
+        Target target = session.target();
+        String danger = switch (Commands.word(command, 0)) {
+            case "FLUSHALL" -> "Delete every key in every database of ";
+            case "FLUSHDB" -> "Delete every key in database " + target.database() + " of ";
+            case "SHUTDOWN" -> Commands.word(command, 1).equals("ABORT") ? "" : "Stop the server at ";
+            default -> "";
+        };
+        if (danger.isEmpty() || editor.confirm(danger + Text.printable(Slice.of(target.endpoint() + "? [y/N] ")))) {
+            return true;
+        }
+        printer.onFailure("Not sent.");
+        return false;
+    }
+
+    private void explain(Reply error, Request command, List<String> words) {
+        if (error.isError("ERR unknown ") || error.isError("ERR Unknown subcommand")) {
+            manual.suggest(words).ifPresent(name -> editor.printAbove("Did you mean " + name + "?"));
+        } else if (Kind.of(command) == Kind.LOGIN) {
+            editor.printAbove("The connection's user has not changed.");
         }
     }
 }

@@ -7,6 +7,8 @@ import dev.kermes.shell.client.Commands;
 import dev.kermes.shell.client.Session;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.client.Targets;
+import dev.kermes.shell.docs.Help;
+import dev.kermes.shell.docs.Manual;
 import dev.kermes.shell.format.Format;
 import dev.kermes.shell.format.Printer;
 import dev.kermes.shell.io.Stdio;
@@ -15,6 +17,8 @@ import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.Option;
 import dev.kermes.shell.options.ShellOption;
 import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs commands in a session and prints what comes of them, whether they are arguments, a script's or typed. */
@@ -22,8 +26,17 @@ public final class Interpreter {
     private final Printer printer;
     private final Session session;
     private final long intervalNs;
+    private @Nullable Manual manual;
 
-    public Interpreter(Arguments arguments, Target target, Stdio stdio, boolean attended) {
+    /** For a script or the arguments. */
+    public Interpreter(Arguments arguments, Target target, Stdio stdio) {
+        this(arguments, target, stdio, null);
+    }
+
+    /** A prompt, which has a person at it, shares its manual. Otherwise one is loaded only to show help. */
+    public Interpreter(Arguments arguments, Target target, Stdio stdio, @Nullable Manual manual) {
+        boolean attended = manual != null;
+        this.manual = manual;
         Option format = Format.chosen(arguments, stdio.out());
         Option protocol = arguments.oneOf(ShellOption.RESP2, ShellOption.RESP3);
         boolean resp3 = protocol == null
@@ -53,7 +66,7 @@ public final class Interpreter {
                 || isHelp(command)
                 || (name.is("CONNECT") && command.count() == 3)
                 || (name.is("CLEAR") && command.count() == 1)
-                || (name.length() > 0 && name.at(0) == ':');
+                || name.is(":SET");
     }
 
     static boolean isHelp(Request command) {
@@ -67,6 +80,8 @@ public final class Interpreter {
             printer.onInvalid("Invalid repeat count: it must be 1 or more.");
         } else if (!isLocal(command)) {
             return repeat(command, line.repeat());
+        } else if (isHelp(command)) {
+            help(command);
         } else if (command.argument(0).is("CONNECT")) {
             session.connect(command.argument(1).toString(), (int)
                     Arguments.integer("The port", Commands.word(command, 2), 1, Targets.MAX_PORT));
@@ -88,6 +103,17 @@ public final class Interpreter {
             reply = session.run(command);
         }
         return reply;
+    }
+
+    void help(Request command) {
+        if (manual == null) {
+            manual = new Manual();
+        }
+        manual.learnFrom(session.target());
+        List<String> topic = IntStream.range(1, command.count())
+                .mapToObj(i -> Commands.word(command, i))
+                .toList();
+        printer.note(Help.on(topic, manual));
     }
 
     long intervalNs() {

@@ -33,6 +33,10 @@ public final class OneCommand {
         }
         addInput(words, arguments, stdio);
         Request command = Commands.of(arguments.has(ShellOption.EVAL) ? eval(words, arguments) : words);
+        if (Interpreter.isHelp(command)) {
+            interpreter.help(command);
+            return 0;
+        }
         interpreter.repeat(command, arguments.integer(ShellOption.REPEAT, 1, -1, Long.MAX_VALUE));
         interpreter.session().listen();
         return interpreter.printer().status();

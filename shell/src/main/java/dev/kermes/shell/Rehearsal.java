@@ -1,0 +1,44 @@
+package dev.kermes.shell;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.io.Threads;
+import dev.kermes.shell.options.Arguments;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+
+/** Goes through the shell's commonest uses, so that the launcher can save the classes they load for a quick start. */
+public final class Rehearsal {
+    private Rehearsal() {}
+
+    public static void main(String[] unused) throws IOException, InterruptedException {
+        try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+            Threads.start("server", () -> answer(server));
+            for (String use : List.of("PING", "--no-raw PING", "--json -2 PING", "--pipeline", "--pipe")) {
+                Output nowhere = new Output(OutputStream.nullOutputStream(), false);
+                Main shell = new Main(
+                        new Stdio(new ByteArrayInputStream("PING\n".getBytes(US_ASCII)), false, nowhere, nowhere));
+                shell.run(new Arguments(List.of(("-p " + server.getLocalPort() + " " + use).split(" ")), shell.options));
+            }
+        }
+    }
+
+    /** Each use makes one connection, and sends one command. */
+    private static void answer(ServerSocket server) {
+        while (!server.isClosed()) {
+            try (Socket client = server.accept()) {
+                client.getInputStream().readNBytes("*1\r\n$4\r\nPING\r\n".length());
+                client.getOutputStream().write("+PONG\r\n".getBytes(US_ASCII));
+            } catch (IOException closed) {
+                // The rehearsal is over.
+            }
+        }
+    }
+}

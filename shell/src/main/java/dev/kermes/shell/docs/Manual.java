@@ -1,0 +1,92 @@
+package dev.kermes.shell.docs;
+
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Errand;
+import dev.kermes.shell.client.Target;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jline.utils.Levenshtein;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that the shell knows: its own, the catalogue's, and any more that a server describes. */
+public final class Manual {
+    private static final long TIMEOUT_MS = 2000;
+    private static final int LONGEST_NAME = 40;
+
+    private final NavigableMap<String, Page> pages = new ConcurrentSkipListMap<>();
+    private String learnedFrom = "";
+
+    public Manual() {
+        add(new Page("HELP", "[command [subcommand]]", "Describes a command, or a group such as @string.", "shell"));
+        add(new Page("CONNECT", "host port", "Turns to another server, with the same login and database.", "shell"));
+        add(new Page("CLEAR", "", "Clears the screen.", "shell"));
+        add(new Page("EXIT", "", "Leaves the shell, as do QUIT and Ctrl-D.", "shell"));
+        add(new Page(":SET", "<HINTS|NOHINTS>", "Shows or hides the grey hints.", "shell"));
+        for (CommandSpec command : Catalogue.standard().all()) {
+            add(new Page(command.name(), command.syntax(), command.summary(), command.group()));
+        }
+    }
+
+    /** Asks a server for its commands, unless it has told them already. */
+    public synchronized void learnFrom(Target target) {
+        String server = target.endpoint().toString();
+        if (!server.equals(learnedFrom)) {
+            Errand.run(target, TIMEOUT_MS, connection -> connection.require(Commands.of("COMMAND", "DOCS")))
+                    .ifPresent(docs -> {
+                        ServerPages.read(docs).forEach(this::add);
+                        learnedFrom = server;
+                    });
+        }
+    }
+
+    public Collection<Page> all() {
+        return pages.values();
+    }
+
+    /** The page for the subcommand that these words begin with, or else for the command. */
+    public @Nullable Page find(List<String> words) {
+        Page page = words.size() < 2 ? null : pages.get(upper(words.get(0) + " " + words.get(1)));
+        return page != null || words.isEmpty() ? page : pages.get(upper(words.get(0)));
+    }
+
+    public List<Page> commands() {
+        return all().stream().filter(page -> page.length() == 1).toList();
+    }
+
+    public Collection<Page> subcommands(Page page) {
+        return pages.subMap(page.name() + " ", page.name() + "!").values();
+    }
+
+    /** The name that was probably meant, if these words do not begin with one. */
+    public Optional<String> suggest(List<String> words) {
+        Page page = find(words);
+        int at = page == null ? 0 : page.length();
+        if (at >= words.size() || words.get(at).length() > LONGEST_NAME) {
+            return Optional.empty();
+        }
+        String typed = upper(words.get(at));
+        // Of names equally near, one as long as the typo is likelier: GTE means GET.
+        return (page == null ? commands() : subcommands(page))
+                .stream()
+                        .filter(other -> Levenshtein.distance(typed, other.lastWord()) <= (typed.length() > 4 ? 2 : 1))
+                        .min(Comparator.<Page>comparingInt(other -> Levenshtein.distance(typed, other.lastWord()))
+                                .thenComparingInt(
+                                        other -> Math.abs(other.lastWord().length() - typed.length())))
+                        .map(Page::name);
+    }
+
+    private void add(Page page) {
+        pages.putIfAbsent(page.name(), page);
+    }
+
+    private static String upper(String text) {
+        return text.toUpperCase(Locale.ROOT);
+    }
+}

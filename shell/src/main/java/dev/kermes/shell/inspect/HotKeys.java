@@ -1,0 +1,52 @@
+package dev.kermes.shell.inspect;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Reply;
+import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.io.Output;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** --hotkeys: the keys with the highest LFU counters. */
+public final class HotKeys extends Survey {
+    private static final int KEPT = 16;
+
+    private record Hot(Slice key, long counter) {}
+
+    /** The hottest first. */
+    private final List<Hot> hottest = new ArrayList<>();
+
+    public HotKeys(Connection connection, Output out) {
+        super(connection, out);
+    }
+
+    @Override
+    void examine(List<Reply> keys) throws IOException {
+        List<Reply> counters = callAll(keys.stream()
+                .map(key -> Commands.of("OBJECT", "FREQ", key.string()))
+                .toList());
+        for (int i = 0; i < keys.size(); i++) {
+            Hot hot = new Hot(keys.get(i).text(), counters.get(i).integer());
+            if (hot.counter()
+                    > (hottest.size() < KEPT ? 0 : hottest.get(KEPT - 1).counter())) {
+                progress().write("Hot key ").quoted(hot.key()).line(" found so far with counter " + hot.counter());
+                hottest.removeIf(other -> other.key().equals(hot.key())); // SCAN may repeat a key.
+                hottest.add(hot);
+                hottest.sort(Comparator.comparingLong(Hot::counter).reversed());
+                hottest.subList(Math.min(KEPT, hottest.size()), hottest.size()).clear();
+            }
+        }
+    }
+
+    @Override
+    void summarize(long keys) {
+        for (Hot hot : hottest) {
+            out.write("hot key found with counter: " + hot.counter() + "\tkeyname: ")
+                    .quoted(hot.key())
+                    .line("");
+        }
+    }
+}

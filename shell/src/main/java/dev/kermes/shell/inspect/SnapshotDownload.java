@@ -1,0 +1,121 @@
+package dev.kermes.shell.inspect;
+
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.InputBuffer;
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.options.ProcessBytes;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.function.Consumer;
+
+/** --rdb: fetches a snapshot as a replica would. A file is replaced only by a whole snapshot that is on the disk. */
+public final class SnapshotDownload {
+    private static final String ENDS_AT_MARK = "$EOF:";
+    private static final int MAX_HEADER_BYTES = 1024;
+
+    private final Connection connection;
+
+    public SnapshotDownload(Connection connection) {
+        this.connection = connection;
+    }
+
+    public void save(String name, boolean functionsOnly, Stdio stdio) throws IOException {
+        // An old server refuses these two, and works without them.
+        connection.call(Commands.of("REPLCONF", "capa", "eof"));
+        connection.call(Commands.of("REPLCONF", "rdb-only", "1"));
+        if (functionsOnly) {
+            connection.require(Commands.of("REPLCONF", "rdb-filter-only", "functions"));
+        }
+        long size = name.equals("-") ? fetch(stdio.out()::write) : saveToFile(name);
+        stdio.out().flush();
+        stdio.warn("Transfer finished with success after " + size + " bytes");
+    }
+
+    private long saveToFile(String name) {
+        Path given = ProcessBytes.path(name);
+        try {
+            if (Files.exists(given) && !Files.isRegularFile(given)) {
+                try (OutputStream device = Files.newOutputStream(given)) {
+                    return fetch(writer(device, name));
+                }
+            }
+            Path file = Files.exists(given) ? given.toRealPath() : given.toAbsolutePath();
+            Path partial = Files.createTempFile(file.resolveSibling("."), "partial-", ".rdb");
+            partial.toFile().deleteOnExit();
+            try (FileChannel channel = FileChannel.open(partial, StandardOpenOption.WRITE)) {
+                long size = fetch(writer(Channels.newOutputStream(channel), name));
+                channel.force(true);
+                Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+                return size;
+            }
+        } catch (IOException e) {
+            throw cannotSave(name, e);
+        }
+    }
+
+    private static Consumer<Slice> writer(OutputStream out, String name) {
+        return bytes -> {
+            try {
+                out.write(bytes.array(), bytes.offset(), bytes.length());
+            } catch (IOException e) {
+                throw cannotSave(name, e);
+            }
+        };
+    }
+
+    private static Failure cannotSave(String name, IOException cause) {
+        return new Failure("Cannot save the snapshot as '" + name + "'", cause);
+    }
+
+    /** The snapshot follows either its length, or a random mark that is sent again at its end. */
+    private long fetch(Consumer<Slice> sink) throws IOException {
+        connection.send(Commands.of("SYNC"));
+        connection.flush();
+        String header = header();
+        boolean marked = header.startsWith(ENDS_AT_MARK);
+        Slice mark = Slice.of(marked ? header.substring(ENDS_AT_MARK.length()) : "");
+        long length = marked ? Long.MAX_VALUE : Integers.parse(Slice.of(header.substring(1)));
+        if (!header.startsWith("$") || length < 0) {
+            throw new IOException("SYNC failed: " + header.substring(1));
+        }
+        long done = 0;
+        for (int needed = Math.max(1, mark.length()); done < length; needed = mark.length() + 1) {
+            InputBuffer input = connection.receive(needed);
+            // What could be the mark is kept back until more arrives.
+            int count = (int) Math.min(input.size() - mark.length(), length - done);
+            sink.accept(new Slice().set(input.bytes(), input.start(), count));
+            input.skipTo(input.start() + count);
+            done += count;
+            if (marked && mark.equals(new Slice().set(input.bytes(), input.start(), input.size()))) {
+                break;
+            }
+        }
+        return done;
+    }
+
+    /** While it prepares the snapshot, the server sends empty lines. */
+    private String header() throws IOException {
+        StringBuilder line = new StringBuilder();
+        while (line.length() < MAX_HEADER_BYTES) {
+            InputBuffer input = connection.receive(1);
+            char next = (char) (input.bytes()[input.start()] & 0xff);
+            input.skipTo(input.start() + 1);
+            if (next == '\n' && !line.isEmpty()) {
+                break;
+            } else if (next != '\n' && next != '\r') {
+                line.append(next);
+            }
+        }
+        return line.toString();
+    }
+}

@@ -1,0 +1,149 @@
+package dev.kermes.shell.latency;
+
+import static dev.kermes.shell.io.Threads.SECOND_NS;
+
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.Program;
+import dev.kermes.shell.client.Kind;
+import dev.kermes.shell.client.Target;
+import dev.kermes.shell.client.Targets;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Output;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.Option;
+import dev.kermes.shell.options.Usage;
+import dev.kermes.shell.script.Line;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** kermes-latency. */
+public final class LatencyMain extends Program {
+
+    static final long USUAL_RATE = 100;
+
+    private static final int TOO_SLOW = 2;
+    private static final Pattern TIME = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?|\\.\\d+) ?(us|ms|s)");
+
+    private LatencyMain() {
+        super("kermes-latency", LatencyOption.values(), Stdio.ofProcess());
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        new LatencyMain().runAndExit(arguments);
+    }
+
+    @Override
+    protected CommandSpec model() {
+        return Usage.model(
+                "kermes-latency [OPTION...]",
+                "Measures the latency of a Kermes, Redis or Valkey server, or of this machine.",
+                options,
+                "  kermes-latency -p 6380",
+                "  kermes-latency --command 'GET user:1' --duration 60 --max-p99 2ms --json",
+                "  kermes-latency --doctor");
+    }
+
+    @Override
+    protected int run(Arguments arguments) throws IOException {
+        if (!arguments.words().isEmpty()) {
+            throw new Failure("To time a command, give it as --command '" + String.join(" ", arguments.words()) + "'.");
+        }
+        Option view = view(arguments);
+        boolean live = stdio.out().isTerminal()
+                && view != LatencyOption.CSV
+                && view != LatencyOption.JSON
+                && arguments.last(LatencyOption.DOCTOR, LatencyOption.MAX_P99) == null;
+        long durationNs = arguments.durationNs(LatencyOption.DURATION, live ? 0 : 10 * SECOND_NS);
+        long limitNs = limitNs(arguments);
+        Sampler sampler = new MachineProbe();
+        Doctor doctor = null;
+        if (arguments.oneOf(LatencyOption.INTRINSIC, LatencyOption.DOCTOR) != LatencyOption.INTRINSIC) {
+            Target target = Targets.from(arguments, stdio);
+            sampler = new ServerProbe(
+                    target, command(arguments), arguments.integer(LatencyOption.RATE, USUAL_RATE, 1, 100_000));
+            doctor = arguments.has(LatencyOption.DOCTOR) ? new Doctor(target) : null;
+        }
+        Run run = new Run(sampler, reports(arguments, view, sampler));
+        Span total = run.measure(arguments.durationNs(LatencyOption.INTERVAL, SECOND_NS), durationNs);
+        if (doctor != null) {
+            boolean forPrograms = view == null || view == LatencyOption.CSV || view == LatencyOption.JSON;
+            (forPrograms ? stdio.err() : stdio.out()).line("\n" + String.join("\n", doctor.examine(total)));
+        }
+        if (!run.isSound(stdio)) {
+            return 1;
+        }
+        if (total.ns(Span.Figure.P99) > limitNs) {
+            stdio.err()
+                    .line("p99 is " + Span.spell(total.ns(Span.Figure.P99)) + ", above " + Span.spell(limitNs) + ".");
+            return TOO_SLOW;
+        }
+        return 0;
+    }
+
+    /** What standard output shows, or null if it takes the log. */
+    private @Nullable Option view(Arguments arguments) {
+        Option given = arguments.oneOf(
+                LatencyOption.CHART,
+                LatencyOption.SPECTRUM,
+                LatencyOption.TABLE,
+                LatencyOption.CSV,
+                LatencyOption.JSON);
+        if (arguments.text(LatencyOption.HLOG, "").equals("-")) {
+            return null;
+        }
+        if (stdio.out().isTerminal()) {
+            return Objects.requireNonNullElse(given, LatencyOption.CHART);
+        }
+        return Objects.requireNonNullElse(
+                given, arguments.has(LatencyOption.DOCTOR) ? LatencyOption.TABLE : LatencyOption.CSV);
+    }
+
+    private List<Report> reports(Arguments arguments, @Nullable Option view, Sampler sampler) {
+        if (view == null) {
+            return List.of(new HistogramLog(stdio.out()));
+        }
+        List<Report> reports = new ArrayList<>();
+        if (arguments.has(LatencyOption.HLOG)) {
+            try {
+                reports.add(
+                        new HistogramLog(new Output(Files.newOutputStream(arguments.path(LatencyOption.HLOG)), false)));
+            } catch (IOException e) {
+                throw new Failure("Cannot write '" + arguments.text(LatencyOption.HLOG, "") + "'", e);
+            }
+        }
+        reports.add(Report.of(view, sampler.subject(), stdio.out()));
+        return reports;
+    }
+
+    private static Request command(Arguments arguments) {
+        Line line = Line.parse(Slice.of(arguments.text(LatencyOption.COMMAND, "PING")));
+        if (line == null || line.isBlank() || line.repeat() != 1) {
+            throw new Failure("--command must be one command, with its quotes closed.");
+        }
+        if (Kind.of(line.command()) != Kind.PLAIN) {
+            throw new Failure("--command cannot be one that changes or ends its connection.");
+        }
+        return line.command();
+    }
+
+    private static long limitNs(Arguments arguments) {
+        if (!arguments.has(LatencyOption.MAX_P99)) {
+            return Long.MAX_VALUE;
+        }
+        Matcher time = TIME.matcher(arguments.text(LatencyOption.MAX_P99, ""));
+        if (!time.matches()) {
+            throw new Failure("--max-p99 must be a time with its unit, such as 500us, 2ms or 1s.");
+        }
+        double unitNs = time.group(2).equals("us") ? 1e3 : time.group(2).equals("ms") ? 1e6 : 1e9;
+        return Math.round(Double.parseDouble(time.group(1)) * unitNs);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.kermes.shell.latency;
+
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Interrupt;
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.io.Threads;
+import java.util.List;
+import org.HdrHistogram.Histogram;
+
+/** One measurement: it cuts a sampler's figures into intervals, and hands them to reports. */
+final class Run {
+    private static final long POLL_NS = 50_000_000;
+    private static final long SHORTEST_INTERVAL_NS = 1_000_000;
+
+    private final Sampler sampler;
+    private final List<Report> reports;
+    private final Histogram all = new Histogram(Sampler.SIGNIFICANT_DIGITS);
+    private long errors;
+
+    Run(Sampler sampler, List<Report> reports) {
+        this.sampler = sampler;
+        this.reports = reports;
+    }
+
+    /** Runs for so long, or until Ctrl-C if that is 0. */
+    Span measure(long intervalNs, long durationNs) {
+        if (intervalNs < SHORTEST_INTERVAL_NS) {
+            throw new Failure("-i must be at least 0.001 seconds.");
+        }
+        Interrupt interrupt = new Interrupt();
+        sampler.recorder.reset();
+        sampler.start();
+        long startNs = System.nanoTime();
+        long lastNs = durationNs == 0 ? Long.MAX_VALUE : durationNs;
+        for (long nextNs = intervalNs; ; ) {
+            long elapsedNs = System.nanoTime() - startNs;
+            if (elapsedNs >= lastNs || interrupt.happened() || !sampler.failure.isEmpty()) {
+                break;
+            } else if (elapsedNs >= nextNs) {
+                closeInterval();
+                nextNs = (elapsedNs / intervalNs + 1) * intervalNs;
+            } else {
+                Threads.sleep(Math.min(POLL_NS, Math.min(nextNs, lastNs) - elapsedNs));
+            }
+        }
+        sampler.stop();
+        Span total = closeInterval();
+        reports.forEach(report -> report.onEnd(total));
+        return total;
+    }
+
+    /** Says what went wrong, if anything did, and returns whether the figures can be used. */
+    boolean isSound(Stdio stdio) {
+        if (errors > 0) {
+            stdio.warn(errors + " replies were errors, and are not samples. The last: " + sampler.lastError);
+        }
+        if (!sampler.failure.isEmpty()) {
+            stdio.warn(sampler.failure);
+        } else if (all.getTotalCount() == 0 && errors == 0) {
+            stdio.warn("The run was too short for a sample.");
+        }
+        return sampler.failure.isEmpty() && all.getTotalCount() > 0;
+    }
+
+    private Span closeInterval() {
+        Span interval =
+                new Span(sampler.recorder.getIntervalHistogram(), sampler.errors.getAndSet(0), sampler.waiting());
+        all.add(interval.samples());
+        errors += interval.errors();
+        Span total = new Span(all, errors, interval.waiting());
+        reports.forEach(report -> report.onInterval(interval, total));
+        return total;
+    }
+}

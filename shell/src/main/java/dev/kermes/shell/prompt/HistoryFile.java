@@ -1,0 +1,77 @@
+package dev.kermes.shell.prompt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.options.ProcessBytes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The lines of earlier sessions, one to a line, in a file that only its owner can read. Shells can share it. */
+final class HistoryFile {
+    static final int MAX_LINES = 1000;
+
+    private static final int MAX_LINE_LENGTH = 4096;
+    private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rw-------");
+
+    private final Stdio stdio;
+    private @Nullable Path path;
+
+    HistoryFile(Stdio stdio) {
+        this.stdio = stdio;
+        String home = Objects.requireNonNullElse(ProcessBytes.variable("HOME"), System.getProperty("user.home"));
+        String name = ProcessBytes.variable("REDISCLI_HISTFILE");
+        Path chosen = ProcessBytes.path(name == null || name.isEmpty() ? home + "/.kermes_history" : name);
+        // Naming /dev/null switches the history off.
+        path = Files.exists(chosen) && !Files.isRegularFile(chosen) ? null : chosen;
+    }
+
+    List<String> load() {
+        if (path == null || !Files.exists(path)) {
+            return List.of();
+        }
+        try {
+            Files.setPosixFilePermissions(path, OWNER_ONLY);
+            List<String> all =
+                    new String(Files.readAllBytes(path), UTF_8).lines().toList();
+            List<String> recent = all.subList(Math.max(0, all.size() - MAX_LINES), all.size());
+            if (all.size() > 2 * MAX_LINES) {
+                Files.write(path, recent);
+            }
+            return recent;
+        } catch (IOException e) {
+            giveUp(e);
+            return List.of();
+        }
+    }
+
+    void add(String line) {
+        if (path == null || line.length() > MAX_LINE_LENGTH || line.contains("\n")) {
+            return;
+        }
+        try (SeekableByteChannel file = Files.newByteChannel(
+                path,
+                Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND),
+                PosixFilePermissions.asFileAttribute(OWNER_ONLY))) {
+            file.write(ByteBuffer.wrap((line + "\n").getBytes(UTF_8)));
+        } catch (IOException e) {
+            giveUp(e);
+        }
+    }
+
+    private void giveUp(IOException cause) {
+        stdio.warn("The history is not being saved to " + path + ": " + Failure.reason(cause));
+        path = null;
+    }
+}
