@@ -2,7 +2,6 @@ package dev.kermes.shell;
 
 import static dev.kermes.shell.io.Threads.SECOND_NS;
 
-import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.client.Connection;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.client.Targets;
@@ -12,6 +11,7 @@ import dev.kermes.shell.inspect.KeyList;
 import dev.kermes.shell.inspect.SnapshotDownload;
 import dev.kermes.shell.inspect.Stat;
 import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.latency.ShellLatency;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.Option;
@@ -28,7 +28,8 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** kermes-cli. */
 public final class Main extends Program {
-    Main(Stdio stdio) { super("kermes-cli", ShellOption.values(), stdio);
+    Main(Stdio stdio) {
+        super("kermes-cli", ShellOption.values(), stdio);
     }
 
     public static void main(String[] arguments) throws InterruptedException {

@@ -20,7 +20,7 @@ public abstract class Program implements Thread.UncaughtExceptionHandler {
     private final String name;
 
     protected Program(String name, Option[] ownOptions, Stdio stdio) {
-this.stdio = stdio;
+        this.stdio = stdio;
         this.name = name;
         this.options = CommonOption.and(ownOptions);
     }

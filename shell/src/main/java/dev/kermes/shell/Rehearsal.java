@@ -25,7 +25,8 @@ public final class Rehearsal {
                 Output nowhere = new Output(OutputStream.nullOutputStream(), false);
                 Main shell = new Main(
                         new Stdio(new ByteArrayInputStream("PING\n".getBytes(US_ASCII)), false, nowhere, nowhere));
-                shell.run(new Arguments(List.of(("-p " + server.getLocalPort() + " " + use).split(" ")), shell.options));
+                shell.run(
+                        new Arguments(List.of(("-p " + server.getLocalPort() + " " + use).split(" ")), shell.options));
             }
         }
     }

@@ -2,7 +2,6 @@ package dev.kermes.shell.latency;
 
 import static dev.kermes.shell.io.Threads.SECOND_NS;
 
-import dev.kermes.shell.io.Stdio;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.Program;
@@ -11,6 +10,7 @@ import dev.kermes.shell.client.Target;
 import dev.kermes.shell.client.Targets;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.Option;
 import dev.kermes.shell.options.Usage;

@@ -1,6 +1,5 @@
 package dev.kermes.shell.pipe;
 
-import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.ProtocolException;
 import dev.kermes.protocol.resp.Request;
@@ -8,6 +7,7 @@ import dev.kermes.protocol.resp.RequestParser;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.InputBuffer;
 import dev.kermes.shell.io.Lines;
+import dev.kermes.shell.script.Line;
 import java.io.InputStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +79,7 @@ final class Source {
             return null;
         }
         // A comment, or an annotation in an append-only file.
-        List<byte[]> words = line.length() > 0 && line.at(0) == '#' ? List.of() : Quoting.split(line);
+        List<byte[]> words = line.length() > 0 && line.at(0) == '#' ? List.of() : Line.words(line);
         if (words == null) {
             throw unreadable(sawResp ? -(count + 1) : lines.number(), "unbalanced quotes");
         }

@@ -4,6 +4,8 @@ import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record Line(long repeat, Request command) {
     /** Returns null for bad quoting. A blank line gives a command of no words. */
     public static @Nullable Line parse(Slice text) {
-        List<byte[]> words = Quoting.split(text);
+        List<byte[]> words = words(text);
         if (words == null) {
             return null;
         }
@@ -19,6 +21,26 @@ public record Line(long repeat, Request command) {
         return repeat == Integers.INVALID
                 ? new Line(1, Request.of(words))
                 : new Line(repeat, Request.of(words.subList(1, words.size())));
+    }
+
+    /** As {@link Quoting#split}, and several times quicker for the usual line, which has only words and spaces. */
+    public static @Nullable List<byte[]> words(Slice text) {
+        byte[] bytes = text.array();
+        int start = text.offset();
+        int end = start + text.length();
+        List<byte[]> words = new ArrayList<>();
+        for (int at = start; at <= end; at++) {
+            byte b = at < end ? bytes[at] : (byte) ' ';
+            if (b == ' ' || b == '\r') {
+                if (at > start) {
+                    words.add(Arrays.copyOfRange(bytes, start, at));
+                }
+                start = at + 1;
+            } else if (b == '"' || b == '\'' || (b >= 0 && b < ' ')) {
+                return Quoting.split(text);
+            }
+        }
+        return words;
     }
 
     public boolean isBlank() {
