@@ -143,13 +143,16 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <!-- Set it to false to see every warning, and not only the first file's. -->
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <showWarnings>true</showWarnings>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs combine.children="append">
                 <arg>-Xlint:all,-processing,-serial,-classfile,-options,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -1,0 +1,289 @@
+package dev.kermes.server.memory;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Hands out blocks from slabs, and slabs from arenas, within a budget. */
+final class Allocator {
+    /** The first arena is small, so that an empty server is too. */
+    private static final int FIRST_ARENA = 4 << 20;
+
+    private static final int LARGEST_SHARED = Arena.SIZE / 4;
+    static final int LARGEST_BLOCK = Integer.MAX_VALUE - Arena.PAGE;
+
+    /** Each arena's bytes by its number, which is all that reading and writing need. */
+    ByteBuffer[] buffers = new ByteBuffer[8];
+
+    private @Nullable Arena[] arenas = new Arena[8];
+    private final List<Arena> shared = new ArrayList<>();
+    private final @Nullable Slab[] withRoom = new Slab[SizeClasses.COUNT];
+    private final ByteBuffer released = ByteBuffer.allocateDirect(0);
+    private final long budget;
+    private long reserved;
+    private long occupied;
+    private long used;
+    private boolean compacting;
+
+    Allocator(long budget) {
+        this.budget = budget;
+    }
+
+    long budget() {
+        return budget;
+    }
+
+    long used() {
+        return used;
+    }
+
+    long occupied() {
+        return occupied;
+    }
+
+    long reserved() {
+        return reserved;
+    }
+
+    /** Returns 0 if there is no room. */
+    long allocate(int size, boolean mayReserve) {
+        Slab slab = size <= SizeClasses.LARGEST ? withRoom[SizeClasses.of(size)] : null;
+        if (slab == null) {
+            slab = newSlab(size, mayReserve);
+            if (slab == null) {
+                return 0;
+            }
+        }
+        long block = slab.take();
+        used += slab.blockSize;
+        if (slab.isFull()) {
+            unlink(slab);
+        }
+        return block;
+    }
+
+    void free(long block) {
+        Slab slab = slabOf(block);
+        if (slab.isFull()) {
+            link(slab);
+        }
+        slab.giveBack(block);
+        used -= slab.blockSize;
+        // A class keeps its only slab, or one short-lived block would make and drop a slab each time.
+        if (slab.used == 0 && !(isListed(slab) && slab.previous == null && slab.next == null)) {
+            drop(slab);
+        }
+    }
+
+    Slab slabOf(long block) {
+        return Objects.requireNonNull(arenas[Address.arena(block)]).slabAt(Address.offset(block));
+    }
+
+    /** Gives empty arenas back to the system. */
+    void trim() {
+        for (Slab slab : withRoom) {
+            if (slab != null && slab.used == 0) {
+                drop(slab);
+            }
+        }
+        for (int i = shared.size() - 1; i > 0; i--) {
+            if (shared.get(i).isEmpty()) {
+                release(shared.remove(i));
+            }
+        }
+    }
+
+    /** Marks as draining the emptiest arenas and slabs, as far as the others have room for their blocks. */
+    void beginCompaction() {
+        compacting = true;
+        List<Arena> emptiestFirst = new ArrayList<>(shared.subList(1, shared.size()));
+        emptiestFirst.sort(Comparator.comparingLong(arena -> arena.usedBytes));
+        long spare = -used / 16;
+        for (Arena arena : shared) {
+            spare += arena.size() - arena.usedBytes;
+        }
+        for (Arena arena : emptiestFirst) {
+            spare -= arena.size();
+            if (spare < 0) {
+                break;
+            }
+            arena.draining = true;
+            arena.slabs().forEach(this::drain);
+        }
+        for (int sizeClass = 0; sizeClass < withRoom.length; sizeClass++) {
+            drainSparseSlabs(sizeClass);
+        }
+    }
+
+    void endCompaction() {
+        compacting = false;
+        for (Arena arena : shared) {
+            arena.draining = false;
+            for (Slab slab : arena.slabs()) {
+                if (slab.draining) {
+                    slab.draining = false;
+                    if (!slab.isFull()) {
+                        link(slab);
+                    }
+                }
+            }
+        }
+        trim();
+    }
+
+    void close() {
+        for (Arena arena : arenas) {
+            if (arena != null) {
+                release(arena);
+            }
+        }
+        shared.clear();
+        Arrays.fill(withRoom, null);
+    }
+
+    private void drainSparseSlabs(int sizeClass) {
+        List<Slab> slabs = new ArrayList<>();
+        long spareBlocks = 0;
+        for (Slab slab = withRoom[sizeClass]; slab != null; slab = slab.next) {
+            slabs.add(slab);
+            spareBlocks += slab.blocks - slab.used;
+        }
+        slabs.sort(Comparator.comparingInt(slab -> slab.used));
+        for (Slab slab : slabs) {
+            spareBlocks -= slab.blocks;
+            if (spareBlocks >= 0) {
+                drain(slab);
+            }
+        }
+    }
+
+    private void drain(Slab slab) {
+        if (slab.used == 0) {
+            drop(slab);
+            return;
+        }
+        if (!slab.isFull()) {
+            unlink(slab);
+        }
+        slab.draining = true;
+    }
+
+    private @Nullable Slab newSlab(int size, boolean mayReserve) {
+        if (size > LARGEST_BLOCK) {
+            return null;
+        }
+        int sizeClass = size <= SizeClasses.LARGEST ? SizeClasses.of(size) : Slab.NO_CLASS;
+        int pages = sizeClass == Slab.NO_CLASS ? (size - 1) / Arena.PAGE + 1 : SizeClasses.slabPages(sizeClass);
+        Slab slab = carve(pages, sizeClass, mayReserve);
+        if (slab == null && mayReserve) {
+            // At the budget, pages that were being emptied or kept spare are needed after all.
+            if (compacting) {
+                endCompaction();
+            }
+            trim();
+            slab = carve(pages, sizeClass, true);
+        }
+        if (slab != null) {
+            occupied += (long) pages * Arena.PAGE;
+            link(slab);
+        }
+        return slab;
+    }
+
+    private @Nullable Slab carve(int pages, int sizeClass, boolean mayReserve) {
+        boolean dedicated = pages > LARGEST_SHARED / Arena.PAGE;
+        for (int i = 0; i < shared.size() && !dedicated; i++) {
+            Arena arena = shared.get(i);
+            Slab slab = arena.draining ? null : arena.carve(pages, sizeClass);
+            if (slab != null) {
+                return slab;
+            }
+        }
+        int usual = (shared.isEmpty() ? FIRST_ARENA : Arena.SIZE) / Arena.PAGE;
+        long affordable = (budget - reserved) / Arena.PAGE;
+        if (!mayReserve || pages > affordable) {
+            return null;
+        }
+        Arena arena = reserve(dedicated ? pages : (int) Math.min(Math.max(usual, pages), affordable), dedicated);
+        return arena == null ? null : arena.carve(pages, sizeClass);
+    }
+
+    private @Nullable Arena reserve(int pages, boolean dedicated) {
+        int number = 1;
+        while (number < arenas.length && arenas[number] != null) {
+            number++;
+        }
+        if (number == Address.MAX_ARENAS) {
+            return null;
+        }
+        if (number == arenas.length) {
+            arenas = Arrays.copyOf(arenas, 2 * number);
+            buffers = Arrays.copyOf(buffers, 2 * number);
+        }
+        Arena arena;
+        try {
+            arena = new Arena(number, pages, dedicated);
+        } catch (OutOfMemoryError refused) {
+            return null; // Something else in this JVM has the memory that the budget counted on.
+        }
+        arenas[number] = arena;
+        buffers[number] = arena.bytes;
+        reserved += arena.size();
+        if (!dedicated) {
+            shared.add(arena);
+        }
+        return arena;
+    }
+
+    private void release(Arena arena) {
+        arenas[arena.number] = null;
+        buffers[arena.number] = released; // A stale address then throws, and reads no freed memory.
+        reserved -= arena.size();
+        arena.release();
+    }
+
+    private void drop(Slab slab) {
+        unlink(slab);
+        slab.arena.reclaim(slab);
+        occupied -= (long) slab.pages * Arena.PAGE;
+        if (slab.arena.dedicated) {
+            release(slab.arena);
+        }
+    }
+
+    /** Whether the slab belongs in its class's list whenever it has room. */
+    private static boolean isListed(Slab slab) {
+        return slab.sizeClass != Slab.NO_CLASS && !slab.draining;
+    }
+
+    private void link(Slab slab) {
+        if (isListed(slab)) {
+            Slab head = withRoom[slab.sizeClass];
+            slab.next = head;
+            if (head != null) {
+                head.previous = slab;
+            }
+            withRoom[slab.sizeClass] = slab;
+        }
+    }
+
+    private void unlink(Slab slab) {
+        if (!isListed(slab)) {
+            return;
+        }
+        if (slab.previous == null) {
+            withRoom[slab.sizeClass] = slab.next;
+        } else {
+            slab.previous.next = slab.next;
+        }
+        if (slab.next != null) {
+            slab.next.previous = slab.previous;
+        }
+        slab.previous = null;
+        slab.next = null;
+    }
+}

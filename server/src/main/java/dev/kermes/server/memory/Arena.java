@@ -1,0 +1,99 @@
+package dev.kermes.server.memory;
+
+import io.netty.util.internal.CleanableDirectBuffer;
+import io.netty.util.internal.PlatformDependent;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One piece of memory from the system, given out as slabs. It is not zeroed. */
+final class Arena {
+    static final int PAGE = 16 << 10;
+
+    /** From this size on, malloc returns a freed block to the system instead of keeping it. */
+    static final int SIZE = 32 << 20;
+
+    final int number;
+    final ByteBuffer bytes;
+
+    /** It was made for one very large block, and goes when that does. */
+    final boolean dedicated;
+
+    long usedBytes;
+
+    /** Compaction is emptying this arena, so it gives out no slabs. */
+    boolean draining;
+
+    private final CleanableDirectBuffer allocation;
+    private final @Nullable Slab[] slabOfPage;
+    private final BitSet taken = new BitSet();
+
+    /** No free run is longer, which saves searching a full arena. */
+    private int longestRunBound;
+
+    Arena(int number, int pages, boolean dedicated) {
+        this.number = number;
+        this.dedicated = dedicated;
+        allocation = PlatformDependent.allocateDirect(pages * PAGE);
+        bytes = allocation.buffer().order(ByteOrder.LITTLE_ENDIAN);
+        slabOfPage = new Slab[pages];
+        longestRunBound = pages;
+    }
+
+    long size() {
+        return (long) slabOfPage.length * PAGE;
+    }
+
+    boolean isEmpty() {
+        return taken.isEmpty();
+    }
+
+    Slab slabAt(int offset) {
+        return Objects.requireNonNull(slabOfPage[offset / PAGE]);
+    }
+
+    /** Takes the lowest run that fits, which keeps the upper pages untouched for as long as possible. */
+    @Nullable
+    Slab carve(int pages, int sizeClass) {
+        if (pages > longestRunBound) {
+            return null;
+        }
+        for (int first = taken.nextClearBit(0); first + pages <= slabOfPage.length; ) {
+            int end = taken.nextSetBit(first);
+            if (end < 0 || end - first >= pages) {
+                Slab slab = new Slab(this, first, pages, sizeClass);
+                taken.set(first, first + pages);
+                Arrays.fill(slabOfPage, first, first + pages, slab);
+                return slab;
+            }
+            first = taken.nextClearBit(end);
+        }
+        longestRunBound = pages - 1;
+        return null;
+    }
+
+    void reclaim(Slab slab) {
+        taken.clear(slab.firstPage, slab.firstPage + slab.pages);
+        Arrays.fill(slabOfPage, slab.firstPage, slab.firstPage + slab.pages, null);
+        longestRunBound = slabOfPage.length;
+    }
+
+    List<Slab> slabs() {
+        List<Slab> slabs = new ArrayList<>();
+        for (int page = taken.nextSetBit(0); page >= 0; ) {
+            Slab slab = slabAt(page * PAGE);
+            slabs.add(slab);
+            page = taken.nextSetBit(page + slab.pages);
+        }
+        return slabs;
+    }
+
+    void release() {
+        allocation.clean();
+    }
+}

@@ -1,0 +1,275 @@
+package dev.kermes.server.memory;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.SplittableRandom;
+
+/**
+ * The off-heap memory of one server: blocks, and the bytes in them. An address is a long to which an offset can be
+ * added; 0 is no address. New blocks hold garbage. Blocks move only in {@link #resize} and {@link #relocate}.
+ */
+public final class Memory implements AutoCloseable {
+    private static final VarHandle ARRAY_LONG =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final byte[] ZEROS = new byte[8192];
+
+    private final Allocator allocator;
+    private final SplittableRandom random;
+    private final Hasher64 hasher;
+
+    /** Where a table holds the slots of the segments that it is rebuilding. */
+    final long[] slotScratch = new long[Table.SEGMENT_SLOTS];
+
+    /** Java has no prefetch instruction, and drops a load unless its result goes somewhere. */
+    int prefetched;
+
+    /** The seed should be secret, so that nobody can choose keys that collide. */
+    public Memory(long budgetBytes, long seed) {
+        allocator = new Allocator(budgetBytes);
+        random = new SplittableRandom(Hashing.komihash5_0().hashLongToLong(seed));
+        hasher = Hashing.komihash5_0(seed);
+    }
+
+    public long hash(Slice bytes) {
+        return hasher.hashBytesToLong(bytes.array(), bytes.offset(), bytes.length());
+    }
+
+    public SplittableRandom random() {
+        return random;
+    }
+
+    /** The most that will be taken from the system. */
+    public long budget() {
+        return allocator.budget();
+    }
+
+    /** The bytes of all blocks. */
+    public long used() {
+        return allocator.used();
+    }
+
+    /** The bytes of all pages that have a block in them. */
+    public long occupied() {
+        return allocator.occupied();
+    }
+
+    /** The bytes taken from the system. */
+    public long reserved() {
+        return allocator.reserved();
+    }
+
+    /** Throws {@link OutOfSpace} if there is no room, so allocate before changing anything. */
+    public long allocate(long size) {
+        long block = tryAllocate(size);
+        if (block == 0) {
+            throw new OutOfSpace();
+        }
+        return block;
+    }
+
+    /** Returns 0 if there is no room. Removing data must work then too, so it allocates only in this way. */
+    public long tryAllocate(long size) {
+        assert size > 0;
+        return allocator.allocate((int) Math.min(size, Integer.MAX_VALUE), true);
+    }
+
+    public void free(long block) {
+        allocator.free(block);
+    }
+
+    /** How many bytes the block has, which can be more than were asked for. */
+    public int capacity(long block) {
+        return allocator.slabOf(block).blockSize;
+    }
+
+    /**
+     * Returns a block of the new size that starts with the same {@code keep} bytes: this one if it suits. Shrinking never
+     * fails. Repeated growth copies a linear number of bytes in all.
+     */
+    public long resize(long block, int keep, long size) {
+        int capacity = capacity(block);
+        long moved;
+        if (size > capacity) {
+            moved = size > SizeClasses.LARGEST && size - capacity < capacity / 4 ? tryAllocate(size + size / 4) : 0;
+            moved = moved == 0 ? allocate(size) : moved;
+        } else {
+            moved = size < capacity - capacity / 3 && capacity > 8 ? tryAllocate(size) : 0;
+        }
+        return moved == 0 ? block : move(block, moved, keep);
+    }
+
+    /** Gives unused memory back to the system. */
+    public void trim() {
+        allocator.trim();
+    }
+
+    /** Chooses sparse pages to empty. Until {@link #endCompaction}, pass every block to {@link #relocate}. */
+    public void beginCompaction() {
+        allocator.beginCompaction();
+    }
+
+    /** Moves the block if its page is being emptied, and returns its address now. Never fails. */
+    public long relocate(long block) {
+        Slab slab = allocator.slabOf(block);
+        long moved = slab.draining ? allocator.allocate(slab.blockSize, false) : 0;
+        return moved == 0 ? block : move(block, moved, slab.blockSize);
+    }
+
+    public void endCompaction() {
+        allocator.endCompaction();
+    }
+
+    @Override
+    public void close() {
+        allocator.close();
+    }
+
+    /** The byte, from 0 to 255. */
+    public int getByte(long address) {
+        return buffer(address).get((int) address) & 0xff;
+    }
+
+    public void putByte(long address, int value) {
+        buffer(address).put((int) address, (byte) value);
+    }
+
+    /** The two bytes, from 0 to 65535. */
+    public int getShort(long address) {
+        return buffer(address).getChar((int) address);
+    }
+
+    public void putShort(long address, int value) {
+        buffer(address).putChar((int) address, (char) value);
+    }
+
+    public int getInt(long address) {
+        return buffer(address).getInt((int) address);
+    }
+
+    public void putInt(long address, int value) {
+        buffer(address).putInt((int) address, value);
+    }
+
+    public long getLong(long address) {
+        return buffer(address).getLong((int) address);
+    }
+
+    public void putLong(long address, long value) {
+        buffer(address).putLong((int) address, value);
+    }
+
+    public double getDouble(long address) {
+        return Double.longBitsToDouble(getLong(address));
+    }
+
+    public void putDouble(long address, double value) {
+        putLong(address, Double.doubleToRawLongBits(value));
+    }
+
+    /** A copy of the bytes, which the caller may keep. */
+    public Slice read(long address, int length) {
+        byte[] bytes = new byte[length];
+        read(address, bytes, 0, length);
+        return Slice.of(bytes);
+    }
+
+    public void read(long address, byte[] to, int offset, int length) {
+        buffer(address).get((int) address, to, offset, length);
+    }
+
+    /** Writes the bytes as a bulk string, with no copy in between. */
+    public void reply(long address, int length, RespWriter reply) {
+        reply.bulk(buffer(address), (int) address, length);
+    }
+
+    public void write(long address, Slice bytes) {
+        ByteBuffer buffer = buffer(address);
+        int at = (int) address;
+        int length = bytes.length();
+        if (length < 8 || length > 64) {
+            buffer.put(at, bytes.array(), bytes.offset(), length);
+            return;
+        }
+        // For a few words this beats the call into the JVM's copy routine. The last word may overlap.
+        for (int i = 0; i < length - 8; i += 8) {
+            buffer.putLong(at + i, word(bytes, i));
+        }
+        buffer.putLong(at + length - 8, word(bytes, length - 8));
+    }
+
+    /** The two ranges may overlap. */
+    public void copy(long from, long to, int length) {
+        buffer(to).put((int) to, buffer(from), (int) from, length);
+    }
+
+    public void zero(long address, int length) {
+        for (int done = 0; done < length; done += ZEROS.length) {
+            buffer(address).put((int) address + done, ZEROS, 0, Math.min(length - done, ZEROS.length));
+        }
+    }
+
+    /** Whether the bytes at the address are these. */
+    public boolean matches(long address, Slice bytes) {
+        int length = bytes.length();
+        if (length < 8) {
+            return compare(address, length, bytes) == 0;
+        }
+        ByteBuffer buffer = buffer(address);
+        int at = (int) address;
+        for (int i = 0; i < length - 8; i += 8) {
+            if (buffer.getLong(at + i) != word(bytes, i)) {
+                return false;
+            }
+        }
+        return buffer.getLong(at + length - 8) == word(bytes, length - 8);
+    }
+
+    /** Orders the stored bytes against the slice, as {@link Slice#compareTo} would. */
+    public int compare(long address, int length, Slice bytes) {
+        ByteBuffer buffer = buffer(address);
+        int at = (int) address;
+        int common = Math.min(length, bytes.length());
+        int i = 0;
+        while (i + 8 <= common && buffer.getLong(at + i) == word(bytes, i)) {
+            i += 8;
+        }
+        for (; i < common; i++) {
+            int difference = (buffer.get(at + i) & 0xff) - (bytes.at(i) & 0xff);
+            if (difference != 0) {
+                return difference;
+            }
+        }
+        return length - bytes.length();
+    }
+
+    /** Pulls the bytes at each address, and {@code reach} further on, into the processor's cache. The waits overlap. */
+    public void prefetch(long[] addresses, int count, int reach) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            ByteBuffer buffer = buffer(addresses[i]);
+            int at = (int) addresses[i];
+            sum += buffer.get(at) + buffer.get(Math.min(at + reach, buffer.limit() - 1));
+        }
+        prefetched = sum;
+    }
+
+    private long move(long from, long to, int length) {
+        copy(from, to, length);
+        free(from);
+        return to;
+    }
+
+    private ByteBuffer buffer(long address) {
+        return allocator.buffers[Address.arena(address)];
+    }
+
+    private static long word(Slice bytes, int index) {
+        return (long) ARRAY_LONG.get(bytes.array(), bytes.offset() + index);
+    }
+}

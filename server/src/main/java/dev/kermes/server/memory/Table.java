@@ -1,0 +1,440 @@
+package dev.kermes.server.memory;
+
+import dev.kermes.protocol.Slice;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * A hash table of blocks ("items") that hold their own keys. All its state is off-heap, behind a header that the owner
+ * stores; this object is a view, valid while the header stays where it is and no other view changes the table. Every
+ * {@code hash} parameter is {@link Memory#hash} of the key.
+ */
+/*
+ * Extendible hashing. Mixing a key's hash with the table's salt gives its position in a 64-bit space. A segment of
+ * depth d owns the positions that share their first d bits, and a directory indexed by the first `depth` bits leads to
+ * it. A full segment splits in two and a sparse pair merges, so no operation moves more than one segment's items. A
+ * table of one segment has no directory, and resizes that segment instead.
+ *
+ * Within a segment, linear probing starts at the slot given by the next bits of the position. A slot keeps 26 bits of
+ * the position as a tag, starting at the last multiple of 8 at or below d. They give the home slot and the side of the
+ * next split, and leave at least 9 bits to reject other keys, so items are read for a split only at every eighth depth.
+ *
+ * Home slots are thus in order of position through the whole table, whatever its shape. A scan's cursor is a position:
+ * each step reports the items from there up to the next cursor, and so an item that stays in the table is reported
+ * however the table changes between steps. The salt keeps that order from clustering when one table is poured into
+ * another.
+ */
+public final class Table {
+    /** Where an item keeps its key. */
+    public interface Layout {
+        boolean hasKey(Memory memory, long item, Slice key);
+
+        Slice key(Memory memory, long item);
+    }
+
+    public static final int HEADER_BYTES = 24;
+
+    private static final int SEGMENT_BITS = 10;
+    static final int SEGMENT_SLOTS = 1 << SEGMENT_BITS;
+    private static final int SMALLEST_BITS = 2;
+    private static final int MAX_DEPTH = 23;
+
+    /** Cursors drop the low bits of a position, which keeps them exact in a client that has only doubles. */
+    private static final int CURSOR_SHIFT = 24;
+
+    /** The only segment's word, or the address of the directory. */
+    private static final int ROOT = 0;
+
+    private static final int SIZE = 8;
+    private static final int SALT = 16;
+    /** The directory's depth in the low byte; above it, how many segments are that deep. */
+    private static final int SHAPE = 20;
+
+    private final Memory memory;
+    private final Layout layout;
+    private final long header;
+    private final long salt;
+    private int depth;
+    private long directory;
+
+    /** Makes an empty table, whose header the caller stores at {@code header}. */
+    public static Table create(Memory memory, Layout layout, long header) {
+        memory.putLong(header + ROOT, clear(memory, memory.allocate(8 << SMALLEST_BITS), 0, SMALLEST_BITS));
+        memory.putLong(header + SIZE, 0);
+        memory.putInt(header + SALT, memory.random().nextInt());
+        memory.putInt(header + SHAPE, 1 << 8);
+        return new Table(memory, layout, header);
+    }
+
+    public Table(Memory memory, Layout layout, long header) {
+        this.memory = memory;
+        this.layout = layout;
+        this.header = header;
+        salt = memory.getInt(header + SALT) * 0xD6E8FEB86659FD93L;
+        depth = memory.getByte(header + SHAPE);
+        directory = depth == 0 ? header + ROOT : memory.getLong(header + ROOT);
+    }
+
+    public long size() {
+        return memory.getLong(header + SIZE);
+    }
+
+    /** Returns the item with this key, or 0. */
+    public long find(Slice key, long hash) {
+        long position = position(hash);
+        long segment = segmentOf(position);
+        long tag = Segment.tag(segment, position);
+        for (int index = Segment.home(segment, tag); ; index++) {
+            long slot = memory.getLong(Segment.slotAt(segment, index));
+            if (slot == 0) {
+                return 0;
+            }
+            if ((slot & Segment.TAG_MASK) == tag && layout.hasKey(memory, Address.unpack(slot), key)) {
+                return Address.unpack(slot);
+            }
+        }
+    }
+
+    /** The address of the slot that {@link #find} reads first, for pulling it into the cache. */
+    public long firstSlot(long hash) {
+        long position = position(hash);
+        long segment = segmentOf(position);
+        return Segment.slotAt(segment, Segment.home(segment, Segment.tag(segment, position)));
+    }
+
+    /** The item that {@link #find} would most likely return, or 0. It reads no item. */
+    public long guess(long hash) {
+        long position = position(hash);
+        long segment = segmentOf(position);
+        long tag = Segment.tag(segment, position);
+        for (int index = Segment.home(segment, tag); ; index++) {
+            long slot = memory.getLong(Segment.slotAt(segment, index));
+            if (slot == 0 || (slot & Segment.TAG_MASK) == tag) {
+                return Address.unpack(slot);
+            }
+        }
+    }
+
+    /** Grows the table if it must, so that the next {@link #add} of this hash cannot fail. */
+    public void makeRoom(long hash) {
+        long position = position(hash);
+        for (long segment = countedSegmentOf(position);
+                Segment.count(segment) >= Segment.slots(segment) * 13 / 16;
+                segment = countedSegmentOf(position)) {
+            if (Segment.slotBits(segment) < SEGMENT_BITS) {
+                resizeOnlySegment(memory.allocate(16L * Segment.slots(segment)), Segment.slotBits(segment) + 1);
+            } else {
+                split(position, segment);
+            }
+        }
+    }
+
+    /** Adds an item whose key is absent, after {@link #makeRoom}. */
+    public void add(long hash, long item) {
+        long position = position(hash);
+        long segment = countedSegmentOf(position);
+        assert Segment.count(segment) < Segment.slots(segment) - 1;
+        segment = place(segment, Segment.tag(segment, position) | Address.pack(item));
+        memory.putLong(firstWord(position, Segment.depth(segment)), segment);
+        memory.putLong(header + SIZE, size() + 1);
+    }
+
+    /** Puts an item with the same key in an item's place. The old one may be freed already. */
+    public void replace(long hash, long item, long replacement) {
+        long position = position(hash);
+        long segment = segmentOf(position);
+        long tag = Segment.tag(segment, position);
+        memory.putLong(Segment.slotAt(segment, indexOf(segment, tag, item)), tag | Address.pack(replacement));
+    }
+
+    /** Takes an item out, without freeing it. Never fails. */
+    public void remove(long hash, long item) {
+        long position = position(hash);
+        long segment = countedSegmentOf(position);
+        int mask = Segment.slots(segment) - 1;
+        int hole = indexOf(segment, Segment.tag(segment, position), item);
+        // Pull back each later item whose search would pass the hole.
+        for (int index = hole + 1; ; index++) {
+            long slot = memory.getLong(Segment.slotAt(segment, index));
+            if (slot == 0) {
+                break;
+            }
+            if (((index - Segment.home(segment, slot)) & mask) >= index - hole) {
+                memory.putLong(Segment.slotAt(segment, hole), slot);
+                hole = index;
+            }
+        }
+        memory.putLong(Segment.slotAt(segment, hole), 0);
+        segment -= Segment.ONE_ITEM;
+        memory.putLong(firstWord(position, Segment.depth(segment)), segment);
+        memory.putLong(header + SIZE, size() - 1);
+        if (Segment.count(segment) <= Segment.slots(segment) / 4) {
+            shrink(position);
+        }
+    }
+
+    /**
+     * Reports about {@code count} items, from at most one segment, and returns the next cursor. A scan starts and ends at
+     * cursor 0. The visitor must not change the table.
+     */
+    public long scan(long cursor, int count, LongConsumer visitor) {
+        return walk(cursor, count, item -> {
+            visitor.accept(item);
+            return item;
+        });
+    }
+
+    /** One step of compaction, with a cursor as in {@link #scan}. The mover returns where each item is now. */
+    public long compact(long cursor, LongUnaryOperator mover) {
+        if (depth > 0) {
+            setDirectory(memory.relocate(directory), depth, deepest());
+        }
+        long position = cursor << CURSOR_SHIFT;
+        long segment = countedSegmentOf(position);
+        install(position, Segment.movedTo(segment, memory.relocate(Segment.block(segment))));
+        return walk(cursor, SEGMENT_SLOTS, mover);
+    }
+
+    /** An item of a table that is not empty, each as likely as any other unless the table is very lopsided. */
+    public long random() {
+        for (int attempt = 0; attempt < 256; attempt++) {
+            long position = memory.random().nextLong();
+            long segment = segmentOf(position);
+            long slot = memory.getLong(Segment.slotAt(segment, (int) position));
+            // A shallow segment has many words in the directory, and only its first may count.
+            if (slot != 0 && firstWord(position, Segment.depth(segment)) == firstWord(position, depth)) {
+                return Address.unpack(slot);
+            }
+        }
+        long[] found = {0};
+        for (long cursor = memory.random().nextLong() >>> CURSOR_SHIFT; found[0] == 0; ) {
+            cursor = scan(cursor, 1, item -> found[0] = item);
+        }
+        return found[0];
+    }
+
+    /** Passes every item to {@code freer}, and frees the table, apart from its header. */
+    public void release(LongConsumer freer) {
+        long cursor = 0;
+        do {
+            long segment = segmentOf(cursor << CURSOR_SHIFT);
+            cursor = scan(cursor, SEGMENT_SLOTS, freer);
+            memory.free(Segment.block(segment));
+        } while (cursor != 0);
+        if (depth > 0) {
+            memory.free(directory);
+        }
+    }
+
+    private long walk(long cursor, int count, LongUnaryOperator visitor) {
+        long position = cursor << CURSOR_SHIFT;
+        long segment = countedSegmentOf(position);
+        int slots = Segment.slots(segment);
+        long fromTag = Segment.tag(segment, position);
+        int first = Segment.home(segment, fromTag);
+        int end =
+                (int) Math.min(slots, first + Math.max(1, (long) count * slots / Math.max(1, Segment.count(segment))));
+        for (int index = first; ; index++) {
+            long at = Segment.slotAt(segment, index);
+            long slot = memory.getLong(at);
+            if (slot == 0) {
+                if (index >= end) {
+                    break;
+                }
+                continue;
+            }
+            int home = index - ((index - Segment.home(segment, slot)) & (slots - 1));
+            if (home >= first && home < end && Long.compareUnsigned(slot, fromTag) >= 0) {
+                long item = visitor.applyAsLong(Address.unpack(slot));
+                if (item != Address.unpack(slot)) {
+                    memory.putLong(at, (slot & Segment.TAG_MASK) | Address.pack(item));
+                }
+            }
+        }
+        int slotShift = 64 - Segment.depth(segment) - Segment.slotBits(segment);
+        return ((position >>> slotShift) + end - first) << slotShift >>> CURSOR_SHIFT;
+    }
+
+    private void split(long position, long segment) {
+        int oldDepth = Segment.depth(segment);
+        if (oldDepth == MAX_DEPTH) {
+            throw new OutOfSpace();
+        }
+        long sibling = memory.allocate(8L * SEGMENT_SLOTS);
+        if (oldDepth == depth && !resizeDirectory(depth + 1)) {
+            memory.free(sibling);
+            throw new OutOfSpace();
+        }
+        int count = collect(segment, 0);
+        long low = clear(memory, Segment.block(segment), oldDepth + 1, SEGMENT_BITS);
+        long high = clear(memory, sibling, oldDepth + 1, SEGMENT_BITS);
+        for (int i = 0; i < count; i++) {
+            long slot = memory.slotScratch[i];
+            boolean isHigh = slot << (oldDepth % Segment.TAG_STRIDE) < 0;
+            slot = retag(slot, segment, low);
+            if (isHigh) {
+                high = place(high, slot);
+            } else {
+                low = place(low, slot);
+            }
+        }
+        long side = Long.MIN_VALUE >>> oldDepth;
+        install(position & ~side, low);
+        install(position | side, high);
+        if (oldDepth + 1 == depth) {
+            setDirectory(directory, depth, deepest() + 2);
+        }
+    }
+
+    private void shrink(long position) {
+        long segment = countedSegmentOf(position);
+        while (Segment.depth(segment) > 0) {
+            long buddy = countedSegmentOf(position ^ (Long.MIN_VALUE >>> (Segment.depth(segment) - 1)));
+            if (Segment.depth(buddy) != Segment.depth(segment)
+                    || Segment.count(buddy) + Segment.count(segment) > SEGMENT_SLOTS / 2) {
+                return;
+            }
+            segment = merge(position, segment, buddy);
+        }
+        if (Segment.slotBits(segment) > SMALLEST_BITS && Segment.count(segment) <= Segment.slots(segment) / 8) {
+            long block = memory.tryAllocate(4L * Segment.slots(segment));
+            if (block != 0) {
+                resizeOnlySegment(block, Segment.slotBits(segment) - 1);
+            }
+        }
+    }
+
+    private long merge(long position, long segment, long buddy) {
+        int count = collect(buddy, collect(segment, 0));
+        memory.free(Segment.block(buddy));
+        long merged = clear(memory, Segment.block(segment), Segment.depth(segment) - 1, SEGMENT_BITS);
+        for (int i = 0; i < count; i++) {
+            merged = place(merged, retag(memory.slotScratch[i], segment, merged));
+        }
+        install(position, merged);
+        if (Segment.depth(segment) == depth) {
+            setDirectory(directory, depth, deepest() - 2);
+        }
+        boolean halved = true;
+        while (halved && depth > 0 && deepest() == 0) {
+            halved = resizeDirectory(depth - 1);
+        }
+        return merged;
+    }
+
+    private void resizeOnlySegment(long block, int slotBits) {
+        long segment = memory.getLong(directory);
+        int count = collect(segment, 0);
+        memory.free(Segment.block(segment));
+        long resized = clear(memory, block, 0, slotBits);
+        for (int i = 0; i < count; i++) {
+            resized = place(resized, memory.slotScratch[i]);
+        }
+        install(0, resized);
+    }
+
+    private boolean resizeDirectory(int newDepth) {
+        long resized = newDepth == 0 ? header + ROOT : memory.tryAllocate(8L << newDepth);
+        if (resized == 0) {
+            return false;
+        }
+        int deepest = 0;
+        for (long index = 0; index < 1 << newDepth; index++) {
+            long segment = memory.getLong(directory + 8 * (index << depth >>> newDepth));
+            memory.putLong(resized + 8 * index, segment);
+            deepest += Segment.depth(segment) == newDepth ? 1 : 0;
+        }
+        if (depth > 0) {
+            memory.free(directory);
+        }
+        setDirectory(resized, newDepth, deepest);
+        return true;
+    }
+
+    private void setDirectory(long directory, int depth, int deepest) {
+        this.directory = directory;
+        this.depth = depth;
+        memory.putInt(header + SHAPE, deepest << 8 | depth);
+        if (depth > 0) {
+            memory.putLong(header + ROOT, directory);
+        }
+    }
+
+    private int deepest() {
+        return memory.getInt(header + SHAPE) >>> 8;
+    }
+
+    /** Points all the directory's words for a segment's positions at it. */
+    private void install(long position, long segment) {
+        long first = firstWord(position, Segment.depth(segment));
+        for (int i = 0; i < 1 << (depth - Segment.depth(segment)); i++) {
+            memory.putLong(first + 8L * i, segment);
+        }
+    }
+
+    private long retag(long slot, long from, long to) {
+        if (Segment.depth(from) / Segment.TAG_STRIDE == Segment.depth(to) / Segment.TAG_STRIDE) {
+            return slot;
+        }
+        long position = position(memory.hash(layout.key(memory, Address.unpack(slot))));
+        return Segment.tag(to, position) | (slot & Address.PACKED_MASK);
+    }
+
+    /** Copies a segment's items to the scratch array after the first {@code count}, and returns the new count. */
+    private int collect(long segment, int count) {
+        int total = count;
+        for (int index = 0; index < Segment.slots(segment); index++) {
+            long slot = memory.getLong(Segment.slotAt(segment, index));
+            if (slot != 0) {
+                memory.slotScratch[total++] = slot;
+            }
+        }
+        return total;
+    }
+
+    /** Returns the segment's word with the new count. */
+    private long place(long segment, long slot) {
+        int index = Segment.home(segment, slot);
+        while (memory.getLong(Segment.slotAt(segment, index)) != 0) {
+            index++;
+        }
+        memory.putLong(Segment.slotAt(segment, index), slot);
+        return segment + Segment.ONE_ITEM;
+    }
+
+    private int indexOf(long segment, long tag, long item) {
+        for (int index = Segment.home(segment, tag); ; index++) {
+            long slot = memory.getLong(Segment.slotAt(segment, index));
+            if (slot == (tag | Address.pack(item))) {
+                return index;
+            }
+            if (slot == 0) {
+                throw new IllegalStateException("The item is not in the table");
+            }
+        }
+    }
+
+    private static long clear(Memory memory, long block, int depth, int slotBits) {
+        memory.zero(block, 8 << slotBits);
+        return Segment.of(block, depth, slotBits);
+    }
+
+    private long position(long hash) {
+        return (hash ^ salt) * 0x9E3779B97F4A7C15L;
+    }
+
+    private long segmentOf(long position) {
+        return memory.getLong(firstWord(position, depth));
+    }
+
+    /** Only the first of a segment's words in the directory has its count up to date. */
+    private long countedSegmentOf(long position) {
+        long segment = segmentOf(position);
+        return Segment.depth(segment) == depth ? segment : memory.getLong(firstWord(position, Segment.depth(segment)));
+    }
+
+    private long firstWord(long position, int segmentDepth) {
+        // Two shifts, because Java takes a shift by 64 as one by 0.
+        return directory + (position >>> 1 >>> (63 - segmentDepth) << (depth - segmentDepth + 3));
+    }
+}
