@@ -27,7 +27,8 @@ public final class Slice implements Comparable<Slice> {
 
     /** The number in decimal. */
     public static Slice of(long number) {
-        return of(Long.toString(number));
+        byte[] digits = new byte[Integers.MAX_LENGTH];
+        return new Slice().set(digits, 0, Integers.write(number, digits, 0));
     }
 
     public Slice set(byte[] array, int offset, int length) {

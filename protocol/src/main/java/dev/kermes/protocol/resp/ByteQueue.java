@@ -107,6 +107,12 @@ public final class ByteQueue {
         }
     }
 
+    public void moveTo(ByteQueue other) {
+        for (Slice piece = new Slice(); !isEmpty(); skip(piece.length())) {
+            other.add(peek(piece));
+        }
+    }
+
     /** Takes back the newest bytes, until {@code size} are left. */
     public void truncate(long size) {
         tailEnd = tailStart + (int) Math.max(0, Math.min(size - fullBytes, tailEnd - tailStart));

@@ -1,0 +1,60 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.types.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key that is open for changing. Opening it protected a running snapshot. Closing it after {@link #changed} does the
+ * rest: it stores a new value or removes an emptied one, tells observers, and has the command logged. A new value that
+ * is closed unchanged is thrown away. Open no key twice at once.
+ */
+public final class Edit<T extends Value> implements AutoCloseable {
+    private final Keyspace keyspace;
+    private final int database;
+    private final Slice key;
+    private final Entry entry;
+    private final T value;
+    private final boolean mayReplace;
+    private @Nullable Event event;
+
+    Edit(Keyspace keyspace, int database, Slice key, Entry entry, T value, boolean mayReplace) {
+        this.keyspace = keyspace;
+        this.database = database;
+        this.key = key;
+        this.entry = entry;
+        this.value = value;
+        this.mayReplace = mayReplace;
+    }
+
+    public T value() {
+        return value;
+    }
+
+    /** Whether the value started out empty, and not as the key's own. */
+    public boolean isNew() {
+        return !entry.isLinked();
+    }
+
+    public void changed(Event event) {
+        this.event = event;
+    }
+
+    /** Gives a new value its deadline. Call it last: the value's view is stale afterwards. */
+    public void setDeadline(long deadlineMs) {
+        entry.setDeadline(deadlineMs);
+    }
+
+    @Override
+    public void close() {
+        if (entry.isLinked()) {
+            if (event != null) {
+                keyspace.finishEdit(database, key, entry, event);
+            }
+        } else if (event == null) {
+            entry.free();
+        } else {
+            keyspace.install(database, key, entry, event, mayReplace);
+        }
+    }
+}

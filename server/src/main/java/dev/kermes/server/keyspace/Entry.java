@@ -1,0 +1,252 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.types.Cell;
+import dev.kermes.server.types.Encoding;
+import dev.kermes.server.types.Limits;
+import dev.kermes.server.types.Text;
+import dev.kermes.server.types.Value;
+import dev.kermes.server.types.ValueType;
+
+/**
+ * A view of one key with its deadline and value. It is good until the command ends, or the key is changed through
+ * another view. When the entry's block moves, the view tells the database.
+ */
+public final class Entry extends Cell {
+    /** The deadline of a key that does not expire. */
+    public static final long NO_DEADLINE = Long.MIN_VALUE;
+
+    private final Memory memory;
+    private Database database;
+    private long block;
+    private long hash;
+
+    /** False for an entry that is being built, and is not in the database yet. */
+    private boolean linked;
+
+    Entry(Memory memory, Limits limits, Database database) {
+        super(memory, limits);
+        this.memory = memory;
+        this.database = database;
+    }
+
+    public ValueType<?> type() {
+        return ValueType.of(encoding());
+    }
+
+    public Value value() {
+        return type().view(this);
+    }
+
+    /** The value, which is refused if it has another type. */
+    public <T extends Value> T as(ValueType<T> type) {
+        if (type() != type) {
+            throw Refusal.wrongType();
+        }
+        return type.view(this);
+    }
+
+    /** What OBJECT ENCODING says. */
+    public String encodingName() {
+        return value() instanceof Text text ? text.encodingName() : encoding().label();
+    }
+
+    /** A copy of the key. */
+    public Slice key() {
+        return Header.LAYOUT.key(memory, block);
+    }
+
+    /** The last Unix time in milliseconds at which the key exists, or {@link #NO_DEADLINE}. */
+    public long deadlineMs() {
+        return Header.isTimed(word()) ? memory.getLong(block + Header.DEADLINE) : NO_DEADLINE;
+    }
+
+    public boolean hasDeadline() {
+        return deadlineMs() != NO_DEADLINE;
+    }
+
+    @Override
+    public Encoding encoding() {
+        return Header.encoding(word());
+    }
+
+    @Override
+    public void setEncoding(Encoding encoding) {
+        memory.putLong(block, Header.withEncoding(word(), encoding));
+    }
+
+    @Override
+    public long address() {
+        long word = word();
+        return block + Header.keyOffset(word) + Header.keyLength(memory, block, word);
+    }
+
+    @Override
+    public int length() {
+        return Header.cellLength(memory, block, word());
+    }
+
+    @Override
+    public void resize(int length) {
+        long word = word();
+        int oldLength = Header.cellLength(memory, block, word);
+        if (length == oldLength) {
+            return;
+        }
+        if (!Header.canHold(word, length)) {
+            reshape(length, true);
+            return;
+        }
+        int keyLength = Header.keyLength(memory, block, word);
+        int head = Header.keyOffset(word) + keyLength;
+        long resized = memory.resize(block, head + Math.min(length, oldLength), (long) head + length);
+        Header.write(memory, resized, word, keyLength, length);
+        movedTo(resized);
+    }
+
+    /** Views an entry for reading, or to free it. */
+    Entry point(Database database, long block) {
+        return point(database, block, 0);
+    }
+
+    Entry point(Database database, long block, long hash) {
+        this.database = database;
+        this.block = block;
+        this.hash = hash;
+        linked = true;
+        return this;
+    }
+
+    /** Views a new entry, not linked yet. {@code word} gives its encoding, epoch and last use. */
+    Entry create(Database database, Slice key, long hash, long word, int length, boolean timed) {
+        long shaped = Header.shaped(word, key.length(), length, timed);
+        point(database, allocate(shaped, key.length(), length), hash);
+        memory.write(block + Header.keyOffset(shaped), key);
+        linked = false;
+        return this;
+    }
+
+    long block() {
+        return block;
+    }
+
+    long hash() {
+        return hash;
+    }
+
+    Database database() {
+        return database;
+    }
+
+    boolean isLinked() {
+        return linked;
+    }
+
+    long word() {
+        return memory.getLong(block);
+    }
+
+    void setLastUse(int use) {
+        long word = word();
+        if (Header.lastUse(word) != (use & Header.USE_MASK)) {
+            memory.putLong(block, Header.withLastUse(word, use));
+        }
+    }
+
+    void setDeadline(long deadlineMs) {
+        boolean had = hasDeadline();
+        if (deadlineMs == NO_DEADLINE) {
+            if (had) {
+                if (linked) {
+                    database.deadlines.remove(block);
+                }
+                memory.putLong(block + Header.DEADLINE, NO_DEADLINE);
+            }
+            return;
+        }
+        if (!had) {
+            database.deadlines.makeRoom();
+            if (!Header.isTimed(word())) {
+                reshape(length(), true);
+            }
+        }
+        memory.putLong(block + Header.DEADLINE, deadlineMs);
+        if (linked && had) {
+            database.deadlines.update(block);
+        } else if (linked) {
+            database.deadlines.add(block);
+        }
+    }
+
+    /** Puts a new entry in the database. If that fails, the entry is still the caller's to free. */
+    void link() {
+        database.table.makeRoom(hash);
+        database.table.add(hash, block);
+        markLinked();
+    }
+
+    /** Puts a new entry in the place of the one with its key, and frees that. Never fails. */
+    void linkInPlaceOf(Entry old) {
+        database.table.replace(hash, old.block, block);
+        old.setDeadline(NO_DEADLINE);
+        old.free();
+        markLinked();
+    }
+
+    void unlink() {
+        setDeadline(NO_DEADLINE);
+        database.table.remove(hash, block);
+        linked = false;
+    }
+
+    /** Frees the entry with its value. */
+    void free() {
+        if (encoding().isLarge()) {
+            value().release();
+        }
+        memory.free(block);
+    }
+
+    private void markLinked() {
+        linked = true;
+        if (hasDeadline()) {
+            database.deadlines.add(block);
+        }
+    }
+
+    private void reshape(int length, boolean timed) {
+        long word = word();
+        int keyLength = Header.keyLength(memory, block, word);
+        long shaped = Header.shaped(word, keyLength, length, timed);
+        long reshaped = allocate(shaped, keyLength, length);
+        if (Header.isTimed(word)) {
+            memory.putLong(reshaped + Header.DEADLINE, memory.getLong(block + Header.DEADLINE));
+            memory.putInt(reshaped + Header.PLACE, memory.getInt(block + Header.PLACE));
+        }
+        int kept = keyLength + Math.min(length, length());
+        memory.copy(block + Header.keyOffset(word), reshaped + Header.keyOffset(shaped), kept);
+        memory.free(block);
+        movedTo(reshaped);
+    }
+
+    private long allocate(long word, int keyLength, int length) {
+        long allocated = memory.allocate((long) Header.keyOffset(word) + keyLength + length);
+        Header.write(memory, allocated, word, keyLength, length);
+        if (Header.isTimed(word)) {
+            memory.putLong(allocated + Header.DEADLINE, NO_DEADLINE);
+        }
+        return allocated;
+    }
+
+    private void movedTo(long moved) {
+        long old = block;
+        block = moved;
+        if (linked && moved != old) {
+            database.table.replace(hash, old, moved);
+            if (hasDeadline()) {
+                database.deadlines.update(moved);
+            }
+        }
+    }
+}

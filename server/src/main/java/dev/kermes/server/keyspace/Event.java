@@ -1,0 +1,76 @@
+package dev.kermes.server.keyspace;
+
+import java.util.Locale;
+
+/** What happened to a key, under the name and the class letter that keyspace notifications give it. */
+public enum Event {
+    NEW('n'),
+    KEYMISS('m'),
+    EXPIRED('x'),
+
+    DEL('g'),
+    EXPIRE('g'),
+    PERSIST('g'),
+    RENAME_FROM('g'),
+    RENAME_TO('g'),
+    MOVE_FROM('g'),
+    MOVE_TO('g'),
+    COPY_TO('g'),
+    RESTORE('g'),
+
+    SET('$'),
+    SETRANGE('$'),
+    APPEND('$'),
+    INCRBY('$'),
+    INCRBYFLOAT('$'),
+    SETBIT('$'),
+
+    LPUSH('l'),
+    RPUSH('l'),
+    LPOP('l'),
+    RPOP('l'),
+    LINSERT('l'),
+    LSET('l'),
+    LREM('l'),
+    LTRIM('l'),
+    SORTSTORE('l'),
+
+    HSET('h'),
+    HDEL('h'),
+    HINCRBY('h'),
+    HINCRBYFLOAT('h'),
+
+    SADD('s'),
+    SREM('s'),
+    SPOP('s'),
+    SINTERSTORE('s'),
+    SUNIONSTORE('s'),
+    SDIFFSTORE('s'),
+
+    ZADD('z'),
+    ZINCR('z'),
+    ZREM('z'),
+    ZREMRANGEBYSCORE('z'),
+    ZREMRANGEBYRANK('z'),
+    ZREMRANGEBYLEX('z'),
+    ZPOPMIN('z'),
+    ZPOPMAX('z'),
+    ZINTERSTORE('z'),
+    ZUNIONSTORE('z'),
+    ZDIFFSTORE('z'),
+    ZRANGESTORE('z');
+
+    private final char classLetter;
+
+    Event(char classLetter) {
+        this.classLetter = classLetter;
+    }
+
+    public char classLetter() {
+        return classLetter;
+    }
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

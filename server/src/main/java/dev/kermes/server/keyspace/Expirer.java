@@ -1,0 +1,55 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.Slice;
+
+/** Removes keys whose time has passed and that nobody asks for. Each tick starts a sweep that finds them all. */
+public final class Expirer implements Upkeep {
+    private final Keyspace keyspace;
+    private final Entry view;
+    private boolean enabled = true;
+
+    /** The database being swept; the count of databases between sweeps. */
+    private int number;
+
+    private int chunk;
+
+    public Expirer(Keyspace keyspace) {
+        this.keyspace = keyspace;
+        view = keyspace.newView();
+    }
+
+    public void setEnabled(boolean enabled) {
+        this.enabled = enabled;
+    }
+
+    @Override
+    public void tick() {
+        keyspace.tick();
+        if (enabled && number == keyspace.databaseCount()) {
+            number = 0;
+        }
+    }
+
+    @Override
+    public boolean step() {
+        for (; number < keyspace.databaseCount() && enabled; number++, chunk = 0) {
+            keyspace.thaw();
+            Deadlines deadlines = keyspace.database(number).deadlines;
+            chunk = deadlines.nextDueChunk(chunk, keyspace.nowMs());
+            if (chunk >= 0) {
+                deadlines.sweep(chunk++, keyspace.nowMs(), this::expire);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void expire(long block) {
+        Slice key = Header.LAYOUT.key(keyspace.memory(), block);
+        Snapshot snapshot = keyspace.snapshot();
+        if (snapshot == null || !snapshot.mustWaitFor(number, key)) {
+            long hash = keyspace.memory().hash(key);
+            keyspace.expire(number, key, view.point(keyspace.database(number), block, hash));
+        }
+    }
+}

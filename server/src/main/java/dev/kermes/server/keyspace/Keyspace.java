@@ -1,0 +1,512 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.types.Encoding;
+import dev.kermes.server.types.Limits;
+import dev.kermes.server.types.Value;
+import dev.kermes.server.types.ValueType;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The databases, and the one way to change them. Every change passes {@link #before}, for a running snapshot, and {@link
+ * #after}, for observers and the log. A lookup removes a key whose time has passed, so callers never see one.
+ */
+public final class Keyspace {
+    private static final long UNREAD = Long.MIN_VALUE;
+
+    private final Memory memory;
+    private final Limits limits;
+    private final InstantSource clock;
+    private final Effects effects = new Effects();
+    private final Counters counters = new Counters();
+    private final Database[] databases;
+
+    /** Views for the first lookups of each command, so that most commands allocate none. */
+    private final Entry[] views = new Entry[4];
+
+    private int viewsUsed;
+    private Observer observer = Observer.NONE;
+    private @Nullable Snapshot snapshot;
+    private long epoch;
+    private int selected;
+    private long nowMs = UNREAD;
+    private int useClock;
+    private boolean loading;
+    private boolean changed;
+    private boolean collectionOpened;
+
+    public Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount) {
+        this.memory = memory;
+        this.limits = limits;
+        this.clock = clock;
+        databases = new Database[databaseCount];
+        for (int number = 0; number < databaseCount; number++) {
+            databases[number] = new Database(memory);
+        }
+        for (int i = 0; i < views.length; i++) {
+            views[i] = newView();
+        }
+        tick();
+    }
+
+    public Memory memory() {
+        return memory;
+    }
+
+    public Effects effects() {
+        return effects;
+    }
+
+    public Counters counters() {
+        return counters;
+    }
+
+    public void setObserver(Observer observer) {
+        this.observer = observer;
+    }
+
+    /** While a log is replayed nothing expires: a later command in it may need the key, or keep it alive. */
+    public void setLoading(boolean loading) {
+        this.loading = loading;
+    }
+
+    public boolean isLoading() {
+        return loading;
+    }
+
+    /** Lets time move on. It then stands still from the first {@link #nowMs} until the next call. */
+    public void thaw() {
+        nowMs = UNREAD;
+    }
+
+    public long nowMs() {
+        if (nowMs == UNREAD) {
+            nowMs = clock.millis();
+        }
+        return nowMs;
+    }
+
+    /** Advances the coarse clock that records each key's last use. */
+    public void tick() {
+        thaw();
+        useClock = (int) (nowMs() / 1000);
+    }
+
+    /** Starts a command in a database. Views from earlier commands are stale from here on. */
+    public void begin(int database) {
+        selected = database;
+        viewsUsed = 0;
+        changed = false;
+        collectionOpened = false;
+        effects.begin(database);
+    }
+
+    /** Whether the command has changed anything. Keys that expired on the way do not count. */
+    public boolean hasChanged() {
+        return changed;
+    }
+
+    /**
+     * For a command that failed part-way: logs its keys as they are now, unless it cannot have changed them. That is slow,
+     * but right for every command, and only a lack of memory or a bug leads here.
+     */
+    public void logAsTheyAre(List<Slice> keys) {
+        if (!changed && !collectionOpened) {
+            return;
+        }
+        Rebuilder rebuilder = new Rebuilder(effects::log);
+        effects.beginTransaction();
+        for (Slice key : keys) {
+            Entry entry = find(key);
+            effects.log("DEL", key);
+            if (entry != null && entry.value().size() == 0) {
+                remove(entry);
+            } else if (entry != null) {
+                entry.value().exportAll(rebuilder.begin(entry));
+                rebuilder.end();
+            }
+            after(selected, key, Event.RESTORE);
+        }
+        effects.endTransaction();
+    }
+
+    public int selected() {
+        return selected;
+    }
+
+    public int databaseCount() {
+        return databases.length;
+    }
+
+    public long size(int database) {
+        return databases[database].table.size();
+    }
+
+    public long deadlineCount(int database) {
+        return databases[database].deadlines.size();
+    }
+
+    public long meanTtlMs(int database) {
+        return databases[database].deadlines.meanTtlMs(nowMs());
+    }
+
+    public boolean hasPassed(long deadlineMs) {
+        return deadlineMs != Entry.NO_DEADLINE && !loading && deadlineMs < nowMs();
+    }
+
+    public long idleSeconds(Entry entry) {
+        return (nowMs() / 1000 - Header.lastUse(entry.word())) & Header.USE_MASK;
+    }
+
+    public void setIdleSeconds(Entry entry, long seconds) {
+        entry.setLastUse((int) (nowMs() / 1000 - Math.min(seconds, Header.USE_MASK)));
+    }
+
+    /** A key's value, or null if there is none. Refuses a value of another type. */
+    public <T extends Value> @Nullable T read(Slice key, ValueType<T> type) {
+        Entry entry = read(key);
+        return entry == null ? null : entry.as(type);
+    }
+
+    /** The number of elements under a key, which is 0 if there is none. */
+    public long sizeOf(Slice key, ValueType<?> type) {
+        Value value = read(key, type);
+        return value == null ? 0 : value.size();
+    }
+
+    /** Looks at a key of any type. This counts as a use of it, and as a hit or a miss. */
+    public @Nullable Entry read(Slice key) {
+        Entry entry = inspect(key);
+        if (entry != null) {
+            entry.setLastUse(useClock);
+        }
+        return entry;
+    }
+
+    /** As {@link #read}, but the key does not count as used. */
+    public @Nullable Entry inspect(Slice key) {
+        Entry entry = find(selected, key);
+        if (entry == null) {
+            counters.misses++;
+            observer.onMiss(selected, key);
+        } else {
+            counters.hits++;
+        }
+        return entry;
+    }
+
+    /** A lookup that counts as nothing, for a write to check its ground. */
+    public @Nullable Entry find(Slice key) {
+        return find(selected, key);
+    }
+
+    public @Nullable Entry find(int database, Slice key) {
+        return find(database, key, memory.hash(key));
+    }
+
+    /** As {@link #find(Slice)}, but refuses a value of another type. */
+    public <T extends Value> @Nullable T find(Slice key, ValueType<T> type) {
+        Entry entry = find(key);
+        return entry == null ? null : entry.as(type);
+    }
+
+    /** Whether the key is stored, even if its time has passed. Unlike a lookup, this changes nothing. */
+    public boolean holds(int database, Slice key) {
+        return databases[database].table.find(key, memory.hash(key)) != 0;
+    }
+
+    /** For debugging expiry: a lookup that leaves a key whose time has passed. */
+    public @Nullable Entry findEvenIfDue(Slice key) {
+        long block = databases[selected].table.find(key, memory.hash(key));
+        return block == 0 ? null : nextView().point(databases[selected], block);
+    }
+
+    /** Opens a key's value for changing, or returns null if there is none. Refuses a value of another type. */
+    public <T extends Value> @Nullable Edit<T> edit(Slice key, ValueType<T> type) {
+        Entry entry = find(key);
+        return entry == null ? null : open(key, entry, type);
+    }
+
+    /** As {@link #edit}, but an absent key gives an empty value. */
+    public <T extends Value> Edit<T> editOrCreate(Slice key, ValueType<T> type) {
+        long hash = memory.hash(key);
+        Entry entry = find(selected, key, hash);
+        return entry == null ? draft(selected, key, hash, type, false) : open(key, entry, type);
+    }
+
+    /**
+     * Opens an empty value that takes the key's place, of whatever type, once it is closed as changed; if still empty,
+     * it removes the key. Until then the old value can be read. Closed unchanged, it has served as scratch space.
+     */
+    public <T extends Value> Edit<T> replace(Slice key, ValueType<T> type) {
+        return replace(selected, key, type);
+    }
+
+    public <T extends Value> Edit<T> replace(int database, Slice key, ValueType<T> type) {
+        return draft(database, key, memory.hash(key), type, true);
+    }
+
+    /** Stores a string in place of whatever the key held. {@code old} is what {@link #find(Slice)} just gave. */
+    public void setString(Slice key, @Nullable Entry old, Slice value, long deadlineMs) {
+        boolean timed = deadlineMs != Entry.NO_DEADLINE;
+        if (old != null && old.length() == value.length() && !old.encoding().isLarge()) {
+            before(old);
+            old.setDeadline(deadlineMs);
+            old.setEncoding(Encoding.STRING);
+            old.setLastUse(useClock);
+            memory.write(old.address(), value);
+        } else {
+            Database database = databases[selected];
+            if (timed) {
+                database.deadlines.makeRoom();
+            }
+            long hash = old == null ? memory.hash(key) : old.hash();
+            Entry entry = nextView().create(database, key, hash, newWord(Encoding.STRING), value.length(), timed);
+            memory.write(entry.address(), value);
+            entry.setDeadline(deadlineMs);
+            link(selected, key, entry, old);
+        }
+        after(selected, key, Event.SET);
+    }
+
+    /** Tells observers of a second thing that the command did to a key, such as SET's EXPIRE. */
+    public void also(Slice key, Event event) {
+        observer.onChange(selected, key, event);
+    }
+
+    /** Sets or, with {@link Entry#NO_DEADLINE}, clears the deadline of an entry that was just looked up. */
+    public void setDeadline(Slice key, Entry entry, long deadlineMs) {
+        before(entry);
+        entry.setDeadline(deadlineMs);
+        entry.setLastUse(useClock);
+        after(selected, key, deadlineMs == Entry.NO_DEADLINE ? Event.PERSIST : Event.EXPIRE);
+    }
+
+    /** Returns whether the key was there. */
+    public boolean delete(Slice key) {
+        Entry entry = find(key);
+        if (entry != null) {
+            remove(entry);
+            after(selected, key, Event.DEL);
+        }
+        return entry != null;
+    }
+
+    /** Gives an entry that was just looked up another key or database, in place of whatever is there. */
+    public void move(Slice key, Entry entry, int toDatabase, Slice toKey, Event fromEvent, Event toEvent) {
+        long hash = memory.hash(toKey);
+        Entry old = find(toDatabase, toKey, hash);
+        Database target = databases[toDatabase];
+        before(entry);
+        target.deadlines.makeRoom();
+        if (old == null) {
+            target.table.makeRoom(hash);
+        }
+        Entry moved = nextView().create(target, toKey, hash, entry.word(), entry.length(), entry.hasDeadline());
+        memory.copy(entry.address(), moved.address(), entry.length());
+        moved.setDeadline(entry.deadlineMs());
+        link(toDatabase, toKey, moved, old);
+        entry.unlink();
+        memory.free(entry.block());
+        after(selected, key, fromEvent);
+        after(toDatabase, toKey, toEvent);
+    }
+
+    public void flushAll() {
+        for (int number = 0; number < databases.length; number++) {
+            flush(number);
+        }
+    }
+
+    public void flush(int number) {
+        changed = true;
+        Database old = databases[number];
+        if (old.table.size() == 0) {
+            return;
+        }
+        observer.onAllKeys(number);
+        counters.changes += old.table.size();
+        if (snapshot != null && snapshot.needs(old)) {
+            databases[number] = new Database(memory);
+            snapshot.adopt(old);
+        } else {
+            // Freeing comes first, so that a flush works when memory is full.
+            old.release(newView());
+            databases[number] = new Database(memory);
+        }
+    }
+
+    public void swap(int first, int second) {
+        changed = true;
+        counters.changes++;
+        if (first != second) {
+            observer.onAllKeys(first);
+            observer.onAllKeys(second);
+            Database database = databases[first];
+            databases[first] = databases[second];
+            databases[second] = database;
+            observer.onAllKeys(first);
+            observer.onAllKeys(second);
+        }
+    }
+
+    /**
+     * Shows about {@code count} entries, and returns the next cursor. A scan starts and ends at cursor 0, and shows every
+     * key that exists throughout. The visitor must not change the keyspace.
+     */
+    public long scan(int number, long cursor, int count, Consumer<Entry> visitor) {
+        Database database = databases[number];
+        Entry view = newView();
+        List<Slice> due = new ArrayList<>();
+        long next = database.table.scan(cursor, count, block -> {
+            if (hasPassed(view.point(database, block).deadlineMs())) {
+                due.add(view.key());
+            } else {
+                visitor.accept(view);
+            }
+        });
+        due.forEach(key -> find(number, key));
+        return next;
+    }
+
+    public @Nullable Slice randomKey() {
+        Database database = databases[selected];
+        while (database.table.size() > 0) {
+            Slice key = Header.LAYOUT.key(memory, database.table.random());
+            if (find(key) != null) {
+                return key;
+            }
+        }
+        return null;
+    }
+
+    /** Starts a view of the data as it is now, which later changes do not disturb. Call it between transactions. */
+    public Snapshot beginSnapshot(Snapshot.Output output) {
+        assert snapshot == null;
+        epoch ^= Header.EPOCH;
+        snapshot = new Snapshot(this, databases.clone(), epoch, output);
+        return snapshot;
+    }
+
+    public @Nullable Snapshot snapshot() {
+        return snapshot;
+    }
+
+    void endSnapshot() {
+        snapshot = null;
+    }
+
+    Database database(int number) {
+        return databases[number];
+    }
+
+    Entry newView() {
+        return new Entry(memory, limits, databases[0]);
+    }
+
+    void expire(int database, Slice key, Entry entry) {
+        remove(entry);
+        counters.expired++;
+        effects.logRemoval(database, key);
+        observer.onChange(database, key, Event.EXPIRED);
+    }
+
+    void finishEdit(int database, Slice key, Entry entry, Event event) {
+        boolean emptied = entry.value().size() == 0;
+        if (emptied) {
+            remove(entry);
+        }
+        after(database, key, event);
+        if (emptied) {
+            observer.onChange(database, key, Event.DEL);
+        }
+    }
+
+    void install(int database, Slice key, Entry entry, Event event, boolean mayReplace) {
+        Entry old = mayReplace ? find(database, key, entry.hash()) : null;
+        if (entry.value().size() > 0) {
+            link(database, key, entry, old);
+            after(database, key, event);
+            return;
+        }
+        entry.free();
+        if (old != null) {
+            remove(old);
+            after(database, key, Event.DEL);
+        }
+    }
+
+    private @Nullable Entry find(int number, Slice key, long hash) {
+        Database database = databases[number];
+        long block = database.table.find(key, hash);
+        if (block == 0) {
+            return null;
+        }
+        Entry entry = nextView().point(database, block, hash);
+        if (hasPassed(entry.deadlineMs())) {
+            expire(number, key, entry);
+            return null;
+        }
+        return entry;
+    }
+
+    private <T extends Value> Edit<T> open(Slice key, Entry entry, ValueType<T> type) {
+        T value = entry.as(type);
+        before(entry);
+        entry.setLastUse(useClock);
+        collectionOpened |= type != ValueType.STRING;
+        return new Edit<>(this, selected, key, entry, value, false);
+    }
+
+    private <T extends Value> Edit<T> draft(int database, Slice key, long hash, ValueType<T> type, boolean mayReplace) {
+        Entry entry = nextView().create(databases[database], key, hash, newWord(type.firstEncoding()), 0, false);
+        return new Edit<>(this, database, key, entry, type.view(entry), mayReplace);
+    }
+
+    private void link(int database, Slice key, Entry entry, @Nullable Entry old) {
+        if (old != null) {
+            before(old);
+            entry.linkInPlaceOf(old);
+            return;
+        }
+        try {
+            entry.link();
+        } catch (OutOfSpace e) {
+            entry.free();
+            throw e;
+        }
+        observer.onChange(database, key, Event.NEW);
+    }
+
+    private void remove(Entry entry) {
+        before(entry);
+        entry.unlink();
+        entry.free();
+    }
+
+    private void before(Entry entry) {
+        if (snapshot != null) {
+            snapshot.preserve(entry);
+        }
+    }
+
+    private void after(int database, Slice key, Event event) {
+        changed = true;
+        counters.changes++;
+        observer.onChange(database, key, event);
+    }
+
+    private long newWord(Encoding encoding) {
+        return Header.withLastUse(Header.withEncoding(epoch, encoding), useClock);
+    }
+
+    private Entry nextView() {
+        return viewsUsed < views.length ? views[viewsUsed++] : newView();
+    }
+}

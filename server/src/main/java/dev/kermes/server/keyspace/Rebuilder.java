@@ -1,0 +1,72 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.Doubles;
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.types.Elements;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** Turns a key into the commands that would build it again. */
+public final class Rebuilder implements Elements {
+    private static final int COMMAND_ARGUMENTS = 128;
+    private static final int COMMAND_BYTES = 1 << 20;
+
+    private final BiConsumer<String, List<Slice>> commands;
+    private final List<Slice> arguments = new ArrayList<>();
+    private String command = "";
+    private long deadlineMs;
+    private long bytes;
+
+    public Rebuilder(BiConsumer<String, List<Slice>> commands) {
+        this.commands = commands;
+    }
+
+    /** Export the entry's value to the result, then call {@link #end}. */
+    public Elements begin(Entry entry) {
+        command = entry.type().addCommand();
+        deadlineMs = entry.deadlineMs();
+        arguments.clear();
+        arguments.add(entry.key());
+        return this;
+    }
+
+    public void end() {
+        flush();
+        if (deadlineMs != Entry.NO_DEADLINE) {
+            commands.accept("PEXPIREAT", List.of(arguments.get(0), Slice.of(deadlineMs)));
+        }
+    }
+
+    @Override
+    public void element(Slice element) {
+        add(element);
+        if (arguments.size() > COMMAND_ARGUMENTS || bytes > COMMAND_BYTES) {
+            flush();
+        }
+    }
+
+    @Override
+    public void field(Slice field, Slice value) {
+        add(field);
+        element(value);
+    }
+
+    @Override
+    public void scored(Slice member, double score) {
+        field(Slice.of(Doubles.format(score)), member);
+    }
+
+    private void add(Slice argument) {
+        arguments.add(argument.copy());
+        bytes += argument.length();
+    }
+
+    private void flush() {
+        if (arguments.size() > 1) {
+            commands.accept(command, arguments);
+            arguments.subList(1, arguments.size()).clear();
+            bytes = 0;
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.kermes.server.types;
+
+import dev.kermes.server.memory.Memory;
+
+/**
+ * The bytes that a key's entry holds for its value: all of a small value, or the header of a large one. The entry moves
+ * when it is resized, renamed or compacted, so nothing may point into a cell.
+ */
+public abstract class Cell {
+    private final Memory memory;
+    private final Limits limits;
+
+    /** Made once for each cell, so that reading a string allocates nothing. */
+    final Text text = new Text(this);
+
+    protected Cell(Memory memory, Limits limits) {
+        this.memory = memory;
+        this.limits = limits;
+    }
+
+    public final Memory memory() {
+        return memory;
+    }
+
+    public final Limits limits() {
+        return limits;
+    }
+
+    public abstract long address();
+
+    public abstract int length();
+
+    /** Keeps the leading bytes, and may change the address. If it fails, nothing changed. Shrinking never fails. */
+    public abstract void resize(int length);
+
+    public abstract Encoding encoding();
+
+    public abstract void setEncoding(Encoding encoding);
+
+    /** Replaces {@code removed} bytes at an offset with room for {@code added}, and returns that room's address. */
+    public final long splice(int offset, int removed, int added) {
+        int oldLength = length();
+        int rest = oldLength - offset - removed;
+        if (added > removed) {
+            resize(oldLength + added - removed);
+        }
+        if (rest > 0 && added != removed) {
+            memory.copy(address() + offset + removed, address() + offset + added, rest);
+        }
+        if (added < removed) {
+            resize(oldLength + added - removed);
+        }
+        return address() + offset;
+    }
+}

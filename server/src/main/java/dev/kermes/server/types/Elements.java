@@ -1,0 +1,24 @@
+package dev.kermes.server.types;
+
+import dev.kermes.protocol.Slice;
+
+/**
+ * Takes the contents of a value, whatever its encoding: the way into and out of files, copies and digests. A slice is
+ * valid only during the call.
+ */
+public interface Elements {
+    /** A whole string, a list's element or a set's member. */
+    default void element(Slice element) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** A field of a hash. */
+    default void field(Slice field, Slice value) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** A member of a sorted set. */
+    default void scored(Slice member, double score) {
+        throw new UnsupportedOperationException();
+    }
+}

@@ -1,0 +1,28 @@
+package dev.kermes.server.types;
+
+import dev.kermes.server.memory.Memory;
+
+/** A stored length: one byte below 255, otherwise 255 and four more. */
+final class Lengths {
+    private static final int LONG_MARK = 255;
+
+    private Lengths() {}
+
+    static int width(int length) {
+        return length < LONG_MARK ? 1 : 5;
+    }
+
+    static int read(Memory memory, long address) {
+        int first = memory.getByte(address);
+        return first < LONG_MARK ? first : memory.getInt(address + 1);
+    }
+
+    /** Returns the address after it. */
+    static long write(Memory memory, long address, int length) {
+        memory.putByte(address, Math.min(length, LONG_MARK));
+        if (length >= LONG_MARK) {
+            memory.putInt(address + 1, length);
+        }
+        return address + width(length);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.kermes.server.types;
+
+/** How large a collection may be and stay packed. The directives of the same names set these. */
+public final class Limits {
+    public long hashMaxListpackEntries = 512;
+    public long hashMaxListpackValue = 64;
+    public long setMaxIntsetEntries = 512;
+    public long setMaxListpackEntries = 128;
+    public long setMaxListpackValue = 64;
+    public long zsetMaxListpackEntries = 128;
+    public long zsetMaxListpackValue = 64;
+
+    /** Elements in one chunk if positive; from -1 to -5, a chunk of 4, 8, 16, 32 or 64 KiB. */
+    public long listMaxListpackSize = -2;
+}

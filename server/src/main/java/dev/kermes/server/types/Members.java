@@ -1,0 +1,141 @@
+package dev.kermes.server.types;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Table;
+import java.util.function.Consumer;
+
+/**
+ * The table of a large hash, set or sorted set. Each item is one block: the lengths of a name and a value, then their
+ * bytes. The table's header is the start of the cell.
+ */
+final class Members {
+    private static final Table.Layout LAYOUT = new Table.Layout() {
+        @Override
+        public boolean hasKey(Memory memory, long item, Slice key) {
+            return nameLength(memory, item) == key.length() && memory.matches(nameAddress(memory, item), key);
+        }
+
+        @Override
+        public Slice key(Memory memory, long item) {
+            return memory.read(nameAddress(memory, item), nameLength(memory, item));
+        }
+    };
+
+    private final Memory memory;
+    final Table table;
+
+    Members(Cell cell) {
+        this(cell.memory(), new Table(cell.memory(), LAYOUT, cell.address()));
+    }
+
+    private Members(Memory memory, Table table) {
+        this.memory = memory;
+        this.table = table;
+    }
+
+    /**
+     * Turns a cell into a table that {@code filler} fills, usually from the cell's old bytes. The cell gets {@code
+     * cellBytes}, of which the table takes the first {@link Table#HEADER_BYTES}. If it fails, nothing changed.
+     */
+    static Members convert(Cell cell, Encoding encoding, int cellBytes, Consumer<Members> filler) {
+        Memory memory = cell.memory();
+        long header = memory.allocate(Table.HEADER_BYTES);
+        try {
+            Members members = new Members(memory, Table.create(memory, LAYOUT, header));
+            try {
+                filler.accept(members);
+                cell.resize(cellBytes);
+            } catch (RuntimeException e) {
+                members.release();
+                throw e;
+            }
+            memory.copy(header, cell.address(), Table.HEADER_BYTES);
+        } finally {
+            memory.free(header);
+        }
+        cell.setEncoding(encoding);
+        return new Members(cell);
+    }
+
+    static int nameLength(Memory memory, long item) {
+        return Lengths.read(memory, item);
+    }
+
+    static long nameAddress(Memory memory, long item) {
+        long second = item + Lengths.width(nameLength(memory, item));
+        return second + Lengths.width(Lengths.read(memory, second));
+    }
+
+    /** Returns the item, or 0. */
+    long find(Slice name) {
+        return table.find(name, memory.hash(name));
+    }
+
+    Slice name(long item) {
+        return LAYOUT.key(memory, item);
+    }
+
+    int valueLength(long item) {
+        return Lengths.read(memory, item + Lengths.width(nameLength(memory, item)));
+    }
+
+    long valueAddress(long item) {
+        return nameAddress(memory, item) + nameLength(memory, item);
+    }
+
+    Slice value(long item) {
+        return memory.read(valueAddress(item), valueLength(item));
+    }
+
+    /** Returns whether the name is new. */
+    boolean put(Slice name, Slice value) {
+        long hash = memory.hash(name);
+        long item = table.find(name, hash);
+        if (item == 0) {
+            add(name, hash, value);
+        } else if (valueLength(item) == value.length()) {
+            memory.write(valueAddress(item), value);
+        } else {
+            table.replace(hash, item, newItem(name, value));
+            memory.free(item);
+        }
+        return item == 0;
+    }
+
+    /** Adds a name that is absent, and returns its item. */
+    long add(Slice name, long hash, Slice value) {
+        table.makeRoom(hash);
+        long item = newItem(name, value);
+        table.add(hash, item);
+        return item;
+    }
+
+    /** Returns whether the name was there. */
+    boolean remove(Slice name) {
+        long hash = memory.hash(name);
+        long item = table.find(name, hash);
+        if (item != 0) {
+            table.remove(hash, item);
+            memory.free(item);
+        }
+        return item != 0;
+    }
+
+    long compact(long cursor) {
+        return table.compact(cursor, memory::relocate);
+    }
+
+    void release() {
+        table.release(memory::free);
+    }
+
+    private long newItem(Slice name, Slice value) {
+        long lengths = (long) Lengths.width(name.length()) + Lengths.width(value.length());
+        long item = memory.allocate(lengths + name.length() + value.length());
+        Lengths.write(memory, Lengths.write(memory, item, name.length()), value.length());
+        memory.write(item + lengths, name);
+        memory.write(item + lengths + name.length(), value);
+        return item;
+    }
+}

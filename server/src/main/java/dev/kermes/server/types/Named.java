@@ -1,0 +1,10 @@
+package dev.kermes.server.types;
+
+/**
+ * A collection of distinct names: a hash, a set or a sorted set. Its {@link #export} has SCAN's guarantee even if it
+ * changes between steps, and takes any cursor.
+ */
+public interface Named extends Value {
+    /** Passes on one element, each as likely as any other. */
+    void random(Elements to);
+}

@@ -1,0 +1,89 @@
+package dev.kermes.server.types;
+
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+
+/** A string: the cell's bytes as they are. */
+public final class Text implements Value {
+    private static final int LONGEST_EMBEDDED = 44;
+
+    private final Cell cell;
+
+    Text(Cell cell) {
+        this.cell = cell;
+    }
+
+    public int length() {
+        return cell.length();
+    }
+
+    public Slice bytes() {
+        return bytes(0, length());
+    }
+
+    public Slice bytes(int offset, int length) {
+        return cell.memory().read(cell.address() + offset, length);
+    }
+
+    public boolean is(Slice bytes) {
+        return length() == bytes.length() && cell.memory().matches(cell.address(), bytes);
+    }
+
+    public void reply(RespWriter reply) {
+        reply(0, length(), reply);
+    }
+
+    public void reply(int offset, int length, RespWriter reply) {
+        cell.memory().reply(cell.address() + offset, length, reply);
+    }
+
+    public void set(Slice bytes) {
+        cell.resize(bytes.length());
+        cell.memory().write(cell.address(), bytes);
+        cell.setEncoding(Encoding.STRING);
+    }
+
+    /** Overwrites from an offset. The string grows as needed, with zeros in any gap. */
+    public void write(int offset, Slice bytes) {
+        int oldLength = length();
+        if (offset + bytes.length() > oldLength) {
+            cell.resize(offset + bytes.length());
+            cell.memory().zero(cell.address() + oldLength, offset - oldLength);
+        }
+        cell.memory().write(cell.address() + offset, bytes);
+        cell.setEncoding(Encoding.EDITED_STRING);
+    }
+
+    /** The word that Redis's OBJECT ENCODING has for such a string. */
+    public String encodingName() {
+        if (cell.encoding() == Encoding.EDITED_STRING || length() > LONGEST_EMBEDDED) {
+            return Encoding.EDITED_STRING.label();
+        }
+        return Integers.isInteger(bytes()) ? "int" : Encoding.STRING.label();
+    }
+
+    @Override
+    public void element(Slice element) {
+        set(element);
+    }
+
+    @Override
+    public long size() {
+        return 1;
+    }
+
+    @Override
+    public long export(long cursor, int count, Elements to) {
+        to.element(bytes());
+        return 0;
+    }
+
+    @Override
+    public long compact(long cursor) {
+        return 0;
+    }
+
+    @Override
+    public void release() {}
+}

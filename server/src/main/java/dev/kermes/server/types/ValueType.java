@@ -1,0 +1,47 @@
+package dev.kermes.server.types;
+
+import java.util.function.Function;
+
+/** One of the types that a key can hold. A cell of length 0 in its first encoding is an empty value. */
+public final class ValueType<T extends Value> {
+    public static final ValueType<Text> STRING = new ValueType<>("string", "SET", Encoding.STRING, cell -> cell.text);
+    public static final ValueType<Hash> HASH = new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, Hash::new);
+
+    private final String label;
+    private final String addCommand;
+    private final Encoding firstEncoding;
+    private final Function<Cell, T> view;
+
+    private ValueType(String label, String addCommand, Encoding firstEncoding, Function<Cell, T> view) {
+        this.label = label;
+        this.addCommand = addCommand;
+        this.firstEncoding = firstEncoding;
+        this.view = view;
+    }
+
+    public static ValueType<?> of(Encoding encoding) {
+        return switch (encoding) {
+            case STRING, EDITED_STRING -> STRING;
+            case PACKED_HASH, TABLE_HASH -> HASH;
+            default -> throw new IllegalStateException("No type has the encoding " + encoding);
+        };
+    }
+
+    /** What TYPE says. */
+    public String label() {
+        return label;
+    }
+
+    /** The command that takes a key and then {@link Elements}. */
+    public String addCommand() {
+        return addCommand;
+    }
+
+    public Encoding firstEncoding() {
+        return firstEncoding;
+    }
+
+    public T view(Cell cell) {
+        return view.apply(cell);
+    }
+}
