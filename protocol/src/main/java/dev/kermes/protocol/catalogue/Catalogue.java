@@ -11,7 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Every command that the server has. Each is described once, in the text file of its group. */
 public final class Catalogue {
-    private static final List<String> GROUPS = List.of("connection", "generic", "server", "string");
+    private static final List<String> GROUPS = List.of(
+            "connection", //
+            "generic",
+            "hash",
+            "pubsub",
+            "scripting",
+            "server",
+            "string",
+            "transactions");
     private static final int SLOTS = 2048;
     private static final Catalogue STANDARD = new Catalogue();
 

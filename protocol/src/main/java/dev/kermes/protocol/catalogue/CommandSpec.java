@@ -19,6 +19,7 @@ public final class CommandSpec {
     private final int arity;
     private final long flagBits;
     private final List<KeySpec> keys;
+    private final boolean startsWithKey;
     private final List<String> categories;
     private final List<CommandSpec> subcommands = new ArrayList<>();
 
@@ -40,6 +41,9 @@ public final class CommandSpec {
         this.summary = summary;
         this.arity = arity;
         this.keys = List.copyOf(keys);
+        this.startsWithKey = !keys.isEmpty()
+                && keys.get(0).form() == KeySpec.Form.RANGE
+                && keys.get(0).first() == 1;
         this.categories = List.copyOf(categories);
         long bits = 0;
         for (Flag flag : flags) {
@@ -96,6 +100,11 @@ public final class CommandSpec {
 
     public List<KeySpec> keys() {
         return keys;
+    }
+
+    /** Whether the first argument is a key. */
+    public boolean startsWithKey() {
+        return startsWithKey;
     }
 
     /** The ACL categories, without their {@code @}. */

@@ -1,0 +1,189 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.Doubles;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.Entry;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.types.ValueType;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Clients that wait for a key. A handler with nothing to give calls {@link #park} and writes no reply. After a command
+ * or transaction has filled the key, the waiting commands run again, first come, first served.
+ */
+public final class Blocking {
+    private static final long FOREVER = Long.MAX_VALUE;
+
+    /** A parked command. */
+    static final class Waiter {
+        final Session session;
+        final Command command;
+        final List<DatabaseKey> keys;
+        final ValueType<?> type;
+        final long deadlineMs;
+        final boolean silent;
+
+        Waiter(Session session, Command command, List<DatabaseKey> keys, ValueType<?> type, long deadlineMs) {
+            this.session = session;
+            this.command = command;
+            this.keys = keys;
+            this.type = type;
+            this.deadlineMs = deadlineMs;
+            silent = session.repliesToDrop != 0;
+        }
+    }
+
+    private final Keyspace keys;
+    private final Runner runner;
+    private final Registry<DatabaseKey, Waiter> waiters = new Registry<>();
+    private final Set<DatabaseKey> ready = new LinkedHashSet<>();
+    private final TreeSet<Waiter> byDeadline =
+            new TreeSet<>(Comparator.<Waiter>comparingLong(waiter -> waiter.deadlineMs)
+                    .thenComparingLong(waiter -> waiter.session.id));
+    private boolean parkedAgain;
+
+    Blocking(Keyspace keys, Runner runner) {
+        this.keys = keys;
+        this.runner = runner;
+    }
+
+    /** Reads a timeout in seconds, where 0 is none, as a deadline for {@link #park}. */
+    public long deadlineMs(Args args, int index) {
+        double seconds = Doubles.parse(args.get(index));
+        if (Double.isNaN(seconds)) {
+            throw new Refusal("ERR timeout is not a float or out of range");
+        }
+        double ms = Math.ceil(seconds * 1000);
+        if (ms < 0) {
+            throw new Refusal("ERR timeout is negative");
+        }
+        if (ms >= (double) (FOREVER - keys.nowMs())) {
+            throw new Refusal("ERR timeout is out of range");
+        }
+        return ms == 0 ? FOREVER : keys.nowMs() + (long) ms;
+    }
+
+    /**
+     * Has the running command run again once one of the keys holds a value of the type; at the deadline, the client gets
+     * a null array. Returns false where nothing may wait, as in a transaction: the handler then replies itself.
+     */
+    public boolean park(Args args, List<Slice> awaited, ValueType<?> type, long deadlineMs) {
+        Session session = Objects.requireNonNull(runner.current());
+        if (session.transaction != null || keys.isLoading()) {
+            return false;
+        }
+        if (session.waiter != null) {
+            parkedAgain = true;
+            return true;
+        }
+        List<DatabaseKey> copies = awaited.stream()
+                .map(key -> new DatabaseKey(session.database, key.copy()))
+                .toList();
+        Waiter waiter =
+                new Waiter(session, new Command(args.spec(), args.request().copy()), copies, type, deadlineMs);
+        session.waiter = waiter;
+        copies.forEach(key -> waiters.add(key, waiter));
+        byDeadline.add(waiter);
+        return true;
+    }
+
+    int blockedClients() {
+        return byDeadline.size();
+    }
+
+    int awaitedKeys() {
+        return waiters.keys().size();
+    }
+
+    void onChange(int database, Slice key) {
+        if (!waiters.isEmpty() && !waiters.get(new DatabaseKey(database, key)).isEmpty()) {
+            ready.add(new DatabaseKey(database, key.copy()));
+        }
+    }
+
+    void onAllKeys(int database) {
+        waiters.keys().stream().filter(key -> key.database() == database).forEach(ready::add);
+    }
+
+    void serveReady() {
+        while (!ready.isEmpty() && !keys.isLoading()) {
+            DatabaseKey key = ready.iterator().next();
+            ready.remove(key);
+            parkedAgain = false;
+            for (Waiter waiter = firstInLine(key); waiter != null && !parkedAgain; waiter = firstInLine(key)) {
+                serve(waiter);
+            }
+        }
+    }
+
+    long msUntilNextTimeout() {
+        if (byDeadline.isEmpty() || byDeadline.first().deadlineMs == FOREVER) {
+            return FOREVER;
+        }
+        keys.thaw();
+        return byDeadline.first().deadlineMs + 1 - keys.nowMs();
+    }
+
+    void timeOut() {
+        while (msUntilNextTimeout() <= 0) {
+            release(byDeadline.first(), null);
+        }
+    }
+
+    /** Ends a wait as if its time were up, or with an error. */
+    void release(Waiter waiter, @Nullable String error) {
+        if (!waiter.silent && error == null) {
+            waiter.session.output().nullArray();
+        } else if (!waiter.silent && error != null) {
+            runner.refuse(waiter.session, error);
+        }
+        cancel(waiter.session);
+    }
+
+    void cancel(Session session) {
+        Waiter waiter = session.waiter;
+        if (waiter != null) {
+            waiter.keys.forEach(key -> waiters.remove(key, waiter));
+            byDeadline.remove(waiter);
+            session.waiter = null;
+            session.markActive(keys.nowMs());
+            session.link.wake();
+        }
+    }
+
+    private @Nullable Waiter firstInLine(DatabaseKey key) {
+        Entry entry = keys.find(key.database(), key.key());
+        if (entry != null) {
+            for (Waiter waiter : waiters.get(key)) {
+                // A client that has gone must not take an element with it.
+                if (waiter.type == entry.type() && waiter.session.link.isAlive()) {
+                    return waiter;
+                }
+            }
+        }
+        return null;
+    }
+
+    private void serve(Waiter waiter) {
+        Session session = waiter.session;
+        RespWriter reply = session.output();
+        long replyStart = reply.queue().size();
+        session.beginCommand();
+        runner.run(session, waiter.command.spec(), waiter.command.request());
+        if (waiter.silent) {
+            reply.queue().truncate(replyStart);
+        }
+        session.endCommand();
+        if (!parkedAgain) {
+            cancel(session);
+        }
+    }
+}

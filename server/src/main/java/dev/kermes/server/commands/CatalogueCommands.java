@@ -1,0 +1,120 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.KeySpec;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** COMMAND and its subcommands, which show the catalogue to clients. */
+final class CatalogueCommands {
+    private CatalogueCommands() {}
+
+    static void register(Handlers handlers) {
+        handlers.add("COMMAND", CatalogueCommands::info);
+        handlers.add("COMMAND INFO", CatalogueCommands::info);
+        handlers.add(
+                "COMMAND COUNT", (args, keys, reply) -> reply.integer(topLevel().size()));
+        handlers.add("COMMAND DOCS", CatalogueCommands::docs);
+        handlers.add("COMMAND LIST", CatalogueCommands::list);
+        handlers.add("COMMAND GETKEYS", (args, keys, reply) -> getkeys(args, false, reply));
+        handlers.add("COMMAND GETKEYSANDFLAGS", (args, keys, reply) -> getkeys(args, true, reply));
+    }
+
+    private static void info(Args args, Keyspace keys, RespWriter reply) {
+        List<@Nullable CommandSpec> specs = named(args);
+        reply.array(specs.size());
+        for (CommandSpec spec : specs) {
+            if (spec == null) {
+                reply.nullBulk();
+            } else {
+                CommandReplies.info(spec, reply);
+            }
+        }
+    }
+
+    private static void docs(Args args, Keyspace keys, RespWriter reply) {
+        CommandReplies.docs(named(args).stream().filter(Objects::nonNull).toList(), reply);
+    }
+
+    private static void list(Args args, Keyspace keys, RespWriter reply) {
+        Predicate<CommandSpec> filter = spec -> true;
+        if (args.count() > 2) {
+            if (args.count() != 5 || !args.is(2, "FILTERBY")) {
+                throw Refusal.syntax();
+            }
+            String value = args.text(4).toLowerCase(Locale.ROOT);
+            filter = switch (args.keyword(3)) {
+                case "MODULE" -> spec -> false;
+                case "ACLCAT" -> spec -> spec.categories().contains(value);
+                case "PATTERN" -> spec -> Glob.matches(Slice.of(value), Slice.of(spec.label()));
+                default -> throw Refusal.syntax();
+            };
+        }
+        List<CommandSpec> specs =
+                Catalogue.standard().all().stream().filter(filter).toList();
+        reply.array(specs.size());
+        specs.forEach(spec -> reply.bulk(spec.label()));
+    }
+
+    private static void getkeys(Args args, boolean withFlags, RespWriter reply) {
+        Request request = Request.of(args.from(2).stream().map(Slice::toBytes).toList());
+        CommandSpec spec = Catalogue.standard().find(request, new Slice());
+        if (spec == null) {
+            throw new Refusal("ERR Invalid command specified");
+        }
+        if (spec.keys().isEmpty()) {
+            throw new Refusal("ERR The command has no key arguments");
+        }
+        if (!spec.accepts(request.count())) {
+            throw new Refusal("ERR Invalid number of arguments specified for command");
+        }
+        record Found(Slice key, List<String> access) {}
+        List<Found> found = new ArrayList<>();
+        for (KeySpec keySpec : spec.keys()) {
+            if (!keySpec.find(
+                    request, position -> found.add(new Found(request.argument(position), keySpec.access())))) {
+                throw new Refusal("ERR Invalid arguments specified for command");
+            }
+        }
+        reply.array(found.size());
+        for (Found key : found) {
+            if (withFlags) {
+                reply.array(2);
+            }
+            reply.bulk(key.key());
+            if (withFlags) {
+                CommandReplies.words(key.access(), reply);
+            }
+        }
+    }
+
+    /** The commands that the arguments name, or all if there are none. */
+    private static List<@Nullable CommandSpec> named(Args args) {
+        if (args.count() <= 2) {
+            return new ArrayList<>(topLevel());
+        }
+        List<@Nullable CommandSpec> specs = new ArrayList<>();
+        for (Slice name : args.from(2)) {
+            String[] words = name.toString().split("\\|", 2);
+            CommandSpec spec = Catalogue.standard().find(Slice.of(words[0]));
+            specs.add(spec != null && words.length == 2 ? spec.subcommand(Slice.of(words[1])) : spec);
+        }
+        return specs;
+    }
+
+    private static List<CommandSpec> topLevel() {
+        return Catalogue.standard().all().stream()
+                .filter(spec -> !spec.isSubcommand())
+                .toList();
+    }
+}

@@ -1,0 +1,66 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Expirer;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.log.Log;
+import java.time.Instant;
+import java.time.InstantSource;
+
+/** Puts this package together for one server, and shows the rest of the server the parts that it attaches to. */
+public final class Commands {
+    public final Handlers handlers = new Handlers(Catalogue.standard());
+    public final Stats stats = new Stats();
+    public final Info info = new Info();
+    public final Sessions sessions;
+    public final Runner runner;
+    public final Blocking blocking;
+
+    private final Config config;
+    private final Keyspace keys;
+    private final Log log;
+    private final Monitors monitors;
+    private final Transactions transactions;
+
+    public Commands(Config config, Keyspace keys, Expirer expirer, InstantSource clock, Log log) {
+        this.config = config;
+        this.keys = keys;
+        this.log = log;
+        sessions = new Sessions(config, clock);
+        runner = new Runner(handlers, keys, stats, log);
+        blocking = new Blocking(keys, runner);
+        monitors = new Monitors(clock);
+        Watches watches = new Watches(keys);
+        PubSub pubSub = new PubSub();
+        transactions = new Transactions(keys, runner, watches, monitors);
+        keys.setObserver(new Reactions(config, watches, blocking, pubSub));
+
+        sessions.onReset(transactions::discard);
+        sessions.onReset(blocking::cancel);
+        sessions.onReset(pubSub::removeAll);
+        sessions.onReset(monitors::remove);
+
+        transactions.register(handlers);
+        pubSub.register(handlers);
+        monitors.register(handlers);
+        info.register(handlers);
+        new InfoSections(config, keys, sessions, stats).addTo(info, watches, blocking, pubSub);
+        new ConnectionCommands(config, keys, sessions).register(handlers);
+        new ClientCommands(keys, sessions, blocking).register(handlers);
+        new ConfigCommands(config, stats).register(handlers);
+        CatalogueCommands.register(handlers);
+        DebugCommands.register(handlers, expirer, log);
+        handlers.add("TIME", (args, keyspace, reply) -> {
+            Instant now = clock.instant();
+            reply.array(2);
+            reply.bulk(now.getEpochSecond());
+            reply.bulk(now.getNano() / 1000);
+        });
+    }
+
+    public Dispatcher dispatcher(Storage storage) {
+        Gate gate = new Gate(config, keys, storage);
+        return new Dispatcher(keys, gate, runner, storage, transactions, blocking, monitors, log);
+    }
+}

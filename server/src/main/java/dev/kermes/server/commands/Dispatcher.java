@@ -1,0 +1,150 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.log.Log;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a client's request, and refuses, queues or runs it. */
+public final class Dispatcher implements Upkeep {
+    private final Keyspace keys;
+    private final Gate gate;
+    private final Runner runner;
+    private final Storage storage;
+    private final Transactions transactions;
+    private final Blocking blocking;
+    private final Monitors monitors;
+    private final Log log;
+
+    Dispatcher(
+            Keyspace keys,
+            Gate gate,
+            Runner runner,
+            Storage storage,
+            Transactions transactions,
+            Blocking blocking,
+            Monitors monitors,
+            Log log) {
+        this.keys = keys;
+        this.gate = gate;
+        this.runner = runner;
+        this.storage = storage;
+        this.transactions = transactions;
+        this.blocking = blocking;
+        this.monitors = monitors;
+        this.log = log;
+    }
+
+    /**
+     * {@code spec} is null if the catalogue lacks the command. Returns false, having done nothing, if the request must be
+     * offered again on a later turn.
+     */
+    public boolean execute(Session session, Request request, @Nullable CommandSpec spec) {
+        String error = spec == null ? Gate.unknown(request) : gate.check(session, request, spec);
+        if (spec != null && error == null && storage.mayPostpone() && mustWait(session, spec, request)) {
+            return false;
+        }
+        ByteQueue replies = session.output().queue();
+        long replyStart = replies.size();
+        session.lastCommand = spec;
+        session.beginCommand();
+        if (error != null) {
+            reject(session, request, spec, error);
+        } else if (spec != null) {
+            accept(session, spec, request);
+        }
+        if (session.repliesToDrop != 0) {
+            dropReply(session, spec, replies, replyStart);
+        }
+        session.endCommand();
+        blocking.serveReady();
+        return true;
+    }
+
+    /** Answers bytes that are no request, and ends the session. */
+    public void protocolError(Session session, String reason) {
+        runner.refuse(session, "ERR Protocol error: " + reason);
+        session.closeAfterReply();
+    }
+
+    /** How long the loop may sleep before a blocked client's time is up. */
+    public long msUntilNextTimeout() {
+        return blocking.msUntilNextTimeout();
+    }
+
+    @Override
+    public void tick() {
+        runner.forget();
+    }
+
+    @Override
+    public boolean step() {
+        blocking.timeOut();
+        blocking.serveReady();
+        return false;
+    }
+
+    private void accept(Session session, CommandSpec spec, Request request) {
+        if (session.transaction != null && !Transaction.isControl(spec)) {
+            session.transaction.add(spec, request);
+            session.output().status("QUEUED");
+        } else {
+            keys.thaw();
+            int database = session.database;
+            runner.run(session, spec, request);
+            monitors.show(session, database, spec, request);
+        }
+    }
+
+    private void reject(Session session, Request request, @Nullable CommandSpec spec, String error) {
+        if (spec == null
+                && (request.argument(0).is("POST") || request.argument(0).is("HOST:"))) {
+            // A web page can make a browser send this to a local port, with commands in the body.
+            log.warning("Possible SECURITY ATTACK detected: an HTTP request from " + session.link.address()
+                    + ". Connection aborted.");
+            session.link.drop();
+        } else if (spec != null && spec.name().equals("EXEC")) {
+            transactions.discard(session);
+            String reason = error.startsWith("ERR ") ? error.substring("ERR ".length()) : error;
+            runner.refuse(session, "EXECABORT Transaction discarded because of: " + reason);
+        } else {
+            if (session.transaction != null) {
+                session.transaction.fail();
+            }
+            runner.refuse(session, error);
+        }
+    }
+
+    private static void dropReply(Session session, @Nullable CommandSpec spec, ByteQueue replies, long replyStart) {
+        // Confirmations of subscriptions are messages, which CLIENT REPLY does not silence.
+        if (spec == null || !spec.name().endsWith("SUBSCRIBE")) {
+            replies.truncate(replyStart);
+        }
+        if (session.repliesToDrop > 0) {
+            session.repliesToDrop--;
+        }
+    }
+
+    private boolean mustWait(Session session, CommandSpec spec, Request request) {
+        List<Command> commands = List.of();
+        if (session.transaction == null && spec.has(Flag.WRITE)) {
+            commands = List.of(new Command(spec, request));
+        } else if (session.transaction != null && spec.name().equals("EXEC")) {
+            commands = session.transaction.commands();
+        }
+        for (Command command : commands) {
+            for (Slice key : command.spec().has(Flag.WRITE) ? command.keys() : List.<Slice>of()) {
+                if (storage.mustWait(session.database, key)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,131 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.memory.Memory;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Decides, before a command starts, whether it may run. */
+final class Gate {
+    static final String OUT_OF_MEMORY = "OOM command not allowed when used memory > 'maxmemory'.";
+
+    private static final Set<String> WHILE_SUBSCRIBED = Set.of(
+            "SUBSCRIBE",
+            "PSUBSCRIBE",
+            "SSUBSCRIBE",
+            "UNSUBSCRIBE",
+            "PUNSUBSCRIBE",
+            "SUNSUBSCRIBE",
+            "PING",
+            "QUIT",
+            "RESET");
+
+    private final Config config;
+    private final Keyspace keys;
+    private final Memory memory;
+    private final Storage storage;
+
+    /** The rest of the budget is a reserve, for what a command needs beyond its own size. */
+    private final long usableBytes;
+
+    private long maxmemory;
+
+    Gate(Config config, Keyspace keys, Storage storage) {
+        this.config = config;
+        this.keys = keys;
+        this.storage = storage;
+        memory = keys.memory();
+        usableBytes = memory.budget() - memory.budget() / 8;
+        config.maxmemory.follow(bytes -> maxmemory = bytes == 0 ? Long.MAX_VALUE : bytes);
+    }
+
+    /** The error for a request that names nothing in the catalogue. */
+    static String unknown(Request request) {
+        CommandSpec parent = Catalogue.standard().find(request.argument(0));
+        if (parent != null) {
+            return "ERR unknown subcommand '" + Args.excerpt(request.argument(1)) + "'. Try " + parent.name()
+                    + " HELP.";
+        }
+        StringBuilder shown = new StringBuilder();
+        for (int i = 1; i < request.count() && shown.length() < 128; i++) {
+            Slice word = request.argument(i);
+            Slice start = word.part(0, Math.min(word.length(), 128 - shown.length()));
+            shown.append('\'').append(start).append("' ");
+        }
+        return "ERR unknown command '" + Args.excerpt(request.argument(0)) + "', with args beginning with: " + shown;
+    }
+
+    /** Returns the error, or null if the command may run. */
+    @Nullable
+    String check(Session session, Request request, CommandSpec spec) {
+        if (!spec.accepts(request.count())) {
+            return Args.wrongCount(spec).reply();
+        }
+        boolean unusual = !session.authenticated
+                || session.transaction != null
+                || session.isListening()
+                || spec.has(Flag.ADMIN)
+                || keys.isLoading();
+        String error = unusual ? checkState(session, spec) : null;
+        if (error != null || !spec.has(Flag.WRITE)) {
+            return error;
+        }
+        return checkWrite(spec.has(Flag.DENYOOM), request.size());
+    }
+
+    private @Nullable String checkWrite(boolean mayGrow, long bytes) {
+        if (mayGrow && (memory.used() > maxmemory || memory.used() + bytes > usableBytes)) {
+            return OUT_OF_MEMORY;
+        }
+        return storage.writeError();
+    }
+
+    private @Nullable String checkState(Session session, CommandSpec spec) {
+        if (!session.authenticated
+                && !spec.has(Flag.NO_AUTH)
+                && !config.requirepass.get().isEmpty()) {
+            return "NOAUTH Authentication required.";
+        }
+        if (spec.name().startsWith("DEBUG") && !session.isPermitted(config.enableDebugCommand.get())) {
+            return "ERR DEBUG command not allowed. If the enable-debug-command option is set to \"local\", you can run it"
+                    + " from a local connection, otherwise you need to set this option in the configuration file, and"
+                    + " then restart the server.";
+        }
+        if (session.subscriptions != null && !session.output().isResp3() && !WHILE_SUBSCRIBED.contains(spec.name())) {
+            return "ERR Can't execute '" + spec.label().toLowerCase(Locale.ROOT)
+                    + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context";
+        }
+        if (session.monitoring && (spec.has(Flag.WRITE) || spec.has(Flag.READONLY))) {
+            return "ERR Replica can't interact with the keyspace";
+        }
+        if (keys.isLoading() && !spec.has(Flag.LOADING)) {
+            return "LOADING Redis is loading the dataset in memory";
+        }
+        return session.transaction == null ? null : checkInTransaction(session.transaction, spec);
+    }
+
+    private @Nullable String checkInTransaction(Transaction transaction, CommandSpec spec) {
+        if (spec.has(Flag.NO_MULTI)) {
+            return "ERR Command not allowed inside a transaction";
+        }
+        if (!Transaction.isControl(spec)) {
+            return memory.used() > maxmemory ? OUT_OF_MEMORY : null; // The queue takes memory too.
+        }
+        if (!spec.name().equals("EXEC")) {
+            return null;
+        }
+        if (keys.isLoading()
+                && transaction.commands().stream()
+                        .anyMatch(queued -> !queued.spec().has(Flag.LOADING))) {
+            return "LOADING Redis is loading the dataset in memory";
+        }
+        return transaction.has(Flag.WRITE) ? checkWrite(transaction.has(Flag.DENYOOM), transaction.bytes()) : null;
+    }
+}

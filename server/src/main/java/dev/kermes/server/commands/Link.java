@@ -1,0 +1,41 @@
+package dev.kermes.server.commands;
+
+/** What commands may know of, and ask of, the connection behind a session. */
+public interface Link {
+    /** For commands that come from a file. */
+    Link NONE = new Link() {};
+
+    /** As {@code host:port}. */
+    default String address() {
+        return "";
+    }
+
+    default String localAddress() {
+        return "";
+    }
+
+    default boolean isLoopback() {
+        return true;
+    }
+
+    /** False once the client has stopped sending, or is being dropped. */
+    default boolean isAlive() {
+        return true;
+    }
+
+    /** The bytes received and not run yet. */
+    default long inputBytes() {
+        return 0;
+    }
+
+    /** Whether the replies may take more memory. If not, the connection is dropped. */
+    default boolean mayBufferMore() {
+        return true;
+    }
+
+    /** The session has replies to send, or can run commands again. */
+    default void wake() {}
+
+    /** Closes the connection without sending anything more. */
+    default void drop() {}
+}

@@ -1,0 +1,53 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Observer;
+
+/** All that follows a change of a key: watches trip, blocked clients become ready, notifications go out. */
+final class Reactions implements Observer {
+    private final Watches watches;
+    private final Blocking blocking;
+    private final PubSub pubSub;
+
+    /** The letters of {@code notify-keyspace-events}. */
+    private String classes = "";
+
+    Reactions(Config config, Watches watches, Blocking blocking, PubSub pubSub) {
+        this.watches = watches;
+        this.blocking = blocking;
+        this.pubSub = pubSub;
+        config.notifyKeyspaceEvents.follow(letters -> classes = letters);
+    }
+
+    @Override
+    public void onChange(int database, Slice key, Event event) {
+        watches.onChange(database, key);
+        blocking.onChange(database, key);
+        announce(database, key, event);
+    }
+
+    @Override
+    public void onMiss(int database, Slice key) {
+        announce(database, key, Event.KEYMISS);
+    }
+
+    @Override
+    public void onAllKeys(int database) {
+        watches.onAllKeys(database);
+        blocking.onAllKeys(database);
+    }
+
+    private void announce(int database, Slice key, Event event) {
+        if (classes.isEmpty() || classes.indexOf(event.classLetter()) < 0) {
+            return;
+        }
+        if (classes.indexOf('K') >= 0) {
+            pubSub.publish(Slice.of("__keyspace@" + database + "__:" + key), Slice.of(event.label()));
+        }
+        if (classes.indexOf('E') >= 0) {
+            pubSub.publish(Slice.of("__keyevent@" + database + "__:" + event.label()), key);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.memory.OutOfSpace;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one command that has been let in: its handler, then its effects. However it fails, the log matches the data. */
+public final class Runner {
+    private final Handlers handlers;
+    private final Keyspace keys;
+    private final Stats stats;
+    private final Log log;
+    private final Args args = new Args();
+    private @Nullable Session current;
+
+    public Runner(Handlers handlers, Keyspace keys, Stats stats, Log log) {
+        this.handlers = handlers;
+        this.keys = keys;
+        this.stats = stats;
+        this.log = log;
+    }
+
+    /** Returns the error that the command answered with, or null. */
+    public @Nullable String run(Session session, CommandSpec spec, Request request) {
+        RespWriter reply = session.output();
+        long replyStart = reply.queue().size();
+        current = session;
+        args.set(spec, request);
+        keys.begin(session.database);
+        stats.commands++;
+        String error = null;
+        try {
+            handlers.run(spec, args, keys, session, reply);
+            if (keys.hasChanged()) {
+                keys.effects().logUnlessSupplied(request);
+                session.setUnloggedWrite(true);
+            }
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            error = recover(session, new Command(spec, request), failure);
+            reply.queue().truncate(replyStart);
+            refuse(session, error);
+        }
+        return error;
+    }
+
+    void refuse(Session session, String error) {
+        stats.countError(error);
+        session.output().error(error);
+    }
+
+    /** The client whose command is running. */
+    @Nullable
+    Session current() {
+        return current;
+    }
+
+    /** Lets go of the last command, which may be large. */
+    void forget() {
+        args.clear();
+        current = null;
+    }
+
+    private String recover(Session session, Command command, Throwable failure) {
+        if (failure instanceof Refusal refusal && !keys.hasChanged()) {
+            return refusal.reply();
+        }
+        keys.logAsTheyAre(command.keys());
+        if (keys.hasChanged()) {
+            session.setUnloggedWrite(true);
+        }
+        if (failure instanceof OutOfSpace || failure instanceof OutOfMemoryError) {
+            return Gate.OUT_OF_MEMORY;
+        }
+        log.bug("Internal error in " + command.spec().name(), failure);
+        return "ERR internal error in '" + command.spec().label() + "'; the server's log has the details";
+    }
+}

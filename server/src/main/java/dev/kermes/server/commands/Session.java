@@ -1,0 +1,140 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.protocol.resp.RespWriter;
+import org.jspecify.annotations.Nullable;
+
+/** What the server remembers about one client. */
+public final class Session {
+    final long id;
+    final Link link;
+    final long createdMs;
+    private final RespWriter output;
+
+    int database;
+    String name = "";
+    String libraryName = "";
+    String libraryVersion = "";
+    boolean authenticated;
+    boolean monitoring;
+
+    @Nullable
+    CommandSpec lastCommand;
+
+    // Each is null unless the client is in that state, and belongs to the class of that name.
+    @Nullable
+    Transaction transaction;
+
+    Watches.@Nullable Watcher watcher;
+    Blocking.@Nullable Waiter waiter;
+
+    @Nullable
+    Subscriptions subscriptions;
+
+    /** How many of the next replies CLIENT REPLY drops; negative for all. */
+    int repliesToDrop;
+
+    private long lastActiveMs;
+    private boolean closing;
+    private boolean wroteUnlogged;
+    private boolean running;
+
+    /** Messages that arose during the client's own command, and must not land inside its reply. */
+    private @Nullable RespWriter heldMessages;
+
+    Session(long id, Link link, long nowMs) {
+        this.id = id;
+        this.link = link;
+        createdMs = nowMs;
+        lastActiveMs = nowMs;
+        output = new RespWriter(new ByteQueue(link::mayBufferMore));
+    }
+
+    public RespWriter output() {
+        return output;
+    }
+
+    public int database() {
+        return database;
+    }
+
+    public boolean isAuthenticated() {
+        return authenticated;
+    }
+
+    /** Whether it waits in a command such as BLPOP. */
+    public boolean isBlocked() {
+        return waiter != null;
+    }
+
+    /** Whether it gets messages that it did not ask for one by one. */
+    public boolean isListening() {
+        return subscriptions != null || monitoring;
+    }
+
+    public boolean inTransaction() {
+        return transaction != null;
+    }
+
+    /** The bytes of the commands that wait for EXEC. */
+    public long queuedBytes() {
+        return transaction == null ? 0 : transaction.bytes();
+    }
+
+    public long lastActiveMs() {
+        return lastActiveMs;
+    }
+
+    public void markActive(long nowMs) {
+        lastActiveMs = nowMs;
+    }
+
+    /** No further command runs, and the connection closes once the replies are out. */
+    public void closeAfterReply() {
+        closing = true;
+    }
+
+    public boolean isClosing() {
+        return closing;
+    }
+
+    /** Whether its replies acknowledge a write that the log may not have yet. */
+    public boolean hasUnloggedWrite() {
+        return wroteUnlogged;
+    }
+
+    public void setUnloggedWrite(boolean wroteUnlogged) {
+        this.wroteUnlogged = wroteUnlogged;
+    }
+
+    /** Where to write a published message. */
+    RespWriter messages() {
+        if (!running) {
+            link.wake();
+            return output;
+        }
+        if (heldMessages == null) {
+            heldMessages = new RespWriter(new ByteQueue());
+        }
+        heldMessages.setResp3(output.isResp3());
+        return heldMessages;
+    }
+
+    void beginCommand() {
+        running = true;
+    }
+
+    void endCommand() {
+        running = false;
+        if (heldMessages != null) {
+            heldMessages.queue().moveTo(output.queue());
+            heldMessages = null;
+        }
+    }
+
+    /** Whether a directive's {@code no}, {@code yes} or {@code local} lets this client in. */
+    boolean isPermitted(String permission) {
+        return permission.equals("yes") || (permission.equals("local") && link.isLoopback());
+    }
+}

@@ -1,0 +1,72 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.server.config.Config;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The connected clients. */
+public final class Sessions {
+    private final Config config;
+    private final InstantSource clock;
+    private final Map<Long, Session> byId = new LinkedHashMap<>();
+    private final List<Consumer<Session>> cleaners = new ArrayList<>();
+    private long lastId;
+
+    public Sessions(Config config, InstantSource clock) {
+        this.config = config;
+        this.clock = clock;
+    }
+
+    /** A session for commands from a file. It is not listed, and its replies go nowhere. */
+    public static Session forReplay() {
+        Session session = new Session(0, Link.NONE, 0);
+        session.output().queue().discard();
+        return session;
+    }
+
+    public Session open(Link link) {
+        Session session = new Session(++lastId, link, clock.millis());
+        session.authenticated = config.requirepass.get().isEmpty();
+        byId.put(session.id, session);
+        return session;
+    }
+
+    public void close(Session session) {
+        reset(session);
+        byId.remove(session.id);
+    }
+
+    public int count() {
+        return byId.size();
+    }
+
+    /** Registers what lets go of a session that closes or is reset. */
+    void onReset(Consumer<Session> cleaner) {
+        cleaners.add(cleaner);
+    }
+
+    void reset(Session session) {
+        cleaners.forEach(cleaner -> cleaner.accept(session));
+        session.database = 0;
+        session.name = "";
+        session.repliesToDrop = 0;
+        session.authenticated = config.requirepass.get().isEmpty();
+        session.output().setResp3(false);
+    }
+
+    @Nullable
+    Session find(long id) {
+        return byId.get(id);
+    }
+
+    Collection<Session> all() {
+        return Collections.unmodifiableCollection(byId.values());
+    }
+}

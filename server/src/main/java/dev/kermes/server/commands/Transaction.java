@@ -1,0 +1,55 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.Request;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** The commands queued between MULTI and EXEC. */
+final class Transaction {
+    private static final Set<String> CONTROL = Set.of("MULTI", "EXEC", "DISCARD", "WATCH", "QUIT", "RESET");
+
+    /** About what the objects around a queued command's bytes take. */
+    private static final int OVERHEAD_BYTES = 96;
+
+    private final List<Command> commands = new ArrayList<>();
+    private long bytes;
+    private boolean failed;
+
+    /** Whether the command runs at once even inside a transaction. */
+    static boolean isControl(CommandSpec spec) {
+        return CONTROL.contains(spec.name());
+    }
+
+    void add(CommandSpec spec, Request request) {
+        if (!failed) {
+            commands.add(new Command(spec, request.copy()));
+            bytes += request.size() + 8L * request.count() + OVERHEAD_BYTES;
+        }
+    }
+
+    /** A command was refused while queueing, so none will run. */
+    void fail() {
+        failed = true;
+        commands.clear();
+        bytes = 0;
+    }
+
+    boolean hasFailed() {
+        return failed;
+    }
+
+    List<Command> commands() {
+        return commands;
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    boolean has(Flag flag) {
+        return commands.stream().anyMatch(command -> command.spec().has(flag));
+    }
+}

@@ -1,0 +1,92 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+
+/** MULTI, EXEC and their companions. The dispatcher does the queueing. */
+final class Transactions {
+    private final Keyspace keys;
+    private final Runner runner;
+    private final Watches watches;
+    private final Monitors monitors;
+
+    Transactions(Keyspace keys, Runner runner, Watches watches, Monitors monitors) {
+        this.keys = keys;
+        this.runner = runner;
+        this.watches = watches;
+        this.monitors = monitors;
+    }
+
+    void register(Handlers handlers) {
+        handlers.addForSession("MULTI", Transactions::multi);
+        handlers.addForSession("EXEC", (args, session, reply) -> exec(session, reply));
+        handlers.addForSession("WATCH", this::watch);
+        handlers.addForSession("DISCARD", (args, session, reply) -> {
+            if (session.transaction == null) {
+                throw new Refusal("ERR DISCARD without MULTI");
+            }
+            discard(session);
+            reply.ok();
+        });
+        handlers.addForSession("UNWATCH", (args, session, reply) -> {
+            watches.unwatch(session);
+            reply.ok();
+        });
+    }
+
+    void discard(Session session) {
+        session.transaction = null;
+        watches.unwatch(session);
+    }
+
+    private static void multi(Args args, Session session, RespWriter reply) {
+        if (session.transaction != null) {
+            throw new Refusal("ERR MULTI calls can not be nested");
+        }
+        session.transaction = new Transaction();
+        reply.ok();
+    }
+
+    private void watch(Args args, Session session, RespWriter reply) {
+        if (session.transaction != null) {
+            throw new Refusal("ERR WATCH inside MULTI is not allowed");
+        }
+        args.from(1).forEach(key -> watches.watch(session, key));
+        reply.ok();
+    }
+
+    private void exec(Session session, RespWriter reply) {
+        Transaction transaction = session.transaction;
+        if (transaction == null) {
+            throw new Refusal("ERR EXEC without MULTI");
+        }
+        try {
+            if (transaction.hasFailed()) {
+                throw new Refusal("EXECABORT Transaction discarded because of previous errors.");
+            }
+            if (watches.isTripped(session)) {
+                reply.nullArray();
+            } else {
+                run(transaction, session, reply);
+            }
+        } finally {
+            discard(session);
+        }
+    }
+
+    private void run(Transaction transaction, Session session, RespWriter reply) {
+        reply.array(transaction.commands().size());
+        keys.effects().beginTransaction();
+        try {
+            for (Command command : transaction.commands()) {
+                int database = session.database;
+                runner.run(session, command.spec(), command.request());
+                monitors.show(session, database, command.spec(), command.request());
+            }
+        } finally {
+            keys.effects().endTransaction();
+            keys.begin(session.database); // The commands are logged, and EXEC itself changed nothing.
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.kermes.server.commands.data;
+
+import static dev.kermes.server.types.ValueType.STRING;
+
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.types.Text;
+import java.math.BigDecimal;
+
+/** Commands that treat a string as a number. */
+final class CounterCommands {
+    private CounterCommands() {}
+
+    static void register(Handlers handlers) {
+        handlers.add("INCR", (args, keys, reply) -> add(1, args, keys, reply));
+        handlers.add("DECR", (args, keys, reply) -> add(-1, args, keys, reply));
+        handlers.add("INCRBY", (args, keys, reply) -> add(args.integer(2), args, keys, reply));
+        handlers.add("DECRBY", CounterCommands::decrby);
+        handlers.add("INCRBYFLOAT", CounterCommands::incrbyfloat);
+    }
+
+    private static void decrby(Args args, Keyspace keys, RespWriter reply) {
+        if (args.integer(2) == Long.MIN_VALUE) {
+            throw new Refusal("ERR decrement would overflow");
+        }
+        add(-args.integer(2), args, keys, reply);
+    }
+
+    private static void add(long increment, Args args, Keyspace keys, RespWriter reply) {
+        try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
+            long sum = Arithmetic.add(edit.isNew() ? 0 : integerIn(edit.value()), increment);
+            edit.value().set(Slice.of(sum));
+            edit.changed(Event.INCRBY);
+            reply.integer(sum);
+        }
+    }
+
+    private static void incrbyfloat(Args args, Keyspace keys, RespWriter reply) {
+        String error = Refusal.notAFloat().reply();
+        Slice sum;
+        try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
+            BigDecimal value = edit.isNew()
+                    ? BigDecimal.ZERO
+                    : Arithmetic.decimal(edit.value().bytes(), error);
+            sum = Arithmetic.add(value, Arithmetic.decimal(args.get(2), error));
+            edit.value().set(sum);
+            edit.changed(Event.INCRBYFLOAT);
+        }
+        StoreCommands.logKeepingDeadline(keys, args.get(1), sum);
+        reply.bulk(sum);
+    }
+
+    private static long integerIn(Text text) {
+        Slice digits = text.bytes(0, Math.min(text.length(), Integers.MAX_LENGTH + 1));
+        long number = Integers.parse(digits);
+        if (number == Integers.INVALID && !Integers.isInteger(digits)) {
+            throw Refusal.notAnInteger();
+        }
+        return number;
+    }
+}

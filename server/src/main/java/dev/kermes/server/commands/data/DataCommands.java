@@ -1,0 +1,33 @@
+package dev.kermes.server.commands.data;
+
+import dev.kermes.server.commands.Commands;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.types.Limits;
+
+/** Registers the families of commands that work on keys and values. */
+public final class DataCommands {
+    private DataCommands() {}
+
+    public static void register(Commands commands, Config config, Limits limits) {
+        config.hashMaxListpackEntries.follow(value -> limits.hashMaxListpackEntries = value);
+        config.hashMaxListpackValue.follow(value -> limits.hashMaxListpackValue = value);
+        config.setMaxIntsetEntries.follow(value -> limits.setMaxIntsetEntries = value);
+        config.setMaxListpackEntries.follow(value -> limits.setMaxListpackEntries = value);
+        config.setMaxListpackValue.follow(value -> limits.setMaxListpackValue = value);
+        config.zsetMaxListpackEntries.follow(value -> limits.zsetMaxListpackEntries = value);
+        config.zsetMaxListpackValue.follow(value -> limits.zsetMaxListpackValue = value);
+        config.listMaxListpackSize.follow(value -> limits.listMaxListpackSize = value);
+
+        Handlers handlers = commands.handlers;
+        StringLimit stringLimit = new StringLimit(config);
+        KeyCommands.register(handlers);
+        ExpiryCommands.register(handlers);
+        DatabaseCommands.register(handlers);
+        StoreCommands.register(handlers);
+        new StringCommands(stringLimit).register(handlers);
+        CounterCommands.register(handlers);
+        new LcsCommand(stringLimit).register(handlers);
+        HashCommands.register(handlers);
+    }
+}

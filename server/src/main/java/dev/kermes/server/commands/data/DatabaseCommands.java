@@ -1,0 +1,66 @@
+package dev.kermes.server.commands.data;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Glob;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+
+/** Commands on whole databases. */
+final class DatabaseCommands {
+    private DatabaseCommands() {}
+
+    static void register(Handlers handlers) {
+        handlers.add("DBSIZE", (args, keys, reply) -> reply.integer(keys.size(keys.selected())));
+        handlers.add("RANDOMKEY", (args, keys, reply) -> reply.bulkOrNull(keys.randomKey()));
+        handlers.add("KEYS", DatabaseCommands::keys);
+        handlers.add("SCAN", Scan::keys);
+        handlers.add("SWAPDB", DatabaseCommands::swapdb);
+        handlers.add("FLUSHDB", (args, keys, reply) -> {
+            checkFlushOption(args, 1);
+            keys.flush(keys.selected());
+            reply.ok();
+        });
+        handlers.add("FLUSHALL", (args, keys, reply) -> {
+            checkFlushOption(args, 1);
+            keys.flushAll();
+            reply.ok();
+        });
+        // Nothing can load a function yet, so none is there to remove.
+        handlers.add("FUNCTION FLUSH", (args, keys, reply) -> {
+            checkFlushOption(args, 2);
+            reply.ok();
+        });
+    }
+
+    private static void keys(Args args, Keyspace keys, RespWriter reply) {
+        RespWriter.OpenAggregate array = reply.open();
+        long[] count = {0};
+        long cursor = 0;
+        do {
+            cursor = keys.scan(keys.selected(), cursor, 1024, entry -> {
+                Slice key = entry.key();
+                if (Glob.matches(args.get(1), key)) {
+                    reply.bulk(key);
+                    count[0]++;
+                }
+            });
+        } while (cursor != 0);
+        array.endArray(count[0]);
+    }
+
+    private static void swapdb(Args args, Keyspace keys, RespWriter reply) {
+        args.integer(1, Integer.MIN_VALUE, Integer.MAX_VALUE, "ERR invalid first DB index");
+        args.integer(2, Integer.MIN_VALUE, Integer.MAX_VALUE, "ERR invalid second DB index");
+        keys.swap(args.database(1, keys), args.database(2, keys));
+        reply.ok();
+    }
+
+    private static void checkFlushOption(Args args, int at) {
+        if (args.count() > at + 1 || (args.count() > at && !args.is(at, "SYNC") && !args.is(at, "ASYNC"))) {
+            throw Refusal.syntax();
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.kermes.server.commands.data;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.types.Elements;
+
+/** Writes elements as the items of an array. With their values or scores, they are pairs in RESP3 and flat in RESP2. */
+final class ElementReplies implements Elements {
+    private final RespWriter reply;
+    private final boolean withValues;
+
+    ElementReplies(RespWriter reply, boolean withValues) {
+        this.reply = reply;
+        this.withValues = withValues;
+    }
+
+    /** Writes the header for so many elements. */
+    ElementReplies begin(long count) {
+        reply.array(withValues && !reply.isResp3() ? 2 * count : count);
+        return this;
+    }
+
+    @Override
+    public void element(Slice element) {
+        if (withValues && reply.isResp3()) {
+            reply.array(2);
+        }
+        reply.bulk(element);
+    }
+
+    @Override
+    public void field(Slice field, Slice value) {
+        element(field);
+        if (withValues) {
+            reply.bulk(value);
+        }
+    }
+
+    @Override
+    public void scored(Slice member, double score) {
+        element(member);
+        if (withValues) {
+            reply.decimal(score);
+        }
+    }
+}

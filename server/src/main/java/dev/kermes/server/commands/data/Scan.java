@@ -1,0 +1,133 @@
+package dev.kermes.server.commands.data;
+
+import dev.kermes.protocol.Doubles;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Glob;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.types.Elements;
+import dev.kermes.server.types.Named;
+import dev.kermes.server.types.ValueType;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One call of SCAN, HSCAN, SSCAN or ZSCAN. */
+final class Scan implements Elements {
+    private final RespWriter found = new RespWriter(new ByteQueue());
+    private long foundCount;
+    private long seen;
+    private @Nullable Slice pattern;
+    private @Nullable Slice type;
+    private int count = 10;
+    private boolean withValues = true;
+
+    private Scan(Args args, int firstOption) {
+        for (int i = firstOption; i < args.count(); i++) {
+            boolean hasNext = i + 1 < args.count();
+            if (args.is(i, "COUNT") && hasNext) {
+                long wanted = args.integer(++i);
+                if (wanted < 1) {
+                    throw Refusal.syntax();
+                }
+                count = (int) Math.min(wanted, Integer.MAX_VALUE);
+            } else if (args.is(i, "MATCH") && hasNext) {
+                pattern = args.get(++i);
+            } else if (args.is(i, "TYPE") && hasNext && args.is(0, "SCAN")) {
+                type = args.get(++i);
+            } else if (args.is(i, "NOVALUES")) {
+                if (!args.is(0, "HSCAN")) {
+                    throw new Refusal("ERR NOVALUES option can only be used in HSCAN");
+                }
+                withValues = false;
+            } else {
+                throw Refusal.syntax();
+            }
+        }
+    }
+
+    static void keys(Args args, Keyspace keys, RespWriter reply) {
+        long start = cursor(args, 1);
+        Scan scan = new Scan(args, 2);
+        String type = scan.type == null ? null : Args.excerpt(scan.type);
+        scan.run(
+                start,
+                keys.size(keys.selected()),
+                cursor -> keys.scan(keys.selected(), cursor, scan.wanted(), entry -> {
+                    if (type == null || type.equalsIgnoreCase(entry.type().label())) {
+                        scan.element(entry.key());
+                    } else {
+                        scan.seen++;
+                    }
+                }),
+                reply);
+    }
+
+    /** The handler of {@code xSCAN key cursor ...}. */
+    static void collection(ValueType<? extends Named> type, Args args, Keyspace keys, RespWriter reply) {
+        long start = cursor(args, 2);
+        Named value = keys.read(args.get(1), type);
+        if (value == null) {
+            reply.array(2);
+            reply.bulk(0);
+            reply.array(0);
+            return;
+        }
+        Scan scan = new Scan(args, 3);
+        scan.run(start, value.size(), cursor -> value.export(cursor, scan.wanted(), scan), reply);
+    }
+
+    @Override
+    public void element(Slice element) {
+        offer(element, null);
+    }
+
+    @Override
+    public void field(Slice field, Slice value) {
+        offer(field, withValues ? value : null);
+    }
+
+    @Override
+    public void scored(Slice member, double score) {
+        offer(member, Slice.of(Doubles.format(score)));
+    }
+
+    private void offer(Slice name, @Nullable Slice value) {
+        seen++;
+        if (pattern == null || Glob.matches(pattern, name)) {
+            found.bulk(name);
+            foundCount++;
+            if (value != null) {
+                found.bulk(value);
+                foundCount++;
+            }
+        }
+    }
+
+    private int wanted() {
+        return (int) Math.max(1, count - seen);
+    }
+
+    private void run(long start, long size, LongUnaryOperator step, RespWriter reply) {
+        // Bounding the steps bounds the work where most keys have expired. What fits in one call takes one.
+        long cursor = start;
+        long stepsLeft = 10L + count;
+        do {
+            cursor = step.applyAsLong(cursor);
+        } while (cursor != 0 && (seen < count || (start == 0 && size <= count)) && --stepsLeft > 0);
+        reply.array(2);
+        reply.bulk(cursor);
+        reply.array(foundCount);
+        found.queue().moveTo(reply.queue());
+    }
+
+    private static long cursor(Args args, int index) {
+        try {
+            return Long.parseUnsignedLong(args.excerpt(index));
+        } catch (NumberFormatException e) {
+            throw new Refusal("ERR invalid cursor");
+        }
+    }
+}

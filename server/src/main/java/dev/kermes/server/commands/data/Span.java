@@ -1,0 +1,15 @@
+package dev.kermes.server.commands.data;
+
+/** The part of a collection that a start and a stop index pick: both included, and from the end if negative. */
+record Span(long first, long count) {
+    static Span of(long start, long stop, long size) {
+        long first = start < 0 ? Math.max(start + size, 0) : start;
+        long last = stop < 0 ? stop + size : Math.min(stop, size - 1);
+        return first > last ? new Span(0, 0) : new Span(first, last - first + 1);
+    }
+
+    /** Strings differ: a stop before the beginning counts as the beginning, unless the start is also after it. */
+    static Span ofString(long start, long stop, long size) {
+        return start < 0 && stop < 0 && start > stop ? new Span(0, 0) : of(start, Math.max(stop, -size), size);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.kermes.server.commands.data;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import org.jspecify.annotations.Nullable;
+
+/** The four ways to say when a key expires, under the names of SET's options. */
+enum TimeForm {
+    EX(1000, true),
+    PX(1, true),
+    EXAT(1000, false),
+    PXAT(1, false);
+
+    private static final TimeForm[] ALL = values();
+
+    private final long unitMs;
+    private final boolean relative;
+
+    TimeForm(long unitMs, boolean relative) {
+        this.unitMs = unitMs;
+        this.relative = relative;
+    }
+
+    static @Nullable TimeForm named(Slice word) {
+        for (TimeForm form : ALL) {
+            if (word.is(form.name())) {
+                return form;
+            }
+        }
+        return null;
+    }
+
+    /** Reads a time that must be above zero. */
+    long positiveDeadlineMs(Args args, int index, Keyspace keys) {
+        if (args.integer(index) <= 0) {
+            throw invalid(args);
+        }
+        return deadlineMs(args, index, keys);
+    }
+
+    /** Any time before 1970 gives 0. */
+    long deadlineMs(Args args, int index, Keyspace keys) {
+        try {
+            long ms = Math.multiplyExact(args.integer(index), unitMs);
+            return Math.max(0, Math.addExact(ms, relative ? keys.nowMs() : 0));
+        } catch (ArithmeticException overflow) {
+            throw invalid(args);
+        }
+    }
+
+    /** A deadline in this form, to the nearest unit. */
+    long show(long deadlineMs, Keyspace keys) {
+        long ms = relative ? Math.max(0, deadlineMs - keys.nowMs()) : deadlineMs;
+        return ms / unitMs + (2 * (ms % unitMs) >= unitMs ? 1 : 0);
+    }
+
+    private static Refusal invalid(Args args) {
+        return new Refusal("ERR invalid expire time in '" + args.spec().label() + "' command");
+    }
+}

@@ -1,0 +1,131 @@
+package dev.kermes.server.config;
+
+import static dev.kermes.server.config.Setting.Access.ANY_TIME;
+import static dev.kermes.server.config.Setting.Access.AT_START;
+import static dev.kermes.server.config.Setting.Access.PROTECTED;
+
+import dev.kermes.protocol.resp.RequestParser;
+import dev.kermes.server.config.Setting.Access;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The table of directives, with one server's values. It feeds the config file, the command line and CONFIG. */
+public final class Config {
+    private static final long MB = 1 << 20;
+    private static final Format<Long> COUNT = Format.integer(0, Integer.MAX_VALUE);
+    private static final Format<Long> BYTES = Format.bytes(0, Long.MAX_VALUE);
+    private static final Format<Long> A_MEGABYTE_OR_MORE = Format.bytes(MB, Long.MAX_VALUE);
+    private static final Format<String> PERMISSION = Format.oneOf("no", "yes", "local");
+    private static final Format<List<String>> WORDS =
+            new Format<>((text, present) -> Format.words(text), words -> String.join(" ", words), true);
+
+    private final Map<String, Setting<?>> byName = new LinkedHashMap<>();
+
+    // Connections
+    public final Setting<Long> port = add("port", Format.integer(0, 65535), 6379L, AT_START);
+    public final Setting<List<String>> bind = add("bind", WORDS, List.of("127.0.0.1", "-::1"), AT_START);
+    public final Setting<Long> tcpBacklog = add("tcp-backlog", COUNT, 511L, AT_START);
+    public final Setting<Long> tcpKeepalive = add("tcp-keepalive", COUNT, 300L, ANY_TIME);
+    public final Setting<String> transport =
+            add("transport", Format.oneOf("auto", "io_uring", "epoll", "kqueue", "nio"), "auto", AT_START);
+    public final Setting<Long> timeout = add("timeout", COUNT, 0L, ANY_TIME);
+    public final Setting<Long> maxclients = add("maxclients", Format.integer(1, Integer.MAX_VALUE), 10_000L, ANY_TIME);
+
+    // Access
+    public final Setting<String> requirepass = add("requirepass", Format.TEXT, "", ANY_TIME);
+    public final Setting<Boolean> protectedMode = add("protected-mode", Format.YES_NO, true, ANY_TIME);
+    public final Setting<String> enableDebugCommand = add("enable-debug-command", PERMISSION, "no", AT_START);
+    public final Setting<String> enableProtectedConfigs = add("enable-protected-configs", PERMISSION, "no", AT_START);
+
+    // Limits
+    public final Setting<Long> protoMaxBulkLen =
+            add("proto-max-bulk-len", A_MEGABYTE_OR_MORE, (long) RequestParser.DEFAULT_MAX_BULK_BYTES, ANY_TIME);
+    public final Setting<Long> clientQueryBufferLimit =
+            add("client-query-buffer-limit", A_MEGABYTE_OR_MORE, 1024 * MB, ANY_TIME);
+    public final Setting<Long> clientBacklogLimit = add("client-backlog-limit", A_MEGABYTE_OR_MORE, 128 * MB, ANY_TIME);
+    public final Setting<OutputLimits> clientOutputBufferLimit =
+            add("client-output-buffer-limit", OutputLimits.FORMAT, OutputLimits.DEFAULT, ANY_TIME);
+    public final Setting<Long> maxmemoryClients = add("maxmemory-clients", BYTES, 0L, ANY_TIME);
+    public final Setting<Long> maxmemory = add("maxmemory", BYTES, 0L, ANY_TIME);
+    public final Setting<String> maxmemoryPolicy =
+            add("maxmemory-policy", Format.oneOf("noeviction"), "noeviction", ANY_TIME);
+
+    // Data
+    public final Setting<Long> databases = add("databases", Format.integer(1, 1 << 16), 16L, AT_START);
+    public final Setting<String> notifyKeyspaceEvents =
+            add("notify-keyspace-events", EventClasses.FORMAT, "", ANY_TIME);
+    public final Setting<Long> hashMaxListpackEntries = packing("hash-max-listpack-entries", COUNT, 512);
+    public final Setting<Long> hashMaxListpackValue = packing("hash-max-listpack-value", BYTES, 64);
+    public final Setting<Long> setMaxIntsetEntries = add("set-max-intset-entries", COUNT, 512L, ANY_TIME);
+    public final Setting<Long> setMaxListpackEntries = add("set-max-listpack-entries", COUNT, 128L, ANY_TIME);
+    public final Setting<Long> setMaxListpackValue = add("set-max-listpack-value", BYTES, 64L, ANY_TIME);
+    public final Setting<Long> zsetMaxListpackEntries = packing("zset-max-listpack-entries", COUNT, 128);
+    public final Setting<Long> zsetMaxListpackValue = packing("zset-max-listpack-value", BYTES, 64);
+    public final Setting<Long> listMaxListpackSize =
+            packing("list-max-listpack-size", Format.integer(Integer.MIN_VALUE, Integer.MAX_VALUE), -2);
+
+    // Files
+    public final Setting<Path> dir = add("dir", Format.FOLDER, Path.of("").toAbsolutePath(), AT_START);
+    public final Setting<Path> dbfilename = add("dbfilename", Format.FILE_NAME, Path.of("dump.rdb"), PROTECTED);
+    public final Setting<List<SaveRule>> save =
+            add("save", SaveRule.FORMAT, SaveRule.parse("3600 1 300 100 60 10000"), ANY_TIME);
+    public final Setting<Boolean> appendonly = add("appendonly", Format.YES_NO, true, ANY_TIME);
+    public final Setting<String> appendfsync =
+            add("appendfsync", Format.oneOf("everysec", "always", "no"), "everysec", ANY_TIME);
+    public final Setting<Path> appenddirname =
+            add("appenddirname", Format.FILE_NAME, Path.of("appendonlydir"), AT_START);
+    public final Setting<Path> appendfilename =
+            add("appendfilename", Format.FILE_NAME, Path.of("appendonly.aof"), AT_START);
+    public final Setting<Boolean> aofLoadTruncated = add("aof-load-truncated", Format.YES_NO, true, ANY_TIME);
+    public final Setting<Boolean> aofChecksums = add("aof-checksums", Format.YES_NO, true, ANY_TIME);
+    public final Setting<Boolean> aofTimestampEnabled = add("aof-timestamp-enabled", Format.YES_NO, false, ANY_TIME);
+
+    // The process
+    public final Setting<Path> logfile = add("logfile", Format.PATH, Path.of(""), AT_START);
+    public final Setting<String> loglevel =
+            add("loglevel", Format.oneOf("debug", "verbose", "notice", "warning", "nothing"), "notice", ANY_TIME);
+    public final Setting<Path> pidfile = add("pidfile", Format.PATH, Path.of(""), AT_START);
+    public final Setting<String> daemonize = add("daemonize", Format.oneOf("no"), "no", AT_START);
+
+    /** Directives that tune parts of Redis that Kermes does not have. They are kept, and change nothing. */
+    private final List<Setting<?>> inert = List.of(
+            add("hz", COUNT, 10L, ANY_TIME),
+            add("dynamic-hz", Format.YES_NO, true, ANY_TIME),
+            add("activerehashing", Format.YES_NO, true, ANY_TIME),
+            add("jemalloc-bg-thread", Format.YES_NO, true, ANY_TIME),
+            add("always-show-logo", Format.YES_NO, false, AT_START),
+            add("list-compress-depth", COUNT, 0L, ANY_TIME),
+            add("sanitize-dump-payload", Format.oneOf("no", "yes", "clients"), "yes", ANY_TIME));
+
+    public @Nullable Setting<?> find(String name) {
+        return byName.get(name.toLowerCase(Locale.ROOT));
+    }
+
+    /** Every setting under each of its names. */
+    public Map<String, Setting<?>> byName() {
+        return Collections.unmodifiableMap(byName);
+    }
+
+    /** The names of the directives that were given and have no effect. */
+    public List<String> givenInVain() {
+        return inert.stream()
+                .filter(Setting::isGiven)
+                .map(setting -> setting.names().get(0))
+                .toList();
+    }
+
+    private Setting<Long> packing(String name, Format<Long> format, long value) {
+        return add(name + " " + name.replace("listpack", "ziplist"), format, value, ANY_TIME);
+    }
+
+    private <T> Setting<T> add(String names, Format<T> format, T value, Access access) {
+        Setting<T> setting = new Setting<>(List.of(names.split(" ", -1)), format, value, access);
+        setting.names().forEach(name -> byName.put(name, setting));
+        return setting;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.kermes.server.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** One pair of the {@code save} directive: save after so many seconds, if there were at least so many changes. */
+public record SaveRule(long seconds, long changes) {
+    static final Format<List<SaveRule>> FORMAT = new Format<>(
+            (text, present) -> parse(text),
+            rules -> rules.stream()
+                    .map(rule -> rule.seconds + " " + rule.changes)
+                    .collect(Collectors.joining(" ")),
+            true);
+
+    static List<SaveRule> parse(String text) {
+        List<String> words = Format.words(text);
+        if (words.size() % 2 != 0 || !words.stream().allMatch(word -> word.matches("\\d{1,15}"))) {
+            throw new BadSetting("Invalid save parameters");
+        }
+        List<SaveRule> rules = new ArrayList<>();
+        for (int i = 0; i < words.size(); i += 2) {
+            rules.add(new SaveRule(Long.parseLong(words.get(i)), Long.parseLong(words.get(i + 1))));
+        }
+        return List.copyOf(rules);
+    }
+}

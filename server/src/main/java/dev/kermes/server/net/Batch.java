@@ -1,0 +1,65 @@
+package dev.kermes.server.net;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.resp.ProtocolException;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.protocol.resp.RequestParser;
+import dev.kermes.server.keyspace.Prefetcher;
+import org.jspecify.annotations.Nullable;
+
+/** The next few requests of one client, parsed ahead so that their keys can be fetched from memory together. */
+final class Batch {
+    final Request[] requests = new Request[Prefetcher.BATCH];
+    final @Nullable CommandSpec[] specs = new CommandSpec[Prefetcher.BATCH];
+
+    /** Where each request ends in the inbox. */
+    final int[] ends = new int[Prefetcher.BATCH];
+
+    private final Catalogue catalogue = Catalogue.standard();
+    private final Prefetcher prefetcher;
+    private final Slice view = new Slice();
+
+    Batch(Prefetcher prefetcher) {
+        this.prefetcher = prefetcher;
+        for (int i = 0; i < requests.length; i++) {
+            requests[i] = new Request();
+        }
+    }
+
+    /** Returns how many whole requests it found. A malformed one is reported only when it is the first. */
+    int fill(RequestParser parser, Inbox inbox, int database) throws ProtocolException {
+        int count = 0;
+        try {
+            for (int at = inbox.start; count < requests.length; count++) {
+                Request request = requests[count];
+                at = parser.parse(inbox.bytes, at, inbox.end, request);
+                if (at == RequestParser.INCOMPLETE) {
+                    break;
+                }
+                ends[count] = at;
+                CommandSpec spec = request.count() == 0 ? null : catalogue.find(request, view);
+                specs[count] = spec;
+                if (spec != null && spec.startsWithKey() && request.count() > 1) {
+                    prefetcher.add(request.argument(1, view));
+                }
+            }
+        } catch (ProtocolException e) {
+            if (count == 0) {
+                throw e;
+            }
+            parser.reset();
+        }
+        prefetcher.fetch(database);
+        return count;
+    }
+
+    /** Lets go of the memory of large requests. */
+    void clear() {
+        for (Request request : requests) {
+            request.clear();
+        }
+        requests[0].encoded(view);
+    }
+}

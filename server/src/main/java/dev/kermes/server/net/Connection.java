@@ -1,0 +1,290 @@
+package dev.kermes.server.net;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.protocol.resp.ProtocolException;
+import dev.kermes.protocol.resp.RequestParser;
+import dev.kermes.server.commands.Dispatcher;
+import dev.kermes.server.commands.Link;
+import dev.kermes.server.commands.Session;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.NetUtil;
+import java.net.InetSocketAddress;
+
+/**
+ * One client's socket. Netty's callbacks only collect bytes and note what happened. The loop then calls {@link #serve},
+ * flushes the log, and calls {@link #send}.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows as an event on the channel.
+final class Connection extends ChannelInboundHandlerAdapter implements Link {
+    /** About this much of a client's input is read and run in one turn, so that others get theirs. */
+    private static final int TURN_BYTES = 256 << 10;
+
+    private static final int LARGEST_WRITE = 128 << 10;
+
+    /** With more replies than this unread, a client's further commands may have to wait. */
+    private static final int UNREAD_BYTES = 8 << 20;
+
+    final Session session;
+    final Inbox inbox = new Inbox();
+
+    // The state of the loop's queue and of the limits, which those classes keep here.
+    boolean awake;
+    long accountedBytes;
+    long overSoftLimitSinceMs;
+    long lastSentMs;
+
+    private final SocketChannel channel;
+    private final Connections connections;
+    private final ByteQueue replies;
+    private final RequestParser parser = new RequestParser();
+    private final InetSocketAddress remote;
+    private final InetSocketAddress local;
+    private int receivedThisTurn;
+    private boolean reading = true;
+    private boolean inputEnded;
+    private boolean dropped;
+    private boolean finishing;
+    private boolean postponed;
+
+    /** Whole requests may be left in the inbox. */
+    private boolean backlog;
+
+    Connection(SocketChannel channel, Connections connections) {
+        this.channel = channel;
+        this.connections = connections;
+        remote = channel.remoteAddress();
+        local = channel.localAddress();
+        session = connections.sessions.open(this);
+        replies = session.output().queue();
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf received = (ByteBuf) message;
+        try {
+            int count = received.readableBytes();
+            connections.stats.inputBytes += count;
+            if (!dropped && !session.isClosing() && connections.limits.allowsInput(this, count)) {
+                inbox.add(received);
+                backlog = true;
+                receivedThisTurn += count;
+                if (receivedThisTurn > TURN_BYTES) {
+                    setReading(false);
+                }
+            }
+        } finally {
+            received.release();
+        }
+        wake();
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof ChannelInputShutdownEvent) {
+            inputEnded = true;
+            wake();
+        }
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        wake();
+    }
+
+    /** Nobody can be answered any more, but the commands that did arrive still run. */
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        inputEnded = true;
+        replies.discard();
+        wake();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        connections.onFailure(this, cause);
+        channel.close();
+    }
+
+    /** Runs the requests that have arrived, as far as this turn allows. */
+    void serve(Batch batch, Dispatcher dispatcher, long maxBulkBytes) {
+        parser.setMaxBulkBytes(maxBulkBytes);
+        long quotaEnd = inbox.start + 2L * TURN_BYTES;
+        postponed = false;
+        try {
+            while (isRunnable() && inbox.start <= quotaEnd) {
+                int count = batch.fill(parser, inbox, session.database());
+                if (!run(batch, count, dispatcher)) {
+                    parser.reset(); // It may have looked beyond the request that comes next now.
+                    return;
+                }
+                backlog = count == batch.requests.length || (count > 0 && inbox.size() > 0);
+            }
+        } catch (ProtocolException e) {
+            dispatcher.protocolError(session, e.reason());
+        } finally {
+            inbox.rewindIfEmpty();
+        }
+    }
+
+    /** Whether it may have requests left that nothing on its own side holds up. */
+    boolean isRunnable() {
+        return backlog && mayRun();
+    }
+
+    /** Whether its next request was told to wait for a later turn. */
+    boolean isPostponed() {
+        return postponed;
+    }
+
+    /** Hands the socket as many replies as it takes without piling up. */
+    void send(Slice piece, long nowMs) {
+        if (replies.isEmpty() || !channel.isWritable()) {
+            return;
+        }
+        do {
+            int size = (int) Math.min(replies.size(), LARGEST_WRITE);
+            ByteBuf buffer = channel.alloc().ioBuffer(size);
+            for (int left = size; left > 0; ) {
+                int step = Math.min(replies.peek(piece).length(), left);
+                buffer.writeBytes(piece.array(), piece.offset(), step);
+                replies.skip(step);
+                left -= step;
+            }
+            connections.stats.outputBytes += size;
+            channel.write(buffer, channel.voidPromise());
+        } while (!replies.isEmpty() && channel.isWritable());
+        lastSentMs = nowMs;
+        channel.flush();
+    }
+
+    /** Decides whether to read on, and closes the socket when all is done. Returns false once it is closed. */
+    boolean settle(long backlogLimit) {
+        receivedThisTurn = 0;
+        boolean over = dropped || session.isClosing() || (inputEnded && (!backlog || session.isBlocked()));
+        if (!over) {
+            setReading(!isRunnable() && !(isStalled() && inbox.size() > backlogLimit));
+            return true;
+        }
+        inbox.clear();
+        backlog = false;
+        session.closeAfterReply();
+        if (!finishing && replies.isEmpty()) {
+            finishing = true;
+            channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+        }
+        return channel.isOpen() && !dropped;
+    }
+
+    /** Whether reading has stopped because the client leaves its replies unread. */
+    boolean isBackedUp() {
+        return !reading && isStalled();
+    }
+
+    /** The replies that the kernel has not taken yet. */
+    long unsentBytes() {
+        return replies.size() + inFlightBytes();
+    }
+
+    long footprint() {
+        return dropped ? 0 : inbox.bytes.length + session.queuedBytes() + replies.footprint() + inFlightBytes();
+    }
+
+    void trim() {
+        inbox.trim();
+        replies.trim();
+    }
+
+    @Override
+    public String address() {
+        return NetUtil.toSocketAddressString(remote);
+    }
+
+    @Override
+    public String localAddress() {
+        return NetUtil.toSocketAddressString(local);
+    }
+
+    @Override
+    public boolean isLoopback() {
+        return remote.getAddress().isLoopbackAddress();
+    }
+
+    @Override
+    public boolean isAlive() {
+        return !inputEnded && !dropped;
+    }
+
+    @Override
+    public long inputBytes() {
+        return inbox.size();
+    }
+
+    @Override
+    public boolean mayBufferMore() {
+        return connections.limits.allowsOutput(this);
+    }
+
+    @Override
+    public void wake() {
+        if (!awake) {
+            awake = true;
+            connections.onWake(this);
+        }
+    }
+
+    @Override
+    public void drop() {
+        dropped = true;
+        replies.discard();
+        channel.close();
+        wake();
+    }
+
+    private boolean run(Batch batch, int count, Dispatcher dispatcher) {
+        for (int i = 0; i < count; i++) {
+            if (i > 0 && !mayRun()) {
+                return false;
+            }
+            int start = inbox.start;
+            inbox.start = batch.ends[i];
+            if (batch.requests[i].count() > 0 && !dispatcher.execute(session, batch.requests[i], batch.specs[i])) {
+                inbox.start = start;
+                postponed = true;
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean mayRun() {
+        return !dropped && !session.isClosing() && !session.isBlocked() && !isStalled();
+    }
+
+    /**
+     * A client may send a whole pipeline before it reads. Its commands then wait only while they take less memory than
+     * their replies do already, so neither side of the backlog grows far beyond the other.
+     */
+    private boolean isStalled() {
+        long unread = replies.size();
+        return unread > UNREAD_BYTES && unread > Math.min(inbox.size(), connections.limits.backlogBytes());
+    }
+
+    private long inFlightBytes() {
+        var outbound = channel.unsafe().outboundBuffer();
+        return outbound == null ? 0 : outbound.totalPendingWriteBytes();
+    }
+
+    private void setReading(boolean wanted) {
+        if (reading != wanted) {
+            reading = wanted;
+            channel.config().setAutoRead(wanted);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package dev.kermes.server.net;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.commands.Commands;
+import dev.kermes.server.commands.Dispatcher;
+import dev.kermes.server.commands.Sessions;
+import dev.kermes.server.commands.Stats;
+import dev.kermes.server.commands.Storage;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Prefetcher;
+import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.log.Log;
+import io.netty.channel.socket.SocketChannel;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** All clients, and the part of a turn that is theirs: run the commands, flush the log, and only then send replies. */
+public final class Connections implements Upkeep {
+    private static final String PROTECTED_MODE =
+            "DENIED Kermes is running in protected mode, because it has no password."
+                    + " Only connections from the loopback interface are accepted. Set requirepass, or if the network is"
+                    + " trusted, protected-mode no.";
+
+    final Sessions sessions;
+    final Stats stats;
+    final ClientLimits limits;
+
+    private final Config config;
+    private final Dispatcher dispatcher;
+    private final Storage storage;
+    private final InstantSource clock;
+    private final Log log;
+    private final Batch batch;
+    private final Slice piece = new Slice();
+    private final Set<Connection> all = new LinkedHashSet<>();
+
+    /** Those that something has happened to, and the list that takes their place while they are handled. */
+    private List<Connection> awake = new ArrayList<>();
+
+    private List<Connection> handling = new ArrayList<>();
+
+    /** Those that wait for the log or a snapshot, and are looked at on every turn. */
+    private final List<Connection> waiting = new ArrayList<>();
+
+    private int ticks;
+
+    public Connections(
+            Config config,
+            Keyspace keys,
+            Commands commands,
+            Dispatcher dispatcher,
+            Storage storage,
+            InstantSource clock,
+            Log log) {
+        this.config = config;
+        this.dispatcher = dispatcher;
+        this.storage = storage;
+        this.clock = clock;
+        this.log = log;
+        sessions = commands.sessions;
+        stats = commands.stats;
+        limits = new ClientLimits(config, stats, log, all);
+        batch = new Batch(new Prefetcher(keys));
+        commands.info.add("Memory", fields -> fields.put("mem_clients_normal", limits.totalBytes()));
+    }
+
+    @Override
+    public void tick() {
+        batch.clear();
+        if (++ticks % 2 == 0) {
+            long nowMs = clock.millis();
+            all.forEach(connection -> limits.check(connection, nowMs));
+        }
+    }
+
+    /** How long the loop may sleep, as far as clients are concerned. */
+    long msUntilWork() {
+        return !awake.isEmpty() ? 0 : Math.min(waiting.isEmpty() ? Long.MAX_VALUE : 1, dispatcher.msUntilNextTimeout());
+    }
+
+    void turn() {
+        for (int i = 0; i < waiting.size(); i++) {
+            waiting.get(i).wake();
+        }
+        waiting.clear();
+        long nowMs = clock.millis();
+        long maxBulkBytes = config.protoMaxBulkLen.get();
+        // Serving one client can wake others, such as its subscribers, and so lengthen the list.
+        for (int i = 0; i < awake.size(); i++) {
+            awake.get(i).serve(batch, dispatcher, maxBulkBytes);
+        }
+        boolean logged = storage.flush();
+        List<Connection> served = awake;
+        awake = handling;
+        handling = served;
+        for (int i = 0; i < served.size(); i++) {
+            answer(served.get(i), logged, nowMs);
+        }
+        served.clear();
+    }
+
+    void accept(SocketChannel channel) {
+        Connection connection = new Connection(channel, this);
+        connection.lastSentMs = clock.millis();
+        connection.overSoftLimitSinceMs = connection.lastSentMs;
+        all.add(connection);
+        channel.pipeline().addLast(connection);
+        stats.connectionsReceived++;
+        if (all.size() > config.maxclients.get()) {
+            refuse(connection, "ERR max number of clients reached");
+        } else if (config.protectedMode.get() && config.requirepass.get().isEmpty() && !connection.isLoopback()) {
+            refuse(connection, PROTECTED_MODE);
+        }
+    }
+
+    void closeAll() {
+        all.forEach(Connection::drop);
+    }
+
+    void onWake(Connection connection) {
+        awake.add(connection);
+    }
+
+    void onFailure(Connection connection, Throwable cause) {
+        if (cause instanceof IOException) {
+            log.verbose("Connection to " + connection.address() + " failed: " + cause.getMessage());
+        } else {
+            log.bug("Closing client " + connection.address(), cause);
+            connection.drop();
+        }
+    }
+
+    private void refuse(Connection connection, String error) {
+        stats.connectionsRejected++;
+        connection.session.output().error(error);
+        connection.session.closeAfterReply();
+        connection.wake();
+    }
+
+    private void answer(Connection connection, boolean logged, long nowMs) {
+        connection.awake = false;
+        connection.session.markActive(nowMs);
+        boolean held = !logged && connection.session.hasUnloggedWrite();
+        if (!held) {
+            connection.session.setUnloggedWrite(false);
+            connection.send(piece, nowMs);
+        }
+        if (!connection.settle(limits.backlogBytes())) {
+            if (all.remove(connection)) {
+                sessions.close(connection.session);
+                limits.forget(connection);
+            }
+            return;
+        }
+        limits.account(connection);
+        if (held || connection.isPostponed()) {
+            waiting.add(connection);
+        } else if (connection.isRunnable()) {
+            connection.wake();
+        }
+    }
+}

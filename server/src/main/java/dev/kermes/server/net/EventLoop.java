@@ -1,0 +1,129 @@
+package dev.kermes.server.net;
+
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.log.Log;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ManualIoEventLoop;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The server's one thread. Netty is driven by hand, and commands run outside its callbacks, so that long work such as a
+ * load can call {@link #poll} to answer clients meanwhile. All but {@link #execute} is for the thread that made it.
+ */
+public final class EventLoop implements Executor, AutoCloseable {
+    private static final long TICK_NS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long UPKEEP_NS = TimeUnit.MICROSECONDS.toNanos(500);
+    private static final long NO_WAIT = -1;
+
+    private final ManualIoEventLoop io;
+    private final Transport transport;
+    private final Connections connections;
+    private final Listeners listeners;
+    private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private boolean stopped;
+
+    private EventLoop(Transport transport, Config config, Connections connections) {
+        this.transport = transport;
+        this.connections = connections;
+        ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
+        io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(allocator));
+        listeners = new Listeners(io, transport, allocator, config, connections);
+    }
+
+    public static EventLoop create(Config config, Connections connections, Log log) {
+        for (Transport transport : Transport.allowedBy(config.transport.get())) {
+            try {
+                if (transport.isAvailable()) {
+                    return new EventLoop(transport, config, connections);
+                }
+            } catch (RuntimeException e) {
+                // A kernel can have io_uring and still refuse a ring, for one under a limit on locked memory.
+                log.notice("Not using " + transport.label() + ": " + e.getMessage());
+            }
+        }
+        throw Transport.unavailable(config.transport.get());
+    }
+
+    public void listen(Log log) {
+        io.runNow();
+        listeners.open(log);
+    }
+
+    public int port() {
+        return listeners.port();
+    }
+
+    public String transport() {
+        return transport.label();
+    }
+
+    /** Runs a task on the server's thread, between commands. Any thread may call this. */
+    @Override
+    public void execute(Runnable task) {
+        tasks.add(task);
+        io.execute(() -> {});
+    }
+
+    /** Serves clients and does the upkeep, until {@link #stop}. */
+    public void run(List<Upkeep> upkeep) {
+        Upkeep[] parts = upkeep.toArray(Upkeep[]::new);
+        long nextTickNs = System.nanoTime();
+        boolean busy = false;
+        while (!stopped) {
+            long waitNs =
+                    Math.min(nextTickNs - System.nanoTime(), TimeUnit.MILLISECONDS.toNanos(connections.msUntilWork()));
+            turn(busy || waitNs <= 0 ? NO_WAIT : waitNs);
+            long nowNs = System.nanoTime();
+            if (nowNs - nextTickNs >= 0) {
+                nextTickNs = nowNs + TICK_NS;
+                upkeep.forEach(Upkeep::tick);
+            }
+            busy = !stopped && step(parts, nowNs);
+        }
+    }
+
+    /** Answers the clients that are waiting, with no upkeep. Returns false if the server is to stop. */
+    public boolean poll() {
+        turn(NO_WAIT);
+        io.runNow(); // With io_uring, this is what sends the replies.
+        return !stopped;
+    }
+
+    public void stop() {
+        stopped = true;
+    }
+
+    @Override
+    public void close() {
+        io.runNow();
+        listeners.close();
+        connections.closeAll();
+        var terminated = io.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+        while (!terminated.isDone()) {
+            io.runNow();
+        }
+    }
+
+    private void turn(long waitNs) {
+        io.run(waitNs);
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+            task.run();
+        }
+        connections.turn();
+    }
+
+    private static boolean step(Upkeep[] parts, long startNs) {
+        boolean busy;
+        do {
+            busy = false;
+            for (Upkeep part : parts) {
+                busy |= part.step();
+            }
+        } while (busy && System.nanoTime() - startNs < UPKEEP_NS);
+        return busy;
+    }
+}

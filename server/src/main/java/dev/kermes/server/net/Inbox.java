@@ -1,0 +1,65 @@
+package dev.kermes.server.net;
+
+import io.netty.buffer.ByteBuf;
+
+/** The bytes that a client has sent and the server has not run yet, side by side so that they parse in place. */
+final class Inbox {
+    /** Java's arrays end just short of 2 GiB. */
+    static final int MAX_BYTES = Integer.MAX_VALUE - 16;
+
+    private static final int KEPT_WHILE_BUSY = 4 << 20;
+    private static final byte[] NOTHING = {};
+
+    byte[] bytes = NOTHING;
+    int start;
+    int end;
+
+    int size() {
+        return end - start;
+    }
+
+    /** The capacity after {@link #add} of so many bytes. Growing by half keeps the copying linear. */
+    int capacityFor(int count) {
+        long needed = (long) size() + count;
+        boolean fits = count <= bytes.length - end || (needed <= bytes.length && start >= size() / 2);
+        return fits ? bytes.length : (int) Math.min(Math.max(needed + needed / 2, 256), MAX_BYTES);
+    }
+
+    void add(ByteBuf received) {
+        int count = received.readableBytes();
+        if (count > bytes.length - end) {
+            int capacity = capacityFor(count);
+            byte[] target = capacity == bytes.length ? bytes : new byte[capacity];
+            System.arraycopy(bytes, start, target, 0, size());
+            bytes = target;
+            end = size();
+            start = 0;
+        }
+        received.getBytes(received.readerIndex(), bytes, end, count);
+        end += count;
+    }
+
+    /** Call it only when no parsed request is in use any more. */
+    void rewindIfEmpty() {
+        if (start == end) {
+            start = 0;
+            end = 0;
+            if (bytes.length > KEPT_WHILE_BUSY) {
+                bytes = NOTHING;
+            }
+        }
+    }
+
+    /** Gives back the memory of an idle connection. */
+    void trim() {
+        if (start == end) {
+            clear();
+        }
+    }
+
+    void clear() {
+        bytes = NOTHING;
+        start = 0;
+        end = 0;
+    }
+}

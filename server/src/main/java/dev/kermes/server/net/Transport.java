@@ -1,0 +1,100 @@
+package dev.kermes.server.net;
+
+import dev.kermes.server.config.BadSetting;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollChannelOption;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.kqueue.KQueue;
+import io.netty.channel.kqueue.KQueueIoHandler;
+import io.netty.channel.kqueue.KQueueServerSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioChannelOption;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.uring.IoUring;
+import io.netty.channel.uring.IoUringBufferRingConfig;
+import io.netty.channel.uring.IoUringChannelOption;
+import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
+import io.netty.channel.uring.IoUringIoHandler;
+import io.netty.channel.uring.IoUringIoHandlerConfig;
+import io.netty.channel.uring.IoUringServerSocketChannel;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import jdk.net.ExtendedSocketOptions;
+
+/** The ways to wait for sockets, fastest first. */
+enum Transport {
+    IO_URING,
+    EPOLL,
+    KQUEUE,
+    NIO;
+
+    static final short BUFFER_GROUP = 1;
+
+    /** Those that the {@code transport} directive allows. */
+    static List<Transport> allowedBy(String directive) {
+        return Arrays.stream(values())
+                .filter(transport -> directive.equals("auto") || directive.equals(transport.label()))
+                .toList();
+    }
+
+    static BadSetting unavailable(String directive) {
+        return new BadSetting("The transport " + directive + " is not available on this system");
+    }
+
+    String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    boolean isAvailable() {
+        return switch (this) {
+            case IO_URING -> IoUring.isAvailable() && IoUring.isRegisterBufferRingSupported();
+            case EPOLL -> Epoll.isAvailable();
+            case KQUEUE -> KQueue.isAvailable();
+            case NIO -> true;
+        };
+    }
+
+    IoHandlerFactory handlers(ByteBufAllocator allocator) {
+        return switch (this) {
+            case IO_URING ->
+                // All connections receive into one ring of buffers, so an idle one holds none.
+                IoUringIoHandler.newFactory(new IoUringIoHandlerConfig()
+                        .setRingSize(256)
+                        .setCqSize(4096)
+                        .setBufferRingConfig(IoUringBufferRingConfig.builder()
+                                .bufferGroupId(BUFFER_GROUP)
+                                .bufferRingSize((short) 64)
+                                .batchSize(8)
+                                .allocator(new IoUringFixedBufferRingAllocator(allocator, 16 << 10))
+                                .build()));
+            case EPOLL -> EpollIoHandler.newFactory();
+            case KQUEUE -> KQueueIoHandler.newFactory();
+            case NIO -> NioIoHandler.newFactory();
+        };
+    }
+
+    ChannelFactory<ServerChannel> listeners() {
+        return switch (this) {
+            case IO_URING -> IoUringServerSocketChannel::new;
+            case EPOLL -> EpollServerSocketChannel::new;
+            case KQUEUE -> KQueueServerSocketChannel::new;
+            case NIO -> NioServerSocketChannel::new;
+        };
+    }
+
+    /** The option for how long a connection may be silent before the kernel probes it. Kqueue ignores it. */
+    ChannelOption<Integer> keepIdleOption() {
+        return switch (this) {
+            case IO_URING -> IoUringChannelOption.TCP_KEEPIDLE;
+            case EPOLL -> EpollChannelOption.TCP_KEEPIDLE;
+            case KQUEUE, NIO -> NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE);
+        };
+    }
+}
