@@ -19,7 +19,7 @@ public final class Rehearsal {
     private Rehearsal() {}
 
     public static void main(String[] unused) throws IOException, InterruptedException {
-        try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Threads.start("server", () -> answer(server));
             for (String use : List.of("PING", "--no-raw PING", "--json -2 PING", "--pipeline", "--pipe")) {
                 Output nowhere = new Output(OutputStream.nullOutputStream(), false);

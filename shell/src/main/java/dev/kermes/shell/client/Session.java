@@ -78,6 +78,15 @@ public final class Session {
         }
     }
 
+    public void close() {
+        lock.lock();
+        try {
+            disconnect();
+        } finally {
+            lock.unlock();
+        }
+    }
+
     public void connect(String host, int port) throws IOException {
         settings.moveTo(host, port);
         connect();

@@ -105,8 +105,10 @@ final class Settings {
             if (reply.isError("NOAUTH")) {
                 return Commands.failed(command, reply); // No obstacle: the server runs nothing before a login.
             } else if (reply.isError() && Kind.of(command) != Kind.HELLO) {
-                obstacle = Commands.failed(command, reply);
-                return obstacle;
+                obstacle = Kind.of(command) == Kind.LOGIN
+                        ? "the login failed. AUTH first."
+                        : "database " + target.database() + " could not be selected. SELECT another first.";
+                return Commands.failed(command, reply);
             } else if (reply.isError()) {
                 listener.onWarning(Commands.failed(command, reply));
             }

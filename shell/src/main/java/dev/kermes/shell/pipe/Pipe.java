@@ -23,20 +23,20 @@ public final class Pipe {
     /** A timeout of 0 is none. */
     public static int run(Target target, long timeoutNs, Stdio stdio) throws IOException, InterruptedException {
         try (Connection connection = target.open()) {
-            return new Pipe(connection, target, stdio).run(timeoutNs);
+            return new Pipe(connection, target, timeoutNs, stdio).run();
         }
     }
 
-    private Pipe(Connection connection, Target target, Stdio stdio) {
+    private Pipe(Connection connection, Target target, long timeoutNs, Stdio stdio) {
         this.stdio = stdio;
         this.status = new StatusLine(stdio);
-        this.receiver = new Receiver(connection, status::warn);
+        this.receiver = new Receiver(connection, timeoutNs, status::warn);
         this.sender = new Sender(connection, target, receiver);
     }
 
-    private int run(long timeoutNs) throws InterruptedException {
+    private int run() throws InterruptedException {
         Threads.start("receiver", receiver);
-        Threads.start("progress", () -> watch(timeoutNs));
+        Threads.start("progress", this::showProgress);
         String failure = "";
         try {
             transfer();
@@ -79,22 +79,17 @@ public final class Pipe {
         }
     }
 
-    private void watch(long timeoutNs) {
+    private void showProgress() {
         long startNs = System.nanoTime();
-        while (true) {
+        while (status.isShown()) {
             Threads.sleep(TICK_NS);
-            if (timeoutNs > 0) {
-                receiver.giveUpAfter(timeoutNs);
-            }
-            if (status.isShown()) {
-                long replies = receiver.replies();
-                status.show(String.format(
-                        Locale.ROOT,
-                        "%,d replies, %,d errors, %,.0f a second",
-                        replies,
-                        receiver.errors(),
-                        replies * 1e9 / (double) (System.nanoTime() - startNs)));
-            }
+            long replies = receiver.replies();
+            status.show(String.format(
+                    Locale.ROOT,
+                    "%,d replies, %,d errors, %,.0f a second",
+                    replies,
+                    receiver.errors(),
+                    replies * 1e9 / (double) (System.nanoTime() - startNs)));
         }
     }
 }

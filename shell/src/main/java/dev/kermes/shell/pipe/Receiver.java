@@ -5,6 +5,7 @@ import dev.kermes.shell.client.Connection;
 import dev.kermes.shell.io.Failure;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,11 +15,12 @@ final class Receiver implements Runnable {
     private static final int MAX_BATCHES = 32;
 
     private final Connection connection;
+    private final long timeoutNs;
     private final Consumer<String> onError;
     /** The {@link Source#place} of each unanswered command, batch by batch. */
     private final ArrayDeque<long[]> batches = new ArrayDeque<>();
 
-    private String cause = "";
+    private boolean timedOut;
     private @Nullable String failure;
     private @Nullable Reply lastReply;
     private long lastProgressNs;
@@ -26,7 +28,9 @@ final class Receiver implements Runnable {
     private long replies;
     private long errors;
 
-    Receiver(Connection connection, Consumer<String> onError) {
+    /** The timeout limits how long a caller waits here while the server sends nothing; 0 is no limit. */
+    Receiver(Connection connection, long timeoutNs, Consumer<String> onError) {
+        this.timeoutNs = timeoutNs == 0 ? Long.MAX_VALUE : timeoutNs;
         this.connection = connection;
         this.onError = onError;
     }
@@ -42,9 +46,7 @@ final class Receiver implements Runnable {
     /** Announces commands that are about to be written. */
     synchronized void expect(long[] places) throws InterruptedException {
         awaitBatches(MAX_BATCHES - 1);
-        if (batches.isEmpty()) {
-            lastProgressNs = System.nanoTime();
-        }
+
         batches.add(places);
         notifyAll();
     }
@@ -53,13 +55,6 @@ final class Receiver implements Runnable {
     synchronized @Nullable Reply finish() throws InterruptedException {
         awaitBatches(0);
         return lastReply;
-    }
-
-    /** Ends the transfer if the server has owed a reply for this long. */
-    synchronized void giveUpAfter(long timeoutNs) {
-        if (!batches.isEmpty() && System.nanoTime() - lastProgressNs > timeoutNs) {
-            fail("No reply within --pipe-timeout");
-        }
     }
 
     @Override
@@ -80,8 +75,7 @@ final class Receiver implements Runnable {
                 onAnswered(reply);
             }
         } catch (IOException e) {
-            fail(Failure.reason(e));
-            onLost(place);
+            onLost(e, place);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -125,19 +119,22 @@ final class Receiver implements Runnable {
         notifyAll();
     }
 
-    private synchronized void fail(String reason) {
-        cause = cause.isEmpty() ? reason : cause;
+    private synchronized void onLost(IOException cause, long place) {
+        failure = (timedOut ? "No reply within --pipe-timeout" : Failure.reason(cause)) + " (" + Source.describe(place)
+                + " and later ones may not have run)";
         connection.close();
-    }
-
-    private synchronized void onLost(long place) {
-        failure = cause + " (" + Source.describe(place) + " and later ones may not have run)";
         notifyAll();
     }
 
     private synchronized void awaitBatches(int atMost) throws InterruptedException {
+        onProgress();
         while (failure == null && batches.size() > atMost) {
-            wait();
+            long leftNs = timeoutNs - (System.nanoTime() - lastProgressNs);
+            if (leftNs <= 0) {
+                timedOut = true;
+                connection.close();
+            }
+            TimeUnit.NANOSECONDS.timedWait(this, timedOut ? Long.MAX_VALUE : leftNs);
         }
         if (failure != null) {
             throw new Failure(failure);

@@ -29,7 +29,7 @@ final class Editor extends LineReaderImpl {
         option(Option.INSERT_TAB, false);
         option(Option.HISTORY_IGNORE_SPACE, false);
         option(Option.HISTORY_REDUCE_BLANKS, false);
-        variable(DISABLE_HISTORY, true); // Only what History allows is added.
+
         variable(SECONDARY_PROMPT_PATTERN, "%P ");
         variable(BLINK_MATCHING_PAREN, 0);
         variable(LIST_MAX, 200);
@@ -50,7 +50,7 @@ final class Editor extends LineReaderImpl {
         boolean hints = showsHints;
         showsHints = false;
         try {
-            return readLine(literal(question)).strip().matches("(?i)y|yes");
+            return readLine(question).strip().matches("(?i)y|yes");
         } catch (UserInterruptException | EndOfFileException e) {
             return false;
         } finally {
@@ -58,15 +58,16 @@ final class Editor extends LineReaderImpl {
         }
     }
 
-    /** JLine gives % a meaning in prompts. */
-    static String literal(String prompt) {
-        return prompt.replace("%", "%%");
-    }
-
     /** Drawing after each character would make a paste take quadratic time, where the terminal does not mark pastes. */
     @Override
     public boolean redisplay() {
         return (buf.length() > 0 && peekCharacter(1) >= 0) || super.redisplay();
+    }
+
+    /** JLine would drop backslashes here, and add the line to the history even if it holds a password. */
+    @Override
+    protected String finish(String line) {
+        return line;
     }
 
     @Override

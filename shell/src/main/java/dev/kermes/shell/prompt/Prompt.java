@@ -1,6 +1,5 @@
 package dev.kermes.shell.prompt;
 
-import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.Commands;
@@ -8,7 +7,6 @@ import dev.kermes.shell.client.Kind;
 import dev.kermes.shell.client.Session;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.docs.Manual;
-import dev.kermes.shell.docs.Page;
 import dev.kermes.shell.format.Printer;
 import dev.kermes.shell.io.Colour;
 import dev.kermes.shell.io.Failure;
@@ -38,7 +36,7 @@ public final class Prompt {
     private final Interpreter interpreter;
     private final Session session;
     private final Printer printer;
-    private final HistoryFile historyFile;
+    private final History history;
 
     public static int run(Arguments arguments, Target target, Stdio stdio) throws IOException {
         try (Terminal terminal = Terminals.open()) {
@@ -55,8 +53,7 @@ public final class Prompt {
         session = interpreter.session();
         printer = interpreter.printer();
         editor.setCompleter(new Completions(manual, session::target));
-        historyFile = new HistoryFile(stdio);
-        historyFile.load().forEach(editor.getHistory()::add);
+        history = new History(manual, editor.getHistory()::add, new HistoryFile(stdio));
     }
 
     private static Output above(Output real, Editor editor) {
@@ -66,41 +63,26 @@ public final class Prompt {
     private void run() {
         // Raw between lines too: the terminal would otherwise echo a paste out of turn, and cut its long lines.
         terminal.enterRawMode();
-        terminal.handle(Terminal.Signal.INT, interrupter(Thread.currentThread()));
+        Thread main = Thread.currentThread();
+        terminal.handle(Terminal.Signal.INT, signal -> main.interrupt());
         session.listenInBackground(loss -> {
-            editor.setPrompt(prompt());
+            editor.setPrompt(Labels.prompt(session));
             printer.onFailure(Failure.reason(loss));
         });
         connect();
         while (true) {
             try {
                 Thread.interrupted();
-                enter(Word.lines(editor.readLine(prompt())));
+                enter(Word.lines(editor.readLine(Labels.prompt(session))));
             } catch (UserInterruptException e) {
                 if (session.isListening()) {
                     connect();
                 }
             } catch (EndOfFileException e) {
+                session.close(); // The JVM would wait a while for the thread that reads from it.
                 return;
             }
         }
-    }
-
-    private static Terminal.SignalHandler interrupter(Thread thread) {
-        return signal -> thread.interrupt();
-    }
-
-    private String prompt() {
-        if (!session.isConnected()) {
-            return "not connected> ";
-        }
-        Target target = session.target();
-        return Editor.literal(Text.printable(Slice.of(target.endpoint().toString()))
-                + (target.database().equals(Target.FIRST_DATABASE) ? "" : "[" + target.database() + "]")
-                + (session.inTransaction() ? "(TX)" : "")
-                + (session.isSubscribed() ? "(subscribed mode)" : "")
-                + (session.isMonitoring() ? "(monitoring)" : "")
-                + "> ");
     }
 
     private void connect() {
@@ -130,40 +112,31 @@ public final class Prompt {
     }
 
     private boolean enter(String text) {
-        boolean secret = Secrets.mayBeIn(text);
-        if (!secret) {
-            editor.getHistory().add(text);
-        }
         Line line = Line.parse(Text.encode(text));
+        if (line != null && line.isBlank()) {
+            return true;
+        }
+        if (line != null && Interpreter.isQuit(line.command())) {
+            throw new EndOfFileException();
+        }
+        history.onEntered(text, line != null);
         if (line == null) {
             printer.onInvalid("Invalid argument(s)");
             return false;
         }
-        if (line.isBlank()) {
-            return true;
-        }
-        if (Interpreter.isQuit(line.command())) {
-            throw new EndOfFileException();
-        }
-        // A word that names no command may be a mistyped AUTH, or a password by itself.
-        List<String> words = Word.values(Word.withoutCount(Word.split(text)));
-        Page page = manual.find(words);
-        boolean known =
-                page != null && (words.size() == 1 || manual.subcommands(page).isEmpty());
-        if (known && !secret) {
-            historyFile.add(text);
-        }
-        if (!isConfirmed(line.command())) {
+        if (!Labels.question(line.command(), session.target())
+                .map(editor::confirm)
+                .orElse(true)) {
+            printer.onFailure("Not sent.");
             return false;
         }
         try {
             Reply reply = execute(line);
             if (reply != null && reply.isError()) {
-                explain(reply, line.command(), words);
+                explain(reply, line.command(), text);
                 return Kind.of(line.command()) == Kind.PLAIN;
-            }
-            if (reply != null && !known && !secret) {
-                historyFile.add(text);
+            } else if (reply != null) {
+                history.onAccepted(text);
             }
             return !Thread.interrupted();
         } catch (IOException | Failure e) {
@@ -181,7 +154,8 @@ public final class Prompt {
         Request command = line.command();
         if (command.argument(0).is(":SET")) {
             set(Commands.word(command, 1));
-        } else if (command.argument(0).is("CLEAR") && terminal.puts(InfoCmp.Capability.clear_screen)) {
+        } else if (command.argument(0).is("CLEAR") && Interpreter.isLocal(command)) {
+            terminal.puts(InfoCmp.Capability.clear_screen);
             terminal.flush();
         }
         boolean wasListening = session.isListening();
@@ -211,24 +185,9 @@ public final class Prompt {
         }
     }
 
-    private boolean isConfirmed(Request command) {
-        Target target = session.target();
-        String danger = switch (Commands.word(command, 0)) {
-            case "FLUSHALL" -> "Delete every key in every database of ";
-            case "FLUSHDB" -> "Delete every key in database " + target.database() + " of ";
-            case "SHUTDOWN" -> Commands.word(command, 1).equals("ABORT") ? "" : "Stop the server at ";
-            default -> "";
-        };
-        if (danger.isEmpty() || editor.confirm(danger + Text.printable(Slice.of(target.endpoint() + "? [y/N] ")))) {
-            return true;
-        }
-        printer.onFailure("Not sent.");
-        return false;
-    }
-
-    private void explain(Reply error, Request command, List<String> words) {
+    private void explain(Reply error, Request command, String text) {
         if (error.isError("ERR unknown ") || error.isError("ERR Unknown subcommand")) {
-            manual.suggest(words).ifPresent(name -> editor.printAbove("Did you mean " + name + "?"));
+            manual.suggest(Word.command(text)).ifPresent(name -> editor.printAbove("Did you mean " + name + "?"));
         } else if (Kind.of(command) == Kind.LOGIN) {
             editor.printAbove("The connection's user has not changed.");
         }

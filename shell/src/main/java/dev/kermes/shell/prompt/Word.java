@@ -46,6 +46,11 @@ record Word(int start, int end, String value, boolean quoted, boolean open) {
         return words.stream().map(Word::value).toList();
     }
 
+    /** What the words of a line's command mean. */
+    static List<String> command(String line) {
+        return values(withoutCount(split(line)));
+    }
+
     /** The words of the command itself, without a repeat count. */
     static List<Word> withoutCount(List<Word> words) {
         return !words.isEmpty() && words.get(0).value.matches("\\d+") ? words.subList(1, words.size()) : words;

@@ -1,0 +1,65 @@
+package dev.kermes.shell.prompt;
+
+import dev.kermes.shell.docs.Manual;
+import dev.kermes.shell.docs.Page;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/**
+ * Decides which lines are remembered. One that shows signs of a password is not. One that could hold a password behind
+ * a typo can be recalled to mend it, but is saved only once the server has accepted it.
+ */
+final class History {
+    private static final Pattern PASSWORD = Pattern.compile(
+            "^\\W*(\\d+\\s+)?auth"
+                    + "|^\\W*(\\d+\\s+)?(hello|migrate)\\s.*\\sauth2?\\b"
+                    + "|\\bacl\\s+(setuser|dryrun)"
+                    + "|requirepass|(master|primary)auth|-pass\\b"
+                    + "|\\b(redis|valkey)s?://\\S*@",
+            Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+    private static final Set<String> CAN_TAKE_PASSWORDS =
+            Set.of("HELLO", "MIGRATE", "CONFIG SET", "SENTINEL SET", "SENTINEL CONFIG");
+
+    private final Manual manual;
+    private final Consumer<String> recall;
+    private final HistoryFile file;
+
+    History(Manual manual, Consumer<String> recall, HistoryFile file) {
+        this.manual = manual;
+        this.recall = recall;
+        this.file = file;
+        file.load().forEach(recall);
+    }
+
+    void onEntered(String line, boolean wellQuoted) {
+        if (!showsPassword(line)) {
+            recall.accept(line);
+            if (wellQuoted && !isDoubtful(line)) {
+                file.add(line);
+            }
+        }
+    }
+
+    void onAccepted(String line) {
+        if (!showsPassword(line) && isDoubtful(line)) {
+            file.add(line);
+        }
+    }
+
+    /** It errs on the side of yes, and does not rely on sound quoting. */
+    private static boolean showsPassword(String line) {
+        return PASSWORD.matcher(line.replaceAll("[\"']", "")).find()
+                || PASSWORD.matcher(String.join(" ", Word.command(line))).find();
+    }
+
+    /** A word that names no command may be a mistyped AUTH, or a password by itself. */
+    private boolean isDoubtful(String line) {
+        List<String> words = Word.command(line);
+        Page page = manual.find(words);
+        return page == null
+                || CAN_TAKE_PASSWORDS.contains(page.name())
+                || (words.size() > 1 && !manual.subcommands(page).isEmpty());
+    }
+}
