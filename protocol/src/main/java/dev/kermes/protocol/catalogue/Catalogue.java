@@ -18,6 +18,7 @@ public final class Catalogue {
             "pubsub",
             "scripting",
             "server",
+            "set",
             "string",
             "transactions");
     private static final int SLOTS = 2048;

@@ -69,17 +69,9 @@ public final class Hash implements Named {
         return members.put(field, value);
     }
 
-    /** Returns whether the field was there. */
+    @Override
     public boolean remove(Slice field) {
-        if (members != null) {
-            return members.remove(field);
-        }
-        Packed packed = new Packed(cell);
-        int at = packed.find(field, 2);
-        if (at != Packed.NOT_FOUND) {
-            packed.splice(at, 2);
-        }
-        return at != Packed.NOT_FOUND;
+        return members == null ? new Packed(cell).remove(field, 2) : members.remove(field);
     }
 
     @Override

@@ -27,6 +27,17 @@ final class Packed {
         refresh();
     }
 
+    /** Packs strings in place of whatever a cell holds, unless they are too large. If it fails, nothing changed. */
+    static boolean fill(Cell cell, Slice[] strings) {
+        long length = FIRST + bytes(strings);
+        if (length < MAX_BYTES) {
+            cell.resize((int) length);
+            cell.memory().putInt(cell.address(), strings.length);
+            write(cell.memory(), cell.address() + FIRST, strings);
+        }
+        return length < MAX_BYTES;
+    }
+
     int count() {
         return end == FIRST ? 0 : memory.getInt(address);
     }
@@ -76,23 +87,42 @@ final class Packed {
         return NOT_FOUND;
     }
 
+    /** Finds a string as {@link #find} does, and removes {@code stride} strings there. Returns whether it found one. */
+    boolean remove(Slice wanted, int stride) {
+        int at = find(wanted, stride);
+        if (at != NOT_FOUND) {
+            splice(at, stride);
+        }
+        return at != NOT_FOUND;
+    }
+
     /** Replaces {@code removed} strings at a position with the given ones. If it fails, nothing changed. */
     void splice(int at, int removed, Slice... added) {
         int count = count() - removed + added.length;
-        int bytes = 0;
-        for (Slice string : added) {
-            bytes += Lengths.width(string.length()) + string.length();
-        }
+        int bytes = (int) bytes(added);
         long to = cell.length() == 0
                 ? cell.splice(0, 0, FIRST + bytes) + FIRST
                 : cell.splice(at, skip(at, removed) - at, bytes);
-        for (Slice string : added) {
+        write(memory, to, added);
+        refresh();
+        memory.putInt(address, count);
+    }
+
+    private static long bytes(Slice[] strings) {
+        long bytes = 0;
+        for (Slice string : strings) {
+            bytes += Lengths.width(string.length()) + (long) string.length();
+        }
+        return bytes;
+    }
+
+    private static void write(Memory memory, long address, Slice[] strings) {
+        long to = address;
+        for (Slice string : strings) {
             to = Lengths.write(memory, to, string.length());
             memory.write(to, string);
             to += string.length();
         }
-        refresh();
-        memory.putInt(address, count);
     }
 
     private void refresh() {

@@ -6,6 +6,7 @@ import java.util.function.Function;
 public final class ValueType<T extends Value> {
     public static final ValueType<Text> STRING = new ValueType<>("string", "SET", Encoding.STRING, cell -> cell.text);
     public static final ValueType<Hash> HASH = new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, Hash::new);
+    public static final ValueType<PlainSet> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, PlainSet::new);
 
     private final String label;
     private final String addCommand;
@@ -23,6 +24,7 @@ public final class ValueType<T extends Value> {
         return switch (encoding) {
             case STRING, EDITED_STRING -> STRING;
             case PACKED_HASH, TABLE_HASH -> HASH;
+            case INTEGER_SET, PACKED_SET, TABLE_SET -> SET;
             default -> throw new IllegalStateException("No type has the encoding " + encoding);
         };
     }

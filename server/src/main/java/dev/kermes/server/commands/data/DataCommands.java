@@ -29,5 +29,7 @@ public final class DataCommands {
         CounterCommands.register(handlers);
         new LcsCommand(stringLimit).register(handlers);
         HashCommands.register(handlers);
+        SetCommands.register(handlers);
+        SetAlgebraCommands.register(handlers);
     }
 }

@@ -26,7 +26,7 @@ final class HashCommands {
             reply.ok();
         });
         handlers.add("HSETNX", HashCommands::hsetnx);
-        handlers.add("HDEL", HashCommands::hdel);
+        handlers.add("HDEL", Names.remover(HASH, Event.HDEL));
         handlers.add("HINCRBY", HashCommands::hincrby);
         handlers.add("HINCRBYFLOAT", HashCommands::hincrbyfloat);
         handlers.add("HGET", HashCommands::replyFields);
@@ -67,19 +67,6 @@ final class HashCommands {
             }
             reply.integer(absent);
         }
-    }
-
-    private static void hdel(Args args, Keyspace keys, RespWriter reply) {
-        int removed = 0;
-        try (Edit<Hash> edit = keys.edit(args.get(1), HASH)) {
-            for (int i = 2; edit != null && i < args.count(); i++) {
-                if (edit.value().remove(args.get(i))) {
-                    removed++;
-                    edit.changed(Event.HDEL);
-                }
-            }
-        }
-        reply.integer(removed);
     }
 
     private static void hincrby(Args args, Keyspace keys, RespWriter reply) {

@@ -1,0 +1,32 @@
+package dev.kermes.server.commands.data;
+
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.types.Named;
+import dev.kermes.server.types.ValueType;
+
+/** What the commands on hashes, sets and sorted sets have in common. */
+final class Names {
+    private Names() {}
+
+    /** The handler of {@code COMMAND key name [name ...]}, which removes them and counts those that were there. */
+    static Handlers.Handler remover(ValueType<? extends Named> type, Event event) {
+        return (args, keys, reply) -> reply.integer(remove(type, event, args, keys));
+    }
+
+    private static int remove(ValueType<? extends Named> type, Event event, Args args, Keyspace keys) {
+        int removed = 0;
+        try (Edit<? extends Named> edit = keys.edit(args.get(1), type)) {
+            for (int i = 2; edit != null && i < args.count(); i++) {
+                if (edit.value().remove(args.get(i))) {
+                    removed++;
+                    edit.changed(event);
+                }
+            }
+        }
+        return removed;
+    }
+}

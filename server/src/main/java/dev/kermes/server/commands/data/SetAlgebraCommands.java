@@ -1,0 +1,98 @@
+package dev.kermes.server.commands.data;
+
+import static dev.kermes.server.types.ValueType.SET;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.types.Operand;
+import dev.kermes.server.types.PlainSet;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Unions, intersections and differences of sets. */
+final class SetAlgebraCommands {
+    private interface Operation {
+        void apply(List<@Nullable Operand> operands, Keyspace keys, Algebra.Sink to);
+    }
+
+    private SetAlgebraCommands() {}
+
+    static void register(Handlers handlers) {
+        Operation intersect = (operands, keys, to) -> Algebra.intersect(operands, to);
+        handlers.add("SINTER", replier(intersect));
+        handlers.add("SDIFF", replier(Algebra::subtract));
+        handlers.add("SUNION", SetAlgebraCommands::sunion);
+        handlers.add("SINTERSTORE", storer(intersect, Event.SINTERSTORE));
+        handlers.add("SDIFFSTORE", storer(Algebra::subtract, Event.SDIFFSTORE));
+        handlers.add("SUNIONSTORE", storer((operands, keys, to) -> pour(operands, to), Event.SUNIONSTORE));
+        handlers.add("SINTERCARD", SetAlgebraCommands::sintercard);
+    }
+
+    /** For an operation that gives each member once, which can then go straight to the client. */
+    private static Handlers.Handler replier(Operation operation) {
+        return (args, keys, reply) -> {
+            List<@Nullable Operand> operands = read(args.from(1), keys);
+            RespWriter.OpenAggregate members = reply.open();
+            long[] count = {0};
+            operation.apply(operands, keys, (member, score) -> {
+                reply.bulk(member);
+                count[0]++;
+            });
+            members.endSet(count[0]);
+        };
+    }
+
+    private static Handlers.Handler storer(Operation operation, Event event) {
+        return (args, keys, reply) -> {
+            List<@Nullable Operand> operands = read(args.from(2), keys);
+            try (Edit<PlainSet> result = keys.replace(args.get(1), SET)) {
+                operation.apply(operands, keys, adder(result.value()));
+                result.changed(event);
+                reply.integer(result.value().size());
+            }
+        };
+    }
+
+    private static void sunion(Args args, Keyspace keys, RespWriter reply) {
+        List<@Nullable Operand> operands = read(args.from(1), keys);
+        try (Edit<PlainSet> union = Algebra.scratch(keys, SET)) {
+            pour(operands, adder(union.value()));
+            SetCommands.replyAll(union.value(), reply);
+        }
+    }
+
+    private static void sintercard(Args args, Keyspace keys, RespWriter reply) {
+        long count = args.integer(1, 1, Long.MAX_VALUE, "ERR numkeys should be greater than 0");
+        if (count > args.count() - 2) {
+            throw new Refusal("ERR Number of keys can't be greater than number of args");
+        }
+        int end = 2 + (int) count;
+        long limit = Algebra.limit(args, end);
+        reply.integer(Algebra.countShared(read(args.range(2, end), keys), limit));
+    }
+
+    private static void pour(List<@Nullable Operand> operands, Algebra.Sink to) {
+        for (Operand operand : operands) {
+            if (operand != null) {
+                operand.exportAll(to);
+            }
+        }
+    }
+
+    private static Algebra.Sink adder(PlainSet set) {
+        return (member, score) -> set.add(member);
+    }
+
+    private static List<@Nullable Operand> read(List<Slice> names, Keyspace keys) {
+        List<@Nullable Operand> operands = new ArrayList<>(names.size());
+        names.forEach(key -> operands.add(keys.read(key, SET)));
+        return operands;
+    }
+}

@@ -1,0 +1,163 @@
+package dev.kermes.server.commands.data;
+
+import static dev.kermes.server.types.ValueType.SET;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.types.Elements;
+import dev.kermes.server.types.PlainSet;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Commands on the members of a set. */
+final class SetCommands {
+    /** How many members SPOP holds at a time, and logs in one SREM. */
+    private static final int POP_BATCH = 1024;
+
+    private SetCommands() {}
+
+    static void register(Handlers handlers) {
+        handlers.add("SADD", SetCommands::sadd);
+        handlers.add("SREM", Names.remover(SET, Event.SREM));
+        handlers.add("SMOVE", (args, keys, reply) -> reply.integer(move(args.get(1), args.get(2), args.get(3), keys)));
+        handlers.add("SPOP", SetCommands::spop);
+        handlers.add("SCARD", (args, keys, reply) -> reply.integer(keys.sizeOf(args.get(1), SET)));
+        handlers.add("SISMEMBER", SetCommands::replyMemberships);
+        handlers.add("SMISMEMBER", (args, keys, reply) -> {
+            reply.array(args.count() - 2);
+            replyMemberships(args, keys, reply);
+        });
+        handlers.add("SMEMBERS", (args, keys, reply) -> replyAll(keys.read(args.get(1), SET), reply));
+        handlers.add("SRANDMEMBER", (args, keys, reply) -> Sampling.reply(SET, null, args, keys, reply));
+        handlers.add("SSCAN", (args, keys, reply) -> Scan.collection(SET, args, keys, reply));
+    }
+
+    static void replyAll(@Nullable PlainSet set, RespWriter reply) {
+        reply.set(set == null ? 0 : set.size());
+        if (set != null) {
+            set.exportAll(new ElementReplies(reply, false));
+        }
+    }
+
+    private static void sadd(Args args, Keyspace keys, RespWriter reply) {
+        int added = 0;
+        try (Edit<PlainSet> edit = keys.editOrCreate(args.get(1), SET)) {
+            edit.value().expect(args.get(2), args.count() - 2);
+            for (int i = 2; i < args.count(); i++) {
+                added += edit.value().add(args.get(i)) ? 1 : 0;
+            }
+            if (added > 0) {
+                edit.changed(Event.SADD);
+            }
+        }
+        reply.integer(added);
+    }
+
+    private static boolean move(Slice from, Slice to, Slice member, Keyspace keys) {
+        PlainSet source = keys.find(from, SET);
+        if (source == null) {
+            return false;
+        }
+        boolean targetExists = keys.find(to, SET) != null;
+        boolean present = source.contains(member);
+        if (!present || from.equals(to)) {
+            return present;
+        }
+        // Whatever can run out of memory comes before the removal, and storing a new key can.
+        try (Edit<PlainSet> target = keys.editOrCreate(to, SET)) {
+            if (target.value().add(member)) {
+                target.changed(Event.SADD);
+            }
+            if (targetExists) {
+                remove(from, member, keys);
+            }
+        }
+        if (!targetExists) {
+            remove(from, member, keys);
+        }
+        return true;
+    }
+
+    private static void remove(Slice key, Slice member, Keyspace keys) {
+        try (Edit<PlainSet> edit = keys.edit(key, SET)) {
+            if (edit != null && edit.value().remove(member)) {
+                edit.changed(Event.SREM);
+            }
+        }
+    }
+
+    private static void spop(Args args, Keyspace keys, RespWriter reply) {
+        if (args.count() > 3) {
+            throw Refusal.syntax();
+        }
+        boolean counted = args.count() == 3;
+        long count = counted ? args.integer(2, 0, Long.MAX_VALUE, "ERR value is out of range, must be positive") : 1;
+        Slice key = args.get(1);
+        boolean whole;
+        try (Edit<PlainSet> edit = keys.edit(key, SET)) {
+            if (edit == null || count == 0) {
+                if (counted) {
+                    reply.set(0);
+                } else {
+                    reply.nullBulk();
+                }
+                return;
+            }
+            whole = counted && count >= edit.value().size();
+            if (whole) {
+                replyAll(edit.value(), reply);
+            } else {
+                if (counted) {
+                    reply.set(count);
+                }
+                pop(key, edit.value(), count, keys, reply);
+            }
+            edit.changed(Event.SPOP);
+        }
+        if (whole) {
+            keys.delete(key);
+            keys.effects().log("DEL", key);
+        }
+    }
+
+    private static void pop(Slice key, PlainSet set, long count, Keyspace keys, RespWriter reply) {
+        List<Slice> effect = new ArrayList<>();
+        Elements taker = new Elements() {
+            @Override
+            public void element(Slice member) {
+                effect.add(member.copy());
+                reply.bulk(member);
+            }
+        };
+        if (count > POP_BATCH) {
+            keys.effects().beginTransaction();
+        }
+        try {
+            for (long left = count; left > 0; left -= POP_BATCH) {
+                effect.clear();
+                effect.add(key);
+                Sampling.distinct(set, Math.min(left, POP_BATCH), keys.memory().random(), taker);
+                effect.subList(1, effect.size()).forEach(set::remove);
+                keys.effects().log("SREM", effect);
+            }
+        } finally {
+            if (count > POP_BATCH) {
+                keys.effects().endTransaction();
+            }
+        }
+    }
+
+    private static void replyMemberships(Args args, Keyspace keys, RespWriter reply) {
+        PlainSet set = keys.read(args.get(1), SET);
+        for (int i = 2; i < args.count(); i++) {
+            reply.integer(set != null && set.contains(args.get(i)));
+        }
+    }
+}
