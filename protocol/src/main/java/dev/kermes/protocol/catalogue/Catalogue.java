@@ -15,6 +15,7 @@ public final class Catalogue {
             "connection", //
             "generic",
             "hash",
+            "list",
             "pubsub",
             "scripting",
             "server",

@@ -5,6 +5,8 @@ import java.util.function.Function;
 /** One of the types that a key can hold. A cell of length 0 in its first encoding is an empty value. */
 public final class ValueType<T extends Value> {
     public static final ValueType<Text> STRING = new ValueType<>("string", "SET", Encoding.STRING, cell -> cell.text);
+    public static final ValueType<Sequence> LIST =
+            new ValueType<>("list", "RPUSH", Encoding.PACKED_LIST, Sequence::new);
     public static final ValueType<Hash> HASH = new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, Hash::new);
     public static final ValueType<PlainSet> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, PlainSet::new);
 
@@ -23,6 +25,7 @@ public final class ValueType<T extends Value> {
     public static ValueType<?> of(Encoding encoding) {
         return switch (encoding) {
             case STRING, EDITED_STRING -> STRING;
+            case PACKED_LIST, CHAINED_LIST -> LIST;
             case PACKED_HASH, TABLE_HASH -> HASH;
             case INTEGER_SET, PACKED_SET, TABLE_SET -> SET;
             default -> throw new IllegalStateException("No type has the encoding " + encoding);

@@ -28,6 +28,8 @@ public final class DataCommands {
         new StringCommands(stringLimit).register(handlers);
         CounterCommands.register(handlers);
         new LcsCommand(stringLimit).register(handlers);
+        ListCommands.register(handlers);
+        new ListPopCommands(commands.blocking).register(handlers);
         HashCommands.register(handlers);
         SetCommands.register(handlers);
         SetAlgebraCommands.register(handlers);

@@ -1,0 +1,193 @@
+package dev.kermes.server.commands.data;
+
+import static dev.kermes.server.types.End.LEFT;
+import static dev.kermes.server.types.End.RIGHT;
+import static dev.kermes.server.types.ValueType.LIST;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Blocking;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.types.End;
+import dev.kermes.server.types.Sequence;
+import java.util.List;
+
+/** Commands that take elements from an end of a list, at once or after waiting for some. */
+final class ListPopCommands {
+    /** In place of a count: one element, and not in an array. */
+    private static final long SINGLE = -1;
+
+    /** A pop from the first of several lists that exists. */
+    private record Pop(List<Slice> lists, End end, long count) {}
+
+    private final Blocking blocking;
+
+    ListPopCommands(Blocking blocking) {
+        this.blocking = blocking;
+    }
+
+    void register(Handlers handlers) {
+        handlers.add("LPOP", (args, keys, reply) -> pop(LEFT, args, keys, reply));
+        handlers.add("RPOP", (args, keys, reply) -> pop(RIGHT, args, keys, reply));
+        handlers.add("BLPOP", (args, keys, reply) -> blockingPop(LEFT, args, keys, reply));
+        handlers.add("BRPOP", (args, keys, reply) -> blockingPop(RIGHT, args, keys, reply));
+        handlers.add("LMPOP", (args, keys, reply) -> {
+            if (!popFirst(parseMultiPop(args, 1), keys, reply)) {
+                reply.nullArray();
+            }
+        });
+        handlers.add("BLMPOP", (args, keys, reply) -> popOrWait(parseMultiPop(args, 2), 1, args, keys, reply));
+        handlers.add("LMOVE", (args, keys, reply) -> moveNow(end(args, 3), end(args, 4), args, keys, reply));
+        handlers.add("RPOPLPUSH", (args, keys, reply) -> moveNow(RIGHT, LEFT, args, keys, reply));
+        handlers.add(
+                "BLMOVE", (args, keys, reply) -> moveOrWait("LMOVE", end(args, 3), end(args, 4), args, keys, reply));
+        handlers.add("BRPOPLPUSH", (args, keys, reply) -> moveOrWait("RPOPLPUSH", RIGHT, LEFT, args, keys, reply));
+    }
+
+    private static void pop(End end, Args args, Keyspace keys, RespWriter reply) {
+        if (args.count() > 3) {
+            throw args.wrongCount();
+        }
+        long count = args.count() == 2
+                ? SINGLE
+                : args.integer(2, 0, Long.MAX_VALUE, "ERR value is out of range, must be positive");
+        try (Edit<Sequence> edit = keys.edit(args.get(1), LIST)) {
+            if (edit != null) {
+                take(edit, end, count, reply);
+            } else if (count == SINGLE) {
+                reply.nullBulk();
+            } else {
+                reply.nullArray();
+            }
+        }
+    }
+
+    private void blockingPop(End end, Args args, Keyspace keys, RespWriter reply) {
+        int timeout = args.count() - 1;
+        popOrWait(new Pop(args.range(1, timeout), end, SINGLE), timeout, args, keys, reply);
+    }
+
+    private void popOrWait(Pop pop, int timeout, Args args, Keyspace keys, RespWriter reply) {
+        long deadlineMs = blocking.deadlineMs(args, timeout);
+        if (!popFirst(pop, keys, reply) && !blocking.park(args, pop.lists(), LIST, deadlineMs)) {
+            reply.nullArray();
+        }
+    }
+
+    /** Returns false, with no reply, if none of the lists exists. */
+    private static boolean popFirst(Pop pop, Keyspace keys, RespWriter reply) {
+        for (Slice key : pop.lists()) {
+            long taken;
+            try (Edit<Sequence> edit = keys.edit(key, LIST)) {
+                if (edit == null) {
+                    continue;
+                }
+                reply.array(2);
+                reply.bulk(key);
+                taken = take(edit, pop.end(), pop.count(), reply);
+            }
+            keys.effects()
+                    .log(
+                            pop.end() == LEFT ? "LPOP" : "RPOP",
+                            pop.count() == SINGLE ? List.of(key) : List.of(key, Slice.of(taken)));
+            return true;
+        }
+        return false;
+    }
+
+    /** Replies with elements and removes them. Returns how many. */
+    private static long take(Edit<Sequence> edit, End end, long count, RespWriter reply) {
+        Sequence list = edit.value();
+        long taken = count == SINGLE ? 1 : Math.min(count, list.size());
+        if (count == SINGLE) {
+            list.walk(end, 0).replyNext(reply);
+        } else {
+            ListCommands.replyRange(list, end, 0, taken, reply);
+        }
+        if (taken > 0) {
+            list.drop(end, taken);
+            edit.changed(popEvent(end));
+        }
+        return taken;
+    }
+
+    private static void moveNow(End from, End to, Args args, Keyspace keys, RespWriter reply) {
+        if (!move(from, to, args, keys, reply)) {
+            reply.nullBulk();
+        }
+    }
+
+    /** {@code effect} is the command that takes the same words but for the timeout. */
+    private void moveOrWait(String effect, End from, End to, Args args, Keyspace keys, RespWriter reply) {
+        int timeout = args.count() - 1;
+        long deadlineMs = blocking.deadlineMs(args, timeout);
+        if (move(from, to, args, keys, reply)) {
+            keys.effects().log(effect, args.range(1, timeout));
+        } else if (!blocking.park(args, args.range(1, 2), LIST, deadlineMs)) {
+            reply.nullBulk();
+        }
+    }
+
+    /** Returns false, with no reply, if there is no source. The element is stored before it is removed, never lost. */
+    private static boolean move(End from, End to, Args args, Keyspace keys, RespWriter reply) {
+        Slice key = args.get(1);
+        boolean within = key.equals(args.get(2));
+        try (Edit<Sequence> source = keys.edit(key, LIST)) {
+            if (source == null) {
+                return false;
+            }
+            Sequence list = source.value();
+            Slice element = list.walk(from, 0).next();
+            reply.bulk(element);
+            if (within) {
+                if (from != to) {
+                    list.rotate(from);
+                }
+                keys.also(key, ListCommands.pushEvent(to));
+            } else {
+                try (Edit<Sequence> target = keys.editOrCreate(args.get(2), LIST)) {
+                    target.value().push(to, element);
+                    target.changed(ListCommands.pushEvent(to));
+                }
+                list.drop(from, 1);
+            }
+            source.changed(popEvent(from));
+        }
+        return true;
+    }
+
+    private static Pop parseMultiPop(Args args, int keyCountIndex) {
+        long keyCount = args.integer(keyCountIndex, 1, Long.MAX_VALUE, "ERR numkeys should be greater than 0");
+        if (keyCount >= args.count() - keyCountIndex - 1) {
+            throw Refusal.syntax();
+        }
+        int endIndex = keyCountIndex + 1 + (int) keyCount;
+        End end = end(args, endIndex);
+        int next = endIndex + 1;
+        long count = 1;
+        if (next + 1 < args.count() && args.is(next, "COUNT")) {
+            count = args.integer(next + 1, 1, Long.MAX_VALUE, "ERR count should be greater than 0");
+            next += 2;
+        }
+        if (next < args.count()) {
+            throw Refusal.syntax();
+        }
+        return new Pop(args.range(keyCountIndex + 1, endIndex), end, count);
+    }
+
+    private static End end(Args args, int index) {
+        if (!args.is(index, "LEFT") && !args.is(index, "RIGHT")) {
+            throw Refusal.syntax();
+        }
+        return args.is(index, "LEFT") ? LEFT : RIGHT;
+    }
+
+    private static Event popEvent(End end) {
+        return end == LEFT ? Event.LPOP : Event.RPOP;
+    }
+}

@@ -1,0 +1,201 @@
+package dev.kermes.server.types;
+
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.OutOfSpace;
+
+/**
+ * A large list, as chunks that each keep to {@code list-max-listpack-size}; an element above that limit has a chunk to
+ * itself. A change in the middle merges the chunks around it where they fit together, so they stay half full on average.
+ * The cell holds the header of the {@link ChunkRing}, then the number of elements.
+ */
+final class Chain {
+    private static final int SIZE = ChunkRing.HEADER_BYTES;
+    private static final int CELL_BYTES = SIZE + Long.BYTES;
+
+    /** An element's chunk, that chunk's number, and the element's index in it. */
+    record Place(Chunk chunk, int number, int index) {}
+
+    private final Memory memory;
+    private final long sizeAddress;
+    final ChunkRing ring;
+
+    Chain(Cell cell) {
+        memory = cell.memory();
+        sizeAddress = cell.address() + SIZE;
+        ring = new ChunkRing(cell);
+    }
+
+    /** Turns a packed list into a chain. If it fails, nothing changed. */
+    static Chain convert(Cell cell) {
+        int size = new Chunk(cell).count();
+        ChunkRing.wrap(cell, CELL_BYTES);
+        cell.setEncoding(Encoding.CHAINED_LIST);
+        Chain chain = new Chain(cell);
+        chain.memory.putLong(chain.sizeAddress, size);
+        chain.tidy(0, 0);
+        return chain;
+    }
+
+    /** Turns the chain in this cell into a packed list, if it is small enough and memory allows. */
+    boolean tryToPack(Cell cell) {
+        if (ring.count() != 1 || !ring.get(0).isSmall()) {
+            return false;
+        }
+        try {
+            ring.unwrap(cell);
+        } catch (OutOfSpace e) {
+            return false;
+        }
+        cell.setEncoding(Encoding.PACKED_LIST);
+        return true;
+    }
+
+    long size() {
+        return memory.getLong(sizeAddress);
+    }
+
+    /** Finds an element from the nearer end. An index of {@link #size} gives the end of the last chunk. */
+    Place locate(long index) {
+        long start = 0;
+        if (index < size() / 2) {
+            for (int number = 0; ; number++) {
+                Chunk chunk = ring.get(number);
+                if (index < start + chunk.count()) {
+                    return new Place(chunk, number, (int) (index - start));
+                }
+                start += chunk.count();
+            }
+        }
+        start = size();
+        for (int number = ring.count() - 1; ; number--) {
+            Chunk chunk = ring.get(number);
+            start -= chunk.count();
+            if (index >= start) {
+                return new Place(chunk, number, (int) (index - start));
+            }
+        }
+    }
+
+    void insert(long index, ListElement element) {
+        if (index == 0 || index == size()) {
+            insertBefore(index == 0 ? 0 : ring.count(), element);
+        } else {
+            insertInside(locate(index), element);
+        }
+        addToSize(1);
+    }
+
+    void set(long index, ListElement element) {
+        Place place = locate(index);
+        if (!place.chunk().replace(place.index(), element)) {
+            insert(index + 1, element);
+            place = locate(index);
+            place.chunk().remove(place.index(), 1);
+            addToSize(-1);
+        }
+        tidy(place.number() - 1, place.number() + 2);
+    }
+
+    /** Removes elements that are there, at an end. */
+    void drop(End end, long elements) {
+        int chunks = ring.count();
+        int freed = 0;
+        for (long left = elements; left > 0; ) {
+            int number = end == End.LEFT ? freed : chunks - 1 - freed;
+            Chunk chunk = ring.get(number);
+            int count = chunk.count();
+            if (left < count) {
+                chunk.remove(end == End.LEFT ? 0 : count - (int) left, (int) left);
+            } else {
+                ring.free(number);
+                freed++;
+            }
+            left -= count;
+        }
+        ring.close(end == End.LEFT ? 0 : chunks - freed, freed);
+        addToSize(-elements);
+    }
+
+    /** As {@link Chunk#removeEqual}. */
+    long removeEqual(ListElement element, End from, long most) {
+        int lowest = Integer.MAX_VALUE;
+        int highest = 0;
+        long removed = 0;
+        for (int seen = 0; seen < ring.count() && removed < most; seen++) {
+            int number = from == End.LEFT ? seen : ring.count() - 1 - seen;
+            int here = ring.get(number).removeEqual(element, from, most - removed);
+            if (here > 0) {
+                removed += here;
+                lowest = Math.min(lowest, number);
+                highest = Math.max(highest, number);
+            }
+        }
+        if (removed > 0) {
+            addToSize(-removed);
+            tidy(lowest - 1, highest + 1);
+        }
+        return removed;
+    }
+
+    private void insertInside(Place place, ListElement element) {
+        Chunk chunk = place.chunk();
+        int number = place.number();
+        int index = place.index();
+        if (chunk.hasRoomFor(1, element.size())) {
+            chunk.insert(index, element);
+        } else if (index == 0) {
+            insertBefore(number, element);
+        } else {
+            int moved = chunk.count() - index;
+            ring.add(number + 1, (int) (chunk.end() - chunk.seek(index))).append(ring.get(number), index);
+            ring.get(number).remove(index, moved);
+            insertBefore(number + 1, element);
+            tidy(number - 1, number + 3);
+        }
+    }
+
+    /** Puts an element on the border before a chunk: in either neighbour, or else in a new chunk. */
+    private void insertBefore(int number, ListElement element) {
+        Chunk left = number > 0 ? ring.get(number - 1) : null;
+        Chunk right = number < ring.count() ? ring.get(number) : null;
+        if (left != null && left.hasRoomFor(1, element.size())) {
+            left.insert(left.count(), element);
+        } else if (right != null && right.hasRoomFor(1, element.size())) {
+            right.insert(0, element);
+        } else {
+            ring.add(number, element.size()).insert(0, element);
+        }
+    }
+
+    /** In one pass over these chunks, as far as they exist, drops the empty ones and merges neighbours that fit. */
+    private void tidy(int lowest, int highest) {
+        int first = Math.max(lowest, 0);
+        int end = Math.min(highest + 1, ring.count());
+        int kept = first;
+        for (int number = first; number < end; number++) {
+            Chunk chunk = ring.get(number);
+            if (chunk.count() == 0 || (kept > first && tryToAppend(ring.get(kept - 1), chunk))) {
+                ring.free(number);
+            } else {
+                ring.move(number, kept++);
+            }
+        }
+        ring.close(kept, end - kept);
+    }
+
+    private static boolean tryToAppend(Chunk left, Chunk right) {
+        if (!left.hasRoomFor(right.count(), right.bytes())) {
+            return false;
+        }
+        try {
+            left.append(right, 0);
+            return true;
+        } catch (OutOfSpace e) {
+            return false; // Merging only saves memory, and a removal must not fail.
+        }
+    }
+
+    private void addToSize(long elements) {
+        memory.putLong(sizeAddress, size() + elements);
+    }
+}
