@@ -3,7 +3,7 @@ package dev.kermes.shell.client;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayInputStream;
-import java.nio.ByteBuffer;
+import java.io.ByteArrayOutputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyException;
 import java.security.KeyFactory;
@@ -13,6 +13,7 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -25,7 +26,7 @@ final class Pem {
 
     private static final byte SEQUENCE = 0x30;
     private static final byte OCTET_STRING = 0x04;
-    private static final byte TWO_LENGTH_BYTES = (byte) 0x82;
+
     private static final byte[] VERSION_0 = {0x02, 1, 0};
 
     private Pem() {}
@@ -58,17 +59,26 @@ final class Pem {
         byte[] info = pair.getEncoded();
         int algorithm = 2 + (info[1] < 0 ? info[1] & 0x7f : 0);
         int algorithmLength = 2 + info[algorithm + 1];
-        int length = VERSION_0.length + algorithmLength + 4 + key.length;
-        return ByteBuffer.allocate(4 + length)
-                .put(SEQUENCE)
-                .put(TWO_LENGTH_BYTES)
-                .putShort((short) length)
-                .put(VERSION_0)
-                .put(info, algorithm, algorithmLength)
-                .put(OCTET_STRING)
-                .put(TWO_LENGTH_BYTES)
-                .putShort((short) key.length)
-                .put(key)
-                .array();
+        return der(
+                SEQUENCE,
+                VERSION_0,
+                Arrays.copyOfRange(info, algorithm, algorithm + algorithmLength),
+                der(OCTET_STRING, key));
+    }
+
+    /** A length from 128 on is preceded by the count of its bytes. */
+    private static byte[] der(byte tag, byte[]... parts) {
+        int length = Arrays.stream(parts).mapToInt(part -> part.length).sum();
+        ByteArrayOutputStream item = new ByteArrayOutputStream();
+        item.write(tag);
+        if (length > 0xff) {
+            item.write(0x82);
+            item.write(length >> 8);
+        } else if (length > 0x7f) {
+            item.write(0x81);
+        }
+        item.write(length);
+        Arrays.stream(parts).forEach(item::writeBytes);
+        return item.toByteArray();
     }
 }

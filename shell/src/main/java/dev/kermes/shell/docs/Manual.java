@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.TreeMap;
 import org.jline.utils.Levenshtein;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,8 @@ public final class Manual {
     private static final long TIMEOUT_MS = 2000;
     private static final int LONGEST_NAME = 40;
 
-    private final NavigableMap<String, Page> pages = new ConcurrentSkipListMap<>();
+    private final NavigableMap<String, Page> builtIn = new TreeMap<>();
+    private volatile NavigableMap<String, Page> pages = builtIn;
     private String learnedFrom = "";
 
     public Manual() {
@@ -40,7 +41,9 @@ public final class Manual {
         if (!server.equals(learnedFrom)) {
             Errand.run(target, TIMEOUT_MS, connection -> connection.require(Commands.of("COMMAND", "DOCS")))
                     .ifPresent(docs -> {
-                        ServerPages.read(docs).forEach(this::add);
+                        NavigableMap<String, Page> merged = new TreeMap<>(builtIn);
+                        ServerPages.read(docs).forEach(page -> merged.merge(page.name(), page, Manual::merge));
+                        pages = merged;
                         learnedFrom = server;
                     });
         }
@@ -82,8 +85,13 @@ public final class Manual {
                         .map(Page::name);
     }
 
+    /** A server knows best which options it has. */
+    private static Page merge(Page ours, Page theirs) {
+        return theirs.syntax().isEmpty() ? ours : new Page(ours.name(), theirs.syntax(), ours.summary(), ours.group());
+    }
+
     private void add(Page page) {
-        pages.putIfAbsent(page.name(), page);
+        builtIn.put(page.name(), page);
     }
 
     private static String upper(String text) {

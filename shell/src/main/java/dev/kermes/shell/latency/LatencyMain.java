@@ -72,13 +72,13 @@ public final class LatencyMain extends Program {
                     target, command(arguments), arguments.integer(LatencyOption.RATE, USUAL_RATE, 1, 100_000));
             doctor = arguments.has(LatencyOption.DOCTOR) ? new Doctor(target) : null;
         }
-        Run run = new Run(sampler, reports(arguments, view, sampler));
+        Run run = new Run(sampler, reports(arguments, view, sampler), stdio);
         Span total = run.measure(arguments.durationNs(LatencyOption.INTERVAL, SECOND_NS), durationNs);
         if (doctor != null) {
             boolean forPrograms = view == null || view == LatencyOption.CSV || view == LatencyOption.JSON;
             (forPrograms ? stdio.err() : stdio.out()).line("\n" + String.join("\n", doctor.examine(total)));
         }
-        if (!run.isSound(stdio)) {
+        if (!run.isSound()) {
             return 1;
         }
         if (total.ns(Span.Figure.P99) > limitNs) {

@@ -2,6 +2,7 @@ package dev.kermes.shell.latency;
 
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Interrupt;
+import dev.kermes.shell.io.StatusLine;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Threads;
 import java.util.List;
@@ -12,12 +13,14 @@ final class Run {
     private static final long POLL_NS = 50_000_000;
     private static final long SHORTEST_INTERVAL_NS = 1_000_000;
 
+    private final Stdio stdio;
     private final Sampler sampler;
     private final List<Report> reports;
     private final Histogram all = new Histogram(Sampler.SIGNIFICANT_DIGITS);
     private long errors;
 
-    Run(Sampler sampler, List<Report> reports) {
+    Run(Sampler sampler, List<Report> reports, Stdio stdio) {
+        this.stdio = stdio;
         this.sampler = sampler;
         this.reports = reports;
     }
@@ -43,6 +46,9 @@ final class Run {
                 Threads.sleep(Math.min(POLL_NS, Math.min(nextNs, lastNs) - elapsedNs));
             }
         }
+        if (interrupt.happened()) {
+            new StatusLine(stdio).close(); // Erases the ^C.
+        }
         sampler.stop();
         Span total = closeInterval();
         reports.forEach(report -> report.onEnd(total));
@@ -50,7 +56,7 @@ final class Run {
     }
 
     /** Says what went wrong, if anything did, and returns whether the figures can be used. */
-    boolean isSound(Stdio stdio) {
+    boolean isSound() {
         if (errors > 0) {
             stdio.warn(errors + " replies were errors, and are not samples. The last: " + sampler.lastError);
         }

@@ -42,9 +42,9 @@ public final class ShellLatency {
             report = (interval, total) -> out.line(line(interval, format));
             durationNs = mode == ShellOption.LATENCY ? intervalNs : durationNs;
         }
-        Run run = new Run(sampler, List.of(report));
+        Run run = new Run(sampler, List.of(report), stdio);
         run.measure(intervalNs, durationNs);
-        return run.isSound(stdio) ? 0 : 1;
+        return run.isSound() ? 0 : 1;
     }
 
     /** Minimum, maximum and mean in milliseconds, and the count. Scripts expect the first two to be whole. */

@@ -1,0 +1,83 @@
+package dev.kermes.dist;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kermes.testkit.Await;
+import dev.kermes.testkit.Outcome;
+import dev.kermes.testkit.Programs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** A real terminal, kept by tmux, in which a line of {@link ShellFixture#sh} runs. */
+final class ShellScreen implements AutoCloseable {
+    private final ProcessBuilder builder;
+
+    ShellScreen(ShellFixture fixture, String line) {
+        Programs.require("tmux");
+        // The trap keeps sh alive through Ctrl-C, and the screen stays until the test closes it.
+        builder = fixture.builder("trap : INT; " + line + "; echo \"status $?\"; read -r _");
+        List<String> session = new ArrayList<>(List.of("new-session", "-d", "-x", "120", "-y", "50"));
+        session.addAll(builder.command());
+        tmux("", session.toArray(String[]::new));
+    }
+
+    /** Sends text as if it were typed very fast. */
+    ShellScreen type(String text) {
+        tmux(text, "load-buffer", "-", ";", "paste-buffer");
+        return this;
+    }
+
+    /** Sends text marked as a paste. */
+    ShellScreen paste(String text) {
+        tmux(text, "load-buffer", "-", ";", "paste-buffer", "-p");
+        return this;
+    }
+
+    ShellScreen press(String key) {
+        tmux("", "send-keys", key);
+        return this;
+    }
+
+    ShellScreen await(String text) {
+        return await(text, screen -> screen.contains(text));
+    }
+
+    /** Waits until the last line that is in use ends so. */
+    ShellScreen awaitEnd(String text) {
+        return await(text, screen -> screen.stripTrailing().endsWith(text));
+    }
+
+    String text() {
+        return tmux("", "capture-pane", "-p");
+    }
+
+    String textWithStyles() {
+        return tmux("", "capture-pane", "-p", "-e");
+    }
+
+    @Override
+    public void close() {
+        tmux("", "kill-server");
+    }
+
+    private ShellScreen await(String what, Predicate<String> condition) {
+        try {
+            Await.until("the screen shows " + what, () -> condition.test(text()));
+            return this;
+        } catch (AssertionError e) {
+            throw new AssertionError(e.getMessage() + "\n" + text(), e);
+        }
+    }
+
+    private String tmux(String stdin, String... arguments) {
+        List<String> command = new ArrayList<>(List.of("tmux", "-u", "-f", "/dev/null", "-S", "tmux.socket"));
+        command.addAll(List.of(arguments));
+        Outcome outcome = Outcome.of(new String(stdin.getBytes(UTF_8), ISO_8859_1), builder.command(command));
+        if (outcome.status() != 0) {
+            throw new AssertionError(command + ": " + outcome.err());
+        }
+        return new String(outcome.out().getBytes(ISO_8859_1), UTF_8);
+    }
+}

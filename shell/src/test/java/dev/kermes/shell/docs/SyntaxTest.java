@@ -1,0 +1,58 @@
+package dev.kermes.shell.docs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SyntaxTest {
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "key value [NX|XX] [GET] [EX seconds|KEEPTTL]; k v ex; seconds [NX|XX] [GET]",
+                "key value [NX|XX] [GET] [EX seconds|KEEPTTL]; k v get xx; [EX seconds|KEEPTTL]",
+                "key value [NX|XX] [GET]; nx get; [NX|XX] [GET]",
+                "key value [NX|XX] [GET]; k v nx xx; ''",
+                "key value [key value ...]; a 1 b; value [key value ...]",
+                "key [NX] [CH] score member; z ch 1; member",
+                "[version [AUTH username password] [SETNAME name]]; 3 setname a; [AUTH username password]",
+                "[FILTERBY <MODULE module|PATTERN pattern>]; filterby; <MODULE module|PATTERN pattern>",
+                "a ]] [<| b; x; ''"
+            })
+    void hintsShrinkAsArgumentsAreGiven(String syntax, String typed, String hint) {
+        assertThat(after(syntax, typed).hint()).isEqualTo(hint);
+    }
+
+    @Test
+    void knowsWhatCanComeNext() {
+        assertThat(after("key [NX|XX] [GET]", "k nx").nextKeywords()).containsExactly("GET");
+        assertThat(after("key value [key value ...]", "a").expectsKey()).isFalse();
+        assertThat(after("key value [key value ...]", "a 1").expectsKey()).isTrue();
+        assertThat(after("script numkeys [key ...]", "s").expectsKey()).isFalse();
+    }
+
+    @Test
+    void everySyntaxOfTheCatalogueIsReadWhole() {
+        assertThat(new Manual().all())
+                .allSatisfy(page -> assertThat(Syntax.of(page).hint()).isEqualTo(page.syntax()));
+    }
+
+    @Test
+    void suggestsOnlyNearNames() {
+        Manual manual = new Manual();
+        assertThat(manual.suggest(List.of("gte", "k"))).contains("GET");
+        assertThat(manual.suggest(List.of("client", "lsit"))).contains("CLIENT LIST");
+        assertThat(manual.suggest(List.of("frobnicate"))).isEmpty();
+    }
+
+    private static Syntax after(String syntax, String typed) {
+        Syntax rest = Syntax.of(new Page("X", syntax, "", ""));
+        for (String word : typed.split(" ", -1)) {
+            rest = rest.after(word);
+        }
+        return rest;
+    }
+}
