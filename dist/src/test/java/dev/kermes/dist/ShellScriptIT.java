@@ -70,6 +70,7 @@ class ShellScriptIT extends ShellFixture {
                 .isZero();
         assertThat(redis.call("LRANGE", "l", 0, -1).texts()).containsExactly("a", "b c", "d");
         assertThat(sh("cli " + mode, "\377\376P\0I\0N\0G\0\n\0").err()).contains("UTF-16");
+        assertThat(sh("cli " + mode, "DEL a\rGET l\r").err()).contains("CR alone");
     }
 
     @Test

@@ -78,6 +78,11 @@ public final class Session {
         }
     }
 
+    public void connect(String host, int port) throws IOException {
+        settings.moveTo(host, port);
+        connect();
+    }
+
     public void close() {
         lock.lock();
         try {
@@ -85,11 +90,6 @@ public final class Session {
         } finally {
             lock.unlock();
         }
-    }
-
-    public void connect(String host, int port) throws IOException {
-        settings.moveTo(host, port);
-        connect();
     }
 
     /** Runs a command and tells the listener. Returns the reply, unless the command is one that has none. */
@@ -131,24 +131,12 @@ public final class Session {
     }
 
     public void flush() throws IOException {
-        try {
-            link().connection().flush();
-        } catch (IOException e) {
-            disconnect();
-            throw e;
-        }
+        link().connection().flush();
     }
 
     /** Waits for the reply to the oldest command that was sent, and tells the listener. */
-    public Reply receive(Request command) throws IOException {
-        try {
-            Reply reply = link().nextReply();
-            listener.onReply(command, reply);
-            return reply;
-        } catch (IOException e) {
-            disconnect();
-            throw e;
-        }
+    public void receive(Request command) throws IOException {
+        listener.onReply(command, link().nextReply());
     }
 
     /** Delivers messages for as long as the session {@link #isListening}. */
@@ -236,7 +224,9 @@ public final class Session {
         try {
             return current.call(command, kind);
         } catch (IOException e) {
-            if (kind == Kind.EXEC && transaction.end() != null) {
+            if (kind == Kind.DISCARD) {
+                transaction.end();
+            } else if (kind == Kind.EXEC && transaction.end() != null) {
                 onFailed(Kind.SELECT, "a transaction with SELECT was cut off.");
             }
             if (kind != Kind.SHUTDOWN) {

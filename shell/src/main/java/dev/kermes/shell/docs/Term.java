@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -15,13 +16,12 @@ record Term(String word, List<List<Term>> choices, boolean optional, boolean rep
 
     /** Reads the catalogue's notation. It accepts anything, since a server may have written it. */
     static List<Term> parse(String syntax) {
-        Iterator<String> tokens = TOKEN.matcher(syntax)
+        Iterator<String> tokens = TOKEN.matcher(bracketed(syntax))
                 .results()
                 .limit(MAX_TOKENS)
                 .map(MatchResult::group)
                 .iterator();
-        Term all = group(tokens, false);
-        return all.choices.size() == 1 ? all.choices.get(0) : List.of(all);
+        return group(tokens, false).choices.get(0);
     }
 
     static String spell(List<Term> terms) {
@@ -47,6 +47,18 @@ record Term(String word, List<List<Term>> choices, boolean optional, boolean rep
         }
         String inside = choices.stream().map(Term::spell).collect(Collectors.joining("|")) + (repeats ? " ..." : "");
         return optional ? "[" + inside + "]" : "<" + inside + ">";
+    }
+
+    /** Outside any brackets, {@code LEFT|RIGHT} is short for {@code <LEFT|RIGHT>}. */
+    private static String bracketed(String syntax) {
+        StringJoiner text = new StringJoiner(" ");
+        int depth = 0;
+        for (String word : syntax.split(" ", -1)) {
+            text.add(depth == 0 && word.matches("[\\w-]+\\|[\\w|-]+") ? "<" + word + ">" : word);
+            depth += word.replaceAll("[^\\[<]", "").length()
+                    - word.replaceAll("[^\\]>]", "").length();
+        }
+        return text.toString();
     }
 
     private static Term group(Iterator<String> tokens, boolean optional) {

@@ -9,7 +9,7 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 
 /**
- * One line of valid JSON for each reply. What JSON lacks becomes something it has: an error is an object, an infinity
+ * One line of JSON for each reply. What JSON lacks becomes something it has: an error is an object, an infinity
  * a string, and a byte that is not UTF-8 the text {@code \xHH}.
  */
 final class JsonFormat implements Format {

@@ -47,6 +47,12 @@ public final class Lines {
             checkedBytes = at - start;
             return null;
         }
+        if (number == 0
+                && at == input.end()
+                && line.set(bytes, start, at - start).toString().strip().contains("\r")) {
+            // As one line, its later commands would become arguments of the first.
+            throw new Failure("The input's lines end in CR alone. Save it with LF or CRLF.");
+        }
         checkedBytes = 0;
         number++;
         input.skipTo(Math.min(at + 1, input.end()));

@@ -20,6 +20,7 @@ class SyntaxTest {
                 "key [NX] [CH] score member; z ch 1; member",
                 "[version [AUTH username password] [SETNAME name]]; 3 setname a; [AUTH username password]",
                 "[FILTERBY <MODULE module|PATTERN pattern>]; filterby; <MODULE module|PATTERN pattern>",
+                "key BEFORE|AFTER pivot; k after; pivot",
                 "a ]] [<| b; x; ''"
             })
     void hintsShrinkAsArgumentsAreGiven(String syntax, String typed, String hint) {
@@ -36,8 +37,10 @@ class SyntaxTest {
 
     @Test
     void everySyntaxOfTheCatalogueIsReadWhole() {
-        assertThat(new Manual().all())
-                .allSatisfy(page -> assertThat(Syntax.of(page).hint()).isEqualTo(page.syntax()));
+        for (Page page : new Manual().all()) {
+            assertThat(Syntax.of(page).hint().replaceAll("[<>]", ""))
+                    .isEqualTo(page.syntax().replaceAll("[<>]", ""));
+        }
     }
 
     @Test
