@@ -20,6 +20,7 @@ public final class Catalogue {
             "scripting",
             "server",
             "set",
+            "sorted-set",
             "string",
             "transactions");
     private static final int SLOTS = 2048;

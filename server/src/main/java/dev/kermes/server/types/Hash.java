@@ -61,12 +61,20 @@ public final class Hash implements Named {
                 return true;
             }
         }
-        members = Members.convert(cell, Encoding.TABLE_HASH, Table.HEADER_BYTES, table -> {
-            for (int at = Packed.FIRST; at < packed.end(); at = packed.skip(at, 2)) {
-                table.put(packed.get(at), packed.get(packed.next(at)));
-            }
-        });
-        return members.put(field, value);
+        unpack();
+        return put(field, value);
+    }
+
+    /** Makes the hash a table, however small it is. If it fails, nothing changed. */
+    public void unpack() {
+        if (members == null) {
+            Packed packed = new Packed(cell);
+            members = Members.convert(cell, Encoding.TABLE_HASH, Table.HEADER_BYTES, table -> {
+                for (int at = Packed.FIRST; at < packed.end(); at = packed.skip(at, 2)) {
+                    table.put(packed.get(at), packed.get(packed.next(at)));
+                }
+            });
+        }
     }
 
     @Override

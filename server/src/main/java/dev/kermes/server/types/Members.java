@@ -58,11 +58,16 @@ final class Members {
         return new Members(cell);
     }
 
-    static int nameLength(Memory memory, long item) {
+    /** Orders an item's name against another. */
+    static int compareName(Memory memory, long item, Slice name) {
+        return memory.compare(nameAddress(memory, item), nameLength(memory, item), name);
+    }
+
+    private static int nameLength(Memory memory, long item) {
         return Lengths.read(memory, item);
     }
 
-    static long nameAddress(Memory memory, long item) {
+    private static long nameAddress(Memory memory, long item) {
         long second = item + Lengths.width(nameLength(memory, item));
         return second + Lengths.width(Lengths.read(memory, second));
     }
@@ -88,25 +93,32 @@ final class Members {
         return memory.read(valueAddress(item), valueLength(item));
     }
 
+    long hash(long item) {
+        return memory.hash(name(item));
+    }
+
     /** Returns whether the name is new. */
     boolean put(Slice name, Slice value) {
         long hash = memory.hash(name);
-        long item = table.find(name, hash);
-        if (item == 0) {
-            add(name, hash, value);
-        } else if (valueLength(item) == value.length()) {
-            memory.write(valueAddress(item), value);
-        } else {
-            table.replace(hash, item, newItem(name, value));
-            memory.free(item);
+        long old = table.find(name, hash);
+        long item = old;
+        if (old == 0) {
+            item = add(name, hash, value.length());
+        } else if (valueLength(old) != value.length()) {
+            item = newItem(name, value.length());
+            table.replace(hash, old, item);
+            memory.free(old);
         }
-        return item == 0;
+        if (value.length() > 0) {
+            memory.write(valueAddress(item), value);
+        }
+        return old == 0;
     }
 
-    /** Adds a name that is absent, and returns its item. */
-    long add(Slice name, long hash, Slice value) {
+    /** Adds a name that is absent, and returns its item, whose value the caller writes. */
+    long add(Slice name, long hash, int valueLength) {
         table.makeRoom(hash);
-        long item = newItem(name, value);
+        long item = newItem(name, valueLength);
         table.add(hash, item);
         return item;
     }
@@ -116,10 +128,23 @@ final class Members {
         long hash = memory.hash(name);
         long item = table.find(name, hash);
         if (item != 0) {
-            table.remove(hash, item);
-            memory.free(item);
+            remove(hash, item);
         }
         return item != 0;
+    }
+
+    void remove(long hash, long item) {
+        table.remove(hash, item);
+        memory.free(item);
+    }
+
+    /** Lets memory move one item, and returns where it is now. */
+    long relocate(long item) {
+        long moved = memory.relocate(item);
+        if (moved != item) {
+            table.replace(hash(moved), item, moved);
+        }
+        return moved;
     }
 
     long compact(long cursor) {
@@ -130,12 +155,11 @@ final class Members {
         table.release(memory::free);
     }
 
-    private long newItem(Slice name, Slice value) {
-        long lengths = (long) Lengths.width(name.length()) + Lengths.width(value.length());
-        long item = memory.allocate(lengths + name.length() + value.length());
-        Lengths.write(memory, Lengths.write(memory, item, name.length()), value.length());
+    private long newItem(Slice name, int valueLength) {
+        long lengths = (long) Lengths.width(name.length()) + Lengths.width(valueLength);
+        long item = memory.allocate(lengths + name.length() + valueLength);
+        Lengths.write(memory, Lengths.write(memory, item, name.length()), valueLength);
         memory.write(item + lengths, name);
-        memory.write(item + lengths + name.length(), value);
         return item;
     }
 }

@@ -77,10 +77,14 @@ final class Packed {
         return memory.read(bytesAt(at), length(at));
     }
 
+    boolean is(int at, Slice wanted) {
+        return length(at) == wanted.length() && memory.matches(bytesAt(at), wanted);
+    }
+
     /** Looks at the first of every {@code stride} strings. */
     int find(Slice wanted, int stride) {
         for (int at = FIRST; at < end; at = skip(at, stride)) {
-            if (length(at) == wanted.length() && memory.matches(bytesAt(at), wanted)) {
+            if (is(at, wanted)) {
                 return at;
             }
         }

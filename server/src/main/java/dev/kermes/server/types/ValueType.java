@@ -9,6 +9,8 @@ public final class ValueType<T extends Value> {
             new ValueType<>("list", "RPUSH", Encoding.PACKED_LIST, Sequence::new);
     public static final ValueType<Hash> HASH = new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, Hash::new);
     public static final ValueType<PlainSet> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, PlainSet::new);
+    public static final ValueType<ScoredSet> SORTED_SET =
+            new ValueType<>("zset", "ZADD", Encoding.PACKED_SORTED_SET, ScoredSet::new);
 
     private final String label;
     private final String addCommand;
@@ -28,6 +30,7 @@ public final class ValueType<T extends Value> {
             case PACKED_LIST, CHAINED_LIST -> LIST;
             case PACKED_HASH, TABLE_HASH -> HASH;
             case INTEGER_SET, PACKED_SET, TABLE_SET -> SET;
+            case PACKED_SORTED_SET, TREE_SORTED_SET -> SORTED_SET;
             default -> throw new IllegalStateException("No type has the encoding " + encoding);
         };
     }

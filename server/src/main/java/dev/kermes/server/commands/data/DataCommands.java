@@ -33,5 +33,9 @@ public final class DataCommands {
         HashCommands.register(handlers);
         SetCommands.register(handlers);
         SetAlgebraCommands.register(handlers);
+        ScoredSetCommands.register(handlers);
+        ScoredRangeCommands.register(handlers);
+        new ScoredPopCommands(commands.blocking).register(handlers);
+        ScoredAlgebraCommands.register(handlers);
     }
 }

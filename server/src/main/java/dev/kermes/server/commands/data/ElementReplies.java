@@ -8,21 +8,28 @@ import dev.kermes.server.types.Elements;
 final class ElementReplies implements Elements {
     private final RespWriter reply;
     private final boolean withValues;
+    private final boolean paired;
 
     ElementReplies(RespWriter reply, boolean withValues) {
+        this(reply, withValues, withValues && reply.isResp3());
+    }
+
+    /** For the commands that choose between pairs and a flat array in another way. */
+    ElementReplies(RespWriter reply, boolean withValues, boolean paired) {
         this.reply = reply;
         this.withValues = withValues;
+        this.paired = paired;
     }
 
     /** Writes the header for so many elements. */
     ElementReplies begin(long count) {
-        reply.array(withValues && !reply.isResp3() ? 2 * count : count);
+        reply.array(withValues && !paired ? 2 * count : count);
         return this;
     }
 
     @Override
     public void element(Slice element) {
-        if (withValues && reply.isResp3()) {
+        if (paired) {
             reply.array(2);
         }
         reply.bulk(element);

@@ -1,0 +1,358 @@
+package dev.kermes.server.types;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Orders items of {@link Members} by score and then name, and finds them by rank. All its state is off-heap, behind a
+ * header that the owner stores.
+ */
+/*
+ * A B+tree with counts. A node is its number of entries, their width, and the entries. A leaf's entry is a score and an
+ * item. A branch's entry is a copy of the first score and item below a child, then the child, and the number of items
+ * below it. Scores stand in the nodes, so an item is read only to break a tie. The copy is exact, and is refreshed on the
+ * way back up from every change, because an item that has been freed or moved can no longer be compared.
+ *
+ * An insertion splits each full node before it enters it, and counts the item only on its way back. It can thus run out
+ * of memory at any split, and leave a sound tree without the item. A removal allocates nothing: a node that is left with
+ * too few entries joins a neighbour or takes some of its. Only the root can have fewer, and an empty tree has no root.
+ */
+final class ScoreTree {
+    static final int HEADER_BYTES = 8;
+
+    /** With its head, a leaf fills 512 bytes and a branch 1024. */
+    private static final int CAPACITY = 31;
+
+    private static final int FEWEST = 7;
+
+    private static final int WIDTH = 4;
+    private static final int ENTRIES = 16;
+
+    private static final int ITEM = 8;
+    private static final int LEAF_WIDTH = 16;
+    private static final int CHILD = 16;
+    private static final int TOTAL = 24;
+    private static final int BRANCH_WIDTH = 32;
+
+    private final Memory memory;
+    private final long header;
+
+    static ScoreTree create(Memory memory, long header) {
+        memory.putLong(header, 0);
+        return new ScoreTree(memory, header);
+    }
+
+    ScoreTree(Memory memory, long header) {
+        this.memory = memory;
+        this.header = header;
+    }
+
+    /** How many items come before a score and name, or no later. A NaN score, or a null name, equals any. */
+    long countBefore(double score, @Nullable Slice name, boolean orEqual) {
+        long node = root();
+        if (node == 0) {
+            return 0;
+        }
+        long before = 0;
+        while (!isLeaf(node)) {
+            int index = Math.max(search(node, BRANCH_WIDTH, score, name, orEqual) - 1, 0);
+            before += total(node, index);
+            node = child(node, index);
+        }
+        return before + search(node, LEAF_WIDTH, score, name, orEqual);
+    }
+
+    /** Adds an item under a score that it does not have in the tree yet. If it fails, the tree holds what it held. */
+    void insert(double score, Slice name, long item) {
+        long root = root();
+        if (root == 0) {
+            setRoot(newNode(LEAF_WIDTH));
+        } else if (count(root) == CAPACITY) {
+            long parent = newNode(BRANCH_WIDTH);
+            adopt(parent, 0, root);
+            try {
+                split(parent, 0, score, name);
+            } catch (RuntimeException e) {
+                memory.free(parent);
+                throw e;
+            }
+            setRoot(parent);
+        }
+        insert(root(), score, name, item);
+    }
+
+    /** Passes on the items of existing ranks. */
+    void walk(long first, long count, boolean reverse, LongConsumer visitor) {
+        walk(root(), first, first + count, reverse, visitor);
+    }
+
+    /** Takes out the items of existing ranks, and passes each to {@code removed}, which may free it. Never fails. */
+    void remove(long first, long count, LongConsumer removed) {
+        for (long left = count; left > 0; ) {
+            long root = root();
+            left -= removeFromOneLeaf(root, first, left, removed);
+            if (count(root) == (isLeaf(root) ? 0 : 1)) {
+                setRoot(isLeaf(root) ? 0 : child(root, 0));
+                memory.free(root);
+            }
+        }
+    }
+
+    /**
+     * Lets memory relocate the nodes on the way to an existing rank, and {@code mover} the items from there to the end of
+     * the leaf. Returns how many those are.
+     */
+    int compactLeaf(long rank, LongUnaryOperator mover) {
+        return compactLeaf(header, rank, mover);
+    }
+
+    /** Frees the nodes, and not the items. */
+    void release() {
+        if (root() != 0) {
+            release(root());
+        }
+    }
+
+    /** As {@link #countBefore}, among the entries of one node. */
+    private int search(long node, int width, double score, @Nullable Slice name, boolean orEqual) {
+        // A scan beats bisection here: the processor fetches its cache lines together, and mispredicts one branch.
+        int count = count(node);
+        int low = 0;
+        while (low < count && memory.getDouble(entry(node, width, low)) < score) {
+            low++;
+        }
+        int high = low;
+        if (Double.isNaN(score) || (low < count && memory.getDouble(entry(node, width, count - 1)) == score)) {
+            high = count;
+        }
+        while (high < count && memory.getDouble(entry(node, width, high)) == score) {
+            high++;
+        }
+        if (name == null) {
+            return orEqual ? high : low;
+        }
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            int order = Members.compareName(memory, memory.getLong(entry(node, width, middle) + ITEM), name);
+            if (order < (orEqual ? 1 : 0)) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    private void insert(long node, double score, Slice name, long item) {
+        if (isLeaf(node)) {
+            long entry = open(node, search(node, LEAF_WIDTH, score, name, false), 1);
+            memory.putDouble(entry, score);
+            memory.putLong(entry + ITEM, item);
+            return;
+        }
+        int index = Math.max(search(node, BRANCH_WIDTH, score, name, false) - 1, 0);
+        if (count(child(node, index)) == CAPACITY) {
+            split(node, index, score, name);
+            index = Math.max(search(node, BRANCH_WIDTH, score, name, false) - 1, 0);
+        }
+        insert(child(node, index), score, name, item);
+        refresh(node, index, 1);
+    }
+
+    /** Splits a full child. Where an item comes at its very end, as in a time series, that side gets more room. */
+    private void split(long parent, int index, double score, Slice name) {
+        long left = child(parent, index);
+        long right = newNode(width(left));
+        int place = search(left, width(left), score, name, false);
+        int kept = place == CAPACITY ? CAPACITY - FEWEST : place == 0 ? FEWEST : CAPACITY / 2;
+        transfer(left, kept, CAPACITY - kept, right, 0);
+        recount(parent, index);
+        adopt(parent, index + 1, right);
+    }
+
+    private void walk(long node, long first, long end, boolean reverse, LongConsumer visitor) {
+        if (isLeaf(node)) {
+            for (long i = 0; i < end - first; i++) {
+                int index = (int) (reverse ? end - 1 - i : first + i);
+                visitor.accept(memory.getLong(entry(node, LEAF_WIDTH, index) + ITEM));
+            }
+            return;
+        }
+        int index = childAt(node, reverse ? end - 1 : first);
+        long start = total(node, index);
+        for (long left = end - first; left > 0; index += reverse ? -1 : 1) {
+            long from = Math.max(first - start, 0);
+            long to = Math.min(end - start, totalOf(node, index));
+            walk(child(node, index), from, to, reverse, visitor);
+            left -= to - from;
+            start += reverse && left > 0 ? -totalOf(node, index - 1) : totalOf(node, index);
+        }
+    }
+
+    private int removeFromOneLeaf(long node, long rank, long most, LongConsumer removed) {
+        if (isLeaf(node)) {
+            int count = (int) Math.min(most, count(node) - rank);
+            walk(node, rank, rank + count, false, removed);
+            close(node, (int) rank, count);
+            return count;
+        }
+        int index = childAt(node, rank);
+        int count = removeFromOneLeaf(child(node, index), rank - total(node, index), most, removed);
+        if (count(child(node, index)) >= FEWEST) {
+            refresh(node, index, -count);
+        } else {
+            balance(node, Math.max(index - 1, 0));
+        }
+        return count;
+    }
+
+    /** Joins a child and the next, or shares their entries evenly if that would leave little room. */
+    private void balance(long parent, int index) {
+        long left = child(parent, index);
+        long right = child(parent, index + 1);
+        int sum = count(left) + count(right);
+        int surplus = count(left) - (sum <= CAPACITY - FEWEST ? sum : sum / 2);
+        if (surplus > 0) {
+            transfer(left, count(left) - surplus, surplus, right, 0);
+        } else {
+            transfer(right, 0, -surplus, left, count(left));
+        }
+        recount(parent, index);
+        if (count(right) > 0) {
+            recount(parent, index + 1);
+        } else {
+            close(parent, index + 1, 1);
+            memory.free(right);
+        }
+    }
+
+    /** {@code pointer} is where the node's address is stored. */
+    private int compactLeaf(long pointer, long rank, LongUnaryOperator mover) {
+        long node = memory.relocate(memory.getLong(pointer));
+        memory.putLong(pointer, node);
+        if (isLeaf(node)) {
+            for (int index = (int) rank; index < count(node); index++) {
+                long item = entry(node, LEAF_WIDTH, index) + ITEM;
+                memory.putLong(item, mover.applyAsLong(memory.getLong(item)));
+            }
+            return count(node) - (int) rank;
+        }
+        int index = childAt(node, rank);
+        int count = compactLeaf(entry(node, BRANCH_WIDTH, index) + CHILD, rank - total(node, index), mover);
+        refresh(node, index, 0);
+        return count;
+    }
+
+    private void release(long node) {
+        for (int index = 0; !isLeaf(node) && index < count(node); index++) {
+            release(child(node, index));
+        }
+        memory.free(node);
+    }
+
+    /** Which child holds a rank, counted from the start of the branch. */
+    private int childAt(long branch, long rank) {
+        int index = 0;
+        for (long end = totalOf(branch, 0); end <= rank; end += totalOf(branch, index)) {
+            index++;
+        }
+        return index;
+    }
+
+    /** The items below a node's first entries. */
+    private long total(long node, int entries) {
+        if (isLeaf(node)) {
+            return entries;
+        }
+        long total = 0;
+        for (int index = 0; index < entries; index++) {
+            total += totalOf(node, index);
+        }
+        return total;
+    }
+
+    private void adopt(long branch, int index, long child) {
+        memory.putLong(open(branch, index, 1) + CHILD, child);
+        recount(branch, index);
+    }
+
+    /** Brings a branch's entry up to date with a child that has changed in any way. */
+    private void recount(long branch, int index) {
+        long child = child(branch, index);
+        refresh(branch, index, total(child, count(child)) - totalOf(branch, index));
+    }
+
+    /** As {@link #recount}, when it is known how many items the child has gained. */
+    private void refresh(long branch, int index, long gained) {
+        long entry = entry(branch, BRANCH_WIDTH, index);
+        long first = memory.getLong(entry + CHILD) + ENTRIES;
+        memory.putLong(entry, memory.getLong(first));
+        memory.putLong(entry + ITEM, memory.getLong(first + ITEM));
+        memory.putLong(entry + TOTAL, memory.getLong(entry + TOTAL) + gained);
+    }
+
+    private void transfer(long from, int fromIndex, int entries, long to, int toIndex) {
+        int width = width(from);
+        memory.copy(entry(from, width, fromIndex), open(to, toIndex, entries), entries * width);
+        close(from, fromIndex, entries);
+    }
+
+    /** Makes room for entries, and returns its address. */
+    private long open(long node, int index, int entries) {
+        shift(node, index, entries);
+        return entry(node, width(node), index);
+    }
+
+    private void close(long node, int index, int entries) {
+        shift(node, index + entries, -entries);
+    }
+
+    private void shift(long node, int from, int places) {
+        int width = width(node);
+        int count = count(node);
+        memory.copy(entry(node, width, from), entry(node, width, from + places), (count - from) * width);
+        memory.putInt(node, count + places);
+    }
+
+    private long newNode(int width) {
+        long node = memory.allocate(ENTRIES + (long) CAPACITY * width);
+        memory.putInt(node, 0);
+        memory.putInt(node + WIDTH, width);
+        return node;
+    }
+
+    private long root() {
+        return memory.getLong(header);
+    }
+
+    private void setRoot(long node) {
+        memory.putLong(header, node);
+    }
+
+    private int count(long node) {
+        return memory.getInt(node);
+    }
+
+    private int width(long node) {
+        return memory.getInt(node + WIDTH);
+    }
+
+    private boolean isLeaf(long node) {
+        return width(node) == LEAF_WIDTH;
+    }
+
+    private long child(long branch, int index) {
+        return memory.getLong(entry(branch, BRANCH_WIDTH, index) + CHILD);
+    }
+
+    private long totalOf(long branch, int index) {
+        return memory.getLong(entry(branch, BRANCH_WIDTH, index) + TOTAL);
+    }
+
+    private static long entry(long node, int width, int index) {
+        return node + ENTRIES + (long) index * width;
+    }
+}
