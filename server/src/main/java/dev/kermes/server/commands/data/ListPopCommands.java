@@ -162,22 +162,8 @@ final class ListPopCommands {
     }
 
     private static Pop parseMultiPop(Args args, int keyCountIndex) {
-        long keyCount = args.integer(keyCountIndex, 1, Long.MAX_VALUE, "ERR numkeys should be greater than 0");
-        if (keyCount >= args.count() - keyCountIndex - 1) {
-            throw Refusal.syntax();
-        }
-        int endIndex = keyCountIndex + 1 + (int) keyCount;
-        End end = end(args, endIndex);
-        int next = endIndex + 1;
-        long count = 1;
-        if (next + 1 < args.count() && args.is(next, "COUNT")) {
-            count = args.integer(next + 1, 1, Long.MAX_VALUE, "ERR count should be greater than 0");
-            next += 2;
-        }
-        if (next < args.count()) {
-            throw Refusal.syntax();
-        }
-        return new Pop(args.range(keyCountIndex + 1, endIndex), end, count);
+        MultiPop pop = MultiPop.parse(args, keyCountIndex, "LEFT", "RIGHT");
+        return new Pop(pop.keys(), pop.atEnd() ? RIGHT : LEFT, pop.count());
     }
 
     private static End end(Args args, int index) {
