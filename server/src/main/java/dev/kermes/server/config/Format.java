@@ -79,7 +79,7 @@ public record Format<T>(BiFunction<String, T, T> parser, Function<T, String> pri
     }
 
     /** {@code 1k} is 1000 and {@code 1kb} is 1024; likewise m and g. */
-    static long bytes(String text) {
+    public static long bytes(String text) {
         Matcher size = SIZE.matcher(text);
         if (size.matches()) {
             int power = " kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT));

@@ -16,11 +16,13 @@ final class Chain {
     record Place(Chunk chunk, int number, int index) {}
 
     private final Memory memory;
+    private final Limits limits;
     private final long sizeAddress;
     final ChunkRing ring;
 
     Chain(Cell cell) {
         memory = cell.memory();
+        limits = cell.limits();
         sizeAddress = cell.address() + SIZE;
         ring = new ChunkRing(cell);
     }
@@ -87,7 +89,7 @@ final class Chain {
 
     void set(long index, ListElement element) {
         Place place = locate(index);
-        if (!place.chunk().replace(place.index(), element)) {
+        if (standsAlone(1, element.size()) || !place.chunk().replace(place.index(), element)) {
             insert(index + 1, element);
             place = locate(index);
             place.chunk().remove(place.index(), 1);
@@ -141,7 +143,7 @@ final class Chain {
         Chunk chunk = place.chunk();
         int number = place.number();
         int index = place.index();
-        if (chunk.hasRoomFor(1, element.size())) {
+        if (takes(chunk, 1, element.size())) {
             chunk.insert(index, element);
         } else if (index == 0) {
             insertBefore(number, element);
@@ -158,9 +160,9 @@ final class Chain {
     private void insertBefore(int number, ListElement element) {
         Chunk left = number > 0 ? ring.get(number - 1) : null;
         Chunk right = number < ring.count() ? ring.get(number) : null;
-        if (left != null && left.hasRoomFor(1, element.size())) {
+        if (left != null && takes(left, 1, element.size())) {
             left.insert(left.count(), element);
-        } else if (right != null && right.hasRoomFor(1, element.size())) {
+        } else if (right != null && takes(right, 1, element.size())) {
             right.insert(0, element);
         } else {
             ring.add(number, element.size()).insert(0, element);
@@ -183,8 +185,8 @@ final class Chain {
         ring.close(kept, end - kept);
     }
 
-    private static boolean tryToAppend(Chunk left, Chunk right) {
-        if (!left.hasRoomFor(right.count(), right.bytes())) {
+    private boolean tryToAppend(Chunk left, Chunk right) {
+        if (!takes(left, right.count(), right.bytes())) {
             return false;
         }
         try {
@@ -193,6 +195,16 @@ final class Chain {
         } catch (OutOfSpace e) {
             return false; // Merging only saves memory, and a removal must not fail.
         }
+    }
+
+    private boolean takes(Chunk chunk, int elements, int bytes) {
+        return chunk.hasRoomFor(elements, bytes)
+                && !standsAlone(elements, bytes)
+                && !standsAlone(chunk.count(), chunk.bytes());
+    }
+
+    private boolean standsAlone(int elements, int bytes) {
+        return bytes >= limits.listLoneElementBytes && elements == 1;
     }
 
     private void addToSize(long elements) {

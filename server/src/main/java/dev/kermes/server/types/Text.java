@@ -55,6 +55,15 @@ public final class Text implements Value {
         cell.setEncoding(Encoding.EDITED_STRING);
     }
 
+    /** Readies the string for changes through {@link #bits}, padding it with zeros if it is shorter than this. */
+    public void grow(int length) {
+        write(length, new Slice());
+    }
+
+    public Bitmap bits() {
+        return new Bitmap(cell.memory(), cell.address(), length());
+    }
+
     /** The word that Redis's OBJECT ENCODING has for such a string. */
     public String encodingName() {
         if (cell.encoding() == Encoding.EDITED_STRING || length() > LONGEST_EMBEDDED) {

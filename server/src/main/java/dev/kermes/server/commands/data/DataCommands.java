@@ -28,7 +28,8 @@ public final class DataCommands {
         new StringCommands(stringLimit).register(handlers);
         CounterCommands.register(handlers);
         new LcsCommand(stringLimit).register(handlers);
-        ListCommands.register(handlers);
+        new BitmapCommands(stringLimit).register(handlers);
+        ListCommands.register(handlers, limits);
         new ListPopCommands(commands.blocking).register(handlers);
         HashCommands.register(handlers);
         SetCommands.register(handlers);

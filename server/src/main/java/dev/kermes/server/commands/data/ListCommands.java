@@ -7,18 +7,21 @@ import static dev.kermes.server.types.ValueType.LIST;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.config.Format;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.End;
+import dev.kermes.server.types.Limits;
 import dev.kermes.server.types.Sequence;
 
 /** Commands that read a list, add to it, or change its middle. {@link ListPopCommands} take from its ends. */
 final class ListCommands {
     private ListCommands() {}
 
-    static void register(Handlers handlers) {
+    static void register(Handlers handlers, Limits limits) {
         handlers.add("LPUSH", (args, keys, reply) -> reply.integer(push(LEFT, true, args, keys)));
         handlers.add("RPUSH", (args, keys, reply) -> reply.integer(push(RIGHT, true, args, keys)));
         handlers.add("LPUSHX", (args, keys, reply) -> reply.integer(push(LEFT, false, args, keys)));
@@ -31,6 +34,14 @@ final class ListCommands {
         handlers.add("LINDEX", ListCommands::lindex);
         handlers.add("LRANGE", ListCommands::lrange);
         handlers.add("LPOS", ListCommands::lpos);
+        handlers.add("DEBUG QUICKLIST-PACKED-THRESHOLD", (args, keys, reply) -> {
+            try {
+                limits.listLoneElementBytes = orAll(Format.bytes(args.text(2)));
+            } catch (BadSetting e) {
+                throw new Refusal("ERR " + e.reason());
+            }
+            reply.ok();
+        });
     }
 
     static Event pushEvent(End end) {

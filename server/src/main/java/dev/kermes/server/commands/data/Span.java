@@ -10,6 +10,21 @@ record Span(long first, long count) {
 
     /** Strings differ: a stop before the beginning counts as the beginning, unless the start is also after it. */
     static Span ofString(long start, long stop, long size) {
-        return start < 0 && stop < 0 && start > stop ? new Span(0, 0) : of(start, Math.max(stop, -size), size);
+        return start < 0 && stop < 0 && start > stop ? new Span(0, 0) : clamped(start, stop, size);
+    }
+
+    /** A stop before the beginning always counts as the beginning. */
+    static Span clamped(long start, long stop, long size) {
+        return of(start, Math.max(stop, -size), size);
+    }
+
+    /** The index after the last. */
+    long end() {
+        return first + count;
+    }
+
+    /** The same part in units that are so many times smaller. */
+    Span times(int factor) {
+        return new Span(first * factor, count * factor);
     }
 }
