@@ -12,6 +12,7 @@ public final class Usage {
 
     public static CommandSpec model(String synopsis, String description, List<Option> options, String... examples) {
         CommandSpec command = CommandSpec.create().name(synopsis.substring(0, synopsis.indexOf(' ')));
+        command.parser().separator(" ");
         command.usageMessage()
                 .customSynopsis(synopsis)
                 .description(description, "")
@@ -34,6 +35,7 @@ public final class Usage {
     }
 
     public static String text(CommandSpec model) {
-        return new CommandLine(model).getUsageMessage(Ansi.OFF);
+        // Picocli has one separator for all values, but an optional one needs its equals sign.
+        return new CommandLine(model).getUsageMessage(Ansi.OFF).replace(" [<", "[=<");
     }
 }
