@@ -117,6 +117,7 @@ public final class Blocking {
         while (!ready.isEmpty() && !keys.isLoading()) {
             DatabaseKey key = ready.iterator().next();
             ready.remove(key);
+            keys.thaw(); // The key may have expired while the transaction that filled it ran.
             parkedAgain = false;
             for (Waiter waiter = firstInLine(key); waiter != null && !parkedAgain; waiter = firstInLine(key)) {
                 serve(waiter);

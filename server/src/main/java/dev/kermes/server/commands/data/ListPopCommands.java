@@ -155,6 +155,7 @@ final class ListPopCommands {
                     target.changed(ListCommands.pushEvent(to));
                 }
                 list.drop(from, 1);
+                keys.counters().changes--; // For the rules that trigger a save, a move is one change and not two.
             }
             source.changed(popEvent(from));
         }
