@@ -31,6 +31,7 @@ public final class DataCommands {
         new BitmapCommands(stringLimit).register(handlers);
         ListCommands.register(handlers, limits);
         new ListPopCommands(commands.blocking).register(handlers);
+        SortCommand.register(handlers);
         HashCommands.register(handlers);
         SetCommands.register(handlers);
         SetAlgebraCommands.register(handlers);

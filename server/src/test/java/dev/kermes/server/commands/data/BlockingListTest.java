@@ -83,6 +83,7 @@ class BlockingListTest {
     @ValueSource(
             strings = {
                 "SET q text\nRPUSH from 1\nRENAME from q",
+                "SADD from 1\nSORT from STORE q",
                 "RPUSH from 1\nCOPY from q",
                 "SELECT 1\nRPUSH q 1\nMOVE q 0",
                 "SELECT 1\nRPUSH q 1\nSWAPDB 0 1"

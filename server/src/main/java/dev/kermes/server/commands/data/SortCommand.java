@@ -1,0 +1,166 @@
+package dev.kermes.server.commands.data;
+
+import static dev.kermes.server.types.ValueType.LIST;
+import static dev.kermes.server.types.ValueType.SET;
+import static dev.kermes.server.types.ValueType.SORTED_SET;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Entry;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Rebuilder;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.types.Elements;
+import dev.kermes.server.types.End;
+import dev.kermes.server.types.Sequence;
+import dev.kermes.server.types.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One run of SORT or SORT_RO. */
+final class SortCommand {
+    private final Keyspace keys;
+    private final List<SortPattern> gets = new ArrayList<>();
+    private SortPattern by = new SortPattern(SortPattern.ITSELF);
+    private boolean keepOrder;
+    private boolean alpha;
+    private boolean descending;
+    private long offset;
+    private long limit = -1;
+    private @Nullable Slice destination;
+
+    private SortCommand(boolean mayStore, Args args, Keyspace keys) {
+        this.keys = keys;
+        for (int i = 2; i < args.count(); i++) {
+            int following = args.count() - i - 1;
+            if (args.is(i, "ASC") || args.is(i, "DESC")) {
+                descending = args.is(i, "DESC");
+            } else if (args.is(i, "ALPHA")) {
+                alpha = true;
+            } else if (following >= 2 && args.is(i, "LIMIT")) {
+                offset = args.integer(++i);
+                limit = args.integer(++i);
+            } else if (following >= 1 && args.is(i, "BY")) {
+                by = new SortPattern(args.text(++i));
+                keepOrder |= !by.hasStar();
+            } else if (following >= 1 && args.is(i, "GET")) {
+                gets.add(new SortPattern(args.text(++i)));
+            } else if (following >= 1 && mayStore && args.is(i, "STORE")) {
+                destination = args.get(++i);
+            } else {
+                throw Refusal.syntax();
+            }
+        }
+        if (gets.isEmpty()) {
+            gets.add(new SortPattern(SortPattern.ITSELF));
+        }
+    }
+
+    static void register(Handlers handlers) {
+        handlers.add("SORT", (args, keys, reply) -> new SortCommand(true, args, keys).run(args.get(1), reply));
+        handlers.add("SORT_RO", (args, keys, reply) -> new SortCommand(false, args, keys).run(args.get(1), reply));
+    }
+
+    private void run(Slice key, RespWriter reply) {
+        Entry entry = keys.read(key);
+        List<Slice> elements = entry == null ? List.of() : select(entry);
+        long count = (long) elements.size() * gets.size();
+        if (destination != null) {
+            store(elements, destination);
+            reply.integer(count);
+            return;
+        }
+        reply.array(count);
+        for (int i = 0; i < elements.size() && !reply.queue().isDiscarding(); i++) {
+            for (SortPattern get : gets) {
+                reply.bulkOrNull(get.lookUp(elements.get(i), keys));
+            }
+        }
+    }
+
+    /** The elements within the limit, in order. */
+    private List<Slice> select(Entry entry) {
+        if (entry.type() != LIST && entry.type() != SET && entry.type() != SORTED_SET) {
+            throw Refusal.wrongType();
+        }
+        Value value = entry.value();
+        long first = Math.min(Math.max(offset, 0), value.size());
+        long rest = value.size() - first;
+        Span wanted = new Span(first, limit < 0 ? rest : Math.min(limit, rest));
+        if (!keepOrder) {
+            return sort(value, new Sorter(element -> by.lookUp(element, keys), alpha, descending, wanted));
+        }
+        if (entry.type() == SET && destination != null) {
+            // A set has no order of its own that could be stored.
+            return sort(value, new Sorter(element -> element, true, descending, wanted));
+        }
+        return wanted.count() == 0 ? List.of() : inOwnOrder(entry, wanted);
+    }
+
+    private static List<Slice> sort(Value value, Sorter sorter) {
+        value.exportAll(sorter);
+        return sorter.result();
+    }
+
+    private List<Slice> inOwnOrder(Entry entry, Span wanted) {
+        List<Slice> elements = new ArrayList<>();
+        if (entry.type() == LIST) {
+            Sequence.Walk walk = entry.as(LIST).walk(descending ? End.RIGHT : End.LEFT, wanted.first());
+            while (elements.size() < wanted.count()) {
+                elements.add(walk.next());
+            }
+            return elements;
+        }
+        Elements collector = new Elements() {
+            @Override
+            public void element(Slice element) {
+                elements.add(element.copy());
+            }
+
+            @Override
+            public void scored(Slice member, double score) {
+                element(member);
+            }
+        };
+        if (entry.type() == SORTED_SET) {
+            long lowest = descending ? entry.value().size() - wanted.end() : wanted.first();
+            entry.as(SORTED_SET).range(lowest, wanted.count(), descending, collector);
+            return elements;
+        }
+        entry.value().exportAll(collector);
+        return elements.subList((int) wanted.first(), (int) wanted.end());
+    }
+
+    /** The log gets the result: on a replay, elements of equal weight could come out in another order. */
+    private void store(List<Slice> elements, Slice key) {
+        try (Edit<Sequence> edit = keys.replace(key, LIST)) {
+            for (Slice element : elements) {
+                for (SortPattern get : gets) {
+                    edit.value().element(Objects.requireNonNullElseGet(get.lookUp(element, keys), Slice::new));
+                }
+            }
+            edit.changed(Event.SORTSTORE);
+        }
+        if (!keys.hasChanged()) {
+            return;
+        }
+        keys.effects().beginTransaction();
+        try {
+            keys.effects().log("DEL", key);
+            Entry stored = keys.find(key);
+            if (stored != null) {
+                Rebuilder rebuilder = new Rebuilder(keys.effects()::log);
+                stored.value().exportAll(rebuilder.begin(stored));
+                rebuilder.end();
+            }
+        } finally {
+            keys.effects().endTransaction();
+        }
+    }
+}
