@@ -11,6 +11,8 @@ public final class AofSearch {
 
     private final AofScanner scanner;
     private final FileWindow file;
+    private long brokenValueStart;
+    private long brokenValueEnd;
 
     public AofSearch(AofScanner scanner) {
         this.scanner = scanner;
@@ -22,10 +24,12 @@ public final class AofSearch {
      * argument whose header survives is passed over whole, since a value may hold anything.
      */
     public long nextItem(long start) throws IOException {
+        brokenValueStart = -1;
+        brokenValueEnd = -1;
         for (long at = start; at < scanner.dataEnd(); at++) {
             int b = file.at(at);
             if (b == '$') {
-                at = Math.max(at, scanner.frame().skipArgument(at) - 1);
+                at = passArgument(at) - 1;
             } else if (b == '*' || (b == '#' && isAnnotation(at))) {
                 if (scanner.scan(at).isWhole()) {
                     return at;
@@ -33,6 +37,16 @@ public final class AofSearch {
             }
         }
         return scanner.dataEnd();
+    }
+
+    /** Of the last argument that {@link #nextItem} found not to end where its header says: its start, or -1. */
+    public long brokenValueStart() {
+        return brokenValueStart;
+    }
+
+    /** Where the header says that it ends, which may be past the end of the file. */
+    public long brokenValueEnd() {
+        return brokenValueEnd;
     }
 
     /**
@@ -44,7 +58,7 @@ public final class AofSearch {
      */
     public boolean logGoesOnInside(long start, long blockStart) throws IOException {
         scanner.scan(start);
-        long value = file.at(start) == '*' ? scanner.frame().cutValueStart() : -1;
+        long value = file.at(start) == '*' ? scanner.frame().brokenValueStart() : -1;
         if (value < 0) {
             return false;
         }
@@ -66,6 +80,16 @@ public final class AofSearch {
         return first > value
                 && file.has(first - 2, "\r\n")
                 && (item != Item.MALFORMED || stop - first >= CONVINCING_BYTES);
+    }
+
+    private long passArgument(long header) throws IOException {
+        CommandFrame frame = scanner.frame();
+        long end = frame.skipArgument(header);
+        if (frame.brokenValueStart() >= 0) {
+            brokenValueStart = frame.brokenValueStart();
+            brokenValueEnd = frame.brokenValueEnd();
+        }
+        return Math.max(end, header + 1);
     }
 
     /** Whether a checkpoint stands exactly as far from the previous one as it says. */

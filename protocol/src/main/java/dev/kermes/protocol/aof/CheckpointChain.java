@@ -33,6 +33,11 @@ public final class CheckpointChain {
         return blockStart;
     }
 
+    /** The CRC32C that the last block that was compared really has. */
+    public int actualCrc() {
+        return (int) crc.getValue();
+    }
+
     public void onSelect(int database) {
         this.database = database;
     }
@@ -54,7 +59,7 @@ public final class CheckpointChain {
         boolean sameLength = checkpoint.length() == blockEnd - blockStart;
         crc.reset();
         file.copy(blockStart, blockEnd, summer);
-        if ((int) crc.getValue() == checkpoint.crc()) {
+        if (actualCrc() == checkpoint.crc()) {
             return sameLength && checkpoint.database() == database ? Finding.VERIFIED : Finding.LINE_DAMAGED;
         }
         return sameLength ? Finding.BLOCK_DAMAGED : Finding.EDITED;

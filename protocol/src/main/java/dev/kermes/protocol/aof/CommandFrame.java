@@ -32,7 +32,7 @@ final class CommandFrame {
     private long announced;
 
     private boolean cut;
-    private long cutValueStart;
+    private long brokenValueStart;
     private long faultOffset;
     private String faultReason = "";
 
@@ -57,7 +57,7 @@ final class CommandFrame {
             return true;
         }
         cut = false;
-        cutValueStart = -1;
+        brokenValueStart = -1;
         end = header(offset, '*');
         if (end != FAILED && (announced == 0 || announced > Integer.MAX_VALUE)) {
             end = fail(offset, "a command with " + announced + " arguments");
@@ -105,9 +105,13 @@ final class CommandFrame {
         return cut;
     }
 
-    /** Where the argument begins that runs past the end of the file, or -1 if the file ends elsewhere. */
-    long cutValueStart() {
-        return cut ? cutValueStart : -1;
+    /** After a failure: the start of the value that does not end where its header says, or -1 for another fault. */
+    long brokenValueStart() {
+        return brokenValueStart;
+    }
+
+    long brokenValueEnd() {
+        return brokenValueStart + announced;
     }
 
     long faultOffset() {
@@ -120,16 +124,17 @@ final class CommandFrame {
 
     /** Returns the offset after the argument whose header is at {@code offset}, or a negative number. */
     long skipArgument(long offset) throws IOException {
+        brokenValueStart = -1;
         long body = header(offset, '$');
         if (body == FAILED) {
             return FAILED;
         }
-        if (body + announced + 2 > dataEnd) {
-            cutValueStart = body;
-            return cutShort();
+        if (file.has(body + announced, "\r\n")) {
+            return body + announced + 2;
         }
-        return file.has(body + announced, "\r\n")
-                ? body + announced + 2
+        brokenValueStart = body;
+        return body + announced + 2 > dataEnd
+                ? cutShort()
                 : fail(offset, "an argument does not end after the " + announced + " bytes that it announces");
     }
 

@@ -8,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,9 @@ public final class FileWindow implements Closeable {
     private long base;
 
     private int limit;
+    private LongConsumer onSlide = offset -> {};
+    private long mendedOffset = -1;
+    private int mendingMask;
 
     private FileWindow(String name, @Nullable FileChannel channel, long size, byte[] bytes) {
         this.name = name;
@@ -60,6 +64,18 @@ public final class FileWindow implements Closeable {
 
     public long size() {
         return size;
+    }
+
+    /** Has a listener told the offset whenever the window moves, which is how far the reading has come. */
+    public void onSlide(LongConsumer listener) {
+        onSlide = listener;
+    }
+
+    /** From now on, reads one byte of a file on disk as if the bits of {@code mask} were flipped. */
+    public void mend(long offset, int mask) {
+        mendedOffset = offset;
+        mendingMask = mask;
+        limit = 0;
     }
 
     public byte[] array() {
@@ -147,6 +163,7 @@ public final class FileWindow implements Closeable {
         base = newBase;
         limit = (int) Math.min(bytes.length, size - base);
         readFile(base + kept, bytes, kept, limit - kept);
+        onSlide.accept(offset);
     }
 
     private void readFile(long offset, byte[] target, int start, int length) throws IOException {
@@ -158,6 +175,9 @@ public final class FileWindow implements Closeable {
                 throw new IOException(name + " became shorter while it was being read");
             }
             done += count;
+        }
+        if (mendedOffset >= offset && mendedOffset < offset + length) {
+            target[start + (int) (mendedOffset - offset)] ^= (byte) mendingMask;
         }
     }
 }

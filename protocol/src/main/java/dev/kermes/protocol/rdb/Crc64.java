@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 
 /** The checksum of RDB files and DUMP payloads: CRC-64 with Jones's polynomial, reflected, starting from zero. */
 public final class Crc64 {
-    private static final long POLYNOMIAL = Long.reverse(0xad93d23594c935a9L);
+    public static final long POLYNOMIAL = Long.reverse(0xad93d23594c935a9L);
 
     /** Sixteen tables in a row. Table n holds the effect of a byte that n more bytes follow. */
     private static final long[] TABLES = new long[16 * 256];

@@ -18,6 +18,7 @@ public final class Rdb {
     public static final int HEADER_BYTES = 9;
     public static final int CHECKSUM_BYTES = 8;
     public static final int CHECKSUM_VERSION = 5;
+    public static final int FUNCTION_VERSION = 10;
 
     // The first byte of a record, unless it is a key's encoding.
     public static final int SLOT_INFO = 244;
@@ -34,12 +35,12 @@ public final class Rdb {
     public static final int END = 255;
 
     // The first byte of a length, or of a string that is not stored as it is.
-    static final int LENGTH_14 = 0x40;
+    public static final int LENGTH_14 = 0x40;
     static final int LENGTH_32 = 0x80;
     static final int LENGTH_64 = 0x81;
-    static final int INT_8 = 0xc0;
-    static final int INT_16 = 0xc1;
-    static final int INT_32 = 0xc2;
+    public static final int INT_8 = 0xc0;
+    public static final int INT_16 = 0xc1;
+    public static final int INT_32 = 0xc2;
     static final int LZF = 0xc3;
 
     // In place of the length of a score that is written as text.

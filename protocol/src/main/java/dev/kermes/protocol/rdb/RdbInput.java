@@ -2,7 +2,6 @@ package dev.kermes.protocol.rdb;
 
 import com.ning.compress.lzf.LZFException;
 import com.ning.compress.lzf.impl.VanillaChunkDecoder;
-import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.RdbFault.Kind;
@@ -12,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads the numbers and strings that an RDB is made of, and sums the bytes as they go by. */
 final class RdbInput {
     private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
-    private static final int MAX_SHOWN_KEY = 200;
 
     private final FileWindow file;
     private final byte[] bytes;
@@ -29,6 +27,7 @@ final class RdbInput {
 
     private long stringLimit = Long.MAX_VALUE;
     private boolean shortened;
+    private long shortenedStrings;
     private boolean sawCompression;
     private @Nullable Slice keyName;
 
@@ -76,6 +75,10 @@ final class RdbInput {
         return shortened;
     }
 
+    long shortenedStrings() {
+        return shortenedStrings;
+    }
+
     boolean sawCompression() {
         return sawCompression;
     }
@@ -89,9 +92,7 @@ final class RdbInput {
         if (keyName == null) {
             return new RdbFault(kind, file.name(), offset, reason);
         }
-        int shown = Math.min(keyName.length(), MAX_SHOWN_KEY);
-        String name = Quoting.quote(keyName.part(0, shown)) + (shown < keyName.length() ? "..." : "");
-        return new RdbFault(kind, file.name(), offset, reason + ", in key " + name);
+        return new RdbFault(kind, file.name(), offset, reason + ", in key " + RdbKey.show(keyName));
     }
 
     RdbFault damage(String reason) {
@@ -180,6 +181,7 @@ final class RdbInput {
             throw damage("a string of " + length + " bytes is too long");
         }
         shortened = length > stringLimit;
+        shortenedStrings += shortened ? 1 : 0;
         holder.reserve(0);
         return shortened;
     }

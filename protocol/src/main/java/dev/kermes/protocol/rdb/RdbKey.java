@@ -1,9 +1,12 @@
 package dev.kermes.protocol.rdb;
 
+import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
 
 /** The key that is being read. The reader refills it for the next one. */
 public final class RdbKey {
+    private static final int MAX_SHOWN = 200;
+
     final StringHolder name = new StringHolder();
     RdbEncoding encoding = RdbEncoding.STRING;
     int database;
@@ -11,9 +14,15 @@ public final class RdbKey {
     long idleSeconds = Rdb.NONE;
     long frequency = Rdb.NONE;
     long start;
+    long nameStart;
     long valueStart;
 
     RdbKey() {}
+
+    /** A name for a message: quoted, and cut short if it is long. */
+    public static String show(Slice name) {
+        return name.length() <= MAX_SHOWN ? Quoting.quote(name) : Quoting.quote(name.part(0, MAX_SHOWN)) + "...";
+    }
 
     public int database() {
         return database;
@@ -49,6 +58,11 @@ public final class RdbKey {
     /** The offset of the record, which begins with the expiry if there is one. */
     public long start() {
         return start;
+    }
+
+    /** The offset after the encoding's byte. */
+    public long nameStart() {
+        return nameStart;
     }
 
     /** The offset after the name. */

@@ -91,9 +91,9 @@ public final class RdbReader {
         in.setStringLimit(bytes);
     }
 
-    /** Whether the last string that was shown is empty only because of the limit. */
-    public boolean wasShortened() {
-        return in.wasShortened();
+    /** How many strings so far were shown as empty because of the limit. */
+    public long shortenedStrings() {
+        return in.shortenedStrings();
     }
 
     /** Reads one record, such as a key with its whole value. Returns false if that was the end. */
@@ -164,6 +164,7 @@ public final class RdbReader {
         }
         record = RecordKind.KEY;
         key.encoding = encoding;
+        key.nameStart = in.position();
         in.setKeyName(in.keptString(key.name));
         key.valueStart = in.position();
         values.read(visitor);
