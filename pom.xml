@@ -13,7 +13,9 @@
     <module>protocol</module>
     <module>server</module>
     <module>shell</module>
+    <module>repair</module>
     <module>check-aof</module>
+    <module>check-rdb</module>
     <module>dist</module>
   </modules>
 

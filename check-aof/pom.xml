@@ -14,11 +14,8 @@
   <dependencies>
     <dependency>
       <groupId>dev.kermes</groupId>
-      <artifactId>kermes-protocol</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
+      <artifactId>kermes-repair</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.kermes</groupId>

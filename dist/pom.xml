@@ -29,6 +29,11 @@
     </dependency>
     <dependency>
       <groupId>dev.kermes</groupId>
+      <artifactId>kermes-check-rdb</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.kermes</groupId>
       <artifactId>kermes-testkit</artifactId>
     </dependency>
     <dependency>

@@ -1,0 +1,71 @@
+package dev.kermes.checkaof;
+
+import dev.kermes.protocol.aof.Verdict;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.repair.Progress;
+import dev.kermes.repair.Refusal;
+import dev.kermes.repair.Report;
+import dev.kermes.repair.Text;
+import dev.kermes.repair.snapshot.SnapshotCheck;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Set;
+
+/** A place where an AOF can be truncated, so that what is left is a state that the data once had. */
+record Cut(Part part, long offset) {
+    /** The cut before the first fault. */
+    static Cut beforeFault(List<Part> parts) throws IOException {
+        for (Part part : parts) {
+            Verdict verdict = readable(part);
+            if (verdict.kind() != Verdict.Kind.CLEAN) {
+                if (verdict.kind() == Verdict.Kind.DAMAGED && verdict.soundBytes() == 0) {
+                    throw new Refusal(part.path() + " is damaged at its very start, which may have been a snapshot's"
+                            + " header; a cut there would empty it");
+                }
+                return atEnd(parts, new Cut(part, verdict.soundBytes()));
+            }
+        }
+        throw new Refusal("the files are whole, and a cut would throw away the good commands after an unknown one");
+    }
+
+    /** Refuses a file that no cut can mend. */
+    static Verdict readable(Part part) throws Refusal {
+        Verdict verdict = part.verdict();
+        SnapshotCheck snapshot = part.snapshot();
+        if (verdict == null) {
+            String state = snapshot == null
+                    ? " is missing"
+                    : snapshot.isForeign() ? " is of a version that Kermes does not know" : " has a damaged snapshot";
+            throw new Refusal(part.path() + state + ", which no cut can mend");
+        }
+        return verdict;
+    }
+
+    /** Refuses a cut that would leave a hole in the history. */
+    static Cut atEnd(List<Part> parts, Cut cut) throws Refusal {
+        for (Part later : parts.subList(parts.indexOf(cut.part) + 1, parts.size())) {
+            if (later.isMissing() || later.size() > 0) {
+                throw new Refusal(cut.part.path() + " cannot be cut at offset " + cut.offset + ", because "
+                        + later.path() + " follows it");
+            }
+        }
+        return cut;
+    }
+
+    /** Whether the server loads what is left. */
+    boolean leavesValid(List<Part> parts) {
+        return part.isLoadableUpTo(offset)
+                && parts.subList(0, parts.indexOf(part)).stream().allMatch(Part::isValid);
+    }
+
+    String describe(Progress progress) throws IOException {
+        PlainAof removed = new PlainAof(OutputStream.nullOutputStream(), Set.of(), Report.discarded());
+        try (FileWindow file = progress.open(part.path())) {
+            new LogCopy(file, removed, new Losses(Report.discarded())).run(offset, false);
+        }
+        return "keeps the first " + Text.count(offset, "byte") + " of " + part.path() + ", and moves "
+                + Text.count(part.size() - offset, "byte") + " with " + Text.count(removed.kept(), "intact command")
+                + " to a backup";
+    }
+}

@@ -1,0 +1,62 @@
+package dev.kermes.checkaof;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.aof.AofScanner;
+import dev.kermes.protocol.aof.Manifest;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.repair.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Finds the files of an AOF from a file, a manifest or a folder. */
+final class Layout {
+    private Layout() {}
+
+    /** The files in the order in which they load. Those that a manifest lists may be missing. */
+    static List<Path> parts(Path input) throws IOException {
+        Path file = Files.isDirectory(input) ? manifestIn(input) : input;
+        if (!isManifest(file)) {
+            return List.of(file);
+        }
+        Path manifest = Files.isSymbolicLink(file) && file.equals(input) ? file.toRealPath() : file;
+        return Manifest.read(manifest).parts().stream()
+                .map(part -> manifest.resolveSibling(part.name()))
+                .toList();
+    }
+
+    private static Path manifestIn(Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            // A crash can leave the next manifest behind under a temporary name.
+            List<Path> manifests = files.filter(file -> file.toString().endsWith(Manifest.SUFFIX))
+                    .filter(file -> !file.getFileName().toString().startsWith("temp-"))
+                    .sorted()
+                    .toList();
+            if (manifests.size() != 1) {
+                throw new Refusal(
+                        manifests.isEmpty()
+                                ? folder + " holds no manifest; name the AOF's own folder, or one of its files"
+                                : folder + " holds several manifests; name one of " + manifests);
+            }
+            return manifests.get(0);
+        }
+    }
+
+    /** The first line that is no comment decides. The name only does when damage has left no such line. */
+    private static boolean isManifest(Path path) throws IOException {
+        try (FileWindow file = FileWindow.open(path)) {
+            String first = file.slice(AofScanner.textStart(file), 64 << 10, new Slice())
+                    .toString()
+                    .lines()
+                    .map(String::strip)
+                    .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                    .findFirst()
+                    .orElse("");
+            return first.matches("(?is)(file|seq|type)\\s.*")
+                    || (path.toString().endsWith(Manifest.SUFFIX) && !first.startsWith("*") && !RdbReader.isRdb(file));
+        }
+    }
+}

@@ -1,0 +1,227 @@
+package dev.kermes.checkaof;
+
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.DataLock;
+import dev.kermes.repair.Output;
+import dev.kermes.repair.Refusal;
+import dev.kermes.repair.Streams;
+import dev.kermes.repair.Text;
+import dev.kermes.repair.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** kermes-check-aof. */
+@Command(
+        name = "kermes-check-aof",
+        description = "Checks and repairs an append-only file. Only --fix and --truncate-to-timestamp change the input,"
+                + " and they keep what they remove in a backup.")
+public final class Main extends Tool {
+    @Parameters(paramLabel = "FILE|MANIFEST|FOLDER", description = "One file, or a multi-part AOF.")
+    private Path input = Path.of("");
+
+    @Option(names = "--fix", description = "Cut the AOF before its first fault, after asking.")
+    private boolean fix;
+
+    @Option(names = "--yes", description = "Do not ask.")
+    private boolean yes;
+
+    @Option(
+            names = "--truncate-to-timestamp",
+            paramLabel = "T",
+            description = "Cut off all that was logged after the Unix second T.")
+    private @Nullable Long second;
+
+    @Option(names = "--salvage", description = "Write the intact commands on both sides of any damage to OUT.")
+    private boolean salvage;
+
+    @Option(
+            names = "--drop-command",
+            paramLabel = "NAME",
+            description = "Write the AOF to OUT without this command. May be repeated, and given with --salvage.")
+    private List<String> unwanted = new ArrayList<>();
+
+    @Option(names = "--list", description = "Print the commands with their offsets and times.")
+    private boolean list;
+
+    Main(Streams streams) {
+        super(streams);
+    }
+
+    public static void main(String[] arguments) {
+        System.exit(new Main(Streams.standard()).run(arguments));
+    }
+
+    @Override
+    protected boolean printsData() {
+        return list;
+    }
+
+    @Override
+    protected boolean work() throws IOException {
+        validateOptions();
+        report.set("valid", false);
+        if (!fix && second == null) {
+            List<Part> parts = check();
+            return list ? list(parts) : rewrites() ? rewrite(parts) : conclude(parts);
+        }
+        // Held from before the first read, so that no server can append between the check and the cut.
+        Path real = input.toRealPath();
+        DataLock lock = DataLock.onFolderIfServed(Files.isDirectory(real) ? real : DataFiles.folderOf(real));
+        try (lock) {
+            return second != null ? goBack(check(), second) : fix(check());
+        }
+    }
+
+    private boolean rewrites() {
+        return salvage || !unwanted.isEmpty();
+    }
+
+    private void validateOptions() throws Refusal {
+        if (Stream.of(fix, second != null, rewrites(), list)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw new Refusal(
+                    "give only one of --fix, --truncate-to-timestamp, --list, and --salvage or --drop-command");
+        }
+        if (rewrites()) {
+            requireOutput(salvage ? "--salvage" : "--drop-command");
+        } else if (output != null) {
+            throw new Refusal("--output goes with --salvage or --drop-command");
+        }
+        if (unwanted.stream().anyMatch(name -> name.matches("(?i)SELECT|MULTI|EXEC|"))) {
+            throw new Refusal("--drop-command takes the name of a command other than SELECT, MULTI and EXEC");
+        }
+    }
+
+    private List<Part> check() throws IOException {
+        List<Part> parts = new ArrayList<>();
+        for (Path path : Layout.parts(input)) {
+            Part part = Part.check(path, progress);
+            part.reportTo(report);
+            parts.add(part);
+        }
+        report.set("valid", isValid(parts));
+        return parts;
+    }
+
+    private static boolean isValid(List<Part> parts) {
+        return parts.stream().allMatch(Part::isValid);
+    }
+
+    private static boolean isIntact(List<Part> parts) {
+        return parts.stream().allMatch(Part::isIntact);
+    }
+
+    private boolean conclude(List<Part> parts) throws IOException {
+        if (!isIntact(parts)) {
+            try {
+                report.remedy("a cut " + Cut.beforeFault(parts).describe(progress), command(input, "--fix"));
+            } catch (Refusal refusal) {
+                report.notice("--fix would refuse: " + refusal.getMessage());
+            }
+            proposeSalvage(parts);
+        }
+        report.say(isValid(parts) ? "The AOF is valid." : "The AOF is not valid.");
+        return isValid(parts);
+    }
+
+    private void proposeSalvage(List<Part> parts) throws IOException {
+        try {
+            Rewrite trial = Rewrite.trial(parts, progress);
+            if (trial.keys() + trial.keptCommands() > 0) {
+                report.remedy(
+                        "a salvage " + trial.describe(),
+                        command(input, "--salvage", "--output", Output.freeName("salvaged", ".aof")));
+            }
+        } catch (Refusal refusal) {
+            report.notice("--salvage would refuse: " + refusal.getMessage());
+        }
+    }
+
+    private boolean list(List<Part> parts) throws IOException {
+        progress.erase();
+        Listing.print(parts, streams.out(), json);
+        return isValid(parts);
+    }
+
+    private boolean fix(List<Part> parts) throws IOException {
+        if (isValid(parts)) {
+            return conclude(parts);
+        }
+        if (!isIntact(parts)) {
+            proposeSalvage(parts);
+        }
+        Cut cut = Cut.beforeFault(parts);
+        report.say("The cut " + cut.describe(progress) + ".");
+        if (!yes && !confirm("Cut " + cut.part().path() + " at offset " + cut.offset() + "?")) {
+            throw new Refusal("nothing was changed");
+        }
+        return apply(cut, parts);
+    }
+
+    private boolean goBack(List<Part> parts, long second) throws IOException {
+        PointInTime search = new PointInTime(second);
+        Cut cut = search.find(parts, progress);
+        if (cut == null) {
+            report.notice(
+                    search.sawTimestamp()
+                            ? "nothing was logged after " + second + ", so nothing was changed"
+                            : "the AOF has no timestamps (aof-timestamp-enabled), so nothing was changed");
+            return conclude(parts);
+        }
+        report.say("The cut " + cut.describe(progress) + ".");
+        return apply(cut, parts);
+    }
+
+    private boolean apply(Cut cut, List<Part> parts) throws IOException {
+        Path file = cut.part().path();
+        if (Files.size(file) != cut.part().size()) {
+            throw new Refusal(file + " has changed since it was read; stop the server that writes to it");
+        }
+        Path backup = DataFiles.setTailAside(file, cut.offset());
+        report.set("cutFile", file.toString());
+        report.set("cutAt", cut.offset());
+        report.set("backup", backup.toString());
+        report.say("Cut " + file + " at offset " + cut.offset() + ". The removed bytes are in " + backup + ".");
+        boolean valid = cut.leavesValid(parts);
+        report.say(valid ? "The AOF is valid now." : "The AOF still holds commands or data that Kermes cannot load.");
+        return valid;
+    }
+
+    private boolean rewrite(List<Part> parts) throws IOException {
+        if (!salvage && !isIntact(parts)) {
+            throw new Refusal("the AOF has faults; add --salvage to write what is intact");
+        }
+        Path target = requireOutput("--salvage");
+        Set<String> names =
+                unwanted.stream().map(name -> name.toUpperCase(Locale.ROOT)).collect(Collectors.toSet());
+        try (Output out = new Output(target)) {
+            Rewrite rewrite = new Rewrite(out.stream(), DataFiles.folderOf(target), names, report).run(parts, progress);
+            if (rewrite.keys() + rewrite.keptCommands() == 0 && !isIntact(parts)) {
+                throw new Refusal("nothing intact was found in " + input + ", so nothing was written");
+            }
+            out.commit();
+            if (!names.isEmpty() && rewrite.droppedCommands() == 0) {
+                report.notice(
+                        "no such command is in the AOF; if it was rewritten since, the older data is gone from it");
+            }
+            report.set("keptKeys", rewrite.keys());
+            report.set("keptCommands", rewrite.keptCommands());
+            report.set("lostBytes", rewrite.lostBytes());
+            String dropped = "drops " + Text.count(rewrite.droppedCommands(), "command") + ", ";
+            return wrote(target, (names.isEmpty() ? "" : dropped) + rewrite.describe());
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package dev.kermes.checkaof;
+
+import dev.kermes.protocol.aof.AofReader;
+import dev.kermes.protocol.aof.AofScanner;
+import dev.kermes.protocol.aof.Verdict;
+import dev.kermes.protocol.files.FileFault;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.repair.Progress;
+import dev.kermes.repair.Report;
+import dev.kermes.repair.Text;
+import dev.kermes.repair.snapshot.SnapshotCheck;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One file of an AOF, and what reading it as the server does has found. */
+final class Part {
+    private static final int MAX_UNKNOWN_NAMES = 20;
+
+    private final Path path;
+    /** The first use of each command that the catalogue lacks. */
+    private final Map<String, FileFault> unknown = new LinkedHashMap<>();
+
+    private boolean missing;
+    private long size;
+    private @Nullable SnapshotCheck snapshot;
+    private @Nullable Verdict verdict;
+    private List<String> notices = List.of();
+    private long commands;
+    private boolean hasDamagedName;
+
+    private Part(Path path) {
+        this.path = path;
+    }
+
+    static Part check(Path path, Progress progress) throws IOException {
+        Part part = new Part(path);
+        part.missing = Files.notExists(path);
+        if (!part.missing) {
+            try (FileWindow file = progress.open(path)) {
+                part.read(file);
+            }
+        }
+        return part;
+    }
+
+    Path path() {
+        return path;
+    }
+
+    boolean isMissing() {
+        return missing;
+    }
+
+    long size() {
+        return size;
+    }
+
+    /** The RDB that the file starts with, or is named as starting with. */
+    @Nullable
+    SnapshotCheck snapshot() {
+        return snapshot;
+    }
+
+    /** Where the commands begin, if the snapshot's end is known. */
+    long logStart() {
+        return snapshot == null ? 0 : snapshot.end();
+    }
+
+    /** Of the commands; null if damage to a snapshot keeps them from being read. Unknown commands do not count. */
+    @Nullable
+    Verdict verdict() {
+        return verdict;
+    }
+
+    /** Whether there is no damage. The file may still hold good data that Kermes cannot load. */
+    boolean isIntact() {
+        return verdict != null && verdict.kind() == Verdict.Kind.CLEAN && !hasDamagedName;
+    }
+
+    boolean isValid() {
+        return isIntact() && isLoadableUpTo(size);
+    }
+
+    /** Whether Kermes knows every command and type before an offset. */
+    boolean isLoadableUpTo(long end) {
+        return (snapshot == null || snapshot.isValid())
+                && unknown.values().stream().allMatch(first -> first.offset() >= end);
+    }
+
+    void reportTo(Report report) {
+        String name = path.toString();
+        if (missing) {
+            report.fault(name, new FileFault(name, 0, "the manifest lists this file, but it is missing"));
+            return;
+        }
+        long keys = snapshot == null ? 0 : snapshot.keys();
+        String content = snapshot == null ? "" : ", a snapshot of " + Text.count(keys, "key");
+        if (verdict != null && logStart() < size) {
+            content += ", " + Text.count(commands, "command");
+        }
+        boolean whole = verdict != null && verdict.kind() == Verdict.Kind.CLEAN;
+        report.add(
+                "files",
+                name + ": " + Text.count(size, "byte") + content
+                        + (whole || content.isEmpty() ? "" : " before the fault"),
+                Map.of("file", name, "bytes", size, "keys", keys, "commands", commands, "valid", isValid()));
+        if (snapshot != null) {
+            snapshot.reportTo(report);
+        }
+        notices.forEach(report::notice);
+        unknown.values().forEach(first -> report.fault(name, first));
+        if (verdict != null && !whole) {
+            String kind = verdict.kind() == Verdict.Kind.TORN ? "torn tail: " : "damage: ";
+            report.fault(name, new FileFault(name, verdict.offset(), kind + verdict.reason()));
+        }
+    }
+
+    private void read(FileWindow file) throws IOException {
+        size = file.size();
+        boolean startsAsLog = file.at(0) == '*' || file.at(0) == '#';
+        if (RdbReader.isRdb(file) || (path.toString().endsWith(".rdb") && !startsAsLog)) {
+            snapshot = SnapshotCheck.of(file, (key, bytes, elements) -> {});
+            if (!snapshot.isIntact()) {
+                return;
+            }
+        }
+        AofReader reader = new AofReader(file, logStart());
+        reader.passOver(this::onUnknown);
+        while (reader.next()) {
+            commands += reader.spec().name().equals("SELECT") ? 0 : 1;
+        }
+        verdict = reader.verdict();
+        notices = reader.notices();
+    }
+
+    private void onUnknown(AofScanner command) throws IOException {
+        commands++;
+        String name = RedisCommands.name(command);
+        if (!unknown.containsKey(name)) {
+            boolean good = RedisCommands.isRedisCommand(name);
+            hasDamagedName |= !good;
+            if (unknown.size() < MAX_UNKNOWN_NAMES) {
+                String reason = command.fault().reason() + (good ? ", which Redis has but Kermes cannot load" : "");
+                unknown.put(name, new FileFault(path.toString(), command.start(), reason));
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.kermes.checkaof;
+
+import dev.kermes.protocol.aof.AofScanner;
+import dev.kermes.protocol.aof.AofWriter;
+import dev.kermes.protocol.files.ByteSink;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.repair.Report;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Map;
+import java.util.Set;
+
+/** The commands of the one file that a rewrite makes. They are copied through the window, whatever their size. */
+final class PlainAof {
+    private final OutputStream out;
+    private final ByteSink sink;
+    private final Set<String> unwanted;
+    private final Report report;
+    private int database = -1;
+    private long kept;
+    private long dropped;
+
+    /** {@code unwanted} names, in capitals, the commands to leave out. */
+    PlainAof(OutputStream out, Set<String> unwanted, Report report) {
+        this.out = out;
+        this.sink = out::write;
+        this.unwanted = unwanted;
+        this.report = report;
+    }
+
+    void command(AofScanner command, int database) throws IOException {
+        String name = unwanted.isEmpty() ? "" : RedisCommands.name(command);
+        if (unwanted.contains(name)) {
+            dropped++;
+            String file = command.file().name();
+            report.add(
+                    "dropped",
+                    "Dropped: " + file + ", offset " + command.start() + ": " + name,
+                    Map.of("file", file, "offset", command.start(), "command", name));
+            return;
+        }
+        if (database != this.database) {
+            this.database = database;
+            out.write(AofWriter.select(database).toBytes());
+        }
+        kept++;
+        copy(command.file(), command.start(), command.end());
+    }
+
+    void copy(FileWindow file, long start, long end) throws IOException {
+        file.copy(start, end, sink);
+    }
+
+    long kept() {
+        return kept;
+    }
+
+    long dropped() {
+        return dropped;
+    }
+}

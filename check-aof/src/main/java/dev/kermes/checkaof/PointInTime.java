@@ -1,0 +1,73 @@
+package dev.kermes.checkaof;
+
+import dev.kermes.protocol.aof.AofScanner;
+import dev.kermes.protocol.aof.AofScanner.Item;
+import dev.kermes.protocol.aof.Verdict;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.repair.Progress;
+import dev.kermes.repair.Refusal;
+import dev.kermes.repair.snapshot.SnapshotCheck;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the cut that takes an AOF back to the end of a given second. */
+final class PointInTime {
+    private final long second;
+    private boolean sawTimestamp;
+    private boolean sawData;
+
+    PointInTime(long second) {
+        this.second = second;
+    }
+
+    boolean sawTimestamp() {
+        return sawTimestamp;
+    }
+
+    /** Returns null if nothing is later. */
+    @Nullable
+    Cut find(List<Part> parts, Progress progress) throws IOException {
+        for (Part part : parts) {
+            Verdict verdict = Cut.readable(part);
+            SnapshotCheck snapshot = part.snapshot();
+            if (snapshot != null && snapshot.createdAt() > second) {
+                throw new Refusal("the snapshot in " + part.path() + " was taken at " + snapshot.createdAt()
+                        + ", and the AOF holds nothing older");
+            }
+            sawData |= snapshot != null;
+            long offset = firstLater(part, verdict.soundBytes(), progress);
+            if (offset >= 0 && !sawData) {
+                throw new Refusal("the AOF holds nothing as old as " + second + "; a cut would empty it");
+            }
+            if (offset >= 0) {
+                return Cut.atEnd(parts, new Cut(part, offset));
+            }
+            if (verdict.kind() != Verdict.Kind.CLEAN) {
+                throw new Refusal("the fault comes before any timestamp later than " + second + "; repair it first");
+            }
+        }
+        return null;
+    }
+
+    /** The offset of the first later timestamp, or of the MULTI that it follows; or -1. */
+    private long firstLater(Part part, long soundBytes, Progress progress) throws IOException {
+        try (FileWindow file = progress.open(part.path())) {
+            AofScanner scanner = new AofScanner(file);
+            long multi = -1;
+            for (long at = Math.max(part.logStart(), AofScanner.textStart(file)); at < soundBytes; at = scanner.end()) {
+                Item item = scanner.scan(at);
+                if (item == Item.TIMESTAMP) {
+                    sawTimestamp = true;
+                    if (scanner.timestamp() > second) {
+                        return multi >= 0 ? multi : at;
+                    }
+                } else if (item == Item.MULTI || item == Item.EXEC) {
+                    multi = item == Item.MULTI ? at : -1;
+                }
+                sawData |= multi < 0 && item.isCommand() && item != Item.SELECT;
+            }
+            return -1;
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.kermes.checkaof;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.aof.AofScanner;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Set;
+
+/** Tells a command that Redis logs but Kermes lacks, which a salvage keeps, from a damaged name, which it drops. */
+final class RedisCommands {
+    private static final int MAX_NAME = 64;
+
+    private static final Set<String> WRITES = Set.of("""
+            SORT RESTORE RESTORE-ASKING PFADD PFCOUNT PFDEBUG PFMERGE HEXPIRE HEXPIREAT HPEXPIRE HPEXPIREAT \
+            HPERSIST HGETDEL HGETEX HSETEX GEOADD GEORADIUS GEORADIUSBYMEMBER GEOSEARCHSTORE XACK XADD \
+            XAUTOCLAIM XCLAIM XDEL XGROUP XREADGROUP XSETID XTRIM EVAL EVALSHA FCALL SCRIPT\
+            """.split(" "));
+
+    private RedisCommands() {}
+
+    /** The name of the scanner's command, in capitals. */
+    static String name(AofScanner command) throws IOException {
+        Slice name = command.argument(0, new Slice());
+        return name.part(0, Math.min(name.length(), MAX_NAME)).toString().toUpperCase(Locale.ROOT);
+    }
+
+    /** Modules name their commands as in JSON.SET. */
+    static boolean isRedisCommand(String name) {
+        return WRITES.contains(name) || name.matches("[A-Z_][A-Z0-9_]+\\.[A-Z_][A-Z0-9_.-]+");
+    }
+}

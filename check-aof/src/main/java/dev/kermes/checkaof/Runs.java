@@ -1,0 +1,135 @@
+package dev.kermes.checkaof;
+
+import dev.kermes.checkaof.Run.Gap;
+import dev.kermes.protocol.aof.AofScanner;
+import dev.kermes.protocol.aof.AofScanner.Item;
+import dev.kermes.protocol.aof.CheckpointChain;
+import dev.kermes.protocol.aof.CheckpointChain.Finding;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.repair.ChangedByte;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Divides a log into runs of good items and the gaps between them. */
+final class Runs {
+    private static final long CRC32C_POLYNOMIAL = 0x82f63b78L;
+
+    /** In a longer block, other damage would too often pass for one changed byte. */
+    private static final int MAX_SEARCHED_BLOCK = 16 << 10;
+
+    private static final int SHORTEST_SELECT = "*2\r\n$6\r\nSELECT\r\n$1\r\n0\r\n".length();
+
+    private final FileWindow file;
+    private final AofScanner scanner;
+    private final Resync resync;
+
+    Runs(FileWindow file) throws IOException {
+        this.file = file;
+        scanner = new AofScanner(file);
+        resync = new Resync(scanner);
+    }
+
+    /** The run at the start of the commands, which is empty if they start with damage. */
+    Run first(long logStart) throws IOException {
+        return new Survey(logStart == 0 ? AofScanner.textStart(file) : logStart).run();
+    }
+
+    @Nullable
+    Run after(Run run) throws IOException {
+        return run.gap() == null ? null : new Survey(run.gap().end()).run();
+    }
+
+    /** One walk from the start of a run to its end. */
+    private final class Survey {
+        private final long start;
+        private final CheckpointChain checkpoints = new CheckpointChain(file);
+
+        // A checksum may cut the run short afterwards, so each finding comes with its offset.
+        private long marker = Long.MAX_VALUE;
+        private long orphanEnd = -1;
+        private long databaseShown = Long.MAX_VALUE;
+        private int database = Run.SELECTS;
+
+        Survey(long start) {
+            this.start = start;
+        }
+
+        Run run() throws IOException {
+            for (long at = start; ; at = scanner.end()) {
+                Item item = scanner.scan(at);
+                if (item == Item.END) {
+                    return endAt(at, at == file.size() ? null : new Gap(file.size(), "zeros", false));
+                }
+                if (!item.isWhole()) {
+                    String reason = file.at(at) == 0 ? "zeros" : scanner.fault().reason();
+                    long next = resync.afterFault(at, checkpoints.blockStart());
+                    return endAt(at, new Gap(next, reason, next - at >= SHORTEST_SELECT));
+                }
+                if (item == Item.MISFIT
+                        || (item == Item.UNKNOWN_COMMAND
+                                && !RedisCommands.isRedisCommand(RedisCommands.name(scanner)))) {
+                    return withoutItem(item, scanner.fault().reason());
+                }
+                Run cutShort = item == Item.CHECKPOINT ? verify() : null;
+                if (cutShort != null) {
+                    return cutShort;
+                }
+                note(item, at);
+            }
+        }
+
+        private void note(Item item, long at) {
+            if (at < marker && (item == Item.MULTI || item == Item.EXEC || item == Item.CHECKPOINT)) {
+                marker = at;
+                orphanEnd = item == Item.EXEC ? scanner.end() : -1;
+            }
+            if (item == Item.SELECT) {
+                checkpoints.onSelect(scanner.database());
+                databaseShown = Math.min(databaseShown, at);
+            } else if (at < databaseShown
+                    && item == Item.CHECKPOINT
+                    && !scanner.checkpoint().isOpening()) {
+                databaseShown = at;
+                database = scanner.checkpoint().database();
+            } else if (at < databaseShown && (item == Item.COMMAND || item == Item.UNKNOWN_COMMAND)) {
+                database = Run.UNKNOWN;
+            }
+        }
+
+        private @Nullable Run verify() throws IOException {
+            long block = checkpoints.blockStart();
+            long line = scanner.start();
+            Finding finding = checkpoints.onCheckpoint(scanner);
+            if (finding == Finding.LINE_DAMAGED) {
+                return withoutItem(Item.CHECKPOINT, "a damaged checkpoint");
+            }
+            if (finding != Finding.BLOCK_DAMAGED) {
+                return null;
+            }
+            long difference = Integer.toUnsignedLong(
+                    checkpoints.actualCrc() ^ scanner.checkpoint().crc());
+            ChangedByte changed = line - block > MAX_SEARCHED_BLOCK
+                    ? null
+                    : ChangedByte.find(CRC32C_POLYNOMIAL, Integer.SIZE, difference, block, line);
+            if (changed == null) {
+                return endAt(block, new Gap(line, "these bytes fail their checksum", true));
+            }
+            Item item = scanner.scan(block);
+            while (scanner.end() <= changed.offset()) {
+                item = scanner.scan(scanner.end());
+            }
+            return withoutItem(item, "the checksum shows that the byte at offset " + changed.offset() + " has changed");
+        }
+
+        /** Ends the run before the scanner's item, which is the whole gap. */
+        private Run withoutItem(Item item, String reason) {
+            return endAt(scanner.start(), new Gap(scanner.end(), reason, item.isCommand() && scanner.count() == 2));
+        }
+
+        private Run endAt(long end, @Nullable Gap gap) {
+            boolean marked = marker < end;
+            return new Run(
+                    start, end, marked ? orphanEnd : -1, marked, databaseShown < end ? database : Run.UNKNOWN, gap);
+        }
+    }
+}

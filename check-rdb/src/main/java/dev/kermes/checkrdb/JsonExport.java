@@ -1,0 +1,174 @@
+package dev.kermes.checkrdb;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.kermes.protocol.Doubles;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbKey;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.protocol.rdb.RdbType;
+import dev.kermes.protocol.rdb.RdbVisitor;
+import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.repair.Json;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** Writes a snapshot as one JSON array, with an object for each key or function library. */
+final class JsonExport implements RdbVisitor {
+    // How deep each thing lies. The visitor is not told when most of them end: the next one closes what is open.
+    private static final int FILE = 1;
+    private static final int KEY = 2;
+    private static final int KEY_LIST = 3;
+    private static final int GROUP = 4;
+    private static final int GROUP_LIST = 5;
+
+    private final JsonGenerator json;
+    private boolean inConsumers;
+
+    private JsonExport(JsonGenerator json) {
+        this.json = json;
+    }
+
+    static void write(FileWindow file, OutputStream out) throws IOException {
+        try (JsonGenerator json = Json.generator(out)) {
+            JsonExport export = new JsonExport(json);
+            RdbReader reader = RdbReader.open(file);
+            json.writeStartArray();
+            while (reader.next(export)) {
+                export.closeTo(FILE);
+            }
+            json.writeEndArray();
+            json.writeRaw('\n');
+        }
+    }
+
+    @Override
+    public void onFunction(Slice code) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("type", "function");
+        bytes("value", code);
+    }
+
+    @Override
+    public void onKey(RdbKey key) throws IOException {
+        json.writeStartObject();
+        json.writeNumberField("database", key.database());
+        bytes("key", key.name());
+        json.writeStringField("type", key.type().label());
+        expiry(key.expiresAtMs());
+        if (key.type() != RdbType.STRING) {
+            json.writeArrayFieldStart("value");
+        }
+    }
+
+    @Override
+    public void onString(Slice value) throws IOException {
+        bytes("value", value);
+    }
+
+    @Override
+    public void onElement(Slice element) throws IOException {
+        Json.writeBytes(json, element);
+    }
+
+    @Override
+    public void onScored(Slice member, double score) throws IOException {
+        json.writeStartObject();
+        bytes("member", member);
+        json.writeFieldName("score");
+        if (Double.isInfinite(score)) {
+            json.writeString(Doubles.format(score));
+        } else {
+            json.writeNumber(Doubles.format(score));
+        }
+        json.writeEndObject();
+    }
+
+    @Override
+    public void onField(Slice field, Slice value, long expiresAtMs) throws IOException {
+        json.writeStartObject();
+        bytes("field", field);
+        bytes("value", value);
+        expiry(expiresAtMs);
+        json.writeEndObject();
+    }
+
+    @Override
+    public void onStreamEntry(long ms, long sequence, long fields) throws IOException {
+        closeTo(KEY_LIST);
+        json.writeStartObject();
+        json.writeStringField("id", new StreamId(ms, sequence).toString());
+        json.writeArrayFieldStart("fields");
+    }
+
+    @Override
+    public void onStreamState(StreamId last, StreamId lastDeleted, long entriesAdded) throws IOException {
+        closeTo(KEY);
+        json.writeStringField("lastId", last.toString());
+        json.writeStringField("lastDeletedId", lastDeleted.toString());
+        json.writeNumberField("entriesAdded", entriesAdded);
+        json.writeArrayFieldStart("groups");
+    }
+
+    @Override
+    public void onGroup(Slice name, StreamId lastDelivered, long entriesRead) throws IOException {
+        closeTo(KEY_LIST);
+        json.writeStartObject();
+        bytes("name", name);
+        json.writeStringField("lastDeliveredId", lastDelivered.toString());
+        json.writeNumberField("entriesRead", entriesRead);
+        json.writeArrayFieldStart("pending");
+        inConsumers = false;
+    }
+
+    @Override
+    public void onPending(StreamId id, long deliveredAtMs, long deliveries) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("id", id.toString());
+        json.writeNumberField("deliveredAtMs", deliveredAtMs);
+        json.writeNumberField("deliveries", deliveries);
+        json.writeEndObject();
+    }
+
+    @Override
+    public void onConsumer(Slice name, long seenAtMs, long activeAtMs) throws IOException {
+        if (!inConsumers) {
+            closeTo(GROUP);
+            json.writeArrayFieldStart("consumers");
+            inConsumers = true;
+        }
+        closeTo(GROUP_LIST);
+        json.writeStartObject();
+        bytes("name", name);
+        json.writeNumberField("seenAtMs", seenAtMs);
+        json.writeNumberField("activeAtMs", activeAtMs);
+        json.writeArrayFieldStart("pending");
+    }
+
+    @Override
+    public void onOwned(StreamId id) throws IOException {
+        json.writeString(id.toString());
+    }
+
+    private void bytes(String name, Slice value) throws IOException {
+        json.writeFieldName(name);
+        Json.writeBytes(json, value);
+    }
+
+    private void expiry(long expiresAtMs) throws IOException {
+        if (expiresAtMs != Rdb.NONE) {
+            json.writeNumberField("expiresAtMs", expiresAtMs);
+        }
+    }
+
+    private void closeTo(int depth) throws IOException {
+        while (json.getOutputContext().getNestingDepth() > depth) {
+            if (json.getOutputContext().inArray()) {
+                json.writeEndArray();
+            } else {
+                json.writeEndObject();
+            }
+        }
+    }
+}

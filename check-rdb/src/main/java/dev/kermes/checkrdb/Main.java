@@ -1,0 +1,180 @@
+package dev.kermes.checkrdb;
+
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.repair.Output;
+import dev.kermes.repair.Refusal;
+import dev.kermes.repair.Report;
+import dev.kermes.repair.Streams;
+import dev.kermes.repair.Text;
+import dev.kermes.repair.Tool;
+import dev.kermes.repair.snapshot.SnapshotCheck;
+import dev.kermes.repair.snapshot.SnapshotSalvage;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** kermes-check-rdb. */
+@Command(
+        name = "kermes-check-rdb",
+        description =
+                "Verifies and summarises an RDB snapshot, and salvages, converts or exports it. FILE never changes.")
+public final class Main extends Tool {
+    enum Format {
+        JSON,
+        RESP
+    }
+
+    @Parameters(paramLabel = "FILE", description = "The snapshot.")
+    private Path input = Path.of("");
+
+    @Option(names = "--salvage", description = "Write every intact key of a damaged file to OUT.")
+    private boolean salvage;
+
+    @Option(
+            names = "--rdb-version",
+            paramLabel = "N",
+            description = "Write OUT in RDB version N: 6 for Redis 2.6, 7 for 3.2, 8 for 4, 9 for 5 and 6, 10 for 7.0,"
+                    + " 11 for 7.2, 12 for 7.4.")
+    private @Nullable Integer version;
+
+    @Option(
+            names = "--export",
+            paramLabel = "json|resp",
+            description = "Write the contents to stdout or OUT, as JSON or as commands for kermes-cli --pipe.")
+    private @Nullable Format export;
+
+    Main(Streams streams) {
+        super(streams);
+    }
+
+    public static void main(String[] arguments) {
+        System.exit(new Main(Streams.standard()).run(arguments));
+    }
+
+    @Override
+    protected boolean printsData() {
+        return export != null && output == null;
+    }
+
+    @Override
+    protected boolean work() throws IOException {
+        boolean onlyChecks = validateOptions();
+        try (FileWindow file = progress.open(input)) {
+            Summary summary = new Summary();
+            SnapshotCheck check = SnapshotCheck.of(file, summary);
+            report.set("file", file.name());
+            report.set("version", check.version());
+            report.set("keys", check.keys());
+            report.set("valid", check.isValid());
+            if (onlyChecks && check.version() > 0) {
+                report.say(file.name() + ": RDB version " + check.version() + ", " + Text.count(file.size(), "byte")
+                        + ", " + Text.count(check.keys(), "key") + (check.end() < 0 ? " before the fault" : ""));
+                summary.reportTo(report);
+            }
+            check.reportTo(report);
+            if (check.end() >= 0 && check.end() < file.size()) {
+                report.notice("the " + Text.count(file.size() - check.end(), "byte") + " after offset " + check.end()
+                        + " are no part of the snapshot; if this is an AOF, use kermes-check-aof");
+            }
+            return salvage ? salvage(file, check) : check.isIntact() ? use(file, check) : advise(file, check);
+        }
+    }
+
+    /** Returns whether nothing but the check was asked for. */
+    private boolean validateOptions() throws Refusal {
+        int tasks = (salvage ? 1 : 0) + (version != null ? 1 : 0) + (export != null ? 1 : 0);
+        if (tasks > 1 || (tasks == 0 && output != null)) {
+            throw new Refusal("give one of --salvage, --rdb-version and --export");
+        }
+        if (salvage || version != null) {
+            requireOutput(salvage ? "--salvage" : "--rdb-version");
+        }
+        if (version != null && (version < Conversion.OLDEST_VERSION || version > Rdb.NEWEST_VERSION)) {
+            throw new Refusal("--rdb-version takes " + Conversion.OLDEST_VERSION + " to " + Rdb.NEWEST_VERSION);
+        }
+        return tasks == 0;
+    }
+
+    private boolean use(FileWindow file, SnapshotCheck check) throws IOException {
+        if (version != null) {
+            return convert(file, version);
+        }
+        if (check.isValid() && export != null) {
+            export(file, export);
+        } else if (check.isValid()) {
+            report.say("The file is valid" + (check.isVerified() ? ", and its checksum matches." : "."));
+        }
+        return check.isValid();
+    }
+
+    private boolean advise(FileWindow file, SnapshotCheck check) throws IOException {
+        if (check.version() == 0 && (file.at(0) == '*' || file.at(0) == '#')) {
+            report.remedy("this looks like an AOF, which has its own tool", "kermes-check-aof", input.toString());
+        } else if (!check.isForeign()) {
+            SnapshotSalvage.Result trial =
+                    SnapshotSalvage.run(file, check, null, OutputStream.nullOutputStream(), null, Report.discarded());
+            if (trial.keys() > 0) {
+                report.remedy(
+                        "a salvage keeps " + describe(trial),
+                        command(input, "--salvage", "--output", Output.freeName("salvaged", ".rdb")));
+            }
+        }
+        report.say("The file is not valid.");
+        return false;
+    }
+
+    private boolean salvage(FileWindow file, SnapshotCheck check) throws IOException {
+        Path target = requireOutput("--salvage");
+        try (Output out = new Output(target)) {
+            SnapshotSalvage.Result result =
+                    SnapshotSalvage.run(file, check, null, out.stream(), DataFiles.folderOf(target), report);
+            if (result.keys() == 0 && !check.isIntact()) {
+                throw new Refusal("no intact key was found in " + input + ", so nothing was written");
+            }
+            out.commit();
+            report.set("keptKeys", result.keys());
+            return wrote(target, "keeps " + describe(result));
+        }
+    }
+
+    private boolean convert(FileWindow file, int version) throws IOException {
+        Path target = requireOutput("--rdb-version");
+        try (Output out = new Output(target);
+                FileWindow again = FileWindow.open(input)) {
+            long misfits = new Conversion(file, again, version, out.stream(), report).run();
+            if (misfits > 0) {
+                throw new Refusal("version " + version + " cannot hold " + Text.count(misfits, "record")
+                        + " of the file, so nothing was written");
+            }
+            out.commit();
+            return wrote(target, "is in RDB version " + version);
+        }
+    }
+
+    private void export(FileWindow file, Format format) throws IOException {
+        try (Output out = output == null ? null : new Output(output)) {
+            OutputStream stream = out != null ? out.stream() : new BufferedOutputStream(streams.out(), 64 << 10);
+            if (format == Format.JSON) {
+                JsonExport.write(file, stream);
+            } else {
+                RespExport.write(file, stream);
+            }
+            stream.flush();
+            if (out != null && output != null) {
+                out.commit();
+                wrote(output, "holds the export");
+            }
+        }
+    }
+
+    private static String describe(SnapshotSalvage.Result result) {
+        return Text.count(result.keys(), "key") + ", and loses " + Text.count(result.lostBytes(), "byte");
+    }
+}

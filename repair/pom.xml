@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.kermes</groupId>
+    <artifactId>kermes</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>kermes-repair</artifactId>
+  <description>What the repair tools share: reports, output files, and the checking and salvage of snapshots</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.kermes</groupId>
+      <artifactId>kermes-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.dynatrace.hash4j</groupId>
+      <artifactId>hash4j</artifactId>
+      <version>0.31.0</version>
+    </dependency>
+  </dependencies>
+</project>

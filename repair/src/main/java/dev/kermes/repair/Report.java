@@ -1,0 +1,107 @@
+package dev.kermes.repair;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.FileFault;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** What a tool found and did. Each finding is a line of text, shown at once, and an entry in a list of the JSON. */
+public final class Report {
+    private static final int MAX_ENTRIES = 10_000;
+
+    private final Consumer<String> lines;
+    private final Map<String, Object> properties = new LinkedHashMap<>();
+    private final Map<String, List<Map<String, Object>>> lists = new LinkedHashMap<>();
+    private long omitted;
+
+    Report(Consumer<String> lines) {
+        this.lines = lines;
+        List.of("faults", "notices", "remedies", "lost").forEach(name -> lists.put(name, new ArrayList<>()));
+    }
+
+    /** A report that nobody sees, for a trial run. */
+    public static Report discarded() {
+        return new Report(line -> {});
+    }
+
+    /** A line that only the text has. */
+    public void say(String line) {
+        lines.accept(Text.printable(line));
+    }
+
+    /** A string, number or boolean that only the JSON has. */
+    public void set(String name, Object value) {
+        properties.put(name, value);
+    }
+
+    /** The value of a field is a string, number, boolean or a slice to keep. */
+    public void add(String list, String line, Map<String, Object> fields) {
+        say(line);
+        List<Map<String, Object>> entries = lists.computeIfAbsent(list, name -> new ArrayList<>());
+        if (entries.size() < MAX_ENTRIES) {
+            entries.add(fields);
+        } else {
+            set("omittedEntries", ++omitted);
+        }
+    }
+
+    public void fault(String file, FileFault fault) {
+        add(
+                "faults",
+                "Fault: " + fault.getMessage(),
+                Map.of("file", file, "offset", fault.offset(), "reason", fault.reason()));
+    }
+
+    public void notice(String message) {
+        add("notices", "Notice: " + message, Map.of("message", message));
+    }
+
+    /** Bytes of the input that the output lacks. */
+    public void lost(String file, long start, long end, String reason) {
+        String line = "Lost: " + file + ", offsets " + start + " to " + end + ": " + reason;
+        add("lost", line, Map.of("file", file, "start", start, "end", end, "reason", reason));
+    }
+
+    public void remedy(String effect, String... command) {
+        String commandLine = Text.commandLine(command);
+        add("remedies", "Remedy: " + effect, Map.of("effect", effect, "command", commandLine));
+        say("    " + commandLine);
+    }
+
+    void writeJson(OutputStream out) throws IOException {
+        try (JsonGenerator json = Json.generator(out).setPrettyPrinter(new DefaultPrettyPrinter())) {
+            json.writeStartObject();
+            writeFields(json, properties);
+            for (Map.Entry<String, List<Map<String, Object>>> list : lists.entrySet()) {
+                json.writeArrayFieldStart(list.getKey());
+                for (Map<String, Object> fields : list.getValue()) {
+                    json.writeStartObject();
+                    writeFields(json, new TreeMap<>(fields));
+                    json.writeEndObject();
+                }
+                json.writeEndArray();
+            }
+            json.writeEndObject();
+            json.writeRaw('\n');
+        }
+    }
+
+    private static void writeFields(JsonGenerator json, Map<String, Object> fields) throws IOException {
+        for (Map.Entry<String, Object> field : fields.entrySet()) {
+            json.writeFieldName(field.getKey());
+            if (field.getValue() instanceof Slice bytes) {
+                Json.writeBytes(json, bytes);
+            } else {
+                json.writeObject(field.getValue());
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.kermes.repair;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Wording that the reports share. */
+public final class Text {
+    private Text() {}
+
+    /** "1 key", "2 keys". */
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    /** A command line that can be pasted into a shell. */
+    public static String commandLine(String... words) {
+        return Arrays.stream(words)
+                .map(word -> word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" "));
+    }
+
+    /** Escapes control characters, which a file's name could bring to a terminal. */
+    public static String printable(String text) {
+        StringBuilder safe = new StringBuilder();
+        text.chars()
+                .forEach(c -> safe.append(
+                        Character.isISOControl(c) ? String.format(Locale.ROOT, "\\x%02x", c) : Character.toString(c)));
+        return safe.toString();
+    }
+}

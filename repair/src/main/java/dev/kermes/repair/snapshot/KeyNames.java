@@ -1,0 +1,38 @@
+package dev.kermes.repair.snapshot;
+
+import dev.kermes.protocol.Slice;
+import java.util.BitSet;
+
+/** What some keys' names look like: how those in text begin, and how long the binary ones are. */
+final class KeyNames {
+    private static final int TEXT_TRAITS = 1 << 16;
+
+    private final BitSet traits = new BitSet();
+
+    /** Whether there is no control character. Bytes above ASCII pass in pairs or longer runs, as in UTF-8. */
+    static boolean isText(Slice name) {
+        for (int i = 0; i < name.length(); i++) {
+            int b = name.at(i);
+            boolean paired = (i > 0 && name.at(i - 1) < 0) || (i + 1 < name.length() && name.at(i + 1) < 0);
+            if (b < 0 ? !paired : b < ' ' || b == 0x7f) {
+                return false;
+            }
+        }
+        return name.length() > 0;
+    }
+
+    /** A number that similar names share. */
+    static int trait(Slice name) {
+        return isText(name)
+                ? ((name.at(0) & 0xff) << 8) | (name.length() > 1 ? name.at(1) & 0xff : 0)
+                : TEXT_TRAITS + Math.min(name.length(), 1 << 16);
+    }
+
+    void add(Slice name) {
+        traits.set(trait(name));
+    }
+
+    boolean has(int trait) {
+        return traits.get(trait);
+    }
+}

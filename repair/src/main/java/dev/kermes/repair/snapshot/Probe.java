@@ -1,0 +1,82 @@
+package dev.kermes.repair.snapshot;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.RdbFault;
+import dev.kermes.protocol.rdb.RdbKey;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.protocol.rdb.RdbReader.RecordKind;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Tries whether a record starts at an offset of a damaged snapshot. */
+final class Probe {
+    /** Three zeros are an empty key with an empty value. No second one can follow it. */
+    private static final String HOLE = "\0".repeat(5);
+
+    private final FileWindow file;
+    private final RdbReader reader;
+    private final RecordCheck record;
+    private String failure = "";
+
+    Probe(FileWindow file, int version) {
+        this.file = file;
+        reader = RdbReader.unanchored(file, version);
+        record = new RecordCheck(reader);
+    }
+
+    /** Whether only zeros, or the commands of an AOF, follow this offset. */
+    static boolean mayEndAt(FileWindow file, long offset) throws IOException {
+        String next = file.slice(offset, 8, new Slice()).toString();
+        return next.matches("(?s)(\\*\\d+\r\n|#[A-Z]{2}:).*|\\*\\d*\r?|\0*");
+    }
+
+    boolean reads(long offset, int database) throws IOException {
+        if (file.at(offset) == 0 && file.at(offset + 1) == 0 && file.has(offset, HOLE)) {
+            failure = "zeros";
+            return false;
+        }
+        try {
+            reader.seek(offset, database);
+            record.next();
+            return true;
+        } catch (RdbFault e) {
+            failure = e.reason();
+            return false;
+        }
+    }
+
+    /** Why the last try failed. */
+    String failure() {
+        return failure;
+    }
+
+    RecordKind kind() {
+        return reader.lastRecord();
+    }
+
+    long end() {
+        return reader.position();
+    }
+
+    int database() {
+        return reader.database();
+    }
+
+    @Nullable
+    RdbKey key() {
+        return record.key();
+    }
+
+    boolean hasWholeName(RdbKey key) {
+        return record.isWhole(key.name());
+    }
+
+    long announcedKeys() {
+        return record.announcedKeys();
+    }
+
+    boolean sawCompression() {
+        return reader.sawCompression();
+    }
+}

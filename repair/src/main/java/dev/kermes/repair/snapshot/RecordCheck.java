@@ -1,0 +1,149 @@
+package dev.kermes.repair.snapshot;
+
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.RdbFault;
+import dev.kermes.protocol.rdb.RdbKey;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.protocol.rdb.RdbType;
+import dev.kermes.protocol.rdb.RdbVisitor;
+import dev.kermes.protocol.rdb.StreamId;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one record after another in constant memory, and refuses a value that repeats a member, as a server does. */
+public final class RecordCheck implements RdbVisitor {
+    private static final int MAX_STRING_BYTES = 4 << 20;
+    private static final int MAX_MEMBER_SLOTS = 1 << 20;
+
+    private final RdbReader reader;
+    private final Fingerprints members = new Fingerprints(MAX_MEMBER_SLOTS, null);
+    private @Nullable RdbKey key;
+    private @Nullable String module;
+    private @Nullable RdbFault repeated;
+    private RdbType type = RdbType.STRING;
+    private long elements;
+    private long groups;
+    private long announcedKeys;
+    private long shortenedBefore;
+    private long createdAt = -1;
+
+    public RecordCheck(RdbReader reader) {
+        this.reader = reader;
+        reader.setStringLimit(MAX_STRING_BYTES);
+    }
+
+    /** As {@link RdbReader#next}. */
+    public boolean next() throws IOException {
+        key = null;
+        module = null;
+        announcedKeys = 0;
+        shortenedBefore = reader.shortenedStrings();
+        repeated = null;
+        boolean more = reader.next(this);
+        if (repeated != null) {
+            throw repeated; // Only now, so that a salvage knows where the record ends.
+        }
+        return more;
+    }
+
+    /** The key of the record, unless it is none or an empty collection. */
+    public @Nullable RdbKey key() {
+        return key;
+    }
+
+    /** The module type whose data the record holds. */
+    public @Nullable String module() {
+        return module;
+    }
+
+    long elements() {
+        return elements;
+    }
+
+    /** The number of keys that the record says a database has, or 0. */
+    long announcedKeys() {
+        return announcedKeys;
+    }
+
+    /** When the snapshot was taken, in Unix seconds, or a negative number. */
+    long createdAt() {
+        return createdAt;
+    }
+
+    /** Whether a string of this record is surely as the file has it, and not empty for being too long. */
+    boolean isWhole(Slice string) {
+        return string.length() > 0 || reader.shortenedStrings() == shortenedBefore;
+    }
+
+    @Override
+    public void onAux(Slice name, Slice value) {
+        if (name.is("CTIME")) {
+            createdAt = Integers.parse(value);
+        }
+    }
+
+    @Override
+    public void onDatabaseSize(int database, long keys) {
+        announcedKeys = keys;
+    }
+
+    @Override
+    public boolean passesOverModule(String name) {
+        module = name;
+        return true;
+    }
+
+    @Override
+    public void onKey(RdbKey key) {
+        this.key = key;
+        type = key.type();
+        elements = 0;
+        groups = 0;
+        members.clear();
+    }
+
+    @Override
+    public void onElement(Slice element) throws IOException {
+        elements++;
+        if (type == RdbType.SET) {
+            once("member", 0, element);
+        }
+    }
+
+    @Override
+    public void onScored(Slice member, double score) throws IOException {
+        elements++;
+        once("member", 0, member);
+    }
+
+    @Override
+    public void onField(Slice field, Slice value, long expiresAtMs) throws IOException {
+        if (type == RdbType.HASH) {
+            elements++;
+            once("field", 0, field);
+        }
+    }
+
+    @Override
+    public void onStreamEntry(long ms, long sequence, long fields) {
+        elements++;
+    }
+
+    @Override
+    public void onGroup(Slice name, StreamId lastDelivered, long entriesRead) throws IOException {
+        groups++;
+        once("group", 0, name);
+    }
+
+    @Override
+    public void onConsumer(Slice name, long seenAtMs, long activeAtMs) throws IOException {
+        once("consumer", groups, name);
+    }
+
+    private void once(String what, long scope, Slice name) throws IOException {
+        if (repeated == null && isWhole(name) && members.repeats(scope, name)) {
+            repeated = reader.fault("the " + what + " " + RdbKey.show(name) + " comes twice");
+        }
+    }
+}

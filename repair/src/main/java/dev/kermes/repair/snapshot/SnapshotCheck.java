@@ -1,0 +1,205 @@
+package dev.kermes.repair.snapshot;
+
+import dev.kermes.protocol.files.FileFault;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.Crc64;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbFault;
+import dev.kermes.protocol.rdb.RdbFault.Kind;
+import dev.kermes.protocol.rdb.RdbKey;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.repair.ChangedByte;
+import dev.kermes.repair.Report;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What one reading of an RDB, or of an AOF's preamble, found. */
+public final class SnapshotCheck {
+    static final int MAX_KEY_SLOTS = 1 << 21;
+
+    private static final int DEFAULT_DATABASES = 16;
+    private static final int MAX_NAMED_MODULES = 20;
+
+    /** Is shown each key, with its size in the file and its number of elements. */
+    public interface KeyListener {
+        void onKey(RdbKey key, long bytes, long elements);
+    }
+
+    private final FileWindow file;
+    private final Map<String, FileFault> modules = new LinkedHashMap<>();
+    private @Nullable RdbFault fault;
+    private @Nullable ChangedByte changed;
+    private String changedRecord = "";
+    private int version;
+    private long keys;
+    private long end = -1;
+    private long createdAt = -1;
+    private int highestDatabase;
+    private long keysCompared = -1;
+    private boolean verified;
+    private boolean compressed;
+
+    private SnapshotCheck(FileWindow file) {
+        this.file = file;
+    }
+
+    public static SnapshotCheck of(FileWindow file, KeyListener listener) throws IOException {
+        SnapshotCheck check = new SnapshotCheck(file);
+        check.read(listener);
+        if (check.fault != null && !check.isForeign()) {
+            check.findChangedByte();
+        }
+        return check;
+    }
+
+    /** Whether the structure and the checksum are right. Module data may still keep a server from loading it. */
+    public boolean isIntact() {
+        return fault == null;
+    }
+
+    public boolean isValid() {
+        return fault == null && modules.isEmpty();
+    }
+
+    /** Whether the file is of a version that Kermes does not know, and so must leave alone. */
+    public boolean isForeign() {
+        return is(Kind.VERSION);
+    }
+
+    /** The version, or 0 if the header is unreadable. */
+    public int version() {
+        return version;
+    }
+
+    /** The keys before any fault. */
+    public long keys() {
+        return keys;
+    }
+
+    /** The offset after the snapshot, or -1 if damage hides it. */
+    public long end() {
+        return end;
+    }
+
+    /** When the snapshot was taken, in Unix seconds, or a negative number. */
+    public long createdAt() {
+        return createdAt;
+    }
+
+    public boolean isVerified() {
+        return verified;
+    }
+
+    public void reportTo(Report report) {
+        modules.values().forEach(module -> report.fault(file.name(), module));
+        if (fault != null) {
+            report.fault(file.name(), fault);
+        }
+        if (changed != null) {
+            String reason = "the checksum shows that just this byte has changed" + changedRecord;
+            report.fault(file.name(), new FileFault(file.name(), changed.offset(), reason));
+        }
+        if (fault == null && highestDatabase >= DEFAULT_DATABASES) {
+            report.notice(file.name() + " needs a server with \"databases\" above " + highestDatabase);
+        }
+        if (fault == null && !verified) {
+            report.notice(file.name() + " was saved without a checksum, so a changed byte in a value would not show"
+                    + (keysCompared < 0 ? "" : "; only its first " + keysCompared + " keys were compared for repeats"));
+        }
+    }
+
+    boolean is(Kind kind) {
+        return fault != null && fault.kind() == kind;
+    }
+
+    boolean isCompressed() {
+        return compressed;
+    }
+
+    /** The one byte that is all of the damage. */
+    @Nullable
+    ChangedByte changed() {
+        return changed;
+    }
+
+    private void read(KeyListener listener) throws IOException {
+        RdbReader reader = null;
+        try {
+            reader = RdbReader.open(file);
+            version = reader.version();
+            readRecords(reader, listener);
+            verified = reader.isVerified();
+        } catch (RdbFault e) {
+            fault = e;
+        }
+        if (reader != null) {
+            compressed = reader.sawCompression();
+            end = fault == null || is(Kind.CHECKSUM) ? reader.position() : -1;
+        }
+        if (is(Kind.CHECKSUM) && !Probe.mayEndAt(file, end)) {
+            long marker = end - 1 - Rdb.CHECKSUM_BYTES;
+            fault = new RdbFault(Kind.DAMAGED, file.name(), marker, "an end marker before the end");
+            end = -1;
+        }
+    }
+
+    private void readRecords(RdbReader reader, KeyListener listener) throws IOException {
+        RecordCheck record = new RecordCheck(reader);
+        Fingerprints names = new Fingerprints(MAX_KEY_SLOTS, null);
+        for (long start = reader.position(); record.next(); start = reader.position()) {
+            RdbKey key = record.key();
+            String module = record.module();
+            if (module != null && modules.size() < MAX_NAMED_MODULES && !modules.containsKey(module)) {
+                String reason = "data of the module type " + module + ", which Kermes cannot load";
+                modules.put(module, new FileFault(file.name(), start, reason + in(key)));
+            }
+            if (key != null) {
+                if (record.isWhole(key.name()) && names.repeats(key.database(), key.name())) {
+                    throw reader.fault("a key comes twice in database " + key.database());
+                }
+                keys++;
+                highestDatabase = Math.max(highestDatabase, key.database());
+                listener.onKey(key, reader.position() - start, record.elements());
+            }
+        }
+        createdAt = record.createdAt();
+        keysCompared = names.overflowed() ? names.size() : -1;
+    }
+
+    /** Summed with its own checksum, an intact snapshot gives zero: what it gives instead is the CRC of the change. */
+    private void findChangedByte() throws IOException {
+        long length = end >= 0 ? end : file.size();
+        long trailer = length - 1 - Rdb.CHECKSUM_BYTES;
+        if (trailer < Rdb.HEADER_BYTES || file.at(trailer) != Rdb.END) {
+            return;
+        }
+        Crc64 crc = new Crc64();
+        file.copy(0, length, crc::update);
+        ChangedByte found = ChangedByte.find(Crc64.POLYNOMIAL, Long.SIZE, crc.value(), 0, length);
+        if (found == null) {
+            return;
+        }
+        file.mend(found.offset(), found.mask());
+        try {
+            RdbReader reader = RdbReader.open(file);
+            RecordCheck record = new RecordCheck(reader);
+            for (long start = reader.position(); record.next(); start = reader.position()) {
+                if (found.offset() >= start && found.offset() < reader.position()) {
+                    changedRecord = in(record.key());
+                }
+            }
+            changed = found;
+            end = length;
+        } catch (RdbFault stillDamaged) {
+            changed = null;
+        } finally {
+            file.mend(found.offset(), 0);
+        }
+    }
+
+    private static String in(@Nullable RdbKey key) {
+        return key == null ? "" : ", in key " + RdbKey.show(key.name());
+    }
+}
