@@ -33,14 +33,17 @@ public final class Doubles {
 
     /** The fewest digits that read back as the same double. */
     public static String format(double value) {
+        boolean whole = value != 0 && value == Math.rint(value) && Math.abs(value) <= 0x1p62;
+        return whole ? Long.toString((long) value) : shortest(value);
+    }
+
+    /** As {@link #format}, but a round whole number may get an exponent. */
+    public static String shortest(double value) {
         if (!Double.isFinite(value)) {
             return Double.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
         }
         if (value == 0) {
             return 1 / value < 0 ? "-0" : "0";
-        }
-        if (value == Math.rint(value) && Math.abs(value) <= 0x1p62) {
-            return Long.toString((long) value);
         }
         BigDecimal shortest = new BigDecimal(NumberOutput.toString(value, true)).stripTrailingZeros();
         int exponent = shortest.precision() - shortest.scale() - 1;

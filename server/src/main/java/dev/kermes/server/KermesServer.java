@@ -3,72 +3,76 @@ package dev.kermes.server;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
-import dev.kermes.server.log.Log;
 import dev.kermes.server.memory.Memory;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.io.IOException;
 import java.security.SecureRandom;
-import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** A server on a thread of its own. A JVM can hold many. */
+/**
+ * A server on a thread of its own. A JVM can hold many. The methods that wait throw {@link BadSetting}, with one line
+ * that says why, if the server could not start.
+ */
 public final class KermesServer implements AutoCloseable {
-    private record Running(int port, Runnable stop) {}
-
-    private final CompletableFuture<Running> ready = new CompletableFuture<>();
-    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private final CompletableFuture<Server> made = new CompletableFuture<>();
+    private final CompletableFuture<Integer> ready = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
 
     private KermesServer() {}
 
-    /** Returns once the data is loaded and clients are served, or throws {@link BadSetting} with the reason why not. */
-    public static KermesServer start(Config config, long memoryBudget, InstantSource clock, Log log) {
+    /** Returns at once, while the server starts. */
+    public static KermesServer launch(Config config, Host host) {
         KermesServer server = new KermesServer();
         // Netty's buffer pools are fast only on a thread of its own kind.
-        new FastThreadLocalThread(() -> server.run(config, memoryBudget, clock, log), "kermes").start();
-        join(server.ready);
+        new FastThreadLocalThread(() -> server.run(config, host), "kermes").start();
         return server;
     }
 
+    /** Waits until the data is loaded and clients are served. */
     public int port() {
-        return ready.join().port();
+        return join(ready);
     }
 
-    /** Waits until SHUTDOWN or {@link #close} has stopped the server. */
+    /** Asks the server to stop as SHUTDOWN does. If it cannot save the data, it keeps running unless forced. */
+    public void requestShutdown(boolean force) {
+        if (!stopped.isDone()) {
+            join(made).requestShutdown(force);
+        }
+    }
+
+    /** Waits until the server has stopped, and has freed its memory, files and port. */
     public void awaitStop() {
         join(stopped);
     }
 
-    /** Stops the server as SHUTDOWN does, and frees its memory, files and port. */
     @Override
     public void close() {
-        if (!stopped.isDone()) {
-            ready.join().stop().run();
-        }
+        requestShutdown(true);
         awaitStop();
     }
 
-    private void run(Config config, long memoryBudget, InstantSource clock, Log log) {
-        Throwable failure = null;
-        try (Memory memory = new Memory(memoryBudget, new SecureRandom().nextLong())) {
-            Server.run(config, memory, clock, log, (port, stop) -> ready.complete(new Running(port, stop)));
-        } catch (IOException e) {
-            failure = new BadSetting(DataFiles.describe(e));
-        } catch (RuntimeException | Error e) {
-            failure = e;
-        }
-        if (failure == null) {
-            ready.complete(new Running(0, () -> {}));
-            stopped.complete(null);
-        } else {
+    private void run(Config config, Host host) {
+        try (Memory memory = new Memory(host.memoryBudget(), new SecureRandom().nextLong());
+                Server server = new Server(config, host, memory)) {
+            made.complete(server);
+            boolean started = server.start();
+            ready.complete(server.port());
+            if (started) {
+                server.serve();
+            }
+        } catch (IOException | RuntimeException | Error e) {
+            Throwable failure = e instanceof IOException io ? new BadSetting(DataFiles.describe(io)) : e;
+            made.completeExceptionally(failure);
             ready.completeExceptionally(failure);
             stopped.completeExceptionally(failure);
         }
+        stopped.complete(true);
     }
 
-    private static void join(CompletableFuture<?> future) {
+    private static <T> T join(CompletableFuture<T> future) {
         try {
-            future.join();
+            return future.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof BadSetting refusal ? refusal : e;
         }

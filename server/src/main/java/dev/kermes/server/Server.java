@@ -8,51 +8,100 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Compactor;
 import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.net.Connections;
 import dev.kermes.server.net.EventLoop;
 import dev.kermes.server.persistence.Persistence;
 import dev.kermes.server.types.Limits;
+import java.io.Closeable;
 import java.io.IOException;
-import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 
-/** Wires the parts of one server together, and takes them through its life on the calling thread. */
-final class Server {
-    private Server() {}
+/** Wires the parts of one server together. It belongs to the thread that made it, unless a method says otherwise. */
+final class Server implements Closeable, Persistence.Loop {
+    private final Config config;
+    private final Log log;
+    private final Persistence persistence;
+    private final EventLoop loop;
+    private final List<Upkeep> upkeep;
 
-    /** Returns when the server has stopped. {@code onReady} gets the port, and a way to stop it from any thread. */
-    static void run(Config config, Memory memory, InstantSource clock, Log log, BiConsumer<Integer, Runnable> onReady)
-            throws IOException {
+    Server(Config config, Host host, Memory memory) {
+        this.config = config;
+        log = host.log();
         config.loglevel.follow(log::setLevel);
         Limits limits = new Limits();
-        Keyspace keys =
-                new Keyspace(memory, limits, clock, config.databases.get().intValue());
+        Keyspace keys = new Keyspace(
+                memory, limits, host.clock(), config.databases.get().intValue());
         Expirer expirer = new Expirer(keys);
-        Commands commands = new Commands(config, keys, expirer, clock, log);
+        Commands commands = new Commands(config, keys, expirer, host.clock(), log);
         DataCommands.register(commands, config, limits);
-        Persistence persistence = new Persistence(config);
+        persistence = new Persistence(config, keys, commands, host.files(), host.clock(), log);
+        assert commands.handlers.missing().isEmpty() : commands.handlers.missing();
         Dispatcher dispatcher = commands.dispatcher(persistence);
-        Connections connections = new Connections(config, keys, commands, dispatcher, persistence, clock, log);
-        try (EventLoop loop = EventLoop.create(config, connections, log)) {
-            loop.listen(log);
-            commands.handlers.addForSession("SHUTDOWN", (args, session, reply) -> loop.stop());
-            commands.info.add("Server", fields -> {
-                fields.put("tcp_port", loop.port());
-                fields.put("multiplexing_api", loop.transport());
-            });
-            assert commands.handlers.missing().isEmpty() : commands.handlers.missing();
-            log.notice("Kermes " + Version.KERMES + ", port " + loop.port() + ", " + loop.transport() + ", PID: "
-                    + ProcessHandle.current().pid());
-            if (!config.givenInVain().isEmpty()) {
-                log.notice("These directives have no effect in Kermes: " + String.join(", ", config.givenInVain()));
-            }
-            log.notice("Server initialized");
-            log.notice("Ready to accept connections tcp");
-            onReady.accept(loop.port(), () -> loop.execute(loop::stop));
-            loop.run(List.of(dispatcher, connections, expirer, new Compactor(keys)));
+        Connections connections = new Connections(config, keys, commands, dispatcher, persistence, host.clock(), log);
+        loop = EventLoop.create(config, connections, log);
+        commands.info.add("Server", fields -> {
+            fields.put("tcp_port", loop.port());
+            fields.put("multiplexing_api", loop.transport());
+        });
+        upkeep = new ArrayList<>(List.of(dispatcher, connections, expirer, persistence, new Compactor(keys)));
+        if (host.ownsJvm()) {
+            upkeep.add(new HeapTrimmer(connections::bufferedBytes));
+        }
+    }
+
+    /** Listens, and loads the data. Returns false if the server was told to stop meanwhile. */
+    boolean start() throws IOException {
+        loop.listen(log);
+        log.notice("Kermes " + Version.KERMES + ", port " + loop.port() + ", " + loop.transport() + ", PID: "
+                + ProcessHandle.current().pid());
+        if (!config.givenInVain().isEmpty()) {
+            log.notice("These directives have no effect in Kermes: " + String.join(", ", config.givenInVain()));
+        }
+        log.notice("Server initialized");
+        if (!persistence.start(this)) {
+            return false;
+        }
+        log.notice("Ready to accept connections tcp");
+        return true;
+    }
+
+    void serve() {
+        loop.run(upkeep);
+    }
+
+    int port() {
+        return loop.port();
+    }
+
+    /** Asks for what SHUTDOWN does. Any thread may call this. */
+    void requestShutdown(boolean force) {
+        loop.execute(() -> persistence.shutDown(force));
+    }
+
+    @Override
+    public boolean poll() {
+        return loop.poll();
+    }
+
+    @Override
+    public void wake() {
+        loop.wake();
+    }
+
+    @Override
+    public void stop() {
+        loop.stop();
+    }
+
+    /** The files are released first, so that a client who sees the connection close can start the next server. */
+    @Override
+    public void close() throws IOException {
+        try (loop) {
+            persistence.close();
         }
     }
 }

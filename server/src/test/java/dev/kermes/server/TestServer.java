@@ -7,6 +7,8 @@ import dev.kermes.server.config.ConfigReader;
 import dev.kermes.server.log.Log;
 import dev.kermes.testkit.Await;
 import dev.kermes.testkit.Client;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -27,13 +29,16 @@ public final class TestServer implements AutoCloseable {
 
     /** The options are those of the command line. */
     public TestServer(String... options) {
-        this(config(options), 1L << 30, START_MS);
+        this(config(options), 1L << 30);
     }
 
-    public TestServer(Config config, long memoryBudget, long startMs) {
-        nowMs.set(startMs);
+    public TestServer(Config config, long memoryBudget) {
+        this(config, memoryBudget, FileSystems.getDefault());
+    }
+
+    public TestServer(Config config, long memoryBudget, FileSystem files) {
         InstantSource clock = () -> Instant.ofEpochMilli(nowMs.get());
-        server = KermesServer.start(config, memoryBudget, clock, new Log(log::add, clock));
+        server = KermesServer.launch(config, new Host(memoryBudget, clock, new Log(log::add, clock), files, false));
         client = connect();
     }
 

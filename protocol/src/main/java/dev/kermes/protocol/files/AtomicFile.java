@@ -51,6 +51,11 @@ public final class AtomicFile implements Closeable {
         }
     }
 
+    /** Where the bytes are until the commit. */
+    public Path temporary() {
+        return temporary;
+    }
+
     public FileChannel channel() {
         return channel;
     }

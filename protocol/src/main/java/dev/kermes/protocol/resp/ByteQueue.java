@@ -113,6 +113,19 @@ public final class ByteQueue {
         }
     }
 
+    /** Moves as many bytes as fit to the start of an array, and returns how many. */
+    public int moveTo(byte[] target) {
+        int count = (int) Math.min(size(), target.length);
+        Slice piece = new Slice();
+        for (int done = 0; done < count; ) {
+            int step = Math.min(peek(piece).length(), count - done);
+            System.arraycopy(piece.array(), piece.offset(), target, done, step);
+            skip(step);
+            done += step;
+        }
+        return count;
+    }
+
     /** Takes back the newest bytes, until {@code size} are left. */
     public void truncate(long size) {
         tailEnd = tailStart + (int) Math.max(0, Math.min(size - fullBytes, tailEnd - tailStart));

@@ -34,7 +34,7 @@ public final class Commands {
         Watches watches = new Watches(keys);
         PubSub pubSub = new PubSub();
         transactions = new Transactions(keys, runner, watches, monitors);
-        keys.setObserver(new Reactions(config, watches, blocking, pubSub));
+        keys.setObserver(new Reactions(config, keys, watches, blocking, pubSub));
 
         sessions.onReset(transactions::discard);
         sessions.onReset(blocking::cancel);

@@ -3,10 +3,12 @@ package dev.kermes.server.commands;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Observer;
 
 /** All that follows a change of a key: watches trip, blocked clients become ready, notifications go out. */
 final class Reactions implements Observer {
+    private final Keyspace keys;
     private final Watches watches;
     private final Blocking blocking;
     private final PubSub pubSub;
@@ -14,7 +16,8 @@ final class Reactions implements Observer {
     /** The letters of {@code notify-keyspace-events}. */
     private String classes = "";
 
-    Reactions(Config config, Watches watches, Blocking blocking, PubSub pubSub) {
+    Reactions(Config config, Keyspace keys, Watches watches, Blocking blocking, PubSub pubSub) {
+        this.keys = keys;
         this.watches = watches;
         this.blocking = blocking;
         this.pubSub = pubSub;
@@ -40,7 +43,7 @@ final class Reactions implements Observer {
     }
 
     private void announce(int database, Slice key, Event event) {
-        if (classes.isEmpty() || classes.indexOf(event.classLetter()) < 0) {
+        if (classes.isEmpty() || keys.isLoading() || classes.indexOf(event.classLetter()) < 0) {
             return;
         }
         if (classes.indexOf('K') >= 0) {

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one command that has been let in: its handler, then its effects. However it fails, the log matches the data. */
 public final class Runner {
+    private static final String INTERNAL_ERROR = "ERR internal error";
+
     private final Handlers handlers;
     private final Keyspace keys;
     private final Stats stats;
@@ -48,6 +50,11 @@ public final class Runner {
         return error;
     }
 
+    /** Whether an error is what the command says to such data, and not a failure of this server. */
+    public static boolean isCommandsOwnError(String error) {
+        return !error.equals(Gate.OUT_OF_MEMORY) && !error.startsWith(INTERNAL_ERROR) && !error.contains("Bad data");
+    }
+
     void refuse(Session session, String error) {
         stats.countError(error);
         session.output().error(error);
@@ -77,6 +84,6 @@ public final class Runner {
             return Gate.OUT_OF_MEMORY;
         }
         log.bug("Internal error in " + command.spec().name(), failure);
-        return "ERR internal error in '" + command.spec().label() + "'; the server's log has the details";
+        return INTERNAL_ERROR + " in '" + command.spec().label() + "'; the server's log has the details";
     }
 }

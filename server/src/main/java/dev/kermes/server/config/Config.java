@@ -84,6 +84,17 @@ public final class Config {
     public final Setting<Boolean> aofLoadTruncated = add("aof-load-truncated", Format.YES_NO, true, ANY_TIME);
     public final Setting<Boolean> aofChecksums = add("aof-checksums", Format.YES_NO, true, ANY_TIME);
     public final Setting<Boolean> aofTimestampEnabled = add("aof-timestamp-enabled", Format.YES_NO, false, ANY_TIME);
+    public final Setting<Boolean> aofUseRdbPreamble = add("aof-use-rdb-preamble", Format.YES_NO, true, ANY_TIME);
+    public final Setting<Long> autoAofRewritePercentage = add("auto-aof-rewrite-percentage", COUNT, 100L, ANY_TIME);
+    public final Setting<Long> autoAofRewriteMinSize = add("auto-aof-rewrite-min-size", BYTES, 64 * MB, ANY_TIME);
+    public final Setting<Boolean> rdbcompression = add("rdbcompression", Format.YES_NO, true, ANY_TIME);
+    public final Setting<Boolean> rdbchecksum = add("rdbchecksum", Format.YES_NO, true, AT_START);
+    public final Setting<Boolean> stopWritesOnBgsaveError =
+            add("stop-writes-on-bgsave-error", Format.YES_NO, true, ANY_TIME);
+
+    // Microseconds for each key, to give tests time to look at a save or a load
+    public final Setting<Long> rdbKeySaveDelay = add("rdb-key-save-delay", COUNT, 0L, ANY_TIME);
+    public final Setting<Long> keyLoadDelay = add("key-load-delay", COUNT, 0L, ANY_TIME);
 
     // The process
     public final Setting<Path> logfile = add("logfile", Format.PATH, Path.of(""), AT_START);
@@ -99,6 +110,9 @@ public final class Config {
             add("activerehashing", Format.YES_NO, true, ANY_TIME),
             add("jemalloc-bg-thread", Format.YES_NO, true, ANY_TIME),
             add("always-show-logo", Format.YES_NO, false, AT_START),
+            add("no-appendfsync-on-rewrite", Format.YES_NO, false, ANY_TIME),
+            add("aof-rewrite-incremental-fsync", Format.YES_NO, true, ANY_TIME),
+            add("rdb-save-incremental-fsync", Format.YES_NO, true, ANY_TIME),
             add("list-compress-depth", COUNT, 0L, ANY_TIME),
             add("sanitize-dump-payload", Format.oneOf("no", "yes", "clients"), "yes", ANY_TIME));
 

@@ -48,6 +48,11 @@ public final class Effects {
         }
     }
 
+    /** False if effects go nowhere, and so need not be worked out. */
+    public boolean isLogging() {
+        return sink != null;
+    }
+
     public boolean inTransaction() {
         return transactionDepth > 0;
     }

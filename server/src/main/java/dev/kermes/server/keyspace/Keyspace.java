@@ -375,6 +375,16 @@ public final class Keyspace {
         return next;
     }
 
+    /** Shows every stored entry. The visitor must not change the keyspace. */
+    public void forEachEvenIfDue(int number, Consumer<Entry> visitor) {
+        Database database = databases[number];
+        Entry view = newView();
+        long cursor = 0;
+        do {
+            cursor = database.table.scan(cursor, 1024, block -> visitor.accept(view.point(database, block)));
+        } while (cursor != 0);
+    }
+
     public @Nullable Slice randomKey() {
         Database database = databases[selected];
         while (database.table.size() > 0) {

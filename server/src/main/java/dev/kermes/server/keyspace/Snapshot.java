@@ -89,6 +89,10 @@ public final class Snapshot {
         open = null;
     }
 
+    public boolean isAbandoned() {
+        return output == null;
+    }
+
     /** Does some tens of microseconds of work. Returns false once the snapshot is complete. */
     public boolean step() {
         if (open != null) {
@@ -183,7 +187,11 @@ public final class Snapshot {
     }
 
     private void advance(Open value) {
-        value.cursor = value.entry.value().export(value.cursor, STEP_ELEMENTS, value.to);
+        try {
+            value.cursor = value.entry.value().export(value.cursor, STEP_ELEMENTS, value.to);
+        } catch (OutOfMemoryError e) {
+            abandon();
+        }
         if (value.cursor == 0 && output != null) {
             output.end(false);
             open = null;
@@ -195,8 +203,12 @@ public final class Snapshot {
         Output to = output;
         if (to != null) {
             boolean aside = open != null;
-            entry.value().exportAll(to.begin(databases.indexOf(entry.database()), entry, aside));
-            to.end(aside);
+            try {
+                entry.value().exportAll(to.begin(databases.indexOf(entry.database()), entry, aside));
+                to.end(aside);
+            } catch (OutOfMemoryError e) {
+                abandon(); // The output has part of an entry, so it must never become the file.
+            }
         }
     }
 

@@ -78,6 +78,11 @@ public final class Connections implements Upkeep {
         }
     }
 
+    /** What all clients' buffers take together. */
+    public long bufferedBytes() {
+        return limits.totalBytes();
+    }
+
     /** How long the loop may sleep, as far as clients are concerned. */
     long msUntilWork() {
         return !awake.isEmpty() ? 0 : Math.min(waiting.isEmpty() ? Long.MAX_VALUE : 1, dispatcher.msUntilNextTimeout());

@@ -8,11 +8,12 @@ import io.netty.channel.ManualIoEventLoop;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 
 /**
  * The server's one thread. Netty is driven by hand, and commands run outside its callbacks, so that long work such as a
- * load can call {@link #poll} to answer clients meanwhile. All but {@link #execute} is for the thread that made it.
+ * load can call {@link #poll} to answer clients meanwhile. It belongs to the thread that made it.
  */
 public final class EventLoop implements Executor, AutoCloseable {
     private static final long TICK_NS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -65,7 +66,16 @@ public final class EventLoop implements Executor, AutoCloseable {
     @Override
     public void execute(Runnable task) {
         tasks.add(task);
-        io.execute(() -> {});
+        wake();
+    }
+
+    /** Ends the thread's sleep, or its next one. Any thread may call this. */
+    public void wake() {
+        try {
+            io.execute(() -> {});
+        } catch (RejectedExecutionException closed) {
+            // Then nothing sleeps any more.
+        }
     }
 
     /** Serves clients and does the upkeep, until {@link #stop}. */

@@ -1,38 +1,191 @@
 package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.server.commands.Commands;
+import dev.kermes.server.commands.Info;
 import dev.kermes.server.commands.Storage;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Snapshot;
+import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.log.Log;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps nothing, and refuses to promise otherwise. */
-public final class Persistence implements Storage {
-    public Persistence(Config config) {
-        config.appendonly.follow(on -> {
-            if (on) {
-                throw new BadSetting("This build has no append-only file");
+/** The server's files: puts this package together, and is all that the rest of the server sees of it. */
+public final class Persistence implements Storage, Upkeep, Closeable {
+    /** What persistence needs of the server's thread. */
+    public interface Loop {
+        /** Answers waiting clients during a load. Returns false if the server is to stop. */
+        boolean poll();
+
+        /** Any thread may call this. */
+        void wake();
+
+        void stop();
+    }
+
+    private final ExecutorService background = Executors.newCachedThreadPool(task -> new Thread(task, "kermes-disk"));
+    private final Context context;
+    private final Jobs jobs;
+    private final AppendOnly aof;
+    private final Saver saver;
+    private final Recovery recovery;
+    private volatile @Nullable Loop loop;
+    private boolean shutDown;
+
+    public Persistence(
+            Config config, Keyspace keys, Commands commands, FileSystem files, InstantSource clock, Log log) {
+        Path dir = files.getPath(config.dir.get().toString());
+        context = new Context(config, keys, clock, log, dir, background, this::wakeLoop);
+        jobs = new Jobs(context);
+        aof = new AppendOnly(context, jobs);
+        saver = new Saver(context, jobs, aof::isCurrent);
+        recovery = new Recovery(context, commands.runner, jobs, aof, saver);
+        new PersistenceCommands(this, jobs, aof, saver, recovery).register(commands.handlers);
+        new DumpCommands(config).register(commands.handlers);
+        Digest.register(commands.handlers);
+        commands.info.add("Persistence", this::describe);
+    }
+
+    /** Loads the data, and starts keeping it. Returns false if the server was told to stop meanwhile. */
+    public boolean start(Loop loop) throws IOException {
+        this.loop = loop;
+        if (!recovery.loadAtStart(loop::poll)) {
+            return false;
+        }
+        Config config = context.config();
+        for (var setting : List.of(config.appendonly, config.aofChecksums, config.aofTimestampEnabled)) {
+            setting.follow(value -> applySettings());
+        }
+        return true;
+    }
+
+    /** Puts the data on disk and stops the loop. If the data cannot be kept, the server goes on, unless forced. */
+    public void shutDown(boolean force) {
+        shutDown(saver.hasRules(), force);
+    }
+
+    /** Returns whether the server is stopping. */
+    boolean shutDown(boolean save, boolean force) {
+        Log log = context.log();
+        if (shutDown) {
+            return true;
+        }
+        // Half-loaded data must never replace the files that it came from.
+        if (!context.keys().isLoading()) {
+            saver.cancel();
+            boolean kept = aof.makeDurable();
+            aof.cancelRewrite();
+            if (save) {
+                log.notice("Saving the final RDB snapshot before exiting.");
+                kept &= saver.saveNow();
             }
-        });
+            if (!kept && !force) {
+                log.warning("Errors trying to shut down the server: the data is not all on disk, so it keeps running.");
+                return false;
+            }
+        }
+        shutDown = true;
+        log.warning("Kermes is now ready to exit, bye bye...");
+        if (loop != null) {
+            loop.stop();
+        }
+        return true;
     }
 
     @Override
     public @Nullable String writeError() {
-        return null;
+        if (shutDown) {
+            return "ERR The server is shutting down";
+        }
+        String error = aof.writeError();
+        return error != null ? error : saver.writeError();
     }
 
     @Override
     public boolean mayPostpone() {
-        return false;
+        return jobs.isRunning();
     }
 
     @Override
     public boolean mustWait(int database, Slice key) {
-        return false;
+        Snapshot snapshot = context.keys().snapshot();
+        return snapshot != null && (jobs.isBehind() || snapshot.mustWaitFor(database, key));
     }
 
     @Override
     public boolean flush() {
-        return true;
+        return aof.flush();
+    }
+
+    @Override
+    public void tick() {
+        try {
+            applySettings(); // CONFIG SET inside a transaction has to wait until here.
+        } catch (BadSetting e) {
+            context.log().warning(e.reason());
+            context.config().appendonly.set("no");
+        }
+        aof.tick();
+        saver.tick();
+    }
+
+    @Override
+    public boolean step() {
+        return jobs.step();
+    }
+
+    @Override
+    public void close() throws IOException {
+        loop = null;
+        try (aof;
+                saver) {
+            saver.cancel();
+            aof.invalidate();
+            awaitBackground();
+        }
+    }
+
+    private void awaitBackground() {
+        background.shutdown();
+        try {
+            if (!background.awaitTermination(1, TimeUnit.MINUTES)) {
+                context.log().warning("A file operation is still running");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void applySettings() {
+        try {
+            aof.applySettings();
+        } catch (IOException e) {
+            throw new BadSetting("Unable to turn on AOF: " + DataFiles.describe(e));
+        }
+    }
+
+    private void wakeLoop() {
+        Loop running = loop;
+        if (running != null) {
+            running.wake();
+        }
+    }
+
+    private void describe(Info.Fields fields) {
+        recovery.describe(fields);
+        saver.describe(fields);
+        aof.describe(fields);
     }
 }

@@ -139,7 +139,7 @@ class BitmapCommandsTest {
 
     @Test
     void aStringThatCannotGrowStaysAsItWas() {
-        try (TestServer small = new TestServer(TestServer.config(), 16 << 20, TestServer.START_MS)) {
+        try (TestServer small = new TestServer(TestServer.config(), 16 << 20)) {
             small.check("SET b text");
             assertThat(small.run("BITFIELD b SET u8 0 0 SET u8 #50000000 1")).startsWith("-OOM");
             small.check("GET b -> \"text\"");

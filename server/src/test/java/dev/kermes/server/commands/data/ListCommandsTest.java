@@ -119,7 +119,7 @@ class ListCommandsTest {
 
     @Test
     void aMoveThatFindsNoMemoryKeepsTheElement() {
-        try (TestServer small = new TestServer(TestServer.config(), 16 << 20, TestServer.START_MS)) {
+        try (TestServer small = new TestServer(TestServer.config(), 16 << 20)) {
             String huge = "h".repeat(9 << 20);
             assertThat(small.client().call("RPUSH", "l", "a", huge)).hasToString(":2");
             assertThat(small.run("RPOPLPUSH l other")).startsWith("-OOM");

@@ -127,7 +127,7 @@ class SetCommandsTest {
 
     @Test
     void aMoveThatRunsOutOfMemoryKeepsTheMember() {
-        try (TestServer small = new TestServer(TestServer.config(), 1 << 20, TestServer.START_MS)) {
+        try (TestServer small = new TestServer(TestServer.config(), 1 << 20)) {
             String member = "m".repeat(600_000);
             Client client = small.client();
             assertThat(client.call("SADD", "from", member).text()).isEqualTo("1");

@@ -1,0 +1,13 @@
+package dev.kermes.server;
+
+import dev.kermes.server.log.Log;
+import java.nio.file.FileSystem;
+import java.time.InstantSource;
+
+/**
+ * What a server takes from the process around it.
+ *
+ * @param memoryBudget the most bytes that the data may take
+ * @param ownsJvm whether the server may ask for garbage collections, which would stall anything else in the JVM
+ */
+public record Host(long memoryBudget, InstantSource clock, Log log, FileSystem files, boolean ownsJvm) {}

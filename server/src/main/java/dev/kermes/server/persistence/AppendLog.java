@@ -1,0 +1,224 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.aof.AofWriter;
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Effects;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The AOF file that is being appended to. A failed write keeps its bytes and is tried again. A failed sync is final: the
+ * kernel may have dropped the pages, and would not say so twice.
+ */
+final class AppendLog implements Effects.Sink {
+    private static final long SYNC_EVERY_MS = 1000;
+
+    /** Under {@code everysec}, no write is acknowledged while one this old is not on disk. */
+    private static final long MOST_UNSYNCED_MS = 2000;
+
+    /** A burst is synced sooner than each second, so that no one sync is long. */
+    private static final long SYNC_BYTES = 32 << 20;
+
+    private static final long MOST_QUEUED_BYTES = 8 << 20;
+    private static final long NONE = Long.MAX_VALUE;
+
+    private final Context context;
+    private final Config config;
+    private final FileChannel channel;
+    private final ByteQueue queue = new ByteQueue(this::makeRoom);
+    private final AofWriter writer = new AofWriter(queue);
+
+    /** Bytes from the queue that the file has not taken yet. */
+    private final ByteBuffer staged = ByteBuffer.allocate(256 << 10).limit(0);
+
+    private long size;
+    private long nowMs;
+    private boolean timestamps;
+    private @Nullable String writeFailure;
+    private @Nullable String syncFailure;
+
+    /** The bytes that no sync has been started for, and when the first of them was written. */
+    private long dirtyBytes;
+
+    private long dirtySinceMs = NONE;
+
+    /** The running sync, which ends with its failure or null, and when the first of its bytes was written. */
+    private @Nullable CompletableFuture<@Nullable String> syncing;
+
+    private long syncingSinceMs = NONE;
+
+    AppendLog(Context context, FileChannel channel) throws IOException {
+        this.context = context;
+        this.config = context.config();
+        this.channel = channel;
+        size = channel.size();
+        channel.position(size);
+        nowMs = context.clock().millis();
+        applySettings();
+    }
+
+    void applySettings() {
+        timestamps = config.aofTimestampEnabled.get();
+        writer.setTimestamps(timestamps);
+        writer.setCheckpoints(config.aofChecksums.get());
+    }
+
+    @Override
+    public void append(int database, Slice command) {
+        // Only timestamps are worth reading the clock for each command.
+        writer.append(database, command, timestamps ? context.keys().nowMs() : nowMs);
+    }
+
+    @Override
+    public void beginTransaction() {
+        writer.beginTransaction();
+    }
+
+    @Override
+    public void endTransaction() {
+        writer.endTransaction();
+    }
+
+    /** The bytes in the file. */
+    long size() {
+        return size;
+    }
+
+    long dirtyBytes() {
+        return dirtyBytes;
+    }
+
+    @Nullable
+    String writeFailure() {
+        return writeFailure;
+    }
+
+    @Nullable
+    String syncFailure() {
+        return syncFailure;
+    }
+
+    /** Writes what is queued, and syncs as the policy says. Returns whether writes so far may be acknowledged. */
+    boolean flush() {
+        nowMs = context.clock().millis();
+        if (writeFailure == null) {
+            write();
+        }
+        collectSync(false);
+        String policy = config.appendfsync.get();
+        if (policy.equals("always")) {
+            sync();
+        } else if (policy.equals("everysec")) {
+            if (dirtyBytes >= SYNC_BYTES || (dirtyBytes > 0 && Math.abs(nowMs - dirtySinceMs) >= SYNC_EVERY_MS)) {
+                startSync();
+            }
+            if (nowMs - Math.min(syncingSinceMs, dirtySinceMs) >= MOST_UNSYNCED_MS) {
+                return false;
+            }
+        }
+        return writeFailure == null && syncFailure == null;
+    }
+
+    void tick() {
+        writer.tick(context.clock().millis());
+        write();
+    }
+
+    /** Starts a sync on another thread, unless one is running. */
+    void startSync() {
+        if (syncing == null && syncFailure == null) {
+            syncingSinceMs = dirtySinceMs;
+            markClean();
+            syncing = CompletableFuture.supplyAsync(this::force, context.background());
+        }
+    }
+
+    boolean isSyncing() {
+        return syncing != null;
+    }
+
+    /** Puts all commands so far on disk, whatever the policy. Returns whether that worked. */
+    boolean makeDurable() {
+        writer.checkpoint();
+        write();
+        sync();
+        return writeFailure == null && syncFailure == null;
+    }
+
+    /** Anything that is not durable by now may be lost. */
+    void close() {
+        collectSync(true);
+        try {
+            channel.close();
+        } catch (IOException e) {
+            context.log().warning("Failed closing the AOF: " + DataFiles.describe(e));
+        }
+    }
+
+    private boolean makeRoom() {
+        if (queue.size() > MOST_QUEUED_BYTES && writeFailure == null) {
+            write();
+        }
+        return true;
+    }
+
+    private void write() {
+        try {
+            while (staged.hasRemaining() || !queue.isEmpty()) {
+                if (!staged.hasRemaining()) {
+                    staged.clear().limit(queue.moveTo(staged.array()));
+                }
+                int count = channel.write(staged);
+                size += count;
+                dirtyBytes += count;
+                dirtySinceMs = Math.min(dirtySinceMs, nowMs);
+            }
+            if (writeFailure != null) {
+                writeFailure = null;
+                context.log().warning("AOF write error looks solved, Kermes can write again.");
+            }
+        } catch (IOException e) {
+            if (writeFailure == null) {
+                context.log().warning("Error writing to the AOF file: " + DataFiles.describe(e));
+            }
+            writeFailure = DataFiles.describe(e);
+        }
+    }
+
+    private void sync() {
+        collectSync(true);
+        if (dirtyBytes > 0 && syncFailure == null) {
+            markClean();
+            syncFailure = force();
+        }
+    }
+
+    private void collectSync(boolean wait) {
+        if (syncing != null && (wait || syncing.isDone())) {
+            syncFailure = syncing.join();
+            syncing = null;
+            syncingSinceMs = NONE;
+        }
+    }
+
+    private void markClean() {
+        dirtyBytes = 0;
+        dirtySinceMs = NONE;
+    }
+
+    private @Nullable String force() {
+        try {
+            channel.force(false);
+            return null;
+        } catch (IOException e) {
+            context.log().warning("Error syncing the AOF file: " + DataFiles.describe(e));
+            return DataFiles.describe(e);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.aof.AofWriter;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.protocol.resp.CommandEncoder;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Entry;
+import dev.kermes.server.keyspace.Rebuilder;
+import dev.kermes.server.types.Elements;
+
+/** Entries as the commands that build them: the base of an AOF under {@code aof-use-rdb-preamble no}. */
+final class CommandsEncoder implements EntryEncoder {
+    private final AofWriter writer;
+    private final Rebuilder rebuilder;
+    private int database;
+
+    CommandsEncoder(ByteQueue out, Config config, long nowMs) {
+        writer = new AofWriter(out);
+        writer.setCheckpoints(config.aofChecksums.get());
+        writer.setTimestamps(config.aofTimestampEnabled.get());
+        CommandEncoder encoder = new CommandEncoder();
+        rebuilder = new Rebuilder((name, arguments) -> writer.append(database, encoder.encode(name, arguments), nowMs));
+    }
+
+    @Override
+    public Elements begin(int database, Entry entry) {
+        this.database = database;
+        return rebuilder.begin(entry);
+    }
+
+    @Override
+    public void end() {
+        rebuilder.end();
+    }
+
+    @Override
+    public void finish() {
+        writer.checkpoint();
+    }
+}

@@ -1,0 +1,120 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.Dump;
+import dev.kermes.protocol.rdb.RdbKey;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Entry;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import java.io.IOException;
+import java.util.Objects;
+
+/** DUMP and RESTORE, which carry one value in the RDB format. */
+final class DumpCommands {
+    private static final Slice REPLACE = Slice.of("REPLACE");
+    private static final Slice ABSTTL = Slice.of("ABSTTL");
+
+    private record Options(boolean replace, boolean absolute, long idleSeconds) {}
+
+    private final Config config;
+
+    DumpCommands(Config config) {
+        this.config = config;
+    }
+
+    void register(Handlers handlers) {
+        handlers.add("DUMP", (args, keys, reply) -> {
+            Entry entry = keys.read(args.get(1));
+            reply.bulkOrNull(entry == null ? null : dump(entry));
+        });
+        handlers.add("RESTORE", this::restore);
+    }
+
+    private Slice dump(Entry entry) {
+        return RdbEncoder.dump(entry.type(), entry.value(), config.rdbcompression.get());
+    }
+
+    private void restore(Args args, Keyspace keys, RespWriter reply) {
+        Options options = options(args);
+        Slice key = args.get(1);
+        if (!options.replace && keys.find(key) != null) {
+            throw new Refusal("BUSYKEY Target key name already exists.");
+        }
+        long ttlMs = args.integer(2);
+        if (ttlMs < 0) {
+            throw new Refusal("ERR Invalid TTL value, must be >= 0");
+        }
+        long offsetMs = options.absolute ? 0 : keys.nowMs();
+        long deadlineMs = ttlMs == 0 ? Entry.NO_DEADLINE : Math.min(ttlMs, Long.MAX_VALUE - offsetMs) + offsetMs;
+        boolean expired = ttlMs > 0 && keys.hasPassed(deadlineMs - 1);
+        read(args.get(3), keys, key, deadlineMs, !expired);
+        if (!expired) {
+            Entry entry = Objects.requireNonNull(keys.find(key));
+            keys.setIdleSeconds(entry, options.idleSeconds);
+            if (keys.effects().isLogging()) {
+                // The payload as it came may be of a version that Redis 7.0 cannot replay.
+                keys.effects().log("RESTORE", key, Slice.of(ttlMs == 0 ? 0 : deadlineMs), dump(entry), REPLACE, ABSTTL);
+            }
+        } else if (keys.delete(key)) {
+            keys.effects().log("DEL", key);
+        }
+        reply.ok();
+    }
+
+    private static void read(Slice payload, Keyspace keys, Slice name, long deadlineMs, boolean keep) {
+        if (!Dump.hasValidFooter(payload)) {
+            throw new Refusal("ERR DUMP payload version or checksum are wrong");
+        }
+        try (RdbImport value = new RdbImport(keys) {
+            @Override
+            public void onKey(RdbKey key) throws IOException {
+                begin(key, name);
+            }
+        }) {
+            Dump.read(payload, value);
+            Edit<?> edit = value.finished();
+            if (keep) {
+                edit.setDeadline(deadlineMs);
+                edit.changed(Event.RESTORE);
+            }
+        } catch (RdbImport.Unloadable e) {
+            throw new Refusal("ERR Bad data format: " + e.getMessage());
+        } catch (IOException e) {
+            throw new Refusal("ERR Bad data format");
+        }
+    }
+
+    private static Options options(Args args) {
+        boolean replace = false;
+        boolean absolute = false;
+        long idleSeconds = -1;
+        long frequency = -1;
+        for (int i = 4; i < args.count(); i++) {
+            boolean hasNext = i + 1 < args.count();
+            if (args.is(i, "REPLACE")) {
+                replace = true;
+            } else if (args.is(i, "ABSTTL")) {
+                absolute = true;
+            } else if (args.is(i, "IDLETIME") && hasNext && frequency < 0) {
+                idleSeconds = args.integer(++i);
+                if (idleSeconds < 0) {
+                    throw new Refusal("ERR Invalid IDLETIME value, must be >= 0");
+                }
+            } else if (args.is(i, "FREQ") && hasNext && idleSeconds < 0) {
+                frequency = args.integer(++i); // It counts only under an LFU policy.
+                if (frequency < 0 || frequency > 255) {
+                    throw new Refusal("ERR Invalid FREQ value, must be >= 0 and <= 255");
+                }
+            } else {
+                throw Refusal.syntax();
+            }
+        }
+        return new Options(replace, absolute, Math.max(idleSeconds, 0));
+    }
+}

@@ -1,0 +1,206 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.aof.AofReader;
+import dev.kermes.protocol.aof.Verdict;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.FileFault;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbFault;
+import dev.kermes.protocol.rdb.RdbKey;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.server.commands.Info;
+import dev.kermes.server.commands.Runner;
+import dev.kermes.server.commands.Session;
+import dev.kermes.server.commands.Sessions;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.memory.OutOfSpace;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** One load of an RDB file or an AOF. It reads all of the data, or throws with the file, the offset and what to do. */
+final class Loader {
+    private static final int RECORDS_BETWEEN_POLLS = 2048;
+
+    private final Context context;
+    private final Keyspace keys;
+    private final Runner runner;
+    private final BooleanSupplier poll;
+    private final long startMs;
+    private long totalBytes;
+    private long earlierFilesBytes;
+    private long position;
+    private long records;
+
+    /** {@code poll} answers waiting clients, and returns false if one has asked the server to stop. */
+    Loader(Context context, Runner runner, BooleanSupplier poll) {
+        this.context = context;
+        this.keys = context.keys();
+        this.runner = runner;
+        this.poll = poll;
+        startMs = context.clock().millis();
+    }
+
+    /** Expired keys may be left out only if no log goes on from here, since a log knows nothing of their going. */
+    void loadRdb(Path file, boolean dropExpired) throws IOException {
+        totalBytes = Files.size(file);
+        try (FileWindow window = FileWindow.open(file)) {
+            readRdb(window, dropExpired, "kermes-check-rdb " + shellWord(file));
+        }
+    }
+
+    /** {@code name} is what to give the repair tool. */
+    void loadAof(List<Path> parts, Path name) throws IOException {
+        String tool = "kermes-check-aof " + shellWord(name);
+        for (Path part : parts) {
+            if (!Files.exists(part)) {
+                throw new IOException(part + " is missing, though the manifest lists it. Restore it, or run: " + tool);
+            }
+            totalBytes += Files.size(part);
+        }
+        for (Path part : parts) {
+            long size = Files.size(part);
+            Verdict verdict = replay(part, tool);
+            earlierFilesBytes += size;
+            boolean nothingFollows = earlierFilesBytes == totalBytes;
+            if (verdict.kind() == Verdict.Kind.TORN && nothingFollows) {
+                setTailAside(part, verdict, name);
+            } else if (verdict.kind() != Verdict.Kind.CLEAN) {
+                throw new IOException("Bad file format reading the append only file " + verdict.message()
+                        + ". Nothing was changed. To see the remedies, run: " + tool);
+            }
+        }
+    }
+
+    void describe(Info.Fields fields) {
+        long loaded = earlierFilesBytes + position;
+        long elapsedMs = context.clock().millis() - startMs;
+        fields.put("loading_start_time", startMs / 1000);
+        fields.put("loading_total_bytes", totalBytes);
+        fields.put("loading_loaded_bytes", loaded);
+        fields.put("loading_loaded_perc", String.format(Locale.ROOT, "%.2f", 100.0 * loaded / Math.max(totalBytes, 1)));
+        fields.put("loading_eta_seconds", (long) (elapsedMs / 1000.0 * (totalBytes - loaded) / Math.max(loaded, 1)));
+    }
+
+    private void setTailAside(Path part, Verdict verdict, Path name) throws IOException {
+        String fault = "Unexpected end of file reading the append only file " + verdict.message();
+        if (!context.config().aofLoadTruncated.get()) {
+            throw new IOException(
+                    fault + ". Set aof-load-truncated yes, or run: kermes-check-aof --fix " + shellWord(name));
+        }
+        Path backup = DataFiles.setTailAside(part, verdict.soundBytes());
+        context.log()
+                .warning(fault + ". AOF loaded anyway because aof-load-truncated is enabled. The bytes from offset "
+                        + verdict.soundBytes() + " on are kept in " + backup);
+    }
+
+    private Verdict replay(Path part, String tool) throws IOException {
+        try (FileWindow window = FileWindow.open(part)) {
+            AofReader reader = new AofReader(window, RdbReader.isRdb(window) ? readRdb(window, false, tool) : 0);
+            Session session = Sessions.forReplay();
+            long refused = 0;
+            while (reader.next()) {
+                boolean selects = reader.spec().name().equals("SELECT");
+                String error = selects || reader.spec().has(Flag.WRITE)
+                        ? runner.run(session, reader.spec(), reader.request())
+                        : null;
+                if (error != null && (selects || !Runner.isCommandsOwnError(error))) {
+                    String hint = selects ? ". Raise the databases directive" : "";
+                    throw new FileFault(window.name(), reader.start(), reader.spec() + " failed: " + error + hint);
+                }
+                if (error != null && refused++ < 10) {
+                    context.log()
+                            .warning(window.name() + ", offset " + reader.start() + ": " + reader.spec()
+                                    + " had no effect: " + error);
+                }
+                advance(reader.end());
+            }
+            reader.notices().forEach(context.log()::notice);
+            return reader.verdict();
+        }
+    }
+
+    /** Returns the offset after the RDB. */
+    private long readRdb(FileWindow window, boolean dropExpired, String tool) throws IOException {
+        position = 0;
+        try (FileImport values = new FileImport(keys, dropExpired ? startMs : Long.MIN_VALUE)) {
+            RdbReader reader = RdbReader.open(window);
+            while (reader.next(values)) {
+                advance(reader.position());
+            }
+            return reader.position();
+        } catch (RdbImport.Unloadable e) {
+            throw new FileFault(window.name(), position, e.getMessage() + ". Nothing was changed");
+        } catch (OutOfSpace e) {
+            throw new FileFault(window.name(), position, "the data does not fit in the memory that the server has");
+        } catch (RdbFault e) {
+            boolean sound = e.kind() == RdbFault.Kind.VERSION || e.kind() == RdbFault.Kind.UNSUPPORTED;
+            throw new IOException(
+                    e.getMessage() + ". Nothing was changed" + (sound ? "" : ". To see the remedies, run: " + tool), e);
+        }
+    }
+
+    private void advance(long offset) throws IOException {
+        position = offset;
+        long delayMicros = context.config().keyLoadDelay.get();
+        if (delayMicros > 0) {
+            LockSupport.parkNanos(delayMicros * 1000);
+        }
+        if (delayMicros > 0 || ++records % RECORDS_BETWEEN_POLLS == 0) {
+            keys.tick();
+            if (!poll.getAsBoolean()) {
+                throw new InterruptedIOException("Stopped while loading");
+            }
+        }
+    }
+
+    private static String shellWord(Path path) {
+        String text = path.toString();
+        return text.matches("[\\w./+:@%=,-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+    }
+
+    /** Stores each key of a file. */
+    private static final class FileImport extends RdbImport {
+        private final long dropBeforeMs;
+
+        FileImport(Keyspace keys, long dropBeforeMs) {
+            super(keys);
+            this.dropBeforeMs = dropBeforeMs;
+        }
+
+        @Override
+        public void onKey(RdbKey key) throws IOException {
+            if (key.database() >= keys.databaseCount()) {
+                throw new Unloadable("it uses database " + key.database() + ". Raise the databases directive");
+            }
+            keys.begin(key.database());
+            begin(key, key.name());
+        }
+
+        @Override
+        public void onKeyEnd(RdbKey key) throws IOException {
+            Edit<?> edit = finished();
+            Slice name = key.name();
+            if (keys.holds(key.database(), name)) {
+                throw unloadable("comes twice");
+            }
+            if (key.expiresAtMs() == Rdb.NONE) {
+                edit.changed(Event.RESTORE);
+            } else if (key.expiresAtMs() >= dropBeforeMs) {
+                edit.setDeadline(key.expiresAtMs());
+                edit.changed(Event.RESTORE);
+            }
+            close();
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.Session;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+
+/** The commands that save, rewrite, reload and shut down. */
+final class PersistenceCommands {
+    private static final Set<String> SHUTDOWN_OPTIONS = Set.of("NOSAVE", "SAVE", "NOW", "FORCE", "ABORT");
+
+    private final Persistence persistence;
+    private final Jobs jobs;
+    private final AppendOnly aof;
+    private final Saver saver;
+    private final Recovery recovery;
+
+    PersistenceCommands(Persistence persistence, Jobs jobs, AppendOnly aof, Saver saver, Recovery recovery) {
+        this.persistence = persistence;
+        this.jobs = jobs;
+        this.aof = aof;
+        this.saver = saver;
+        this.recovery = recovery;
+    }
+
+    void register(Handlers handlers) {
+        handlers.add("SAVE", (args, keys, reply) -> {
+            refuseIfSaving();
+            save();
+            reply.ok();
+        });
+        handlers.add("BGSAVE", this::bgsave);
+        handlers.add("LASTSAVE", (args, keys, reply) -> reply.integer(saver.lastSaveSeconds()));
+        handlers.add("BGREWRITEAOF", this::bgrewriteaof);
+        handlers.addForSession("SHUTDOWN", this::shutdown);
+        handlers.add("DEBUG RELOAD", this::reload);
+        handlers.add("DEBUG LOADAOF", (args, keys, reply) -> attempt("AOF files", recovery::reloadAof, reply));
+    }
+
+    private void bgsave(Args args, Keyspace keys, RespWriter reply) {
+        boolean maySchedule = args.count() == 2 && args.is(1, "SCHEDULE");
+        if (args.count() > 1 && !maySchedule) {
+            throw Refusal.syntax();
+        }
+        refuseIfSaving();
+        if (jobs.canStart()) {
+            saver.start();
+            if (!saver.isSaving()) {
+                throw new Refusal("ERR " + saver.failure());
+            }
+            reply.status("Background saving started");
+        } else if (maySchedule || keys.effects().inTransaction()) {
+            saver.schedule();
+            reply.status("Background saving scheduled");
+        } else {
+            throw new Refusal(
+                    "ERR Another child process is active (AOF?): can't BGSAVE right now. Use BGSAVE SCHEDULE in"
+                            + " order to schedule a BGSAVE whenever possible.");
+        }
+    }
+
+    private void bgrewriteaof(Args args, Keyspace keys, RespWriter reply) {
+        if (aof.isRewriting()) {
+            throw new Refusal("ERR Background append only file rewriting already in progress");
+        }
+        if (!aof.requestRewrite()) {
+            reply.status("Background append only file rewriting scheduled");
+        } else if (aof.isRewriting()) {
+            reply.status("Background append only file rewriting started");
+        } else {
+            throw new Refusal("ERR Can't execute an AOF background rewriting: " + aof.rewriteFailure());
+        }
+    }
+
+    private void shutdown(Args args, Session session, RespWriter reply) {
+        Set<String> options = new HashSet<>();
+        for (int i = 1; i < args.count(); i++) {
+            options.add(args.keyword(i));
+        }
+        boolean aborts = options.contains("ABORT");
+        if (!SHUTDOWN_OPTIONS.containsAll(options)
+                || (aborts && options.size() > 1)
+                || options.containsAll(Set.of("SAVE", "NOSAVE"))) {
+            throw Refusal.syntax();
+        }
+        if (aborts) {
+            throw new Refusal("ERR No shutdown in progress.");
+        }
+        boolean save = options.contains("SAVE") || (saver.hasRules() && !options.contains("NOSAVE"));
+        if (!persistence.shutDown(save, options.contains("FORCE"))) {
+            throw new Refusal("ERR Errors trying to SHUTDOWN. Check logs.");
+        }
+        session.closeAfterReply();
+    }
+
+    private void reload(Args args, Keyspace keys, RespWriter reply) {
+        boolean save = args.count() == 2;
+        if (!save && (args.count() > 3 || !args.is(2, "NOSAVE"))) {
+            throw new Refusal("ERR DEBUG RELOAD only supports the NOSAVE option.");
+        }
+        if (save) {
+            save();
+        }
+        attempt("RDB dump", () -> recovery.reloadRdb(save), reply);
+    }
+
+    private void attempt(String what, AppendOnly.IoTask load, RespWriter reply) {
+        try {
+            load.run();
+            reply.ok();
+        } catch (IOException e) {
+            if (e instanceof Recovery.DataLost) {
+                persistence.shutDown(false, true);
+            }
+            throw new Refusal("ERR Error trying to load the " + what + ": " + DataFiles.describe(e));
+        }
+    }
+
+    private void save() {
+        if (!saver.saveNow()) {
+            throw new Refusal("ERR " + saver.failure());
+        }
+    }
+
+    private void refuseIfSaving() {
+        if (saver.isSaving()) {
+            throw new Refusal("ERR Background save already in progress");
+        }
+    }
+}

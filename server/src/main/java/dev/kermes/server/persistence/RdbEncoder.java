@@ -1,0 +1,96 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.Version;
+import dev.kermes.protocol.rdb.Dump;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbWriter;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.server.keyspace.Entry;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.types.Elements;
+import dev.kermes.server.types.Value;
+import dev.kermes.server.types.ValueType;
+
+/** Entries in the RDB format. Every type that the server has fits version 9, which Redis 5 and later load. */
+final class RdbEncoder implements EntryEncoder, Elements {
+    /** The property of a dump.rdb whose server was keeping an AOF, which is then at least as new. */
+    static final String SAVED_WITH_AOF = "kermes-with-aof";
+
+    static final String AOF_BASE = "aof-base";
+
+    private final RdbWriter writer;
+    private int selected = -1;
+
+    RdbEncoder(ByteQueue out, boolean compression) {
+        writer = new RdbWriter(out);
+        writer.setCompression(compression);
+    }
+
+    /** The payload of DUMP. */
+    static Slice dump(ValueType<?> type, Value value, boolean compression) {
+        ByteQueue bytes = new ByteQueue();
+        RdbEncoder encoder = new RdbEncoder(bytes, compression);
+        encoder.writer.encoding(RdbTypes.encodingOf(type));
+        value.exportAll(encoder.counted(type, value));
+        return Dump.finish(bytes);
+    }
+
+    /** Starts a file. {@code marks} are properties to set to 1. */
+    void header(Keyspace keys, String... marks) {
+        writer.header(Rdb.PLAIN_VERSION);
+        writer.aux("redis-ver", Version.REDIS);
+        writer.aux("kermes-ver", Version.KERMES);
+        writer.aux("ctime", Long.toString(keys.nowMs() / 1000));
+        for (String mark : marks) {
+            writer.aux(mark, "1");
+        }
+        for (int database = 0; database < keys.databaseCount(); database++) {
+            if (keys.size(database) > 0) {
+                select(database);
+                writer.databaseSize(keys.size(database), keys.deadlineCount(database));
+            }
+        }
+    }
+
+    @Override
+    public Elements begin(int database, Entry entry) {
+        select(database);
+        if (entry.hasDeadline()) {
+            writer.expiry(entry.deadlineMs());
+        }
+        writer.key(RdbTypes.encodingOf(entry.type()), entry.key());
+        return counted(entry.type(), entry.value());
+    }
+
+    @Override
+    public void element(Slice element) {
+        writer.string(element);
+    }
+
+    @Override
+    public void field(Slice field, Slice value) {
+        writer.string(field);
+        writer.string(value);
+    }
+
+    @Override
+    public void scored(Slice member, double score) {
+        writer.string(member);
+        writer.score(score);
+    }
+
+    private Elements counted(ValueType<?> type, Value value) {
+        if (type != ValueType.STRING) {
+            writer.count(value.size());
+        }
+        return this;
+    }
+
+    private void select(int database) {
+        if (database != selected) {
+            selected = database;
+            writer.select(database);
+        }
+    }
+}

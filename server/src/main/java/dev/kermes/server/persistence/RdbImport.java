@@ -1,0 +1,100 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Quoting;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbKey;
+import dev.kermes.protocol.rdb.RdbVisitor;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.types.Value;
+import dev.kermes.server.types.ValueType;
+import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Builds values from an RDB or a DUMP payload. What the server cannot hold is refused by name, never dropped. */
+abstract class RdbImport implements RdbVisitor, AutoCloseable {
+    /** Data that is sound as a file, but that cannot be loaded. */
+    static final class Unloadable extends IOException {
+        Unloadable(String reason) {
+            super(reason);
+        }
+    }
+
+    final Keyspace keys;
+    private @Nullable Edit<?> edit;
+    private Slice name = new Slice();
+    private long elements;
+
+    RdbImport(Keyspace keys) {
+        this.keys = keys;
+    }
+
+    /** Starts a value that will replace whatever is under the name, in the selected database. */
+    final void begin(RdbKey key, Slice name) throws IOException {
+        this.name = name;
+        ValueType<?> type = RdbTypes.typeOf(key.type());
+        if (type == null) {
+            throw unloadable("is a " + key.type().label() + ", a type that Kermes does not have yet");
+        }
+        edit = keys.replace(name, type);
+        elements = 0;
+    }
+
+    /** The edit of the value that has been read. Mark it as changed to keep it, then {@link #close}. */
+    final Edit<?> finished() throws IOException {
+        if (value().size() != elements) {
+            throw unloadable("holds the same member twice");
+        }
+        return Objects.requireNonNull(edit);
+    }
+
+    final Unloadable unloadable(String complaint) {
+        return new Unloadable("the key " + Quoting.quote(name.part(0, Math.min(name.length(), 200))) + " " + complaint);
+    }
+
+    @Override
+    public final void onFunction(Slice code) throws IOException {
+        throw new Unloadable("it holds a function library, and Kermes cannot run functions yet");
+    }
+
+    @Override
+    public final void onString(Slice value) {
+        onElement(value);
+    }
+
+    @Override
+    public final void onElement(Slice element) {
+        value().element(element);
+        elements++;
+    }
+
+    @Override
+    public final void onScored(Slice member, double score) {
+        value().scored(member, score);
+        elements++;
+    }
+
+    @Override
+    public final void onField(Slice field, Slice value, long expiresAtMs) throws IOException {
+        if (expiresAtMs != Rdb.NONE) {
+            throw unloadable("is a hash whose fields expire, which Kermes does not have yet");
+        }
+        value().field(field, value);
+        elements++;
+    }
+
+    @Override
+    public final void close() {
+        Edit<?> open = edit;
+        edit = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    private Value value() {
+        return Objects.requireNonNull(edit).value();
+    }
+}

@@ -1,0 +1,197 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.FileFault;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.protocol.rdb.RdbVisitor;
+import dev.kermes.server.commands.Info;
+import dev.kermes.server.commands.Runner;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Keyspace;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses which files the data comes from: at start, and for DEBUG RELOAD and DEBUG LOADAOF. */
+final class Recovery {
+    private interface Load {
+        void with(Loader loader) throws IOException;
+    }
+
+    private final Context context;
+    private final Config config;
+    private final Keyspace keys;
+    private final Runner runner;
+    private final Jobs jobs;
+    private final AppendOnly aof;
+    private final Saver saver;
+    private @Nullable Loader loader;
+
+    Recovery(Context context, Runner runner, Jobs jobs, AppendOnly aof, Saver saver) {
+        this.context = context;
+        this.config = context.config();
+        this.keys = context.keys();
+        this.runner = runner;
+        this.jobs = jobs;
+        this.aof = aof;
+        this.saver = saver;
+    }
+
+    /** Returns false if the server was told to stop meanwhile. */
+    boolean loadAtStart(BooleanSupplier poll) throws IOException {
+        if (!Files.isDirectory(context.dir())) {
+            throw new IOException("Cannot keep data in " + context.dir() + ": there is no such folder");
+        }
+        boolean appendOnly = config.appendonly.get();
+        if (saver.hasRules()) {
+            saver.claim();
+        }
+        List<Path> parts = appendOnly ? aof.folder().filesToLoad() : List.of();
+        Path rdb = context.rdbFile();
+        boolean fromRdb = parts.isEmpty() && !Files.notExists(rdb);
+        long startNs = System.nanoTime();
+        try {
+            if (fromRdb) {
+                load(poll, from -> from.loadRdb(rdb, true));
+            } else if (!parts.isEmpty()) {
+                refuseIfRdbIsNewer(parts);
+                load(poll, from -> from.loadAof(parts, aofName(parts)));
+            }
+        } catch (InterruptedIOException stopped) {
+            return false;
+        }
+        if (fromRdb || !parts.isEmpty()) {
+            context.log()
+                    .notice(String.format(
+                            Locale.ROOT,
+                            "DB loaded from %s: %.3f seconds",
+                            fromRdb ? "disk" : "append only file",
+                            (System.nanoTime() - startNs) / 1e9));
+        }
+        if (appendOnly) {
+            aof.resume(fromRdb);
+        } else if (Files.isDirectory(AofFolder.path(context))) {
+            context.log().notice(AofFolder.path(context) + " is not loaded, because appendonly is off");
+        }
+        saver.markSaved();
+        return true;
+    }
+
+    /** Replaces the data with the RDB file's. Unless that has just been saved, the AOF then has to start afresh. */
+    void reloadRdb(boolean justSaved) throws IOException {
+        try (FileWindow file = FileWindow.open(context.rdbFile())) {
+            RdbReader reader = RdbReader.open(file);
+            RdbVisitor nobody = new RdbVisitor() {};
+            while (reader.next(nobody)) {
+                // A damaged file must show before the data is thrown away.
+            }
+        }
+        reload(from -> from.loadRdb(context.rdbFile(), false));
+        if (!justSaved) {
+            aof.invalidate();
+        }
+    }
+
+    void reloadAof() throws IOException {
+        if (!aof.makeDurable()) {
+            throw new IOException("the AOF cannot be brought up to date");
+        }
+        jobs.complete();
+        List<Path> parts = aof.folder().filesToLoad();
+        if (parts.isEmpty()) {
+            throw new IOException("there is no AOF");
+        }
+        reload(from -> from.loadAof(parts, aofName(parts)));
+    }
+
+    void describe(Info.Fields fields) {
+        fields.put("loading", loader != null);
+        fields.put("async_loading", false);
+        if (loader != null) {
+            loader.describe(fields);
+        }
+    }
+
+    private void reload(Load load) throws IOException {
+        jobs.complete();
+        int database = keys.selected();
+        try {
+            aof.withoutLogging(() -> {
+                keys.flushAll();
+                load(() -> true, load);
+            });
+            saver.markSaved();
+        } catch (IOException e) {
+            // Going on would log new writes on top of files that no longer match the data.
+            throw new DataLost(e);
+        } finally {
+            keys.begin(database); // The command that asked for this has changed nothing that needs logging.
+        }
+    }
+
+    /** The data in memory is incomplete, and only the files are whole. */
+    static final class DataLost extends IOException {
+        DataLost(IOException cause) {
+            super(cause.getMessage(), cause);
+        }
+    }
+
+    private void load(BooleanSupplier poll, Load load) throws IOException {
+        loader = new Loader(context, runner, poll);
+        keys.setLoading(true);
+        load.with(loader);
+        // After a failure the keyspace stays marked as loading, so that nothing serves or saves it.
+        keys.setLoading(false);
+        loader = null;
+    }
+
+    private Path aofName(List<Path> parts) throws IOException {
+        Path manifest = aof.folder().manifestFile();
+        return DataFiles.folderOf(parts.get(0)).equals(DataFiles.folderOf(manifest)) ? manifest : parts.get(0);
+    }
+
+    /** Redis's default is no AOF, so someone who has used it meanwhile would not expect an older AOF to win. */
+    private void refuseIfRdbIsNewer(List<Path> parts) throws IOException {
+        Path rdb = context.rdbFile();
+        if (config.appendonly.isGiven() || !Files.exists(rdb)) {
+            return;
+        }
+        for (Path part : parts) {
+            if (!Files.exists(part) || Files.getLastModifiedTime(part).compareTo(Files.getLastModifiedTime(rdb)) >= 0) {
+                return;
+            }
+        }
+        if (!properties(rdb).contains(RdbEncoder.SAVED_WITH_AOF)) {
+            throw new IOException(rdb + " is newer than the AOF " + aofName(parts) + ", and was not saved with it. To"
+                    + " load the AOF, start with --appendonly yes; to load the snapshot, move the AOF away");
+        }
+    }
+
+    private static Set<String> properties(Path rdb) throws IOException {
+        Set<String> names = new HashSet<>();
+        RdbVisitor collector = new RdbVisitor() {
+            @Override
+            public void onAux(Slice name, Slice value) {
+                names.add(name.toString());
+            }
+        };
+        try (FileWindow file = FileWindow.open(rdb)) {
+            RdbReader reader = RdbReader.open(file);
+            while (reader.next(collector) && reader.lastRecord() == RdbReader.RecordKind.AUX) {
+                // The properties come first.
+            }
+        } catch (FileFault unreadable) {
+            return Set.of();
+        }
+        return names;
+    }
+}

@@ -1,0 +1,161 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.AtomicFile;
+import dev.kermes.protocol.rdb.Crc64;
+import dev.kermes.protocol.rdb.RdbWriter;
+import dev.kermes.protocol.resp.ByteQueue;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a snapshot's bytes to disk on another thread, through a few blocks that go back and forth. Asides collect in a
+ * file of their own and join the rest at the end. The target appears whole, or stays as it was.
+ */
+final class SnapshotFile {
+    static final int BLOCK_BYTES = 128 << 10;
+    private static final int BLOCKS = 8;
+
+    /** Syncing as it goes spares the log's own syncs from queueing behind gigabytes. */
+    private static final long SYNC_BYTES = 32 << 20;
+
+    private enum Kind {
+        MAIN,
+        ASIDE,
+        COMMIT,
+        ABORT
+    }
+
+    private record Message(Kind kind, Slice bytes) {}
+
+    private final Context context;
+    private final Path target;
+    private final boolean isRdb;
+    private final @Nullable Crc64 crc;
+    private final BlockingQueue<Message> filled = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Slice> spare = new LinkedBlockingQueue<>();
+    private final CompletableFuture<@Nullable IOException> outcome = new CompletableFuture<>();
+    private volatile boolean failed;
+    private int blocksMade;
+    private long unsyncedBytes;
+
+    SnapshotFile(Context context, Path target, boolean isRdb) {
+        this.context = context;
+        this.target = target;
+        this.isRdb = isRdb;
+        crc = isRdb && context.config().rdbchecksum.get() ? new Crc64() : null;
+        context.background().execute(this::run);
+    }
+
+    /** Moves up to a block from the queue. Returns false if the disk is behind and it may not wait. */
+    boolean take(ByteQueue queue, boolean aside, boolean mayWait) {
+        Slice block = spare.poll();
+        if (block == null && blocksMade < BLOCKS) {
+            blocksMade++;
+            block = Slice.of(new byte[BLOCK_BYTES]);
+        }
+        if (block == null && !mayWait) {
+            return false;
+        }
+        byte[] bytes = (block == null ? next(spare) : block).array();
+        filled.add(new Message(aside ? Kind.ASIDE : Kind.MAIN, new Slice().set(bytes, 0, queue.moveTo(bytes))));
+        return true;
+    }
+
+    /** Says that no more bytes come. */
+    void end(boolean commit) {
+        filled.add(new Message(commit ? Kind.COMMIT : Kind.ABORT, new Slice()));
+    }
+
+    /** Whether writing has failed. It still takes bytes, and drops them, until {@link #end}. */
+    boolean hasFailed() {
+        return failed;
+    }
+
+    boolean isDone() {
+        return outcome.isDone();
+    }
+
+    /** Waits for the end, and returns why the target was not replaced, or null if it was. */
+    @Nullable
+    IOException await() {
+        return outcome.join();
+    }
+
+    private void run() {
+        IOException failure = null;
+        Message message = new Message(Kind.MAIN, new Slice());
+        try (AtomicFile file = new AtomicFile(target);
+                AtomicFile asides = new AtomicFile(target)) {
+            for (message = next(filled); message.bytes.length() > 0; message = next(filled)) {
+                if (message.kind == Kind.ASIDE) {
+                    asides.write(message.bytes);
+                } else {
+                    write(file, message.bytes);
+                }
+                giveBack(message);
+            }
+            if (message.kind == Kind.ABORT) {
+                throw new InterruptedIOException("It was cancelled");
+            }
+            commit(file, asides);
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            failure = e instanceof IOException io ? io : new IOException(e);
+            failed = true;
+        }
+        for (; message.kind == Kind.MAIN || message.kind == Kind.ASIDE; message = next(filled)) {
+            giveBack(message);
+        }
+        outcome.complete(failure);
+        context.wakeLoop().run();
+    }
+
+    private void commit(AtomicFile file, AtomicFile asides) throws IOException {
+        try (InputStream in = Files.newInputStream(asides.temporary())) {
+            byte[] bytes = new byte[BLOCK_BYTES];
+            for (int count = in.read(bytes); count > 0; count = in.read(bytes)) {
+                write(file, new Slice().set(bytes, 0, count));
+            }
+        }
+        if (isRdb) {
+            file.write(RdbWriter.trailer(crc));
+        }
+        file.commit();
+    }
+
+    private void write(AtomicFile file, Slice bytes) throws IOException {
+        if (crc != null) {
+            crc.update(bytes);
+        }
+        file.write(bytes);
+        unsyncedBytes += bytes.length();
+        if (unsyncedBytes > SYNC_BYTES) {
+            unsyncedBytes = 0;
+            file.channel().force(false);
+        }
+    }
+
+    private void giveBack(Message message) {
+        if (message.bytes.length() > 0) {
+            spare.add(message.bytes);
+        }
+        context.wakeLoop().run();
+    }
+
+    private static <T> T next(BlockingQueue<T> queue) {
+        try {
+            return queue.take();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new UncheckedIOException(new InterruptedIOException("Interrupted while writing a snapshot"));
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Entry;
+import dev.kermes.server.keyspace.Snapshot;
+import dev.kermes.server.types.Elements;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One snapshot on its way into one file. A slow disk stops the walk first, then writers, and at last everything. */
+final class SnapshotJob implements Snapshot.Output {
+    private static final long WRITERS_WAIT_BYTES = 4 << 20;
+    private static final long ALL_WAIT_BYTES = 16 << 20;
+
+    /** The main line of entries, or the asides. */
+    private final class Lane {
+        final boolean aside;
+        final ByteQueue bytes = new ByteQueue(this::makeRoom);
+        final EntryEncoder encoder;
+
+        Lane(boolean aside, boolean isRdb) {
+            this.aside = aside;
+            encoder = isRdb
+                    ? new RdbEncoder(bytes, config.rdbcompression.get())
+                    : new CommandsEncoder(bytes, config, context.keys().nowMs());
+        }
+
+        /** Hands over blocks until fewer than {@code kept} bytes are left. Returns false if the disk is behind. */
+        boolean drain(long kept, boolean mayWait) {
+            while (bytes.size() >= kept) {
+                if (!file.take(bytes, aside, mayWait)) {
+                    return false;
+                }
+            }
+            return true;
+        }
+
+        private boolean makeRoom() {
+            return drain(ALL_WAIT_BYTES, true);
+        }
+    }
+
+    private final Context context;
+    private final Config config;
+    private final SnapshotFile file;
+    private final Lane main;
+    private final Lane asides;
+    private final Snapshot snapshot;
+    private final Consumer<@Nullable IOException> onDone;
+    private final long startNs = System.nanoTime();
+    private boolean walking = true;
+    private boolean abandoned;
+    private boolean ended;
+
+    /** {@code marks} are the RDB's properties, or null for a file of commands. {@code onDone} gets the failure. */
+    SnapshotJob(Context context, Path target, String @Nullable [] marks, Consumer<@Nullable IOException> onDone) {
+        this.context = context;
+        this.config = context.config();
+        this.onDone = onDone;
+        file = new SnapshotFile(context, target, marks != null);
+        main = new Lane(false, marks != null);
+        asides = new Lane(true, marks != null);
+        if (marks != null && main.encoder instanceof RdbEncoder rdb) {
+            rdb.header(context.keys(), marks);
+        }
+        snapshot = context.keys().beginSnapshot(this);
+    }
+
+    @Override
+    public Elements begin(int database, Entry entry, boolean aside) {
+        return (aside ? asides : main).encoder.begin(database, entry);
+    }
+
+    @Override
+    public void end(boolean aside) {
+        (aside ? asides : main).encoder.end();
+    }
+
+    /** Whether the disk is so far behind that writes, which add to the snapshot, should wait. */
+    boolean isBehind() {
+        return main.bytes.size() + asides.bytes.size() > WRITERS_WAIT_BYTES;
+    }
+
+    /** Does a little of the work. Returns whether more could be done at once. */
+    boolean step() {
+        long delayNs = config.rdbKeySaveDelay.get() * 1000 * snapshot.written();
+        return (abandoned || delayNs == 0 || System.nanoTime() - startNs >= delayNs) && advance(false);
+    }
+
+    boolean isDone() {
+        return ended && file.isDone();
+    }
+
+    /** Does all that is left, and reports the outcome. Call it exactly once. */
+    void complete() {
+        while (!ended) {
+            advance(true);
+        }
+        onDone.accept(file.await());
+    }
+
+    void abandon() {
+        abandoned = true;
+        snapshot.abandon();
+        main.bytes.discard();
+        asides.bytes.discard();
+    }
+
+    private boolean advance(boolean mayWait) {
+        if (ended) {
+            return false;
+        }
+        if (!abandoned && (file.hasFailed() || snapshot.isAbandoned())) {
+            abandon();
+        }
+        long kept = walking ? SnapshotFile.BLOCK_BYTES : 1;
+        if (!main.drain(kept, mayWait) || !asides.drain(kept, mayWait)) {
+            return false;
+        }
+        if (!walking) {
+            file.end(!abandoned);
+            ended = true;
+        } else if (!snapshot.step()) {
+            walking = false;
+            main.encoder.finish();
+            asides.encoder.finish();
+        }
+        return true;
+    }
+}
