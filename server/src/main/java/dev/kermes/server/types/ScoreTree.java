@@ -28,6 +28,9 @@ final class ScoreTree {
 
     private static final int FEWEST = 7;
 
+    /** A search looks at every so many entries first. */
+    private static final int STRIDE = 4;
+
     private static final int WIDTH = 4;
     private static final int ENTRIES = 16;
 
@@ -52,17 +55,12 @@ final class ScoreTree {
 
     /** How many items come before a score and name, or no later. A NaN score, or a null name, equals any. */
     long countBefore(double score, @Nullable Slice name, boolean orEqual) {
-        long node = root();
-        if (node == 0) {
-            return 0;
-        }
-        long before = 0;
-        while (!isLeaf(node)) {
-            int index = Math.max(search(node, BRANCH_WIDTH, score, name, orEqual) - 1, 0);
-            before += total(node, index);
-            node = child(node, index);
-        }
-        return before + search(node, LEAF_WIDTH, score, name, orEqual);
+        return root() == 0 ? 0 : countBefore(score, name, orEqual, 0);
+    }
+
+    /** The rank of an item that is in the tree under this score. */
+    long rank(double score, Slice name, long item) {
+        return countBefore(score, name, true, item);
     }
 
     /** Adds an item under a score that it does not have in the tree yet. If it fails, the tree holds what it held. */
@@ -89,15 +87,17 @@ final class ScoreTree {
         walk(root(), first, first + count, reverse, visitor);
     }
 
+    /** Takes out an item that is in the tree under this score. Never fails. */
+    void remove(double score, Slice name, long item) {
+        remove(root(), score, name, item);
+        shorten();
+    }
+
     /** Takes out the items of existing ranks, and passes each to {@code removed}, which may free it. Never fails. */
-    void remove(long first, long count, LongConsumer removed) {
+    void removeRange(long first, long count, LongConsumer removed) {
         for (long left = count; left > 0; ) {
-            long root = root();
-            left -= removeFromOneLeaf(root, first, left, removed);
-            if (count(root) == (isLeaf(root) ? 0 : 1)) {
-                setRoot(isLeaf(root) ? 0 : child(root, 0));
-                memory.free(root);
-            }
+            left -= removeFromOneLeaf(root(), first, left, removed);
+            shorten();
         }
     }
 
@@ -116,21 +116,53 @@ final class ScoreTree {
         }
     }
 
-    /** As {@link #countBefore}, among the entries of one node. */
-    private int search(long node, int width, double score, @Nullable Slice name, boolean orEqual) {
-        // A scan beats bisection here: the processor fetches its cache lines together, and mispredicts one branch.
+    /** Unless {@code item} is 0, the count stops short of it. */
+    private long countBefore(double score, @Nullable Slice name, boolean orEqual, long item) {
+        long node = root();
+        long before = 0;
+        while (!isLeaf(node)) {
+            int index = childFor(node, score, name, orEqual);
+            before += total(node, index);
+            node = child(node, index);
+        }
+        return before + (item == 0 ? search(node, LEAF_WIDTH, score, name, orEqual) : indexOf(node, score, item));
+    }
+
+    private int childFor(long branch, double score, @Nullable Slice name, boolean orEqual) {
+        return Math.max(search(branch, BRANCH_WIDTH, score, name, orEqual) - 1, 0);
+    }
+
+    /** Goes by address, which spares reading the other items of the same score. */
+    private int indexOf(long leaf, double score, long item) {
+        int index = countLess(leaf, LEAF_WIDTH, 0, score);
+        while (memory.getLong(entry(leaf, LEAF_WIDTH, index) + ITEM) != item) {
+            index++;
+        }
+        return index;
+    }
+
+    /** Skips the entries that score less. A scan beats bisection: the processor fetches its cache lines together. */
+    private int countLess(long node, int width, int from, double score) {
         int count = count(node);
-        int low = 0;
-        while (low < count && memory.getDouble(entry(node, width, low)) < score) {
-            low++;
+        int index = from;
+        while (index + STRIDE <= count && memory.getDouble(entry(node, width, index + STRIDE - 1)) < score) {
+            index += STRIDE;
         }
-        int high = low;
-        if (Double.isNaN(score) || (low < count && memory.getDouble(entry(node, width, count - 1)) == score)) {
-            high = count;
+        while (index < count && memory.getDouble(entry(node, width, index)) < score) {
+            index++;
         }
-        while (high < count && memory.getDouble(entry(node, width, high)) == score) {
-            high++;
+        return index;
+    }
+
+    /** As {@link #countBefore(double, Slice, boolean)}, among the entries of one node. */
+    private int search(long node, int width, double score, @Nullable Slice name, boolean orEqual) {
+        int count = count(node);
+        int low = countLess(node, width, 0, score);
+        if (low == count || memory.getDouble(entry(node, width, low)) > score) {
+            return low;
         }
+        // Nothing is greater than NaN or infinity. Otherwise the ties end at the next greater double.
+        int high = score < Double.POSITIVE_INFINITY ? countLess(node, width, low, Math.nextUp(score)) : count;
         if (name == null) {
             return orEqual ? high : low;
         }
@@ -153,10 +185,10 @@ final class ScoreTree {
             memory.putLong(entry + ITEM, item);
             return;
         }
-        int index = Math.max(search(node, BRANCH_WIDTH, score, name, false) - 1, 0);
+        int index = childFor(node, score, name, false);
         if (count(child(node, index)) == CAPACITY) {
             split(node, index, score, name);
-            index = Math.max(search(node, BRANCH_WIDTH, score, name, false) - 1, 0);
+            index = childFor(node, score, name, false);
         }
         insert(child(node, index), score, name, item);
         refresh(node, index, 1);
@@ -192,6 +224,16 @@ final class ScoreTree {
         }
     }
 
+    private void remove(long node, double score, Slice name, long item) {
+        if (isLeaf(node)) {
+            close(node, indexOf(node, score, item), 1);
+            return;
+        }
+        int index = childFor(node, score, name, true);
+        remove(child(node, index), score, name, item);
+        mend(node, index, 1);
+    }
+
     private int removeFromOneLeaf(long node, long rank, long most, LongConsumer removed) {
         if (isLeaf(node)) {
             int count = (int) Math.min(most, count(node) - rank);
@@ -201,12 +243,26 @@ final class ScoreTree {
         }
         int index = childAt(node, rank);
         int count = removeFromOneLeaf(child(node, index), rank - total(node, index), most, removed);
-        if (count(child(node, index)) >= FEWEST) {
-            refresh(node, index, -count);
-        } else {
-            balance(node, Math.max(index - 1, 0));
-        }
+        mend(node, index, count);
         return count;
+    }
+
+    /** Attends to a child that has lost items. */
+    private void mend(long branch, int index, int lost) {
+        if (count(child(branch, index)) >= FEWEST) {
+            refresh(branch, index, -lost);
+        } else {
+            balance(branch, Math.max(index - 1, 0));
+        }
+    }
+
+    /** Drops a root that is empty or has one child. */
+    private void shorten() {
+        long root = root();
+        if (count(root) == (isLeaf(root) ? 0 : 1)) {
+            setRoot(isLeaf(root) ? 0 : child(root, 0));
+            memory.free(root);
+        }
     }
 
     /** Joins a child and the next, or shares their entries evenly if that would leave little room. */

@@ -76,7 +76,7 @@ final class TreeRanking implements Ranking {
         if (old != score) {
             // Inserting can fail, so it comes before removing.
             tree.insert(score, member, item);
-            tree.remove(tree.countBefore(old, member, false), 1, stillInUse -> {});
+            tree.remove(old, member, item);
             memory.putDouble(members.valueAddress(item), score);
         }
         return old;
@@ -90,7 +90,7 @@ final class TreeRanking implements Ranking {
     @Override
     public long rank(Slice member) {
         long item = members.find(member);
-        return item == 0 ? -1 : tree.countBefore(scoreOf(item), member, false);
+        return item == 0 ? -1 : tree.rank(scoreOf(item), member, item);
     }
 
     @Override
@@ -110,16 +110,18 @@ final class TreeRanking implements Ranking {
 
     @Override
     public boolean remove(Slice member) {
-        long rank = rank(member);
-        if (rank >= 0) {
-            removeRange(rank, 1);
+        long hash = memory.hash(member);
+        long item = members.table.find(member, hash);
+        if (item != 0) {
+            tree.remove(scoreOf(item), member, item);
+            members.remove(hash, item);
         }
-        return rank >= 0;
+        return item != 0;
     }
 
     @Override
     public void removeRange(long first, long count) {
-        tree.remove(first, count, item -> members.remove(members.hash(item), item));
+        tree.removeRange(first, count, item -> members.remove(members.hash(item), item));
     }
 
     @Override
