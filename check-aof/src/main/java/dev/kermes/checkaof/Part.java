@@ -1,5 +1,7 @@
 package dev.kermes.checkaof;
 
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.aof.AofReader;
 import dev.kermes.protocol.aof.AofScanner;
 import dev.kermes.protocol.aof.Verdict;
@@ -32,6 +34,7 @@ final class Part {
     private @Nullable Verdict verdict;
     private List<String> notices = List.of();
     private long commands;
+    private long highestDatabase;
     private boolean hasDamagedName;
 
     private Part(Path path) {
@@ -114,6 +117,7 @@ final class Part {
             snapshot.reportTo(report);
         }
         notices.forEach(report::notice);
+        report.noticeDatabase(name, highestDatabase);
         unknown.values().forEach(first -> report.fault(name, first));
         if (verdict != null && !whole) {
             String kind = verdict.kind() == Verdict.Kind.TORN ? "torn tail: " : "damage: ";
@@ -125,15 +129,21 @@ final class Part {
         size = file.size();
         boolean startsAsLog = file.at(0) == '*' || file.at(0) == '#';
         if (RdbReader.isRdb(file) || (path.toString().endsWith(".rdb") && !startsAsLog)) {
-            snapshot = SnapshotCheck.of(file, (key, bytes, elements) -> {});
+            snapshot = SnapshotCheck.of(file);
             if (!snapshot.isIntact()) {
                 return;
             }
         }
         AofReader reader = new AofReader(file, logStart());
         reader.passOver(this::onUnknown);
+        Slice view = new Slice();
         while (reader.next()) {
-            commands += reader.spec().name().equals("SELECT") ? 0 : 1;
+            if (reader.spec().name().equals("SELECT")) {
+                highestDatabase = Math.max(
+                        highestDatabase, Integers.parse(reader.request().argument(1, view)));
+            } else {
+                commands++;
+            }
         }
         verdict = reader.verdict();
         notices = reader.notices();

@@ -99,8 +99,11 @@ final class Rewrite {
         if (verdict == null || verdict.kind() != Verdict.Kind.DAMAGED || verdict.offset() > 0 || file.at(0) == '*') {
             return null;
         }
-        SnapshotCheck check = SnapshotCheck.of(file, (key, bytes, elements) -> {});
         long firstCommand = resync.afterFault(0, -1);
+        if (!SnapshotCheck.hasTraces(file, firstCommand)) {
+            return null;
+        }
+        SnapshotCheck check = SnapshotCheck.of(file);
         OutputStream nowhere = OutputStream.nullOutputStream();
         return SnapshotSalvage.run(file, check, from -> firstCommand, nowhere, null, Report.discarded())
                                 .keys()

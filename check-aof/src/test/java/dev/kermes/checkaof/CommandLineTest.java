@@ -50,6 +50,16 @@ class CommandLineTest extends AofFixture {
     }
 
     @Test
+    void aSalvageKeepsTheCommandsOfRedisButNotADamagedName() throws IOException {
+        String good = encode("SELECT", 40) + encode("FUNCTION", "LOAD", "#!lua") + encode("xadd", "s", "1-1", "f", "v");
+        Path out = folder.resolve("out");
+        assertThat(run("", "--salvage", "--output", out, write("log", good + encode("SEU", "a", 1) + B))
+                        .out())
+                .contains("unknown command \"SEU\"", "\"databases\" above 40");
+        assertThat(read(out)).isEqualTo(good + B);
+    }
+
+    @Test
     void changesAreRefusedUnderAServerOrAnUnreadableSnapshot() throws IOException {
         for (String content : List.of("REDIS0099" + A, "VALKEY080" + A, "REDIS0009\0\5ab", "\0\0\0\0\0\0" + A)) {
             Path file = write("log", content);

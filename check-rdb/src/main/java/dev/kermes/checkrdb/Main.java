@@ -117,7 +117,7 @@ public final class Main extends Tool {
     private boolean advise(FileWindow file, SnapshotCheck check) throws IOException {
         if (check.version() == 0 && (file.at(0) == '*' || file.at(0) == '#')) {
             report.remedy("this looks like an AOF, which has its own tool", "kermes-check-aof", input.toString());
-        } else if (!check.isForeign()) {
+        } else if (!check.isForeign() && (check.version() > 0 || SnapshotCheck.hasTraces(file, file.size()))) {
             SnapshotSalvage.Result trial =
                     SnapshotSalvage.run(file, check, null, OutputStream.nullOutputStream(), null, Report.discarded());
             if (trial.keys() > 0) {

@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 /** What a tool found and did. Each finding is a line of text, shown at once, and an entry in a list of the JSON. */
 public final class Report {
     private static final int MAX_ENTRIES = 10_000;
+    private static final int DEFAULT_DATABASES = 16;
 
     private final Consumer<String> lines;
     private final Map<String, Object> properties = new LinkedHashMap<>();
@@ -62,6 +63,13 @@ public final class Report {
 
     public void notice(String message) {
         add("notices", "Notice: " + message, Map.of("message", message));
+    }
+
+    /** Gives notice if a server does not have this database by default. */
+    public void noticeDatabase(String file, long highest) {
+        if (highest >= DEFAULT_DATABASES) {
+            notice(file + " needs a server with \"databases\" above " + highest);
+        }
     }
 
     /** Bytes of the input that the output lacks. */

@@ -41,7 +41,7 @@ public final class Rdb {
     public static final int INT_8 = 0xc0;
     public static final int INT_16 = 0xc1;
     public static final int INT_32 = 0xc2;
-    static final int LZF = 0xc3;
+    public static final int LZF = 0xc3;
 
     // In place of the length of a score that is written as text.
     static final int SCORE_INFINITY = 254;

@@ -1,5 +1,6 @@
 package dev.kermes.repair.snapshot;
 
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbEncoding;
@@ -26,6 +27,7 @@ final class Resync {
     private final int version;
     private final Probe probe;
     private final KeyNames known;
+    private final Slice view = new Slice();
 
     /** The ends of records that were given up. */
     private final Set<Long> vouched = new HashSet<>();
@@ -59,8 +61,20 @@ final class Resync {
         return limit;
     }
 
+    /** A quick test that spares most offsets a probe. */
     private boolean mayStartRecord(int first, long at) throws IOException {
-        return first >= Rdb.SLOT_INFO ? first != Rdb.END : RdbEncoding.of(first) != null && file.at(at + 1) != 0;
+        if (first >= Rdb.SLOT_INFO) {
+            return first == Rdb.SELECT
+                    || first == Rdb.FUNCTION
+                    || (first == Rdb.EXPIRY_SECONDS && version < MILLISECONDS_VERSION)
+                    || (first == Rdb.EXPIRY_MS && file.at(at + Long.BYTES) == 0)
+                    || first == Rdb.IDLE
+                    || first == Rdb.FREQUENCY;
+        }
+        int length = RdbEncoding.of(first) == null ? 0 : file.at(at + 1);
+        // A name of more than a kilobyte must be text, or noise would take far longer to get through.
+        boolean isLong = length >= Rdb.LENGTH_14 + 4 && length < Rdb.INT_8;
+        return length > 0 && length <= Rdb.LZF && (!isLong || KeyNames.isText(file.slice(at + 6, 16, view)));
     }
 
     private boolean startsRecord(long at) throws IOException {

@@ -1,5 +1,6 @@
 package dev.kermes.repair.snapshot;
 
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.FileFault;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.Crc64;
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 public final class SnapshotCheck {
     static final int MAX_KEY_SLOTS = 1 << 21;
 
-    private static final int DEFAULT_DATABASES = 16;
     private static final int MAX_NAMED_MODULES = 20;
 
     /** Is shown each key, with its size in the file and its number of elements. */
@@ -45,6 +45,10 @@ public final class SnapshotCheck {
         this.file = file;
     }
 
+    public static SnapshotCheck of(FileWindow file) throws IOException {
+        return of(file, (key, bytes, elements) -> {});
+    }
+
     public static SnapshotCheck of(FileWindow file, KeyListener listener) throws IOException {
         SnapshotCheck check = new SnapshotCheck(file);
         check.read(listener);
@@ -52,6 +56,13 @@ public final class SnapshotCheck {
             check.findChangedByte();
         }
         return check;
+    }
+
+    /** Whether bytes without a header show any sign of a snapshot, and so are worth a slow search for keys. */
+    public static boolean hasTraces(FileWindow file, long end) throws IOException {
+        return file.at(0) == 0
+                || file.slice(0, 64, new Slice()).toString().matches("(?is).*(redis|edis0).*")
+                || (end > Rdb.HEADER_BYTES && file.at(end - 1 - Rdb.CHECKSUM_BYTES) == Rdb.END);
     }
 
     /** Whether the structure and the checksum are right. Module data may still keep a server from loading it. */
@@ -101,8 +112,8 @@ public final class SnapshotCheck {
             String reason = "the checksum shows that just this byte has changed" + changedRecord;
             report.fault(file.name(), new FileFault(file.name(), changed.offset(), reason));
         }
-        if (fault == null && highestDatabase >= DEFAULT_DATABASES) {
-            report.notice(file.name() + " needs a server with \"databases\" above " + highestDatabase);
+        if (fault == null) {
+            report.noticeDatabase(file.name(), highestDatabase);
         }
         if (fault == null && !verified) {
             report.notice(file.name() + " was saved without a checksum, so a changed byte in a value would not show"

@@ -77,7 +77,7 @@ public final class SnapshotSalvage {
         if (changed != null) {
             file.mend(changed.offset(), changed.mask());
             report.notice(file.name() + ": restored the byte at offset " + changed.offset() + " from the checksum");
-            Result result = copyWhole(file, SnapshotCheck.of(file, (key, bytes, elements) -> {}), out);
+            Result result = copyWhole(file, SnapshotCheck.of(file), out);
             file.mend(changed.offset(), 0);
             return result;
         }
