@@ -2,6 +2,7 @@ package dev.kermes.server.types;
 
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.types.ChunkRing.Place;
 
 /**
  * A large list, as chunks that each keep to {@code list-max-listpack-size}; an element above that limit has a chunk to
@@ -12,9 +13,6 @@ final class Chain {
     private static final int SIZE = ChunkRing.HEADER_BYTES;
     private static final int CELL_BYTES = SIZE + Long.BYTES;
 
-    /** An element's chunk, that chunk's number, and the element's index in it. */
-    record Place(Chunk chunk, int number, int index) {}
-
     private final Memory memory;
     private final Limits limits;
     private final long sizeAddress;
@@ -23,68 +21,83 @@ final class Chain {
     Chain(Cell cell) {
         memory = cell.memory();
         limits = cell.limits();
-        sizeAddress = cell.address() + SIZE;
-        ring = new ChunkRing(cell);
+        long header = cell.address();
+        sizeAddress = header + SIZE;
+        ring = new ChunkRing(memory, limits, header);
     }
 
     /** Turns a packed list into a chain. If it fails, nothing changed. */
     static Chain convert(Cell cell) {
-        int size = new Chunk(cell).count();
-        ChunkRing.wrap(cell, CELL_BYTES);
+        Memory memory = cell.memory();
+        Chunk packed = new PackedChunk(cell);
+        long header = memory.allocate(CELL_BYTES);
+        try {
+            ChunkRing ring = ChunkRing.create(memory, cell.limits(), header);
+            try {
+                if (packed.count() > 0) {
+                    ring.add(0, packed.bytes()).append(packed, 0);
+                }
+                cell.resize(CELL_BYTES);
+            } catch (OutOfSpace e) {
+                ring.release();
+                throw e;
+            }
+            memory.putLong(header + SIZE, packed.count());
+            memory.copy(header, cell.address(), CELL_BYTES);
+        } finally {
+            memory.free(header);
+        }
         cell.setEncoding(Encoding.CHAINED_LIST);
-        Chain chain = new Chain(cell);
-        chain.memory.putLong(chain.sizeAddress, size);
-        chain.tidy(0, 0);
-        return chain;
+        return new Chain(cell);
     }
 
     /** Turns the chain in this cell into a packed list, if it is small enough and memory allows. */
     boolean tryToPack(Cell cell) {
-        if (ring.count() != 1 || !ring.get(0).isSmall()) {
+        long header = ring.count() == 1 && ring.get(0).isSmall() ? memory.tryAllocate(CELL_BYTES) : 0;
+        if (header == 0) {
             return false;
         }
+        memory.copy(cell.address(), header, CELL_BYTES);
         try {
-            ring.unwrap(cell);
+            ChunkRing old = new ChunkRing(memory, limits, header);
+            PackedChunk.fill(cell, old.get(0));
+            cell.setEncoding(Encoding.PACKED_LIST);
+            old.release();
+            return true;
         } catch (OutOfSpace e) {
             return false;
+        } finally {
+            memory.free(header);
         }
-        cell.setEncoding(Encoding.PACKED_LIST);
-        return true;
     }
 
     long size() {
         return memory.getLong(sizeAddress);
     }
 
-    /** Finds an element from the nearer end. An index of {@link #size} gives the end of the last chunk. */
+    /** Finds an element from the nearer end. */
     Place locate(long index) {
-        long start = 0;
-        if (index < size() / 2) {
-            for (int number = 0; ; number++) {
-                Chunk chunk = ring.get(number);
-                if (index < start + chunk.count()) {
-                    return new Place(chunk, number, (int) (index - start));
-                }
-                start += chunk.count();
-            }
+        long after = size() - 1 - index;
+        return index <= after ? ring.locate(End.LEFT, index) : ring.locate(End.RIGHT, after);
+    }
+
+    void push(End end, ListElement element) {
+        int chunks = ring.count();
+        Chunk chunk = chunks == 0 ? null : ring.get(end == End.LEFT ? 0 : chunks - 1);
+        if (chunk == null || !takes(chunk, 1, element.size())) {
+            chunk = ring.add(end == End.LEFT ? 0 : chunks, element.size());
         }
-        start = size();
-        for (int number = ring.count() - 1; ; number--) {
-            Chunk chunk = ring.get(number);
-            start -= chunk.count();
-            if (index >= start) {
-                return new Place(chunk, number, (int) (index - start));
-            }
-        }
+        chunk.push(end, element);
+        addToSize(1);
     }
 
     void insert(long index, ListElement element) {
         if (index == 0 || index == size()) {
-            insertBefore(index == 0 ? 0 : ring.count(), element);
+            push(index == 0 ? End.LEFT : End.RIGHT, element);
         } else {
             insertInside(locate(index), element);
+            addToSize(1);
         }
-        addToSize(1);
     }
 
     void set(long index, ListElement element) {
@@ -156,16 +169,16 @@ final class Chain {
         }
     }
 
-    /** Puts an element on the border before a chunk: in either neighbour, or else in a new chunk. */
+    /** Puts an element between a chunk and the one before: in either, or else in a new chunk. */
     private void insertBefore(int number, ListElement element) {
-        Chunk left = number > 0 ? ring.get(number - 1) : null;
-        Chunk right = number < ring.count() ? ring.get(number) : null;
-        if (left != null && takes(left, 1, element.size())) {
-            left.insert(left.count(), element);
-        } else if (right != null && takes(right, 1, element.size())) {
-            right.insert(0, element);
+        Chunk left = ring.get(number - 1);
+        Chunk right = ring.get(number);
+        if (takes(left, 1, element.size())) {
+            left.push(End.RIGHT, element);
+        } else if (takes(right, 1, element.size())) {
+            right.push(End.LEFT, element);
         } else {
-            ring.add(number, element.size()).insert(0, element);
+            ring.add(number, element.size()).push(End.LEFT, element);
         }
     }
 

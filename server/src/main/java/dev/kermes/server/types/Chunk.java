@@ -3,38 +3,49 @@ package dev.kermes.server.types;
 import dev.kermes.server.memory.Memory;
 
 /**
- * Elements of a list side by side in a cell: all of a packed list, or one part of a {@link Chain}. The cell holds their
- * count (2 bytes), the length of a gap (2), the gap, and the elements.
+ * Elements of a list side by side, after a gap: all of a packed list, or one part of a {@link Chain}.
  *
  * <p>The gap lets the left end move without moving the elements. It is opened and closed in proportion to their bytes,
- * so pushes and pops there cost O(1) on average and a short list wastes nothing. An address holds until the next change.
+ * so pushes and pops there cost O(1) on average and a short list wastes nothing. An address holds until the next change,
+ * and a view until the chunk is changed through another.
  */
-final class Chunk {
-    static final int HEADER_BYTES = 4;
-
-    private static final int GAP = 2;
+abstract class Chunk {
     private static final int WIDEST_GAP = 0xffff;
 
     /** The limit in bytes when the setting counts elements. */
     private static final int COUNTED_BYTES = 8 << 10;
 
-    private final Cell cell;
-    private final Memory memory;
+    final Memory memory;
+    private final long setting;
     private long address;
     private int length;
+    private int gap;
+    private int count;
 
-    Chunk(Cell cell) {
-        this.cell = cell;
-        memory = cell.memory();
-        refresh();
+    Chunk(Memory memory, Limits limits) {
+        this.memory = memory;
+        setting = limits.listMaxListpackSize;
+    }
+
+    /** Keeps the leading bytes, and returns their address. If it fails, nothing changed. Shrinking never fails. */
+    abstract long resize(long address, int length, int newLength);
+
+    /** Saves what {@link #load} needs. The count is the lower half of the last argument. */
+    abstract void store(long address, int length, int gapAndCount);
+
+    final void load(long address, int length, int gapAndCount) {
+        this.address = address;
+        this.length = length;
+        gap = gapAndCount >>> 16;
+        count = gapAndCount & 0xffff;
     }
 
     int count() {
-        return length == 0 ? 0 : memory.getShort(address);
+        return count;
     }
 
     long first() {
-        return length == 0 ? address : address + HEADER_BYTES + memory.getShort(address + GAP);
+        return address + gap;
     }
 
     long end() {
@@ -43,7 +54,7 @@ final class Chunk {
 
     /** The bytes of the elements. */
     int bytes() {
-        return (int) (end() - first());
+        return length - gap;
     }
 
     /** Whether {@code list-max-listpack-size} allows so many more elements and bytes. */
@@ -53,14 +64,11 @@ final class Chunk {
 
     /** Whether it is within half of the limit, so that a list packed again does not at once become a chain. */
     boolean isSmall() {
-        return cell.limits().listMaxListpackSize < 0
-                ? bytes() <= maxBytes() / 2
-                : count() <= maxCount() / 2 && bytes() <= maxBytes();
+        return setting < 0 ? bytes() <= maxBytes() / 2 : count() <= maxCount() / 2 && bytes() <= maxBytes();
     }
 
     /** The address of an element, or the end for an index of {@link #count}. */
     long seek(int index) {
-        int count = count();
         long at = index <= count / 2 ? first() : end();
         if (index <= count / 2) {
             for (int i = 0; i < index; i++) {
@@ -72,6 +80,22 @@ final class Chunk {
             }
         }
         return at;
+    }
+
+    /** The common case of {@link #insert}, with less to do. */
+    void push(End end, ListElement element) {
+        int size = element.size();
+        if (end == End.RIGHT) {
+            shift(length, size);
+        } else {
+            if (size > gap) {
+                widenGap(size, size);
+            }
+            gap -= size;
+        }
+        count++;
+        save();
+        element.write(memory, end == End.LEFT ? first() : end() - size);
     }
 
     void insert(int index, ListElement element) {
@@ -142,46 +166,57 @@ final class Chunk {
 
     /** Replaces the bytes between two addresses with room for {@code added}, and returns that room's address. */
     private long splice(long from, long to, int added, int countChange) {
-        int count = count() + countChange;
-        int removed = (int) (to - from);
         int before = (int) (from - first());
-        int bytes = bytes() - removed + added;
-        int gap = length == 0 ? 0 : memory.getShort(address + GAP);
-        if (length == 0) {
-            cell.resize(HEADER_BYTES + added);
-        } else if (before > 0) {
-            cell.splice((int) (from - address), removed, added);
-        } else if (added <= gap + removed) {
-            gap += removed - added;
+        int removed = (int) (to - from);
+        if (before > 0) {
+            shift(gap + before + removed, added - removed);
         } else {
-            // Room for more elements like this one, but for no more than the chunk may take.
-            int more = Math.min(maxCount() - count, Math.min(bytes / 8, maxBytes() - bytes) / added);
-            int spare = Math.max(more, 0) * added;
-            cell.splice(HEADER_BYTES, gap + removed, spare + added);
-            gap = spare;
+            if (added > gap + removed) {
+                widenGap(added - removed, added);
+            }
+            gap -= added - removed;
         }
-        if (gap > Math.min(bytes / 4, WIDEST_GAP)) {
-            cell.splice(HEADER_BYTES, gap, 0);
+        if (gap > Math.min(bytes() / 4, WIDEST_GAP)) {
+            shift(gap, -gap);
             gap = 0;
         }
-        refresh();
-        memory.putShort(address, count);
-        memory.putShort(address + GAP, gap);
-        return address + HEADER_BYTES + gap + before;
+        count += countChange;
+        save();
+        return first() + before;
+    }
+
+    private void save() {
+        store(address, length, (gap << 16) | count);
+    }
+
+    /** Leaves room besides for more elements of a size, but for no more than the chunk may take. */
+    private void widenGap(int needed, int size) {
+        int bytes = bytes() + needed;
+        int more = Math.min(maxCount() - count - 1, Math.min(bytes / 8, maxBytes() - bytes) / size);
+        int wider = needed + Math.max(more, 0) * size;
+        shift(gap, wider - gap);
+        gap = wider;
+    }
+
+    /** Moves the bytes from an offset on, and the end with them. */
+    private void shift(int offset, int distance) {
+        if (distance > 0) {
+            address = resize(address, length, length + distance);
+        }
+        if (offset < length && distance != 0) {
+            memory.copy(address + offset, address + offset + distance, length - offset);
+        }
+        if (distance < 0) {
+            address = resize(address, length, length + distance);
+        }
+        length += distance;
     }
 
     private int maxBytes() {
-        long setting = cell.limits().listMaxListpackSize;
-        return (setting < 0 ? 2048 << (int) Math.min(-setting, 5) : COUNTED_BYTES) - HEADER_BYTES;
+        return setting < 0 ? 2048 << (int) Math.min(-setting, 5) : COUNTED_BYTES;
     }
 
     private int maxCount() {
-        long setting = cell.limits().listMaxListpackSize;
         return setting < 0 ? Integer.MAX_VALUE : (int) Math.max(setting, 1);
-    }
-
-    private void refresh() {
-        address = cell.address();
-        length = cell.length();
     }
 }

@@ -3,8 +3,9 @@ package dev.kermes.server.types;
 import dev.kermes.server.memory.Memory;
 
 /**
- * The blocks of a chain's chunks, in order: a ring of slots, each a block's address and the length in use. Chunks are
- * named by number and not linked, so a walk can resume at a number however the list has changed or moved.
+ * A chain's chunks, in order: a ring of slots, each a block's address (8 bytes), its length in use (4), and the chunk's
+ * count and gap (2 each). Chunks are named by number and not linked, so a walk can resume at a number however the list
+ * has changed or moved, and an index is found without touching the chunks before it.
  */
 final class ChunkRing {
     static final int HEADER_BYTES = 20;
@@ -13,43 +14,37 @@ final class ChunkRing {
     private static final int HEAD = 12;
     private static final int COUNT = 16;
 
-    private static final int SLOT_BYTES = 12;
-    private static final int SLOT_LENGTH = 8;
+    private static final int SLOT_BYTES = 16;
+    private static final int SLOT_SHAPE = 8;
+    private static final int SLOT_COUNT = 12;
     private static final int LEAST_CAPACITY = 4;
 
-    /** A chunk's block. It is good until slots are added, removed or moved. */
-    private final class Slot extends Cell {
+    /** An element's chunk, that chunk's number, and the element's index in it. */
+    record Place(Chunk chunk, int number, int index) {}
+
+    /** A chunk in a block of its own. The view is good until slots are added, removed or moved. */
+    private static final class Slot extends Chunk {
         private final long slot;
 
-        Slot(long slot) {
+        Slot(Memory memory, Limits limits, long slot) {
             super(memory, limits);
             this.slot = slot;
+            long shape = memory.getLong(slot + SLOT_SHAPE);
+            load(memory.getLong(slot), (int) shape, (int) (shape >>> 32));
         }
 
         @Override
-        public long address() {
-            return memory.getLong(slot);
+        long resize(long address, int length, int newLength) {
+            long block = memory.resize(address, Math.min(length, newLength), Math.max(newLength, 1));
+            if (block != address) {
+                memory.putLong(slot, block);
+            }
+            return block;
         }
 
         @Override
-        public int length() {
-            return memory.getInt(slot + SLOT_LENGTH);
-        }
-
-        @Override
-        public void resize(int length) {
-            memory.putLong(slot, memory.resize(address(), Math.min(length, length()), length));
-            memory.putInt(slot + SLOT_LENGTH, length);
-        }
-
-        @Override
-        public Encoding encoding() {
-            return Encoding.PACKED_LIST;
-        }
-
-        @Override
-        public void setEncoding(Encoding encoding) {
-            throw new UnsupportedOperationException();
+        void store(long address, int length, int gapAndCount) {
+            memory.putLong(slot + SLOT_SHAPE, ((long) gapAndCount << 32) | length);
         }
     }
 
@@ -57,50 +52,18 @@ final class ChunkRing {
     private final Limits limits;
     private final long header;
 
-    /** The header is the start of the cell. */
-    ChunkRing(Cell cell) {
-        memory = cell.memory();
-        limits = cell.limits();
-        header = cell.address();
+    ChunkRing(Memory memory, Limits limits, long header) {
+        this.memory = memory;
+        this.limits = limits;
+        this.header = header;
     }
 
-    /**
-     * Moves a cell's bytes to the only chunk of a new ring, whose header starts the cell's new {@code cellBytes}. If it
-     * fails, nothing changed.
-     */
-    static ChunkRing wrap(Cell cell, int cellBytes) {
-        Memory memory = cell.memory();
-        int length = cell.length();
-        long slots = memory.allocate((long) LEAST_CAPACITY * SLOT_BYTES);
-        long block = 0;
-        try {
-            block = memory.allocate(Math.max(length, 1));
-            memory.copy(cell.address(), block, length);
-            cell.resize(cellBytes);
-        } catch (RuntimeException e) {
-            memory.free(slots);
-            if (block != 0) {
-                memory.free(block);
-            }
-            throw e;
-        }
-        ChunkRing ring = new ChunkRing(cell);
-        ring.adopt(slots, LEAST_CAPACITY);
-        memory.putInt(ring.header + COUNT, 1);
-        memory.putLong(slots, block);
-        memory.putInt(slots + SLOT_LENGTH, length);
+    /** Makes a ring with no chunks, and writes its header. */
+    static ChunkRing create(Memory memory, Limits limits, long header) {
+        ChunkRing ring = new ChunkRing(memory, limits, header);
+        ring.adopt(memory.allocate((long) LEAST_CAPACITY * SLOT_BYTES), LEAST_CAPACITY);
+        memory.putInt(header + COUNT, 0);
         return ring;
-    }
-
-    /** The reverse of {@link #wrap}, for a ring of one chunk in this cell. If it fails, nothing changed. */
-    void unwrap(Cell cell) {
-        long slots = memory.getLong(header);
-        long block = memory.getLong(slot(0));
-        int length = memory.getInt(slot(0) + SLOT_LENGTH);
-        cell.resize(length);
-        memory.copy(block, cell.address(), length);
-        memory.free(block);
-        memory.free(slots);
     }
 
     int count() {
@@ -108,7 +71,25 @@ final class ChunkRing {
     }
 
     Chunk get(int number) {
-        return new Chunk(new Slot(slot(number)));
+        return new Slot(memory, limits, slot(number));
+    }
+
+    /** Finds the element that has so many others between it and an end. */
+    Place locate(End from, long skipped) {
+        long slots = memory.getLong(header);
+        int head = memory.getInt(header + HEAD);
+        int mask = capacity() - 1;
+        int step = from == End.LEFT ? 1 : -1;
+        long left = skipped;
+        for (int number = from == End.LEFT ? 0 : count() - 1; ; number += step) {
+            long slot = slots + (long) ((head + number) & mask) * SLOT_BYTES;
+            int count = memory.getShort(slot + SLOT_COUNT);
+            if (left < count) {
+                int index = from == End.LEFT ? (int) left : count - 1 - (int) left;
+                return new Place(new Slot(memory, limits, slot), number, index);
+            }
+            left -= count;
+        }
     }
 
     /** Adds an empty chunk, which takes so many bytes of elements without fail. */
@@ -117,7 +98,7 @@ final class ChunkRing {
         if (count == capacity()) {
             moveTo(memory.allocate(2L * count * SLOT_BYTES), 2 * count);
         }
-        long block = memory.allocate((long) Chunk.HEADER_BYTES + bytes);
+        long block = memory.allocate(bytes);
         if (number < count - number) {
             turn(-1);
             for (int i = 0; i < number; i++) {
@@ -130,7 +111,7 @@ final class ChunkRing {
         }
         memory.putInt(header + COUNT, count + 1);
         memory.putLong(slot(number), block);
-        memory.putInt(slot(number) + SLOT_LENGTH, 0);
+        memory.putLong(slot(number) + SLOT_SHAPE, 0);
         return get(number);
     }
 
@@ -141,8 +122,10 @@ final class ChunkRing {
 
     /** Puts a chunk in a hole, which leaves one where it was. */
     void move(int from, int to) {
-        memory.putLong(slot(to), memory.getLong(slot(from)));
-        memory.putInt(slot(to) + SLOT_LENGTH, memory.getInt(slot(from) + SLOT_LENGTH));
+        long source = slot(from);
+        long target = slot(to);
+        memory.putLong(target, memory.getLong(source));
+        memory.putLong(target + SLOT_SHAPE, memory.getLong(source + SLOT_SHAPE));
     }
 
     /** Removes a run of holes. */
@@ -178,7 +161,7 @@ final class ChunkRing {
         for (; number < count() && budget > 0; number++) {
             long slot = slot((int) number);
             memory.putLong(slot, memory.relocate(memory.getLong(slot)));
-            budget -= Math.max(memory.getInt(slot + SLOT_LENGTH), 256);
+            budget -= Math.max(memory.getInt(slot + SLOT_SHAPE), 256);
         }
         return number < count() ? number : 0;
     }

@@ -3,6 +3,7 @@ package dev.kermes.server.types;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.types.ChunkRing.Place;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ public final class Sequence implements Value {
         private Walk(End from, long skipped) {
             rightwards = from == End.LEFT;
             long index = rightwards ? skipped : size() - 1 - skipped;
-            Chain.Place place = chain == null ? new Chain.Place(new Chunk(cell), 0, (int) index) : chain.locate(index);
+            Place place = chain == null ? new Place(new PackedChunk(cell), 0, (int) index) : chain.locate(index);
             number = place.number();
             border = place.chunk().seek(rightwards ? place.index() : place.index() + 1);
             limit = rightwards ? place.chunk().end() : place.chunk().first();
@@ -72,7 +73,7 @@ public final class Sequence implements Value {
 
     @Override
     public long size() {
-        return chain == null ? new Chunk(cell).count() : chain.size();
+        return chain == null ? new PackedChunk(cell).count() : chain.size();
     }
 
     /** Starts at an end, after skipping fewer elements than there are. */
@@ -80,22 +81,28 @@ public final class Sequence implements Value {
         return new Walk(from, skipped);
     }
 
-    public void push(End end, Slice element) {
-        insert(end == End.LEFT ? 0 : size(), element);
+    public void push(End end, Slice bytes) {
+        ListElement element = new ListElement(bytes);
+        makeRoomFor(element);
+        push(end, element);
     }
 
     /** Gives the element an index from 0 to {@link #size}. */
     public void insert(long index, Slice bytes) {
         ListElement element = new ListElement(bytes);
         makeRoomFor(element);
-        insert(index, element);
+        if (chain == null) {
+            new PackedChunk(cell).insert((int) index, element);
+        } else {
+            chain.insert(index, element);
+        }
     }
 
     public void set(long index, Slice bytes) {
         ListElement element = new ListElement(bytes);
         makeRoomFor(element);
         if (chain == null) {
-            new Chunk(cell).replace((int) index, element);
+            new PackedChunk(cell).replace((int) index, element);
         } else {
             chain.set(index, element);
             packIfSmall();
@@ -104,7 +111,9 @@ public final class Sequence implements Value {
 
     /** Takes the element at one end to the other. If it fails, nothing changed. */
     public void rotate(End from) {
-        insert(from == End.LEFT ? size() : 0, new ListElement(walk(from, 0).next()));
+        push(
+                from == End.LEFT ? End.RIGHT : End.LEFT,
+                new ListElement(walk(from, 0).next()));
         drop(from, 1);
     }
 
@@ -114,7 +123,7 @@ public final class Sequence implements Value {
             chain.drop(end, elements);
             packIfSmall();
         } else if (elements > 0) {
-            Chunk chunk = new Chunk(cell);
+            Chunk chunk = new PackedChunk(cell);
             chunk.remove(end == End.LEFT ? 0 : chunk.count() - (int) elements, (int) elements);
         }
     }
@@ -123,7 +132,7 @@ public final class Sequence implements Value {
     public long removeEqual(Slice bytes, End from, long most) {
         ListElement element = new ListElement(bytes);
         if (chain == null) {
-            return new Chunk(cell).removeEqual(element, from, most);
+            return new PackedChunk(cell).removeEqual(element, from, most);
         }
         long removed = chain.removeEqual(element, from, most);
         if (removed > 0) {
@@ -141,7 +150,7 @@ public final class Sequence implements Value {
     @Override
     public long export(long cursor, int count, Elements to) {
         if (chain == null) {
-            export(new Chunk(cell), to);
+            export(new PackedChunk(cell), to);
             return 0;
         }
         int chunks = chain.ring.count();
@@ -174,16 +183,16 @@ public final class Sequence implements Value {
         }
     }
 
-    private void insert(long index, ListElement element) {
+    private void push(End end, ListElement element) {
         if (chain == null) {
-            new Chunk(cell).insert((int) index, element);
+            new PackedChunk(cell).push(end, element);
         } else {
-            chain.insert(index, element);
+            chain.push(end, element);
         }
     }
 
     private void makeRoomFor(ListElement element) {
-        if (chain == null && !new Chunk(cell).hasRoomFor(1, element.size())) {
+        if (chain == null && !new PackedChunk(cell).hasRoomFor(1, element.size())) {
             chain = Chain.convert(cell);
         }
     }

@@ -12,10 +12,11 @@ import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Bitmap;
+import dev.kermes.server.types.Bitmap.Operator;
 import dev.kermes.server.types.Text;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongBinaryOperator;
 
 /** Commands on a string's bits. */
 final class BitmapCommands {
@@ -115,15 +116,11 @@ final class BitmapCommands {
     }
 
     private static void bitop(Args args, Keyspace keys, RespWriter reply) {
-        LongBinaryOperator operator = switch (args.keyword(1)) {
-            case "AND" -> (a, b) -> a & b;
-            case "OR" -> (a, b) -> a | b;
-            case "XOR" -> (a, b) -> a ^ b;
-            case "NOT" -> (a, b) -> ~a;
-            default -> throw Refusal.syntax();
-        };
-        boolean not = args.is(1, "NOT");
-        if (not && args.count() != 4) {
+        Operator operator = Arrays.stream(Operator.values())
+                .filter(known -> args.is(1, known.name()))
+                .findAny()
+                .orElseThrow(Refusal::syntax);
+        if (operator == Operator.NOT && args.count() != 4) {
             throw new Refusal("ERR BITOP NOT must be called with a single source key.");
         }
         List<Bitmap> sources = new ArrayList<>();
@@ -134,9 +131,7 @@ final class BitmapCommands {
         } else {
             try (Edit<Text> edit = keys.replace(args.get(2), STRING)) {
                 edit.value().grow(length);
-                Bitmap result = edit.value().bits();
-                result.copy(sources.get(0));
-                sources.subList(not ? 0 : 1, sources.size()).forEach(source -> result.combine(source, operator));
+                edit.value().bits().combine(operator, sources);
                 edit.changed(Event.SET);
             }
         }

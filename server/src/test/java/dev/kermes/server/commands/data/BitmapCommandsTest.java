@@ -90,7 +90,7 @@ class BitmapCommandsTest {
             int offset = random.nextInt(70);
             String overflow = List.of("WRAP", "SAT", "FAIL").get(round % 3);
             long increment = random.nextLong() >> random.nextInt(64);
-            String text = randomText(random) + "padding for a field";
+            String text = new BigInteger(200, random).setBit(200).toString(36);
             String bits = bitsOf(text);
             BigInteger range = BigInteger.ONE.shiftLeft(width);
             BigInteger min = signed ? range.shiftRight(1).negate() : BigInteger.ZERO;
@@ -168,8 +168,9 @@ class BitmapCommandsTest {
     private static String randomText(Random random) {
         char usual = random.nextBoolean() ? '\0' : '\u00ff';
         StringBuilder text = new StringBuilder();
-        for (int left = 1 + random.nextInt(40); left > 0; left--) {
-            text.append(random.nextInt(5) == 0 ? (char) random.nextInt(256) : usual);
+        int longest = random.nextInt(10) == 0 ? 10_000 : 40;
+        for (int left = 1 + random.nextInt(longest); left > 0; left--) {
+            text.append(random.nextInt(longest / 2) == 0 ? (char) random.nextInt(256) : usual);
         }
         return text.toString();
     }
