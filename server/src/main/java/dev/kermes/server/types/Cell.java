@@ -1,6 +1,7 @@
 package dev.kermes.server.types;
 
 import dev.kermes.server.memory.Memory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes that a key's entry holds for its value: all of a small value, or the header of a large one. The entry moves
@@ -12,6 +13,10 @@ public abstract class Cell {
 
     /** Made once for each cell, so that reading a string allocates nothing. */
     final Text text = new Text(this);
+
+    /** Kept for the same reason, from the first time that the cell holds a list. */
+    @Nullable
+    Sequence sequence;
 
     protected Cell(Memory memory, Limits limits) {
         this.memory = memory;

@@ -13,26 +13,31 @@ final class Chain {
     private static final int SIZE = ChunkRing.HEADER_BYTES;
     private static final int CELL_BYTES = SIZE + Long.BYTES;
 
+    private final Cell cell;
     private final Memory memory;
     private final Limits limits;
-    private final long sizeAddress;
+    private long sizeAddress;
     final ChunkRing ring;
 
     Chain(Cell cell) {
+        this.cell = cell;
         memory = cell.memory();
         limits = cell.limits();
-        long header = cell.address();
-        sizeAddress = header + SIZE;
-        ring = new ChunkRing(memory, limits, header);
+        ring = new ChunkRing(memory, limits);
     }
 
-    /** Turns a packed list into a chain. If it fails, nothing changed. */
-    static Chain convert(Cell cell) {
-        Memory memory = cell.memory();
-        Chunk packed = new PackedChunk(cell);
+    /** Views what the cell holds now. */
+    void refresh() {
+        long header = cell.address();
+        ring.point(header);
+        sizeAddress = header + SIZE;
+    }
+
+    /** Turns the cell's packed list into a chain. If it fails, nothing changed. */
+    void unpack(PackedChunk packed) {
         long header = memory.allocate(CELL_BYTES);
         try {
-            ChunkRing ring = ChunkRing.create(memory, cell.limits(), header);
+            ring.point(header).create();
             try {
                 if (packed.count() > 0) {
                     ring.add(0, packed.bytes()).append(packed, 0);
@@ -48,23 +53,23 @@ final class Chain {
             memory.free(header);
         }
         cell.setEncoding(Encoding.CHAINED_LIST);
-        return new Chain(cell);
+        refresh();
     }
 
-    /** Turns the chain in this cell into a packed list, if it is small enough and memory allows. */
-    boolean tryToPack(Cell cell) {
-        long header = ring.count() == 1 && ring.get(0).isSmall() ? memory.tryAllocate(CELL_BYTES) : 0;
+    /** The reverse of {@link #unpack}, if the chain is small enough and memory allows. */
+    boolean tryToPack(PackedChunk packed) {
+        long header = ring.count() == 1 && ring.borrow(0).isSmall() ? memory.tryAllocate(CELL_BYTES) : 0;
         if (header == 0) {
             return false;
         }
         memory.copy(cell.address(), header, CELL_BYTES);
         try {
-            ChunkRing old = new ChunkRing(memory, limits, header);
-            PackedChunk.fill(cell, old.get(0));
+            packed.fill(ring.point(header).borrow(0));
             cell.setEncoding(Encoding.PACKED_LIST);
-            old.release();
+            ring.release();
             return true;
         } catch (OutOfSpace e) {
+            refresh();
             return false;
         } finally {
             memory.free(header);
@@ -83,7 +88,7 @@ final class Chain {
 
     void push(End end, ListElement element) {
         int chunks = ring.count();
-        Chunk chunk = chunks == 0 ? null : ring.get(end == End.LEFT ? 0 : chunks - 1);
+        Chunk chunk = chunks == 0 ? null : ring.borrow(end == End.LEFT ? 0 : chunks - 1);
         if (chunk == null || !takes(chunk, 1, element.size())) {
             chunk = ring.add(end == End.LEFT ? 0 : chunks, element.size());
         }
@@ -117,7 +122,7 @@ final class Chain {
         int freed = 0;
         for (long left = elements; left > 0; ) {
             int number = end == End.LEFT ? freed : chunks - 1 - freed;
-            Chunk chunk = ring.get(number);
+            Chunk chunk = ring.borrow(number);
             int count = chunk.count();
             if (left < count) {
                 chunk.remove(end == End.LEFT ? 0 : count - (int) left, (int) left);
@@ -138,7 +143,7 @@ final class Chain {
         long removed = 0;
         for (int seen = 0; seen < ring.count() && removed < most; seen++) {
             int number = from == End.LEFT ? seen : ring.count() - 1 - seen;
-            int here = ring.get(number).removeEqual(element, from, most - removed);
+            int here = ring.borrow(number).removeEqual(element, from, most - removed);
             if (here > 0) {
                 removed += here;
                 lowest = Math.min(lowest, number);

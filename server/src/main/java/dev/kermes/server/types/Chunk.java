@@ -16,7 +16,7 @@ abstract class Chunk {
     private static final int COUNTED_BYTES = 8 << 10;
 
     final Memory memory;
-    private final long setting;
+    private final Limits limits;
     private long address;
     private int length;
     private int gap;
@@ -24,7 +24,7 @@ abstract class Chunk {
 
     Chunk(Memory memory, Limits limits) {
         this.memory = memory;
-        setting = limits.listMaxListpackSize;
+        this.limits = limits;
     }
 
     /** Keeps the leading bytes, and returns their address. If it fails, nothing changed. Shrinking never fails. */
@@ -64,7 +64,7 @@ abstract class Chunk {
 
     /** Whether it is within half of the limit, so that a list packed again does not at once become a chain. */
     boolean isSmall() {
-        return setting < 0 ? bytes() <= maxBytes() / 2 : count() <= maxCount() / 2 && bytes() <= maxBytes();
+        return limits.listMaxListpackSize < 0 ? bytes() <= maxBytes() / 2 : count() <= maxCount() / 2 && bytes() <= maxBytes();
     }
 
     /** The address of an element, or the end for an index of {@link #count}. */
@@ -213,10 +213,12 @@ abstract class Chunk {
     }
 
     private int maxBytes() {
+        long setting = limits.listMaxListpackSize;
         return setting < 0 ? 2048 << (int) Math.min(-setting, 5) : COUNTED_BYTES;
     }
 
     private int maxCount() {
+        long setting = limits.listMaxListpackSize;
         return setting < 0 ? Integer.MAX_VALUE : (int) Math.max(setting, 1);
     }
 }

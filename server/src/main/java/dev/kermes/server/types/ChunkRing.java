@@ -24,13 +24,17 @@ final class ChunkRing {
 
     /** A chunk in a block of its own. The view is good until slots are added, removed or moved. */
     private static final class Slot extends Chunk {
-        private final long slot;
+        private long slot;
 
-        Slot(Memory memory, Limits limits, long slot) {
+        Slot(Memory memory, Limits limits) {
             super(memory, limits);
+        }
+
+        Slot point(long slot) {
             this.slot = slot;
             long shape = memory.getLong(slot + SLOT_SHAPE);
             load(memory.getLong(slot), (int) shape, (int) (shape >>> 32));
+            return this;
         }
 
         @Override
@@ -50,20 +54,25 @@ final class ChunkRing {
 
     private final Memory memory;
     private final Limits limits;
-    private final long header;
+    private final Slot borrowed;
+    private long header;
 
-    ChunkRing(Memory memory, Limits limits, long header) {
+    ChunkRing(Memory memory, Limits limits) {
         this.memory = memory;
         this.limits = limits;
-        this.header = header;
+        borrowed = new Slot(memory, limits);
     }
 
-    /** Makes a ring with no chunks, and writes its header. */
-    static ChunkRing create(Memory memory, Limits limits, long header) {
-        ChunkRing ring = new ChunkRing(memory, limits, header);
-        ring.adopt(memory.allocate((long) LEAST_CAPACITY * SLOT_BYTES), LEAST_CAPACITY);
+    /** Views the ring whose header is here. */
+    ChunkRing point(long header) {
+        this.header = header;
+        return this;
+    }
+
+    /** Writes the header of a ring with no chunks. */
+    void create() {
+        adopt(memory.allocate((long) LEAST_CAPACITY * SLOT_BYTES), LEAST_CAPACITY);
         memory.putInt(header + COUNT, 0);
-        return ring;
     }
 
     int count() {
@@ -71,10 +80,15 @@ final class ChunkRing {
     }
 
     Chunk get(int number) {
-        return new Slot(memory, limits, slot(number));
+        return new Slot(memory, limits).point(slot(number));
     }
 
-    /** Finds the element that has so many others between it and an end. */
+    /** As {@link #get} with no allocation: the view is good only until the next borrowing. */
+    Chunk borrow(int number) {
+        return borrowed.point(slot(number));
+    }
+
+    /** Finds the element that has so many others between it and an end, and borrows its chunk. */
     Place locate(End from, long skipped) {
         long slots = memory.getLong(header);
         int head = memory.getInt(header + HEAD);
@@ -86,7 +100,7 @@ final class ChunkRing {
             int count = memory.getShort(slot + SLOT_COUNT);
             if (left < count) {
                 int index = from == End.LEFT ? (int) left : count - 1 - (int) left;
-                return new Place(new Slot(memory, limits, slot), number, index);
+                return new Place(borrowed.point(slot), number, index);
             }
             left -= count;
         }

@@ -9,18 +9,21 @@ final class PackedChunk extends Chunk {
     PackedChunk(Cell cell) {
         super(cell.memory(), cell.limits());
         this.cell = cell;
-        int cellLength = cell.length();
-        if (cellLength > 0) {
-            long header = cell.address();
-            load(header + HEADER_BYTES, cellLength - HEADER_BYTES, memory.getInt(header));
-        }
     }
 
-    /** Fills a cell with a copy of a chunk, which must lie elsewhere. If it fails, nothing changed. */
-    static void fill(Cell cell, Chunk from) {
+    /** Views what the cell holds now. */
+    void refresh() {
+        long header = cell.address();
+        int cellLength = cell.length();
+        load(header + HEADER_BYTES, Math.max(cellLength - HEADER_BYTES, 0), cellLength == 0 ? 0 : memory.getInt(header));
+    }
+
+    /** Fills the cell with a copy of a chunk, which must lie elsewhere. If it fails, nothing changed. */
+    void fill(Chunk from) {
         cell.resize(HEADER_BYTES + from.bytes());
-        cell.memory().putInt(cell.address(), from.count());
-        cell.memory().copy(from.first(), cell.address() + HEADER_BYTES, from.bytes());
+        memory.putInt(cell.address(), from.count());
+        memory.copy(from.first(), cell.address() + HEADER_BYTES, from.bytes());
+        refresh();
     }
 
     @Override

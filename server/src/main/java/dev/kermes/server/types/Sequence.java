@@ -23,7 +23,7 @@ public final class Sequence implements Value {
         private Walk(End from, long skipped) {
             rightwards = from == End.LEFT;
             long index = rightwards ? skipped : size() - 1 - skipped;
-            Place place = chain == null ? new Place(new PackedChunk(cell), 0, (int) index) : chain.locate(index);
+            Place place = large ? chain.locate(index) : new Place(packed, 0, (int) index);
             number = place.number();
             border = place.chunk().seek(rightwards ? place.index() : place.index() + 1);
             limit = rightwards ? place.chunk().end() : place.chunk().first();
@@ -51,7 +51,7 @@ public final class Sequence implements Value {
         private long step() {
             if (border == limit) {
                 number += rightwards ? 1 : -1;
-                Chunk chunk = Objects.requireNonNull(chain).ring.get(number);
+                Chunk chunk = chain.ring.borrow(number);
                 border = rightwards ? chunk.first() : chunk.end();
                 limit = rightwards ? chunk.end() : chunk.first();
             }
@@ -62,18 +62,34 @@ public final class Sequence implements Value {
     }
 
     private final Cell cell;
+    private final PackedChunk packed;
+    private final Chain chain;
+    private boolean large;
 
-    /** Null while the list is packed. */
-    private @Nullable Chain chain;
-
-    Sequence(Cell cell) {
+    private Sequence(Cell cell) {
         this.cell = cell;
-        chain = cell.encoding() == Encoding.CHAINED_LIST ? new Chain(cell) : null;
+        packed = new PackedChunk(cell);
+        chain = new Chain(cell);
+    }
+
+    static Sequence in(Cell cell) {
+        Sequence list = cell.sequence;
+        if (list == null) {
+            list = new Sequence(cell);
+            cell.sequence = list;
+        }
+        list.large = cell.encoding() == Encoding.CHAINED_LIST;
+        if (list.large) {
+            list.chain.refresh();
+        } else {
+            list.packed.refresh();
+        }
+        return list;
     }
 
     @Override
     public long size() {
-        return chain == null ? new PackedChunk(cell).count() : chain.size();
+        return large ? chain.size() : packed.count();
     }
 
     /** Starts at an end, after skipping fewer elements than there are. */
@@ -91,21 +107,21 @@ public final class Sequence implements Value {
     public void insert(long index, Slice bytes) {
         ListElement element = new ListElement(bytes);
         makeRoomFor(element);
-        if (chain == null) {
-            new PackedChunk(cell).insert((int) index, element);
-        } else {
+        if (large) {
             chain.insert(index, element);
+        } else {
+            packed.insert((int) index, element);
         }
     }
 
     public void set(long index, Slice bytes) {
         ListElement element = new ListElement(bytes);
         makeRoomFor(element);
-        if (chain == null) {
-            new PackedChunk(cell).replace((int) index, element);
-        } else {
+        if (large) {
             chain.set(index, element);
             packIfSmall();
+        } else {
+            packed.replace((int) index, element);
         }
     }
 
@@ -119,20 +135,19 @@ public final class Sequence implements Value {
 
     /** Removes elements that are there, at an end. */
     public void drop(End end, long elements) {
-        if (chain != null) {
+        if (large) {
             chain.drop(end, elements);
             packIfSmall();
         } else if (elements > 0) {
-            Chunk chunk = new PackedChunk(cell);
-            chunk.remove(end == End.LEFT ? 0 : chunk.count() - (int) elements, (int) elements);
+            packed.remove(end == End.LEFT ? 0 : packed.count() - (int) elements, (int) elements);
         }
     }
 
     /** Removes up to {@code most} equal elements, those nearest to an end, and returns how many. */
     public long removeEqual(Slice bytes, End from, long most) {
         ListElement element = new ListElement(bytes);
-        if (chain == null) {
-            return new PackedChunk(cell).removeEqual(element, from, most);
+        if (!large) {
+            return packed.removeEqual(element, from, most);
         }
         long removed = chain.removeEqual(element, from, most);
         if (removed > 0) {
@@ -149,8 +164,8 @@ public final class Sequence implements Value {
     /** The cursor is the number of a chunk. */
     @Override
     public long export(long cursor, int count, Elements to) {
-        if (chain == null) {
-            export(new PackedChunk(cell), to);
+        if (!large) {
+            export(packed, to);
             return 0;
         }
         int chunks = chain.ring.count();
@@ -166,12 +181,12 @@ public final class Sequence implements Value {
 
     @Override
     public long compact(long cursor) {
-        return chain == null ? 0 : chain.ring.compact(cursor);
+        return large ? chain.ring.compact(cursor) : 0;
     }
 
     @Override
     public void release() {
-        if (chain != null) {
+        if (large) {
             chain.ring.release();
         }
     }
@@ -184,22 +199,21 @@ public final class Sequence implements Value {
     }
 
     private void push(End end, ListElement element) {
-        if (chain == null) {
-            new PackedChunk(cell).push(end, element);
-        } else {
+        if (large) {
             chain.push(end, element);
+        } else {
+            packed.push(end, element);
         }
     }
 
     private void makeRoomFor(ListElement element) {
-        if (chain == null && !new PackedChunk(cell).hasRoomFor(1, element.size())) {
-            chain = Chain.convert(cell);
+        if (!large && !packed.hasRoomFor(1, element.size())) {
+            chain.unpack(packed);
+            large = true;
         }
     }
 
     private void packIfSmall() {
-        if (chain != null && chain.tryToPack(cell)) {
-            chain = null;
-        }
+        large = !chain.tryToPack(packed);
     }
 }
