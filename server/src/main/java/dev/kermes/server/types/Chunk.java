@@ -64,7 +64,9 @@ abstract class Chunk {
 
     /** Whether it is within half of the limit, so that a list packed again does not at once become a chain. */
     boolean isSmall() {
-        return limits.listMaxListpackSize < 0 ? bytes() <= maxBytes() / 2 : count() <= maxCount() / 2 && bytes() <= maxBytes();
+        return limits.listMaxListpackSize < 0
+                ? bytes() <= maxBytes() / 2
+                : count() <= maxCount() / 2 && bytes() <= maxBytes();
     }
 
     /** The address of an element, or the end for an index of {@link #count}. */

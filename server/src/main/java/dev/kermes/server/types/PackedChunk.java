@@ -15,7 +15,10 @@ final class PackedChunk extends Chunk {
     void refresh() {
         long header = cell.address();
         int cellLength = cell.length();
-        load(header + HEADER_BYTES, Math.max(cellLength - HEADER_BYTES, 0), cellLength == 0 ? 0 : memory.getInt(header));
+        load(
+                header + HEADER_BYTES,
+                Math.max(cellLength - HEADER_BYTES, 0),
+                cellLength == 0 ? 0 : memory.getInt(header));
     }
 
     /** Fills the cell with a copy of a chunk, which must lie elsewhere. If it fails, nothing changed. */

@@ -4,8 +4,6 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.types.ChunkRing.Place;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** A list: one {@link Chunk} in the cell while it is small, and a {@link Chain} of them when it is large. */
 public final class Sequence implements Value {

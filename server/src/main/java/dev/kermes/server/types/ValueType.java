@@ -5,8 +5,7 @@ import java.util.function.Function;
 /** One of the types that a key can hold. A cell of length 0 in its first encoding is an empty value. */
 public final class ValueType<T extends Value> {
     public static final ValueType<Text> STRING = new ValueType<>("string", "SET", Encoding.STRING, cell -> cell.text);
-    public static final ValueType<Sequence> LIST =
-            new ValueType<>("list", "RPUSH", Encoding.PACKED_LIST, Sequence::in);
+    public static final ValueType<Sequence> LIST = new ValueType<>("list", "RPUSH", Encoding.PACKED_LIST, Sequence::in);
     public static final ValueType<Hash> HASH = new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, Hash::new);
     public static final ValueType<PlainSet> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, PlainSet::new);
     public static final ValueType<ScoredSet> SORTED_SET =

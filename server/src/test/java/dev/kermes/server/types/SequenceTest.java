@@ -112,7 +112,10 @@ class SequenceTest {
             assertThat(memory.used()).isLessThan(500_000 * 12 * 102 / 100);
             assertThat(LIST.view(cell).removeEqual(Slice.of("gone-gone!"), end, Long.MAX_VALUE))
                     .isEqualTo(499_000);
-            assertThat(new ChunkRing(memory, cell.limits()).point(cell.address()).count()).isEqualTo(2);
+            assertThat(new ChunkRing(memory, cell.limits())
+                            .point(cell.address())
+                            .count())
+                    .isEqualTo(2);
             assertThat(memory.used()).isLessThan(1000 * 12 * 5 / 4);
         }
     }
