@@ -2,7 +2,7 @@ package dev.kermes.server.keyspace;
 
 import dev.kermes.server.memory.Memory;
 import java.util.Arrays;
-import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
 
 /**
  * The entries of one database that have a deadline, in no order, in an array of chunks. Each entry knows its place, so
@@ -73,19 +73,25 @@ final class Deadlines {
         return -1;
     }
 
-    /** Passes a chunk's due entries to {@code expire}. One that takes a removed one's place waits for the next sweep. */
-    void sweep(int chunk, long nowMs, LongConsumer expire) {
+    /**
+     * Offers a chunk's due entries to {@code expire}, which says whether it removed one. Another entry then takes its
+     * place, and may be due too: so this returns false if it stopped early, and should be called again.
+     */
+    boolean sweep(int chunk, long nowMs, LongPredicate expire) {
         long earliest = Long.MAX_VALUE;
         int first = chunk << CHUNK_BITS;
-        for (int place = first; place < Math.min(first + CHUNK_ITEMS, size); place++) {
-            if (memory.getLong(item(place)) < nowMs) {
-                expire.accept(memory.getLong(item(place) + 8));
-            }
-            if (place < size) {
-                earliest = Math.min(earliest, memory.getLong(item(place)));
+        int removed = 0;
+        for (int place = first; place < Math.min(first + CHUNK_ITEMS, size); ) {
+            long deadlineMs = memory.getLong(item(place));
+            if (deadlineMs >= nowMs || !expire.test(memory.getLong(item(place) + 8))) {
+                earliest = Math.min(earliest, deadlineMs);
+                place++;
+            } else if (++removed == CHUNK_ITEMS) {
+                return false;
             }
         }
         earliestMs[chunk] = earliest;
+        return true;
     }
 
     /** The mean time left, from a sample. */

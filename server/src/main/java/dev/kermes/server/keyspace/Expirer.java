@@ -37,19 +37,23 @@ public final class Expirer implements Upkeep {
             Deadlines deadlines = keyspace.database(number).deadlines;
             chunk = deadlines.nextDueChunk(chunk, keyspace.nowMs());
             if (chunk >= 0) {
-                deadlines.sweep(chunk++, keyspace.nowMs(), this::expire);
+                chunk += deadlines.sweep(chunk, keyspace.nowMs(), this::expire) ? 1 : 0;
                 return true;
             }
         }
         return false;
     }
 
-    private void expire(long block) {
+    private boolean expire(long block) {
         Slice key = Header.LAYOUT.key(keyspace.memory(), block);
         Snapshot snapshot = keyspace.snapshot();
-        if (snapshot == null || !snapshot.mustWaitFor(number, key)) {
-            long hash = keyspace.memory().hash(key);
-            keyspace.expire(number, key, view.point(keyspace.database(number), block, hash));
+        if (snapshot != null && snapshot.mustWaitFor(number, key)) {
+            return false;
         }
+        keyspace.expire(
+                number,
+                key,
+                view.point(keyspace.database(number), block, keyspace.memory().hash(key)));
+        return true;
     }
 }

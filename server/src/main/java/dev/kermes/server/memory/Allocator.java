@@ -106,16 +106,22 @@ final class Allocator {
         for (Arena arena : shared) {
             spare += arena.size() - arena.usedBytes;
         }
+        long[] homeless = new long[SizeClasses.COUNT];
         for (Arena arena : emptiestFirst) {
             spare -= arena.size();
             if (spare < 0) {
                 break;
             }
             arena.draining = true;
-            arena.slabs().forEach(this::drain);
+            for (Slab slab : arena.slabs()) {
+                if (slab.sizeClass != Slab.NO_CLASS) {
+                    homeless[slab.sizeClass] += slab.used;
+                }
+                drain(slab);
+            }
         }
         for (int sizeClass = 0; sizeClass < withRoom.length; sizeClass++) {
-            drainSparseSlabs(sizeClass);
+            drainSparseSlabs(sizeClass, homeless[sizeClass]);
         }
     }
 
@@ -145,9 +151,10 @@ final class Allocator {
         Arrays.fill(withRoom, null);
     }
 
-    private void drainSparseSlabs(int sizeClass) {
+    /** Keeps enough slabs for the blocks that come from draining arenas: there may be no free page for a new one. */
+    private void drainSparseSlabs(int sizeClass, long arrivingBlocks) {
         List<Slab> slabs = new ArrayList<>();
-        long spareBlocks = 0;
+        long spareBlocks = -arrivingBlocks;
         for (Slab slab = withRoom[sizeClass]; slab != null; slab = slab.next) {
             slabs.add(slab);
             spareBlocks += slab.blocks - slab.used;

@@ -128,6 +128,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             }
         } catch (ProtocolException e) {
             dispatcher.protocolError(session, e.reason());
+        } catch (OutOfMemoryError e) {
+            // Parsing or queueing a request: a command that runs has its own, more careful, handling.
+            connections.onFailure(this, e);
         } finally {
             inbox.rewindIfEmpty();
         }

@@ -134,10 +134,14 @@ public final class Connections implements Upkeep {
     void onFailure(Connection connection, Throwable cause) {
         if (cause instanceof IOException) {
             log.verbose("Connection to " + connection.address() + " failed: " + cause.getMessage());
+            return;
+        }
+        if (cause instanceof OutOfMemoryError) {
+            log.warning("Closing client " + connection.address() + ": its request does not fit in memory");
         } else {
             log.bug("Closing client " + connection.address(), cause);
-            connection.drop();
         }
+        connection.drop();
     }
 
     private void refuse(Connection connection, String error) {

@@ -1,0 +1,239 @@
+package dev.kermes.server.net;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.sun.management.ThreadMXBean;
+import dev.kermes.server.TestServer;
+import dev.kermes.testkit.Await;
+import dev.kermes.testkit.Client;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a client meets at the socket, on each transport. */
+@ParameterizedClass
+@ValueSource(strings = {"io_uring", "epoll", "nio"})
+class ConnectionTest {
+    private static final int MB = 1 << 20;
+    private static final String GET_BIG = Client.encode("GET", "big");
+
+    @Parameter
+    String transport;
+
+    @AutoClose
+    private TestServer server;
+
+    private Client client;
+
+    @BeforeEach
+    void start() {
+        assumeTrue(Transport.allowedBy(transport).get(0).isAvailable(), "This system lacks " + transport);
+        server = new TestServer("--transport", transport, "--client-backlog-limit", "2mb");
+        client = server.connect();
+    }
+
+    @Test
+    void inlineCommandsAreAnsweredAfterTheClientStopsSending() {
+        client.write("PING\r\n\r\nset k \"a b\"\nGET k\r\nGET unfinish").finishSending();
+        assertThat(List.of(client.read(), client.read(), client.read())).hasToString("[+PONG, +OK, \"a b\"]");
+        assertThat(client.awaitClose()).isZero();
+    }
+
+    @Test
+    void aMalformedRequestClosesOnlyItsOwnConnection() {
+        String[][] cases = {
+            {"*1\r\nPING\r\n", "expected '$', got 'P'"},
+            {"*1\r\n\r\n", "expected '$', got ' '"},
+            {"*x\r\n", "invalid multibulk length"},
+            {"*16777217\r\n", "invalid multibulk length"},
+            {"*1\r\n$536870913\r\n", "invalid bulk length"},
+            {"SET 'a\r\n", "unbalanced quotes in request"},
+            {"a".repeat(65_537), "too big inline request"}
+        };
+        for (String[] fault : cases) {
+            Client bad = server.connect().write("INCR before\r\n" + fault[0] + "INCR after\r\n");
+            assertThat(bad.read().type()).isEqualTo(':');
+            assertThat(bad.read()).hasToString("-ERR Protocol error: " + fault[1]);
+            assertThat(bad.awaitClose()).isZero();
+        }
+        server.check("MGET before after -> [\"7\", nil]");
+    }
+
+    @Test
+    void anHttpRequestRunsNothing() {
+        client.write("POST / HTTP/1.1\r\nHost: localhost\r\n\r\nSET planted 1\r\n")
+                .awaitClose();
+        server.check("EXISTS planted -> :0");
+    }
+
+    @Test
+    void anAnnouncedLengthReservesNothing() {
+        for (int i = 0; i < 40; i++) {
+            server.connect().write("*16777216\r\n$536870912\r\nabc").flush();
+        }
+        server.awaitInfo("connected_clients", 42);
+        assertThat(buffered()).isLessThan(MB);
+    }
+
+    @Test
+    void aRequestPastTheQueryBufferLimitDropsItsClient() {
+        server.check("CONFIG SET client-query-buffer-limit 1mb");
+        sendUntilClosed(client, "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$9000000\r\n" + "x".repeat(2 * MB), 1);
+        Client queuer = server.connect().write("MULTI\r\n");
+        sendUntilClosed(queuer, Client.encode("SET", "k", "x".repeat(100_000)), 20);
+        server.awaitInfo("client_query_buffer_limit_disconnections", 2);
+        server.check("EXISTS k -> :0");
+    }
+
+    @Test
+    void aLargeValueComesBackWhole() {
+        String value = "0123456789".repeat(2 * MB);
+        assertThat(client.call("SET", "big", value)).hasToString("+OK");
+        assertThat(client.call("GET", "big").text().equals(value)).isTrue();
+    }
+
+    @Test
+    void aWholePipelineCanBeSentBeforeAnyReplyIsRead() {
+        client.call("SET", "big", "x".repeat(1000));
+        for (int i = 0; i < 30_000; i++) {
+            client.write(GET_BIG).send("INCR", "n");
+        }
+        for (int i = 1; i <= 30_000; i++) {
+            assertThat(client.read().text().length()).isEqualTo(1000);
+            assertThat(client.read().text()).isEqualTo(Integer.toString(i));
+        }
+    }
+
+    @Test
+    void aClientThatNeverReadsIsHeldBackAndThenDropped() {
+        client.call("SET", "big", "x".repeat(MB));
+        CompletableFuture<Void> flood = CompletableFuture.runAsync(() -> sendUntilClosed(client, GET_BIG, 5_000_000));
+        Await.until("its input has piled up", () -> server.run("CLIENT LIST").matches("(?s).*qbuf=2\\d{6}.*"));
+        Await.until("it is dropped", () -> {
+            assertThat(buffered()).isLessThan(20 * MB);
+            server.advanceMs(1000);
+            return server.client()
+                    .info("client_output_buffer_limit_disconnections")
+                    .equals("1");
+        });
+        flood.join();
+        assertThat(server.log()).contains("client-backlog-limit");
+    }
+
+    @Test
+    void manyClientsThatNeverReadShareOneLimit() {
+        server.check("CONFIG SET maxmemory-clients 20mb");
+        client.call("SET", "big", "x".repeat(MB));
+        for (int i = 0; i < 12; i++) {
+            server.connect().write(GET_BIG.repeat(100)).flush();
+        }
+        Await.until("most are dropped", () -> Long.parseLong(client.info("evicted_clients")) >= 9);
+        assertThat(buffered()).isLessThan(21 * MB);
+    }
+
+    @Test
+    void oneAbsurdReplyIsCutOff() {
+        server.check("CONFIG SET maxmemory-clients 20mb");
+        client.call("HSET", "h", "field", "x".repeat(1000));
+        client.send("HRANDFIELD", "h", -1_000_000_000, "WITHVALUES").awaitClose();
+        server.check("HLEN h -> :1");
+    }
+
+    @Test
+    void aSlowSubscriberIsDroppedAndAQuickOneIsNot() {
+        server.client().call("CONFIG", "SET", "client-output-buffer-limit", "pubsub 1mb 0 0");
+        client.call("SUBSCRIBE", "news");
+        Client quick = server.connect();
+        quick.call("SUBSCRIBE", "news");
+        String message = "x".repeat(100_000);
+        Await.until("one subscriber is left", () -> {
+            String receivers = server.client().call("PUBLISH", "news", message).text();
+            assertThat(quick.read().items()).hasSize(3);
+            return receivers.equals("1");
+        });
+        client.awaitClose();
+    }
+
+    @Test
+    void aSubscriberOverTheSoftLimitIsDroppedAfterItsSeconds() {
+        server.client().call("CONFIG", "SET", "client-output-buffer-limit", "pubsub 0 1mb 10");
+        client.call("SUBSCRIBE", "news");
+        for (int i = 0; i < 20; i++) {
+            assertThat(server.client().call("PUBLISH", "news", "x".repeat(MB))).hasToString(":1");
+        }
+        server.advanceMs(11_000);
+        server.awaitInfo("pubsub_clients", 0);
+    }
+
+    @Test
+    void commandsThatArrivedRunThoughTheClientHasGone() {
+        client.write("INCR n\r\n".repeat(1000)).finishSending().close();
+        Await.until("all have run", () -> server.run("GET n").equals("\"1000\""));
+        server.awaitInfo("connected_clients", 1);
+    }
+
+    @Test
+    void idleClientsTimeOutButWaitingOnesDoNot() {
+        Client blocked = server.connect().send("BLPOP", "queue", 0).flush();
+        server.awaitInfo("blocked_clients", 1);
+        server.check("CONFIG SET timeout 5");
+        server.advanceMs(6000);
+        client.awaitClose();
+        server.connect().call("RPUSH", "queue", "job");
+        assertThat(blocked.read().texts()).containsExactly("queue", "job");
+    }
+
+    @Test
+    void clientsPastMaxclientsAreTurnedAway() {
+        client.call("CONFIG", "SET", "maxclients", 2);
+        assertThat(server.connect().read()).hasToString("-ERR max number of clients reached");
+        assertThat(client.run("PING")).isEqualTo("+PONG");
+    }
+
+    @Test
+    void getAndSetAllocateNothing() {
+        String batch = (Client.encode("SET", "key", "a value") + Client.encode("GET", "key")).repeat(200);
+        List<Long> bytes = new ArrayList<>();
+        for (int round = 0; round < 300; round++) {
+            bytes.add(allocatedByServers());
+            client.write(batch);
+            for (int i = 0; i < 400; i++) {
+                client.read();
+            }
+        }
+        // The smallest object has 16 bytes. What is left is Netty's, once for each batch.
+        assertThat((bytes.get(299) - bytes.get(199)) / (100 * 400)).isLessThan(4);
+    }
+
+    private long buffered() {
+        return Long.parseLong(server.client().info("mem_clients_normal"));
+    }
+
+    private static long allocatedByServers() {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("kermes"))
+                .mapToLong(thread -> threads.getThreadAllocatedBytes(thread.getId()))
+                .sum();
+    }
+
+    private static void sendUntilClosed(Client sender, String bytes, int times) {
+        try {
+            for (int i = 0; i < times; i++) {
+                sender.write(bytes);
+            }
+            sender.awaitClose();
+        } catch (UncheckedIOException closed) {
+            // That is the other way to find out.
+        }
+    }
+}
