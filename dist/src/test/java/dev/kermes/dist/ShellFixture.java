@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A Redis of its own for each test of the packaged shell and latency tool. */
 abstract class ShellFixture {
-    static final Path HOME = Path.of(System.getProperty("kermes.home"));
+    static final Path HOME = Packaged.HOME;
 
     @TempDir
     Path folder;
