@@ -17,6 +17,7 @@ final class Chain {
     private final Memory memory;
     private final Limits limits;
     private long sizeAddress;
+    private long size;
     final ChunkRing ring;
 
     Chain(Cell cell) {
@@ -31,6 +32,7 @@ final class Chain {
         long header = cell.address();
         ring.point(header);
         sizeAddress = header + SIZE;
+        size = memory.getLong(sizeAddress);
     }
 
     /** Turns the cell's packed list into a chain. If it fails, nothing changed. */
@@ -77,7 +79,7 @@ final class Chain {
     }
 
     long size() {
-        return memory.getLong(sizeAddress);
+        return size;
     }
 
     /** Finds an element from the nearer end. */
@@ -86,19 +88,20 @@ final class Chain {
         return index <= after ? ring.locate(End.LEFT, index) : ring.locate(End.RIGHT, after);
     }
 
-    void push(End end, ListElement element) {
-        int chunks = ring.count();
-        Chunk chunk = chunks == 0 ? null : ring.borrow(end == End.LEFT ? 0 : chunks - 1);
-        if (chunk == null || !takes(chunk, 1, element.size())) {
-            chunk = ring.add(end == End.LEFT ? 0 : chunks, element.size());
+    /** As {@link Chunk#push}. */
+    long push(End end, int bytes) {
+        Chunk chunk = size == 0 ? null : ring.borrow(end);
+        if (chunk == null || !takes(chunk, 1, bytes)) {
+            chunk = ring.add(end == End.LEFT ? 0 : ring.count(), bytes);
         }
-        chunk.push(end, element);
+        long at = chunk.push(end, bytes);
         addToSize(1);
+        return at;
     }
 
     void insert(long index, ListElement element) {
         if (index == 0 || index == size()) {
-            push(index == 0 ? End.LEFT : End.RIGHT, element);
+            element.write(memory, push(index == 0 ? End.LEFT : End.RIGHT, element.size()));
         } else {
             insertInside(locate(index), element);
             addToSize(1);
@@ -179,11 +182,11 @@ final class Chain {
         Chunk left = ring.get(number - 1);
         Chunk right = ring.get(number);
         if (takes(left, 1, element.size())) {
-            left.push(End.RIGHT, element);
+            left.insert(left.count(), element);
         } else if (takes(right, 1, element.size())) {
-            right.push(End.LEFT, element);
+            right.insert(0, element);
         } else {
-            ring.add(number, element.size()).push(End.LEFT, element);
+            ring.add(number, element.size()).insert(0, element);
         }
     }
 
@@ -226,6 +229,7 @@ final class Chain {
     }
 
     private void addToSize(long elements) {
-        memory.putLong(sizeAddress, size() + elements);
+        size += elements;
+        memory.putLong(sizeAddress, size);
     }
 }

@@ -30,6 +30,9 @@ abstract class Chunk {
     /** Keeps the leading bytes, and returns their address. If it fails, nothing changed. Shrinking never fails. */
     abstract long resize(long address, int length, int newLength);
 
+    /** How wide a gap is worth opening before so many bytes. */
+    abstract int spare(int bytes);
+
     /** Saves what {@link #load} needs. The count is the lower half of the last argument. */
     abstract void store(long address, int length, int gapAndCount);
 
@@ -84,9 +87,8 @@ abstract class Chunk {
         return at;
     }
 
-    /** The common case of {@link #insert}, with less to do. */
-    void push(End end, ListElement element) {
-        int size = element.size();
+    /** Adds an element of a size at an end, and returns the address at which to write it. */
+    long push(End end, int size) {
         if (end == End.RIGHT) {
             shift(length, size);
         } else {
@@ -97,7 +99,7 @@ abstract class Chunk {
         }
         count++;
         save();
-        element.write(memory, end == End.LEFT ? first() : end() - size);
+        return end == End.LEFT ? first() : end() - size;
     }
 
     void insert(int index, ListElement element) {
@@ -178,7 +180,7 @@ abstract class Chunk {
             }
             gap -= added - removed;
         }
-        if (gap > Math.min(bytes() / 4, WIDEST_GAP)) {
+        if (gap > Math.min(2 * spare(bytes()), WIDEST_GAP)) {
             shift(gap, -gap);
             gap = 0;
         }
@@ -194,7 +196,7 @@ abstract class Chunk {
     /** Leaves room besides for more elements of a size, but for no more than the chunk may take. */
     private void widenGap(int needed, int size) {
         int bytes = bytes() + needed;
-        int more = Math.min(maxCount() - count - 1, Math.min(bytes / 8, maxBytes() - bytes) / size);
+        int more = Math.min(maxCount() - count - 1, Math.min(spare(bytes), maxBytes() - bytes) / size);
         int wider = needed + Math.max(more, 0) * size;
         shift(gap, wider - gap);
         gap = wider;

@@ -46,6 +46,12 @@ final class ChunkRing {
             return block;
         }
 
+        /** Generous, since further pushes fill it. */
+        @Override
+        int spare(int bytes) {
+            return bytes / 2;
+        }
+
         @Override
         void store(long address, int length, int gapAndCount) {
             memory.putLong(slot + SLOT_SHAPE, ((long) gapAndCount << 32) | length);
@@ -86,6 +92,13 @@ final class ChunkRing {
     /** As {@link #get} with no allocation: the view is good only until the next borrowing. */
     Chunk borrow(int number) {
         return borrowed.point(slot(number));
+    }
+
+    /** Borrows the chunk at an end, which must exist. */
+    Chunk borrow(End end) {
+        return end == End.LEFT
+                ? borrowed.point(memory.getLong(header) + (long) memory.getInt(header + HEAD) * SLOT_BYTES)
+                : borrow(count() - 1);
     }
 
     /** Finds the element that has so many others between it and an end, and borrows its chunk. */

@@ -36,6 +36,11 @@ final class PackedChunk extends Chunk {
     }
 
     @Override
+    int spare(int bytes) {
+        return bytes / 8;
+    }
+
+    @Override
     void store(long address, int length, int gapAndCount) {
         memory.putInt(address - HEADER_BYTES, gapAndCount);
     }

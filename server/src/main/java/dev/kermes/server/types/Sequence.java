@@ -97,14 +97,14 @@ public final class Sequence implements Value {
 
     public void push(End end, Slice bytes) {
         ListElement element = new ListElement(bytes);
-        makeRoomFor(element);
+        makeRoomFor(element.size());
         push(end, element);
     }
 
     /** Gives the element an index from 0 to {@link #size}. */
     public void insert(long index, Slice bytes) {
         ListElement element = new ListElement(bytes);
-        makeRoomFor(element);
+        makeRoomFor(element.size());
         if (large) {
             chain.insert(index, element);
         } else {
@@ -114,7 +114,7 @@ public final class Sequence implements Value {
 
     public void set(long index, Slice bytes) {
         ListElement element = new ListElement(bytes);
-        makeRoomFor(element);
+        makeRoomFor(element.size());
         if (large) {
             chain.set(index, element);
             packIfSmall();
@@ -197,15 +197,12 @@ public final class Sequence implements Value {
     }
 
     private void push(End end, ListElement element) {
-        if (large) {
-            chain.push(end, element);
-        } else {
-            packed.push(end, element);
-        }
+        int size = element.size();
+        element.write(cell.memory(), large ? chain.push(end, size) : packed.push(end, size));
     }
 
-    private void makeRoomFor(ListElement element) {
-        if (!large && !packed.hasRoomFor(1, element.size())) {
+    private void makeRoomFor(int bytes) {
+        if (!large && !packed.hasRoomFor(1, bytes)) {
             chain.unpack(packed);
             large = true;
         }
