@@ -72,7 +72,7 @@ final class CatalogueCommands {
         if (spec == null) {
             throw new Refusal("ERR Invalid command specified");
         }
-        if (spec.keys().isEmpty()) {
+        if (spec.keys().stream().allMatch(keys -> keys.access().contains("not_key"))) {
             throw new Refusal("ERR The command has no key arguments");
         }
         if (!spec.accepts(request.count())) {

@@ -40,12 +40,14 @@ final class CommandReplies {
         reply.map(specs.size());
         for (CommandSpec spec : specs) {
             reply.bulk(spec.label());
-            reply.map(spec.hasSubcommands() ? 3 : 2);
+            reply.map(spec.syntax().isEmpty() ? 2 : 3);
             text("summary", spec.summary(), reply);
             text("group", spec.group(), reply);
             if (spec.hasSubcommands()) {
                 reply.bulk("subcommands");
                 docs(spec.subcommands(), reply);
+            } else if (!spec.syntax().isEmpty()) {
+                ArgumentDocs.write(spec, reply);
             }
         }
     }
@@ -88,12 +90,12 @@ final class CommandReplies {
         reply.map(fields);
     }
 
-    private static void text(String name, String value, RespWriter reply) {
+    static void text(String name, String value, RespWriter reply) {
         reply.bulk(name);
         reply.bulk(value);
     }
 
-    private static void number(String name, long value, RespWriter reply) {
+    static void number(String name, long value, RespWriter reply) {
         reply.bulk(name);
         reply.integer(value);
     }

@@ -1,8 +1,8 @@
 package dev.kermes.shell.docs;
 
+import dev.kermes.protocol.catalogue.Term;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -11,7 +11,6 @@ import java.util.stream.Stream;
  */
 public final class Syntax {
     private static final int MAX_READINGS = 8;
-    private static final Set<String> OTHER_NAMES_FOR_KEYS = Set.of("source", "destination", "src", "dst");
 
     /** A word that can come next, and what is left after it. */
     private record Step(Term word, List<Term> rest) {}
@@ -54,9 +53,7 @@ public final class Syntax {
     }
 
     public boolean expectsKey() {
-        return steps().map(step -> step.word().word())
-                .anyMatch(name ->
-                        (name.contains("key") && !name.startsWith("num")) || OTHER_NAMES_FOR_KEYS.contains(name));
+        return steps().map(Step::word).anyMatch(Term::isKey);
     }
 
     private static boolean matches(Term word, String argument) {

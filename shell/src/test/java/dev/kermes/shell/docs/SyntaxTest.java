@@ -20,7 +20,7 @@ class SyntaxTest {
                 "key [NX] [CH] score member; z ch 1; member",
                 "[version [AUTH username password] [SETNAME name]]; 3 setname a; [AUTH username password]",
                 "[FILTERBY <MODULE module|PATTERN pattern>]; filterby; <MODULE module|PATTERN pattern>",
-                "key BEFORE|AFTER pivot; k after; pivot",
+                "key <BEFORE|AFTER> pivot; k after; pivot",
                 "a ]] [<| b; x; ''"
             })
     void hintsShrinkAsArgumentsAreGiven(String syntax, String typed, String hint) {
@@ -38,8 +38,7 @@ class SyntaxTest {
     @Test
     void everySyntaxOfTheCatalogueIsReadWhole() {
         for (Page page : new Manual().all()) {
-            assertThat(Syntax.of(page).hint().replaceAll("[<>]", ""))
-                    .isEqualTo(page.syntax().replaceAll("[<>]", ""));
+            assertThat(Syntax.of(page).hint()).isEqualTo(page.syntax());
         }
     }
 

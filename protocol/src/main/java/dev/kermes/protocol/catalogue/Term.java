@@ -1,22 +1,23 @@
-package dev.kermes.shell.docs;
+package dev.kermes.protocol.catalogue;
 
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.StringJoiner;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** One part of a command's syntax: a word, or a group with a choice of sequences. */
-record Term(String word, List<List<Term>> choices, boolean optional, boolean repeats) {
+public record Term(String word, List<List<Term>> choices, boolean optional, boolean repeats) {
     private static final Pattern TOKEN = Pattern.compile("[\\[\\]<>|]|[^\\[\\]<>|\\s]+");
     private static final int MAX_TOKENS = 1000;
+    private static final Set<String> OTHER_NAMES_FOR_KEYS = Set.of("source", "destination", "src", "dst");
 
     /** Reads the catalogue's notation. It accepts anything, since a server may have written it. */
-    static List<Term> parse(String syntax) {
-        Iterator<String> tokens = TOKEN.matcher(bracketed(syntax))
+    public static List<Term> parse(String syntax) {
+        Iterator<String> tokens = TOKEN.matcher(syntax)
                 .results()
                 .limit(MAX_TOKENS)
                 .map(MatchResult::group)
@@ -24,20 +25,25 @@ record Term(String word, List<List<Term>> choices, boolean optional, boolean rep
         return group(tokens, false).choices.get(0);
     }
 
-    static String spell(List<Term> terms) {
+    public static String spell(List<Term> terms) {
         return terms.stream().map(Term::toString).collect(Collectors.joining(" "));
     }
 
-    boolean isWord() {
+    public boolean isWord() {
         return choices.isEmpty();
     }
 
     /** Whether it is a word to be typed as it stands, or a group that such a word opens. */
-    boolean isKeyword() {
+    public boolean isKeyword() {
         return isWord()
                 ? word.equals(word.toUpperCase(Locale.ROOT))
                 : choices.stream()
                         .allMatch(choice -> !choice.isEmpty() && choice.get(0).isKeyword());
+    }
+
+    /** Whether it is a word that stands for a key. */
+    public boolean isKey() {
+        return (word.contains("key") && !word.startsWith("num")) || OTHER_NAMES_FOR_KEYS.contains(word);
     }
 
     @Override
@@ -47,18 +53,6 @@ record Term(String word, List<List<Term>> choices, boolean optional, boolean rep
         }
         String inside = choices.stream().map(Term::spell).collect(Collectors.joining("|")) + (repeats ? " ..." : "");
         return optional ? "[" + inside + "]" : "<" + inside + ">";
-    }
-
-    /** Outside any brackets, {@code LEFT|RIGHT} is short for {@code <LEFT|RIGHT>}. */
-    private static String bracketed(String syntax) {
-        StringJoiner text = new StringJoiner(" ");
-        int depth = 0;
-        for (String word : syntax.split(" ", -1)) {
-            text.add(depth == 0 && word.matches("[\\w-]+\\|[\\w|-]+") ? "<" + word + ">" : word);
-            depth += word.replaceAll("[^\\[<]", "").length()
-                    - word.replaceAll("[^\\]>]", "").length();
-        }
-        return text.toString();
     }
 
     private static Term group(Iterator<String> tokens, boolean optional) {
