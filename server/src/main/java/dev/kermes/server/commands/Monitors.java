@@ -54,17 +54,11 @@ final class Monitors {
                 database,
                 sender.link.address()));
         boolean takesPassword = spec.name().equals("AUTH") || spec.name().equals("HELLO");
-        int secrets = 0;
+        boolean secret = false;
         for (int i = 0; i < request.count(); i++) {
-            if (secrets > 0) {
-                line.append(" \"(redacted)\"");
-                secrets--;
-            } else {
-                line.append(' ').append(Quoting.quote(request.argument(i)));
-                if (takesPassword && request.argument(i).is("AUTH")) {
-                    secrets = i == 0 ? request.count() : 2;
-                }
-            }
+            line.append(' ').append(secret ? "\"(redacted)\"" : Quoting.quote(request.argument(i)));
+            // All the rest is hidden, since a name or a user could be "auth" too.
+            secret |= takesPassword && request.argument(i).is("AUTH");
         }
         return line.toString();
     }
