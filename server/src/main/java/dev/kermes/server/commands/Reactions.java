@@ -26,7 +26,7 @@ final class Reactions implements Observer {
 
     @Override
     public void onChange(int database, Slice key, Event event) {
-        watches.onChange(database, key);
+        watches.onChange(database, key, event);
         blocking.onChange(database, key);
         announce(database, key, event);
     }

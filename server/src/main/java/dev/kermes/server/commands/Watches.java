@@ -1,15 +1,18 @@
 package dev.kermes.server.commands;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Which clients WATCH which keys, and whether those have changed since. */
 final class Watches {
     /** One client's watches. */
     static final class Watcher {
-        final List<DatabaseKey> keys = new ArrayList<>();
+        /** Whether each key existed when it was first watched. */
+        final Map<DatabaseKey, Boolean> keys = new HashMap<>();
+
         boolean tripped;
     }
 
@@ -21,20 +24,21 @@ final class Watches {
     }
 
     void watch(Session session, Slice key) {
-        keys.find(session.database, key); // A key whose time passed earlier goes now, and is no change.
+        boolean exists =
+                keys.find(session.database, key) != null; // A key whose time passed earlier goes now, and is no change.
         if (session.watcher == null) {
             session.watcher = new Watcher();
         }
         DatabaseKey watched = new DatabaseKey(session.database, key.copy());
         if (watchers.add(watched, session.watcher)) {
-            session.watcher.keys.add(watched);
+            session.watcher.keys.put(watched, exists);
         }
     }
 
     void unwatch(Session session) {
         Watcher watcher = session.watcher;
         if (watcher != null) {
-            watcher.keys.forEach(key -> watchers.remove(key, watcher));
+            watcher.keys.keySet().forEach(key -> watchers.remove(key, watcher));
             session.watcher = null;
         }
     }
@@ -44,7 +48,7 @@ final class Watches {
         if (watcher == null) {
             return false;
         }
-        watcher.keys.forEach(watched -> keys.find(watched.database(), watched.key())); // Expiry is a change.
+        watcher.keys.keySet().forEach(watched -> keys.find(watched.database(), watched.key())); // Expiry is a change.
         return watcher.tripped;
     }
 
@@ -52,17 +56,24 @@ final class Watches {
         return watchers.keys().size();
     }
 
-    void onChange(int database, Slice key) {
+    void onChange(int database, Slice key, Event event) {
         if (!watchers.isEmpty()) {
-            watchers.get(new DatabaseKey(database, key)).forEach(watcher -> watcher.tripped = true);
+            trip(new DatabaseKey(database, key), event != Event.EXPIRED);
         }
     }
 
     void onAllKeys(int database) {
         for (DatabaseKey watched : watchers.keys()) {
-            if (watched.database() == database && keys.holds(database, watched.key())) {
-                onChange(database, watched.key());
+            if (watched.database() == database) {
+                trip(watched, keys.holdsLive(database, watched.key()));
             }
+        }
+    }
+
+    /** SWAPDB can bring in a key whose time has passed, which changes nothing for those who saw none. */
+    private void trip(DatabaseKey key, boolean live) {
+        for (Watcher watcher : watchers.get(key)) {
+            watcher.tripped |= live || watcher.keys.getOrDefault(key, false);
         }
     }
 }

@@ -221,6 +221,13 @@ public final class Keyspace {
         return databases[database].table.find(key, memory.hash(key)) != 0;
     }
 
+    /** As {@link #holds}, but false once the key's time has passed. */
+    public boolean holdsLive(int database, Slice key) {
+        long block = databases[database].table.find(key, memory.hash(key));
+        return block != 0
+                && !hasPassed(newView().point(databases[database], block).deadlineMs());
+    }
+
     /** For debugging expiry: a lookup that leaves a key whose time has passed. */
     public @Nullable Entry findEvenIfDue(Slice key) {
         long block = databases[selected].table.find(key, memory.hash(key));
