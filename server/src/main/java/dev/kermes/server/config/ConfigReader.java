@@ -45,12 +45,12 @@ public final class ConfigReader {
         }
         List<String> words = split(Format.bytesOf(option.substring(2)));
         int at = start + 1;
+        boolean isSave = option.equalsIgnoreCase("--save");
         // The first word after a name is its value even if it looks like an option, as a password might.
-        while (at < arguments.size()
-                && (!arguments.get(at).startsWith("--") || (words.size() == 1 && !option.equals("--save")))) {
+        while (at < arguments.size() && (!arguments.get(at).startsWith("--") || (words.size() == 1 && !isSave))) {
             words.add(Format.bytesOf(arguments.get(at++)));
         }
-        if (words.equals(List.of("save"))) {
+        if (isSave && words.size() == 1) {
             words.add("");
         }
         apply(words, "Bad option");

@@ -22,6 +22,9 @@ public record SaveRule(long seconds, long changes) {
         for (int i = 0; i < words.size(); i += 2) {
             rules.add(new SaveRule(Long.parseLong(words.get(i)), Long.parseLong(words.get(i + 1))));
         }
+        if (rules.stream().anyMatch(rule -> rule.seconds == 0)) {
+            throw new BadSetting("Invalid save parameters");
+        }
         return List.copyOf(rules);
     }
 }

@@ -1,0 +1,93 @@
+package dev.kermes.server.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConfigReaderTest {
+    @TempDir
+    private Path folder;
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "port 7000\nrequirepass \"a b\"\nmaxmemory 2mb\n",
+                "port 7000\r\nrequirepass \"a b\"\r\nmaxmemory 2mb",
+                "port 7000\rrequirepass 'a b'\rmaxmemory 2097152\r",
+                "\uFEFFport 7000\nrequirepass \"a\\x20b\"\nmaxmemory 2048kb\n",
+                "\uFEFF# it's a comment\n\n  PORT\t7000  \n \t\r\n  # another\nRequirePass \"a b\"\nMAXMEMORY 2MB\n\n",
+                "port 1\nport 7000\nrequirepass \"a b\"\nmaxmemory 2mb\n"
+            })
+    void readsAFileHoweverItWasSaved(String text) throws IOException {
+        Config config = read(write("redis.conf", text));
+        assertThat(config.port.get()).isEqualTo(7000);
+        assertThat(config.requirepass.get()).isEqualTo("a b");
+        assertThat(config.maxmemory.get()).isEqualTo(2 << 20);
+    }
+
+    @Test
+    void laterDirectivesWinAcrossIncludesAndOptions() throws IOException {
+        String inner = write("inner part.conf", "\uFEFFport 2\r\ntimeout 2\r\nmaxclients 2\r\n");
+        String outer = write("outer.conf", "port 1\nINCLUDE \"" + inner + "\"\ntimeout 3\n");
+        Config config = read(outer, "--maxclients", "4", "--requirepass", "--dashes", "--bind", "::1", "127.0.0.1");
+        assertThat(List.of(config.port.get(), config.timeout.get(), config.maxclients.get()))
+                .containsExactly(2L, 3L, 4L);
+        assertThat(config.requirepass.get()).isEqualTo("--dashes");
+        assertThat(config.bind.get()).containsExactly("::1", "127.0.0.1");
+    }
+
+    @Test
+    void saveRulesAddUpWithinTheFileAndWithinTheOptions() throws IOException {
+        String file = write("redis.conf", "save 1 2\nsave \"\"\nsave 3 4\nsave 5 6 7 8\n");
+        assertThat(read(file).save.show()).isEqualTo("3 4 5 6 7 8");
+        assertThat(read(file, "--save", "9", "1", "--save", "8 2").save.show()).isEqualTo("9 1 8 2");
+        assertThat(read(file, "--SAVE", "--port", "1").save.get()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            quoteCharacter = '`',
+            value = {
+                "prot 1; line 3 'prot': Bad directive",
+                "port; line 3 'port': wrong number of arguments",
+                "port 70000; line 3 'port': argument must be between 0 and 65535",
+                "maxmemory 1tb; line 3 'maxmemory': argument must be a memory value",
+                "maxmemory 99999999999gb; line 3 'maxmemory': argument must be a memory value",
+                "save 0 1; line 3 'save': Invalid save parameters",
+                "dbfilename ../dump.rdb; line 3 'dbfilename': it must be a plain name",
+                "requirepass hunter2 hunter2; line 3 'requirepass': wrong number of arguments",
+                "requirepass \"hunter2; line 3: Unbalanced quotes",
+                "include /nonesuch.conf; line 3 'include': Cannot read the config file /nonesuch.conf"
+            })
+    void anErrorNamesTheFileAndTheLineButNoValue(String line, String error) throws IOException {
+        String file = write("redis.conf", "# comment\r\n\r\n" + line + "\r\n");
+        assertThatThrownBy(() -> read(file))
+                .isInstanceOf(BadSetting.class)
+                .hasMessageStartingWith(file + ", " + error)
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void refusesAFileThatIncludesItself() throws IOException {
+        String file = write("loop.conf", "include \"" + folder.resolve("loop.conf") + "\"\n");
+        assertThatThrownBy(() -> read(file)).hasMessageEndingWith("files include each other more than 16 deep");
+    }
+
+    private String write(String name, String text) throws IOException {
+        return Files.writeString(folder.resolve(name), text).toString();
+    }
+
+    private static Config read(String... arguments) {
+        return ConfigReader.read(List.of(arguments));
+    }
+}
