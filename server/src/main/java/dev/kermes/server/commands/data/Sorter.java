@@ -60,13 +60,17 @@ final class Sorter implements Elements {
         items.subList((int) wanted.end(), items.size()).clear();
     }
 
-    /** Redis lets through an empty weight, and white space before a number. */
+    /** Redis lets through an empty weight, white space before a number, and anything after a NUL. */
     private static double number(Slice weight) {
         int start = 0;
         while (start < weight.length() && " \t\n\u000b\f\r".indexOf(weight.at(start)) >= 0) {
             start++;
         }
-        double number = weight.length() == 0 ? 0 : Doubles.parse(weight.part(start, weight.length()));
+        int end = start;
+        while (end < weight.length() && weight.at(end) != 0) {
+            end++;
+        }
+        double number = end == 0 ? 0 : Doubles.parse(weight.part(start, end));
         if (Double.isNaN(number)) {
             throw new Refusal("ERR One or more scores can't be converted into double");
         }

@@ -1,0 +1,221 @@
+package dev.kermes.server.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.server.TestServer;
+import dev.kermes.testkit.Client;
+import dev.kermes.testkit.Client.Value;
+import dev.kermes.testkit.Programs;
+import dev.kermes.testkit.ServerProcess;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Sends the same random commands to Kermes and to the redis-server on PATH, which can be 7.0 or 7.4, and compares
+ * replies, keyspace events and data. {@code -Dseeds=100 -DfirstSeed=1000} runs other seeds.
+ */
+class DifferentialTest {
+    private static final int ROUNDS = 200;
+    private static final String END_OF_ROUND = "end";
+
+    /** The first difference of each round. Later ones would mostly follow from it. */
+    private final List<String> differences = new ArrayList<>();
+
+    private final Set<String> succeeded = new HashSet<>();
+    private boolean olderRedis;
+
+    @TempDir
+    private Path folder;
+
+    static LongStream seeds() {
+        return LongStream.iterate(Long.getLong("firstSeed", 1), seed -> seed + 1)
+                .limit(Long.getLong("seeds", 4));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void answersAsRedisDoes(long seed) {
+        try (ServerProcess redis = redis();
+                Client theirs = redis.connect();
+                Client theirListener = redis.connect();
+                TestServer kermes = kermes()) {
+            Client ours = kermes.client();
+            Client ourListener = kermes.connect();
+            olderRedis = isOlder(theirs);
+            listen(ours, ourListener);
+            listen(theirs, theirListener);
+            Workload workload = new Workload(seed);
+            for (int round = 0; round < ROUNDS; round++) {
+                List<Call> calls = new ArrayList<>(List.of(Call.of("FLUSHALL"), Call.of("UNWATCH")));
+                calls.addAll(workload.round("", true, this::isComparable));
+                boolean same = compare(calls, Call.run(calls, ours), Call.run(calls, theirs));
+                List<String> ourEvents = events(ours, ourListener);
+                List<String> theirEvents = events(theirs, theirListener);
+                List<Call> reads = readAll(ours);
+                List<Value> ourData = Call.run(reads, ours);
+                List<Value> theirData = Call.run(reads, theirs);
+                if (!same || !compare(reads, ourData, theirData) || !compareEvents(ourEvents, theirEvents)) {
+                    differences.add("    in the round " + ourEvents);
+                }
+            }
+        }
+        assertThat(String.join("\n", differences)).isEmpty();
+        // DUMP and RESTORE have tests of their own, with payloads that are valid.
+        assertAllSucceededBut("DELEX", "DELIFEQ", "RESTORE", "OBJECT FREQ");
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void theLogGivesTheSameDataInKermesAndInRedis(long seed) {
+        String[] logged = {"--appendonly", "yes", "--appendfsync", "no", "--dir", folder.toString()};
+        List<Call> reads;
+        List<Value> data;
+        try (TestServer kermes = kermes(logged)) {
+            Workload workload = new Workload(seed);
+            for (int round = 0; round < ROUNDS; round++) {
+                boolean early = round < ROUNDS / 5; // A later flush would leave little to compare.
+                List<Call> calls =
+                        workload.round(round + ":", false, call -> early || !call.is("FLUSHALL", "FLUSHDB", "KEYS"));
+                List<Value> replies = Call.run(calls, kermes.client());
+                Exchange.of(calls, replies, replies).forEach(this::note);
+            }
+            reads = readAll(kermes.client());
+            data = Call.run(reads, kermes.client());
+        }
+        assertThat(reads).hasSizeGreaterThan(10 * ROUNDS);
+        try (TestServer kermes = kermes(logged)) {
+            compare(reads, data, Call.run(reads, kermes.client()));
+        }
+        try (ServerProcess redis = redis(logged);
+                Client theirs = redis.connect()) {
+            olderRedis = isOlder(theirs);
+            compare(reads, data, Call.run(reads, theirs));
+            assertThat(redis.log()).doesNotContain("CRITICAL"); // How Redis reports a logged command that failed.
+        }
+        assertThat(String.join("\n", differences)).isEmpty();
+        assertAllSucceededBut("RESTORE", "OBJECT FREQ");
+    }
+
+    private ServerProcess redis(String... options) {
+        // SORT's order of letters follows Redis's locale.
+        List<String> program = List.of("env", "LC_ALL=C", Programs.require("redis-server"));
+        List<String> all = new ArrayList<>(List.of("--enable-debug-command", "yes"));
+        all.addAll(List.of(options));
+        return new ServerProcess(program, ServerProcess.freePort(), folder, all.toArray(String[]::new));
+    }
+
+    private static TestServer kermes(String... options) {
+        TestServer server = new TestServer(options);
+        server.advanceMs(System.currentTimeMillis() - TestServer.START_MS);
+        return server;
+    }
+
+    private static boolean isOlder(Client redis) {
+        return redis.info("redis_version").startsWith("7.0.");
+    }
+
+    /** With no expiry in the background, each key whose time has passed is met by a command. */
+    private static void listen(Client client, Client listener) {
+        TestServer.check(client, "DEBUG SET-ACTIVE-EXPIRE 0\nCONFIG SET notify-keyspace-events Eg$lshz");
+        listener.call("PSUBSCRIBE", "*");
+    }
+
+    private boolean isComparable(Call call) {
+        return Agreement.isExpected(call) && (!olderRedis || OlderRedis.agreesOn(call));
+    }
+
+    /** Commands that read all the data, and would show a key that another server has besides. */
+    private static List<Call> readAll(Client client) {
+        List<Call> reads = new ArrayList<>(List.of(Call.of("HELLO", "2")));
+        for (int database = 0; database < 16; database++) {
+            reads.add(Call.of("SELECT", "" + database));
+            reads.add(Call.of("KEYS", "*"));
+            client.call("SELECT", database);
+            List<String> keys = client.call("KEYS", "*").texts();
+            List<Value> types =
+                    Call.run(keys.stream().map(key -> Call.of("TYPE", key)).toList(), client);
+            for (int i = 0; i < keys.size(); i++) {
+                reads.add(read(keys.get(i), types.get(i).text()));
+                reads.add(Call.of("PEXPIRETIME", keys.get(i)));
+            }
+        }
+        reads.add(Call.of("SELECT", "0"));
+        return reads;
+    }
+
+    private static Call read(String key, String type) {
+        return switch (type) {
+            case "string" -> Call.of("GET", key);
+            case "list" -> Call.of("LRANGE", key, "0", "-1");
+            case "hash" -> Call.of("HGETALL", key);
+            case "set" -> Call.of("SMEMBERS", key);
+            case "zset" -> Call.of("ZRANGE", key, "0", "-1", "WITHSCORES");
+            default -> throw new AssertionError("No way to read a " + type);
+        };
+    }
+
+    private boolean compare(List<Call> calls, List<Value> ours, List<Value> theirs) {
+        for (Exchange exchange : Exchange.of(calls, ours, theirs)) {
+            Value expected = olderRedis ? OlderRedis.update(exchange) : exchange.theirs();
+            if (!Agreement.holds(exchange.call(), exchange.ours(), expected)) {
+                differences.add(exchange.toString());
+                return false;
+            }
+            note(exchange);
+        }
+        return true;
+    }
+
+    private void note(Exchange exchange) {
+        if (exchange.ours().type() != '-') {
+            succeeded.add(exchange.call().name());
+        }
+    }
+
+    private void assertAllSucceededBut(String... exceptions) {
+        succeeded.addAll(List.of(exceptions));
+        assertThat(succeeded)
+                .containsAll(
+                        Generator.DATA_COMMANDS.stream().map(CommandSpec::name).toList());
+    }
+
+    /** A line for each step of the round: its commands, as the workload publishes them, and the events they caused. */
+    private static List<String> events(Client client, Client listener) {
+        client.call("PUBLISH", END_OF_ROUND, "");
+        List<String> steps = new ArrayList<>();
+        List<String> caused = new ArrayList<>();
+        for (List<String> message = listener.read().texts();
+                !message.get(2).equals(END_OF_ROUND);
+                message = listener.read().texts()) {
+            if (message.get(2).equals(Workload.STEPS_CHANNEL)) {
+                if (message.get(3).toUpperCase(Locale.ROOT).contains("SMOVE")) {
+                    caused.sort(null); // Kermes makes a new target first, so that a lack of memory loses nothing.
+                }
+                steps.add(message.get(3) + " -> " + caused);
+                caused.clear();
+            } else {
+                caused.add(message.get(2) + " " + message.get(3));
+            }
+        }
+        return steps;
+    }
+
+    private boolean compareEvents(List<String> ours, List<String> theirs) {
+        for (int i = 0; i < ours.size(); i++) {
+            if (!ours.get(i).equals(theirs.get(i))) {
+                differences.add("Events\n    Kermes: " + ours.get(i) + "\n    Redis:  " + theirs.get(i));
+                return false;
+            }
+        }
+        return true;
+    }
+}
