@@ -185,6 +185,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
         return channel.isOpen() && !dropped;
     }
 
+    boolean isClosed() {
+        return channel.closeFuture().isDone();
+    }
+
     /** Whether reading has stopped because the client leaves its replies unread. */
     boolean isBackedUp() {
         return !reading && isStalled();

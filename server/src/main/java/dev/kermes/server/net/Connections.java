@@ -127,6 +127,10 @@ public final class Connections implements Upkeep {
         all.forEach(Connection::drop);
     }
 
+    boolean areClosed() {
+        return all.stream().allMatch(Connection::isClosed);
+    }
+
     void onWake(Connection connection) {
         awake.add(connection);
     }

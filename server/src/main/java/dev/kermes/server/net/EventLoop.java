@@ -18,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 public final class EventLoop implements Executor, AutoCloseable {
     private static final long TICK_NS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long UPKEEP_NS = TimeUnit.MICROSECONDS.toNanos(500);
+    private static final long CLOSING_NS = TimeUnit.SECONDS.toNanos(1);
     private static final long NO_WAIT = -1;
 
     private final ManualIoEventLoop io;
@@ -112,6 +113,11 @@ public final class EventLoop implements Executor, AutoCloseable {
         io.runNow();
         listeners.close();
         connections.closeAll();
+        // With io_uring a socket closes only after its reads are cancelled, and ending the loop sooner leaves it open.
+        long startNs = System.nanoTime();
+        while (!(listeners.areClosed() && connections.areClosed()) && System.nanoTime() - startNs < CLOSING_NS) {
+            io.run(UPKEEP_NS);
+        }
         var terminated = io.shutdownGracefully(0, 1, TimeUnit.SECONDS);
         while (!terminated.isDone()) {
             io.runNow();

@@ -96,6 +96,10 @@ final class Listeners {
         channels.forEach(channel -> channel.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE));
     }
 
+    boolean areClosed() {
+        return channels.stream().allMatch(channel -> channel.closeFuture().isDone());
+    }
+
     private ChannelFuture bind(InetSocketAddress address) {
         long startNs = System.nanoTime();
         while (true) {
