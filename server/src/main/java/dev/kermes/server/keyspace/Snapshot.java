@@ -32,6 +32,9 @@ public final class Snapshot {
 
         /** Ends the entry that was begun last with this {@code aside}. */
         void end(boolean aside);
+
+        /** Whether it has taken enough for one step. */
+        boolean isFull();
     }
 
     /** A collection with more elements is written in steps of so many. */
@@ -39,7 +42,7 @@ public final class Snapshot {
 
     private static final int STEP_ENTRIES = 128;
 
-    /** A large owed collection, by key: its block may be gone by the time its turn comes. */
+    /** An owed entry that needs a step of its own, by key: its block may be gone by the time its turn comes. */
     private record Queued(Database database, Slice key) {}
 
     private static final class Open {
@@ -155,7 +158,7 @@ public final class Snapshot {
         for (int i = 0; i < batchSize; i++) {
             if (isOwed(batch[i])) {
                 view.point(database, batch[i]);
-                if (output != null && takesSteps(view)) {
+                if (output != null && (takesSteps(view) || output.isFull())) {
                     queue.addLast(new Queued(database, view.key()));
                 } else {
                     writeWhole(view);

@@ -4,19 +4,24 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.function.Predicate.not;
 
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.aof.Manifest;
 import dev.kermes.protocol.aof.Manifest.Part;
 import dev.kermes.protocol.files.AtomicFile;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.DataLock;
+import dev.kermes.protocol.files.FileFault;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -27,6 +32,14 @@ import org.jspecify.annotations.Nullable;
  * that together give a state the server has been in: a part is durable before it is listed, and deleted only after.
  */
 final class AofFolder implements Closeable {
+    /**
+     * The files to load, in order; none if there is no AOF yet.
+     *
+     * @param name the manifest, or the one file of an AOF as Redis wrote before version 7
+     * @param sealedBase the base if the log went on after it, so that no crash can have torn it
+     */
+    record Contents(List<Path> parts, Path name, @Nullable Path sealedBase) {}
+
     private static final Manifest EMPTY = new Manifest(null, List.of(), List.of());
 
     private final Context context;
@@ -35,8 +48,8 @@ final class AofFolder implements Closeable {
     private final DataLock lock;
     private Manifest manifest = EMPTY;
 
-    /** If replacing the manifest failed half-way, the one on disk may be this instead. */
-    private Manifest attempted = EMPTY;
+    /** Parts that the manifest on disk may list as well, because replacing it failed half-way. */
+    private final Set<Part> doubtful = new HashSet<>();
 
     /** Whether the listed files hold this server's data. If not, replacing them would destroy somebody's only copy. */
     private boolean own;
@@ -68,44 +81,43 @@ final class AofFolder implements Closeable {
             return folder;
         } catch (IOException e) {
             folder.close();
-            throw e;
+            String tool = RepairTools.checkAof(folder.manifestFile());
+            throw e instanceof FileFault ? new IOException(e.getMessage() + RepairTools.advice(tool), e) : e;
         }
-    }
-
-    Path manifestFile() {
-        return folder.resolve(prefix + Manifest.SUFFIX);
     }
 
     Path file(Part part) {
         return folder.resolve(part.name());
     }
 
-    boolean hasManifest() {
-        return !manifest.parts().isEmpty();
-    }
-
-    /**
-     * The files to load, in order; none if there is no AOF yet. That may be an AOF of one file, as Redis wrote before
-     * version 7. Throws if there are parts that no manifest lists.
-     */
-    List<Path> filesToLoad() throws IOException {
-        if (awaitsTakeover()) {
-            return List.of(singleFile());
-        }
+    /** Throws if there are parts that no manifest lists. */
+    Contents contents() throws IOException {
         if (!hasManifest() && !Files.exists(firstStartMarker())) {
             for (Path part : unlistedParts()) {
                 if (Files.size(part) > 0) {
                     throw new IOException(manifestFile() + " is missing, yet " + part + " holds data. Restore the"
-                            + " manifest, or move the folder away to start without it");
+                            + " manifest, or move the folder away to start without it"
+                            + RepairTools.advice(RepairTools.checkAof(folder)));
                 }
             }
         }
-        return manifest.parts().stream().map(this::file).toList();
+        if (awaitsTakeover()) {
+            return new Contents(List.of(singleFile()), singleFile(), null);
+        }
+        Part sealed = manifest.increments().isEmpty() ? null : manifest.base();
+        List<Path> parts = manifest.parts().stream().map(this::file).toList();
+        return new Contents(parts, manifestFile(), sealed == null ? null : file(sealed));
     }
 
-    /** Call it once {@link #filesToLoad} are loaded, or there were none. */
+    /** Call it once the {@link #contents} are loaded, or there were none. */
     void adopt() throws IOException {
         own = true;
+        // A server that was killed leaves unsynced bytes and names, which all that follows is going to build on.
+        for (Path part : contents().parts()) {
+            try (FileChannel channel = FileChannel.open(part)) {
+                channel.force(true);
+            }
+        }
         if (awaitsTakeover()) {
             publish(new Manifest(new Part(prefix, 1), List.of(), List.of()));
             Files.move(singleFile(), folder.resolve(prefix), ATOMIC_MOVE);
@@ -117,8 +129,14 @@ final class AofFolder implements Closeable {
                 Files.delete(part);
             }
         }
+        DataFiles.syncFolder(folder);
         Files.deleteIfExists(firstStartMarker());
         deleteHistory();
+    }
+
+    long baseSize() throws IOException {
+        Part base = manifest.base();
+        return base == null ? 0 : Files.size(file(base));
     }
 
     /** The bytes of all listed files. */
@@ -143,8 +161,11 @@ final class AofFolder implements Closeable {
         Part part = unusedName(last, sequence -> Part.increment(prefix, sequence));
         try (FileChannel channel = DataFiles.open(file(part), CREATE_NEW, WRITE)) {
             channel.force(true);
+            DataFiles.syncFolder(folder);
+        } catch (IOException e) {
+            discard(part);
+            throw e;
         }
-        DataFiles.syncFolder(folder);
         return part;
     }
 
@@ -173,13 +194,11 @@ final class AofFolder implements Closeable {
         deleteHistory();
     }
 
-    boolean mayBeListed(Part part) {
-        return manifest.parts().contains(part) || attempted.parts().contains(part);
-    }
-
-    /** Deletes a part that was never listed. */
+    /** Deletes a part that this server made, unless the manifest may list it. */
     void discard(Part part) {
-        delete(List.of(file(part)));
+        if (!manifest.parts().contains(part) && !doubtful.contains(part)) {
+            delete(List.of(file(part)));
+        }
     }
 
     @Override
@@ -187,10 +206,24 @@ final class AofFolder implements Closeable {
         lock.close();
     }
 
+    private Path manifestFile() {
+        return folder.resolve(prefix + Manifest.SUFFIX);
+    }
+
+    private boolean hasManifest() {
+        return !manifest.parts().isEmpty();
+    }
+
     private void publish(Manifest next) throws IOException {
-        attempted = next;
-        AtomicFile.replace(manifestFile(), next.toBytes());
+        try (AtomicFile file = new AtomicFile(manifestFile())) {
+            file.write(Slice.of(next.toBytes()));
+            next.parts().stream().filter(not(manifest.parts()::contains)).forEach(doubtful::add);
+            file.commit();
+        }
         manifest = next;
+        List<Part> settled = List.copyOf(doubtful);
+        doubtful.clear();
+        settled.forEach(this::discard);
         Files.deleteIfExists(firstStartMarker());
     }
 
@@ -204,7 +237,12 @@ final class AofFolder implements Closeable {
         manifest = new Manifest(manifest.base(), manifest.increments(), List.of());
     }
 
-    private void delete(List<Path> files) {
+    private void delete(List<Path> named) {
+        // A name that is free now may be given to a new part before the other thread gets to it.
+        List<Path> files = named.stream().filter(Files::exists).toList();
+        if (files.isEmpty()) {
+            return;
+        }
         // Freeing gigabytes of blocks takes the kernel a while.
         context.background().execute(() -> {
             for (Path file : files) {

@@ -94,9 +94,10 @@ final class AppendLog implements Effects.Sink {
         return dirtyBytes;
     }
 
+    /** Why the last write or sync failed, or null. */
     @Nullable
-    String writeFailure() {
-        return writeFailure;
+    String failure() {
+        return writeFailure != null ? writeFailure : syncFailure;
     }
 
     @Nullable

@@ -23,12 +23,10 @@ final class AppendOnly implements Closeable {
     /** With more than this unsynced, a rewrite has it synced in the background first. */
     private static final long QUICK_SYNC_BYTES = 1 << 20;
 
-    private static final long FIRST_RETRY_MS = 1000;
-    private static final long LONGEST_RETRY_MS = 3_600_000;
-
     private final Context context;
     private final Config config;
     private final Jobs jobs;
+    private final RewriteSchedule schedule;
     private @Nullable AofFolder folder;
     private @Nullable AppendLog log;
     private @Nullable Part increment;
@@ -43,17 +41,14 @@ final class AppendOnly implements Closeable {
     private boolean rewriting;
     private boolean scheduled;
     private boolean presyncing;
-    private @Nullable String rewriteFailure;
-    private long retryMs = FIRST_RETRY_MS;
-    private long failedAtMs;
     private long rewrites;
-    private long sizeAfterRewrite;
     private long closedPartsSize;
 
     AppendOnly(Context context, Jobs jobs) {
         this.context = context;
         this.config = context.config();
         this.jobs = jobs;
+        schedule = new RewriteSchedule(context);
     }
 
     AofFolder folder() throws IOException {
@@ -79,7 +74,7 @@ final class AppendOnly implements Closeable {
             rewrite();
             jobs.complete();
             if (!current) {
-                throw new IOException("Cannot write the first AOF: " + rewriteFailure);
+                throw new IOException("Cannot write the first AOF: " + schedule.failure());
             }
             return;
         }
@@ -91,6 +86,8 @@ final class AppendOnly implements Closeable {
         switchTo(last);
         current = true;
         measure();
+        // Were growth counted from the size at start, a server that restarts often would never rewrite.
+        schedule.setBaseSize(folder().baseSize());
     }
 
     /** Follows the {@code appendonly} directive, as soon as no transaction is open. */
@@ -102,7 +99,9 @@ final class AppendOnly implements Closeable {
             return;
         }
         if (enabled) {
-            makeDurable();
+            if (current) {
+                makeDurable();
+            }
             enabled = false;
             syncFailure = null;
             invalidate();
@@ -110,7 +109,7 @@ final class AppendOnly implements Closeable {
             folder();
             cancelRewrite(); // One that began with the AOF off has no increment to go on from.
             enabled = true;
-            rewriteFailure = null;
+            schedule.forgetFailure();
             startIfDue();
         }
     }
@@ -139,22 +138,26 @@ final class AppendOnly implements Closeable {
 
     @Nullable
     String rewriteFailure() {
-        return rewriteFailure;
+        return schedule.failure();
     }
 
     @Nullable
     String writeError() {
-        String cause = syncFailure != null || log == null ? syncFailure : log.writeFailure();
+        String cause = syncFailure != null || log == null ? syncFailure : log.failure();
+        if (cause == null && enabled && !current) {
+            cause = schedule.failure();
+        }
         return cause == null ? null : "MISCONF Errors writing to the AOF file: " + cause;
     }
 
+    /** Returns whether writes so far may be acknowledged. */
     boolean flush() {
         boolean flushed = log == null || log.flush();
         if (log != null && log.syncFailure() != null) {
             syncFailure = log.syncFailure();
             invalidate();
         }
-        return flushed && syncFailure == null;
+        return flushed && syncFailure == null && (current || !promisesEachWrite());
     }
 
     /** Puts everything on disk before anything else happens, with a rewrite if need be. Returns whether that worked. */
@@ -167,6 +170,11 @@ final class AppendOnly implements Closeable {
             }
         }
         return !enabled || (current && log != null && log.makeDurable());
+    }
+
+    /** As {@link #makeDurable}, but commands that the file would not take may be missing: none was acknowledged. */
+    boolean makeAcknowledgedDurable() {
+        return makeDurable() || (current && log != null && log.syncFailure() == null);
     }
 
     /** Runs a task that changes the data in ways that the files already hold. */
@@ -194,12 +202,12 @@ final class AppendOnly implements Closeable {
         fields.put("aof_enabled", enabled);
         fields.put("aof_rewrite_in_progress", isRewriting());
         fields.put("aof_rewrite_scheduled", !isRewriting() && (scheduled || (enabled && !current)));
-        fields.put("aof_last_bgrewrite_status", rewriteFailure == null ? "ok" : "err");
+        fields.put("aof_last_bgrewrite_status", schedule.failure() == null ? "ok" : "err");
         fields.put("aof_rewrites", rewrites);
         fields.put("aof_last_write_status", writeError() == null ? "ok" : "err");
         if (enabled) {
             fields.put("aof_current_size", size());
-            fields.put("aof_base_size", sizeAfterRewrite);
+            fields.put("aof_base_size", schedule.baseSize());
         }
     }
 
@@ -226,14 +234,12 @@ final class AppendOnly implements Closeable {
     }
 
     private boolean isDue() {
-        if (!enabled || (rewriteFailure != null && Math.abs(context.clock().millis() - failedAtMs) < retryMs)) {
-            return false;
-        }
-        long percentage = config.autoAofRewritePercentage.get();
-        return !current
-                || (percentage > 0
-                        && size() > config.autoAofRewriteMinSize.get()
-                        && (size() - sizeAfterRewrite) * 100.0 >= (double) percentage * sizeAfterRewrite);
+        return enabled && (current ? schedule.isOutgrown(size()) : schedule.mayRetry());
+    }
+
+    /** Under the other policies, an AOF that is being switched on promises nothing yet, and writers need not wait. */
+    private boolean promisesEachWrite() {
+        return config.appendonly.get() && config.appendfsync.get().equals("always");
     }
 
     private void rewrite() {
@@ -256,17 +262,22 @@ final class AppendOnly implements Closeable {
         if (current && log != null) {
             // Were the new file on disk before the old, a power cut would leave a hole in the middle.
             if (!log.makeDurable()) {
-                throw new IOException("the present file cannot be completed");
+                throw new IOException(log.failure());
             }
             if (log.size() == 0) {
                 return;
             }
         }
         Part next = folder().createIncrement();
-        if (current) {
-            folder().list(next);
+        try {
+            if (current) {
+                folder().list(next);
+            }
+            switchTo(next);
+        } catch (IOException e) {
+            folder().discard(next);
+            throw e;
         }
-        switchTo(next);
     }
 
     private void finish(Part base, @Nullable IOException cause) {
@@ -281,29 +292,26 @@ final class AppendOnly implements Closeable {
                 throw cause;
             }
             if (!current && log != null && !log.makeDurable()) {
-                files.discard(base);
-                throw new IOException("the new increment cannot be written");
+                throw new IOException(log.failure());
             }
             files.replaceAll(base, increment == null ? List.of() : List.of(increment));
             current = log != null;
             measure();
+            schedule.setBaseSize(size());
         } catch (IOException e) {
+            files.discard(base);
             fail(e);
             return;
         }
         syncFailure = null;
-        rewriteFailure = null;
-        retryMs = FIRST_RETRY_MS;
+        schedule.forgetFailure();
         rewrites++;
         context.log().notice("Background AOF rewrite finished successfully");
     }
 
     private void fail(IOException cause) {
-        // Each failure of a current AOF leaves one more increment, so those back off. The others hold up writes.
-        retryMs = current && rewriteFailure != null ? Math.min(2 * retryMs, LONGEST_RETRY_MS) : FIRST_RETRY_MS;
-        rewriteFailure = DataFiles.describe(cause);
-        failedAtMs = context.clock().millis();
-        context.log().warning("Background AOF rewrite failed: " + rewriteFailure);
+        schedule.onFailure(DataFiles.describe(cause));
+        context.log().warning("Background AOF rewrite failed: " + schedule.failure());
         if (!current) {
             closeLog();
         }
@@ -324,7 +332,7 @@ final class AppendOnly implements Closeable {
             log.close();
             log = null;
         }
-        if (increment != null && folder != null && !folder.mayBeListed(increment)) {
+        if (increment != null && folder != null) {
             folder.discard(increment);
         }
         increment = null;
@@ -335,7 +343,6 @@ final class AppendOnly implements Closeable {
     }
 
     private void measure() throws IOException {
-        sizeAfterRewrite = folder().size();
-        closedPartsSize = sizeAfterRewrite - (log == null ? 0 : log.size());
+        closedPartsSize = folder().size() - (log == null ? 0 : log.size());
     }
 }

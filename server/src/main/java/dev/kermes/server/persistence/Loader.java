@@ -23,7 +23,6 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -55,29 +54,31 @@ final class Loader {
     void loadRdb(Path file, boolean dropExpired) throws IOException {
         totalBytes = Files.size(file);
         try (FileWindow window = FileWindow.open(file)) {
-            readRdb(window, dropExpired, "kermes-check-rdb " + shellWord(file));
+            readRdb(window, dropExpired, RepairTools.checkRdb(file));
         }
     }
 
-    /** {@code name} is what to give the repair tool. */
-    void loadAof(List<Path> parts, Path name) throws IOException {
-        String tool = "kermes-check-aof " + shellWord(name);
-        for (Path part : parts) {
+    void loadAof(AofFolder.Contents aof) throws IOException {
+        String tool = RepairTools.checkAof(aof.name());
+        for (Path part : aof.parts()) {
             if (!Files.exists(part)) {
                 throw new IOException(part + " is missing, though the manifest lists it. Restore it, or run: " + tool);
             }
             totalBytes += Files.size(part);
         }
-        for (Path part : parts) {
+        for (Path part : aof.parts()) {
             long size = Files.size(part);
+            if (size == 0 && part.toString().endsWith(".rdb")) {
+                throw new FileFault(part.toString(), 0, "the snapshot is empty" + RepairTools.advice(tool));
+            }
             Verdict verdict = replay(part, tool);
             earlierFilesBytes += size;
-            boolean nothingFollows = earlierFilesBytes == totalBytes;
-            if (verdict.kind() == Verdict.Kind.TORN && nothingFollows) {
-                setTailAside(part, verdict, name);
+            boolean wasBeingWritten = earlierFilesBytes == totalBytes && !part.equals(aof.sealedBase());
+            if (verdict.kind() == Verdict.Kind.TORN && wasBeingWritten) {
+                setTailAside(part, verdict, aof.name());
             } else if (verdict.kind() != Verdict.Kind.CLEAN) {
-                throw new IOException("Bad file format reading the append only file " + verdict.message()
-                        + ". Nothing was changed. To see the remedies, run: " + tool);
+                throw new IOException(
+                        "Bad file format reading the append only file " + verdict.message() + RepairTools.advice(tool));
             }
         }
     }
@@ -95,8 +96,7 @@ final class Loader {
     private void setTailAside(Path part, Verdict verdict, Path name) throws IOException {
         String fault = "Unexpected end of file reading the append only file " + verdict.message();
         if (!context.config().aofLoadTruncated.get()) {
-            throw new IOException(
-                    fault + ". Set aof-load-truncated yes, or run: kermes-check-aof --fix " + shellWord(name));
+            throw new IOException(fault + ". Set aof-load-truncated yes, or run: " + RepairTools.fixAof(name));
         }
         Path backup = DataFiles.setTailAside(part, verdict.soundBytes());
         context.log()
@@ -145,8 +145,7 @@ final class Loader {
             throw new FileFault(window.name(), position, "the data does not fit in the memory that the server has");
         } catch (RdbFault e) {
             boolean sound = e.kind() == RdbFault.Kind.VERSION || e.kind() == RdbFault.Kind.UNSUPPORTED;
-            throw new IOException(
-                    e.getMessage() + ". Nothing was changed" + (sound ? "" : ". To see the remedies, run: " + tool), e);
+            throw new IOException(e.getMessage() + (sound ? ". Nothing was changed" : RepairTools.advice(tool)), e);
         }
     }
 
@@ -162,11 +161,6 @@ final class Loader {
                 throw new InterruptedIOException("Stopped while loading");
             }
         }
-    }
-
-    private static String shellWord(Path path) {
-        String text = path.toString();
-        return text.matches("[\\w./+:@%=,-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
     }
 
     /** Stores each key of a file. */

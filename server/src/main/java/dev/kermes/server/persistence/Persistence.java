@@ -85,7 +85,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         // Half-loaded data must never replace the files that it came from.
         if (!context.keys().isLoading()) {
             saver.cancel();
-            boolean kept = aof.makeDurable();
+            boolean kept = aof.makeAcknowledgedDurable();
             aof.cancelRewrite();
             if (save) {
                 log.notice("Saving the final RDB snapshot before exiting.");

@@ -1,7 +1,8 @@
 package dev.kermes.server.persistence;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.FileFault;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.RdbReader;
@@ -15,7 +16,6 @@ import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -55,21 +55,22 @@ final class Recovery {
         if (saver.hasRules()) {
             saver.claim();
         }
-        List<Path> parts = appendOnly ? aof.folder().filesToLoad() : List.of();
+        AofFolder.Contents files = appendOnly ? aof.folder().contents() : null;
+        boolean fromAof = files != null && !files.parts().isEmpty();
         Path rdb = context.rdbFile();
-        boolean fromRdb = parts.isEmpty() && !Files.notExists(rdb);
+        boolean fromRdb = !fromAof && !Files.notExists(rdb, NOFOLLOW_LINKS);
         long startNs = System.nanoTime();
         try {
             if (fromRdb) {
                 load(poll, from -> from.loadRdb(rdb, true));
-            } else if (!parts.isEmpty()) {
-                refuseIfRdbIsNewer(parts);
-                load(poll, from -> from.loadAof(parts, aofName(parts)));
+            } else if (files != null && fromAof) {
+                refuseIfRdbIsNewer(files);
+                load(poll, from -> from.loadAof(files));
             }
         } catch (InterruptedIOException stopped) {
             return false;
         }
-        if (fromRdb || !parts.isEmpty()) {
+        if (fromRdb || fromAof) {
             context.log()
                     .notice(String.format(
                             Locale.ROOT,
@@ -106,11 +107,11 @@ final class Recovery {
             throw new IOException("the AOF cannot be brought up to date");
         }
         jobs.complete();
-        List<Path> parts = aof.folder().filesToLoad();
-        if (parts.isEmpty()) {
+        AofFolder.Contents files = aof.folder().contents();
+        if (files.parts().isEmpty()) {
             throw new IOException("there is no AOF");
         }
-        reload(from -> from.loadAof(parts, aofName(parts)));
+        reload(from -> from.loadAof(files));
     }
 
     void describe(Info.Fields fields) {
@@ -154,24 +155,19 @@ final class Recovery {
         loader = null;
     }
 
-    private Path aofName(List<Path> parts) throws IOException {
-        Path manifest = aof.folder().manifestFile();
-        return DataFiles.folderOf(parts.get(0)).equals(DataFiles.folderOf(manifest)) ? manifest : parts.get(0);
-    }
-
     /** Redis's default is no AOF, so someone who has used it meanwhile would not expect an older AOF to win. */
-    private void refuseIfRdbIsNewer(List<Path> parts) throws IOException {
+    private void refuseIfRdbIsNewer(AofFolder.Contents files) throws IOException {
         Path rdb = context.rdbFile();
         if (config.appendonly.isGiven() || !Files.exists(rdb)) {
             return;
         }
-        for (Path part : parts) {
+        for (Path part : files.parts()) {
             if (!Files.exists(part) || Files.getLastModifiedTime(part).compareTo(Files.getLastModifiedTime(rdb)) >= 0) {
                 return;
             }
         }
         if (!properties(rdb).contains(RdbEncoder.SAVED_WITH_AOF)) {
-            throw new IOException(rdb + " is newer than the AOF " + aofName(parts) + ", and was not saved with it. To"
+            throw new IOException(rdb + " is newer than the AOF " + files.name() + ", and was not saved with it. To"
                     + " load the AOF, start with --appendonly yes; to load the snapshot, move the AOF away");
         }
     }

@@ -79,6 +79,11 @@ final class SnapshotJob implements Snapshot.Output {
         (aside ? asides : main).encoder.end();
     }
 
+    @Override
+    public boolean isFull() {
+        return main.bytes.size() >= 2 * SnapshotFile.BLOCK_BYTES;
+    }
+
     /** Whether the disk is so far behind that writes, which add to the snapshot, should wait. */
     boolean isBehind() {
         return main.bytes.size() + asides.bytes.size() > WRITERS_WAIT_BYTES;
