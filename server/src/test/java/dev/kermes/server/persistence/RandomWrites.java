@@ -1,0 +1,165 @@
+package dev.kermes.server.persistence;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kermes.server.TestServer;
+import dev.kermes.testkit.Await;
+import dev.kermes.testkit.Client;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.LongConsumer;
+import java.util.regex.Pattern;
+
+/** A seeded mix of writes of every kind, over a few databases that hold small and large values. */
+final class RandomWrites {
+    private static final int DATABASES = 3;
+    private static final int KEYS = 150;
+
+    /** Above the size from which a snapshot writes a collection in steps. */
+    private static final int LARGE = 1500;
+
+    private static final Pattern PLACEHOLDER = Pattern.compile("<(\\w+)>");
+
+    /** {@code <s>}, {@code <l>}, {@code <h>}, {@code <t>} and {@code <z>} are keys of a type, and {@code <k>} of any. */
+    private static final List<String> WRITES = """
+            SET <k> <v>
+            SET <s> <v> PX <ms>
+            SET <s> <n> KEEPTTL
+            MSET <s> <v> <s> <v>
+            APPEND <s> <v>
+            INCRBYFLOAT <s> 0.1
+            SETRANGE <s> <n> <v>
+            SETBIT <s> <n> 1
+            BITOP XOR <s> <s> <s>
+            GETDEL <s>
+            GETEX <s> PX <ms>
+            RPUSH <l> <v> <v>
+            LPOP <l> 2
+            LSET <l> 0 <v>
+            LTRIM <l> 1 -2
+            LMOVE <l> <l> LEFT RIGHT
+            SORT <t> ALPHA STORE <l>
+            HSET <h> <n> <v>
+            HDEL <h> <n>
+            HINCRBYFLOAT <h> f 0.3
+            SADD <t> <n> <v>
+            SPOP <t> 2
+            SMOVE <t> <t> <n>
+            SUNIONSTORE <t> <t> <t>
+            ZADD <z> <n>.5 <n>
+            ZINCRBY <z> 0.25 <n>
+            ZPOPMAX <z>
+            ZREMRANGEBYRANK <z> 0 3
+            ZUNIONSTORE <z> 2 <z> <t>
+            DEL <k>
+            PEXPIRE <k> <ms>
+            PEXPIRE <k> 1000000000000
+            PERSIST <k>
+            RENAME <k> <k>
+            MOVE <k> <db>
+            COPY <k> <k> DB <db> REPLACE
+            TYPE <k>
+            SELECT <db>""".lines().toList();
+
+    private final LongConsumer advanceMs;
+    private final long shortestTtlMs;
+    private final Client client;
+    private final Client popper;
+    private final Random random;
+
+    RandomWrites(TestServer server, long seed) {
+        this(server.connect(), server.connect(), server::advanceMs, 1, seed);
+    }
+
+    /** For a server whose clock the test does not hold, so nothing expires. */
+    RandomWrites(Client client, Client popper, long seed) {
+        this(client, popper, ms -> {}, 1_000_000_000_000L, seed);
+    }
+
+    private RandomWrites(Client client, Client popper, LongConsumer advanceMs, long shortestTtlMs, long seed) {
+        this.client = client;
+        this.popper = popper;
+        this.advanceMs = advanceMs;
+        this.shortestTtlMs = shortestTtlMs;
+        random = new Random(seed);
+    }
+
+    /** Gives the first three keys of each type a large value, and the others a small one. */
+    void fill() {
+        for (int database = 0; database < DATABASES; database++) {
+            List<String> commands = new ArrayList<>(List.of("SELECT " + database));
+            for (int key = 0; key < KEYS; key++) {
+                StringBuilder pairs = new StringBuilder();
+                for (int i = key < 3 ? LARGE : 1 + random.nextInt(4); i > 0; i--) {
+                    pairs.append(' ').append(i).append(' ').append(i);
+                }
+                commands.add("SET s" + key + " " + key);
+                for (String start : List.of("RPUSH l", "HSET h", "SADD t", "ZADD z")) {
+                    commands.add(start + key + pairs);
+                }
+                commands.add(expand("PEXPIRE <k> <ms>"));
+            }
+            run(commands);
+        }
+    }
+
+    void steps(int count) {
+        for (int i = 0; i < count; i++) {
+            step(false);
+        }
+    }
+
+    /** A few writes. {@code mayFlush} lets the step be one that empties databases. */
+    void step(boolean mayFlush) {
+        List<String> commands = new ArrayList<>();
+        for (int i = 0; i < 6; i++) {
+            commands.add(expand(WRITES.get(random.nextInt(WRITES.size()))));
+        }
+        switch (random.nextInt(16)) {
+            case 0 -> commands.add(expand("SWAPDB <db> <db>"));
+            case 1 -> advanceMs.accept(100);
+            case 2 -> popWhenFilled();
+            case 3 -> commands.add(3, !mayFlush ? "PING" : random.nextBoolean() ? "FLUSHDB" : "FLUSHALL");
+            default -> {}
+        }
+        if (random.nextInt(3) == 0) {
+            // After a SELECT the server cannot foresee the keys, and has to write large values out at once.
+            commands.add(0, expand("SELECT <db>"));
+            commands.add(0, "MULTI");
+            commands.add("EXEC");
+        }
+        run(commands);
+    }
+
+    private void popWhenFilled() {
+        popper.send("BLMOVE", "awaited", expand("<l>"), "LEFT", "LEFT", 0).flush();
+        Await.until("the pop blocks", () -> client.info("blocked_clients").equals("1"));
+        run(List.of("SELECT 0", expand("RPUSH awaited <v>"), "DEL awaited"));
+        assertThat(popper.read().type()).isIn('$', '-');
+    }
+
+    private void run(List<String> commands) {
+        commands.forEach(command -> client.send((Object[]) command.split(" ", -1)));
+        for (String command : commands) {
+            assertThat(client.read().toString())
+                    .as(command)
+                    .doesNotContain("unknown", "syntax", "wrong number", "MISCONF");
+        }
+    }
+
+    private String expand(String template) {
+        return PLACEHOLDER.matcher(template).replaceAll(found -> switch (found.group(1)) {
+            case "v" -> "v".repeat(random.nextInt(8) == 0 ? 100 : 1) + random.nextInt(1000);
+            case "n" -> "" + random.nextInt(LARGE);
+            case "ms" -> "" + (shortestTtlMs + random.nextInt(1000));
+            case "db" -> "" + random.nextInt(DATABASES);
+            case "k" -> key("slhtz".charAt(random.nextInt(5)) + "");
+            default -> key(found.group(1));
+        });
+    }
+
+    private String key(String type) {
+        return type + random.nextInt(random.nextInt(8) == 0 ? 3 : KEYS);
+    }
+}
