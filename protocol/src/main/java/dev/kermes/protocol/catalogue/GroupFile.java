@@ -17,7 +17,8 @@ import java.util.Set;
  *
  * The third holds the arity, the flags, and the ACL categories that the flags do not imply. Each part after a semicolon
  * is a {@link KeySpec}: a position ({@code 1}), a range with an optional step ({@code 1..-1/2}), the position of a count
- * of keys ({@code #2}), or a keyword and its first possible position ({@code STORE@2}). Subcommands follow their parent.
+ * of keys ({@code #2}), or a keyword and its first possible position ({@code STORE@2}), with any other
+ * options that take a text ({@code STORE,BY@2}). Subcommands follow their parent.
  */
 final class GroupFile {
     private GroupFile() {}
@@ -83,17 +84,23 @@ final class GroupFile {
         String place = words.get(0);
         List<String> access = words.subList(1, words.size());
         if (place.startsWith("#")) {
-            return new KeySpec(KeySpec.Form.COUNTED, Integer.parseInt(place.substring(1)), 0, 1, "", access);
+            return new KeySpec(KeySpec.Form.COUNTED, Integer.parseInt(place.substring(1)), 0, 1, List.of(), access);
         }
         String[] keyword = place.split("@", -1);
         if (keyword.length == 2) {
-            return new KeySpec(KeySpec.Form.KEYWORD, Integer.parseInt(keyword[1]), 0, 1, keyword[0], access);
+            return new KeySpec(
+                    KeySpec.Form.KEYWORD,
+                    Integer.parseInt(keyword[1]),
+                    0,
+                    1,
+                    List.of(keyword[0].split(",", -1)),
+                    access);
         }
         String[] range = place.replace("..", "/").split("/", -1);
         int first = Integer.parseInt(range[0]);
         int last = range.length > 1 ? Integer.parseInt(range[1]) : first;
         return new KeySpec(
-                KeySpec.Form.RANGE, first, last, range.length > 2 ? Integer.parseInt(range[2]) : 1, "", access);
+                KeySpec.Form.RANGE, first, last, range.length > 2 ? Integer.parseInt(range[2]) : 1, List.of(), access);
     }
 
     private static List<String> words(String text) {

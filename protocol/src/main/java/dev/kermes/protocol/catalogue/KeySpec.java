@@ -1,6 +1,7 @@
 package dev.kermes.protocol.catalogue;
 
 import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -10,9 +11,10 @@ import java.util.function.IntConsumer;
  *
  * @param first the position of the first key, of the count of keys, or of the first place where the keyword can be
  * @param last for a range, the position of the last key; negative positions count from the end
+ * @param keywords the keyword, then the other options whose value might be spelled like it
  * @param access {@code RO}, {@code RW}, {@code OW} or {@code RM}, then words such as {@code access} and {@code update}
  */
-public record KeySpec(Form form, int first, int last, int step, String keyword, List<String> access) {
+public record KeySpec(Form form, int first, int last, int step, List<String> keywords, List<String> access) {
     /** How the keys are found. */
     public enum Form {
         /** At fixed positions. */
@@ -41,15 +43,22 @@ public record KeySpec(Form form, int first, int last, int step, String keyword, 
                     positions.accept(first + i);
                 }
             }
-            case KEYWORD -> {
-                for (int position = request.count() - 2; position >= first; position--) {
-                    if (request.argument(position).is(keyword)) {
-                        positions.accept(position + 1);
-                        break;
-                    }
-                }
-            }
+            case KEYWORD -> findAfterKeyword(request, positions);
         }
         return true;
+    }
+
+    private void findAfterKeyword(Request request, IntConsumer positions) {
+        int found = 0;
+        for (int position = first; position < request.count() - 1; position++) {
+            Slice word = request.argument(position);
+            if (keywords.stream().anyMatch(word::is)) {
+                position++;
+                found = word.is(keywords.get(0)) ? position : found;
+            }
+        }
+        if (found > 0) {
+            positions.accept(found);
+        }
     }
 }

@@ -63,7 +63,7 @@ final class CommandReplies {
         words(keys.access(), reply);
         if (keys.form() == KeySpec.Form.KEYWORD) {
             method("begin_search", "keyword", 2, reply);
-            text("keyword", keys.keyword(), reply);
+            text("keyword", keys.keywords().get(0), reply);
             number("startfrom", keys.first(), reply);
         } else {
             method("begin_search", "index", 1, reply);

@@ -105,6 +105,9 @@ class CatalogueCommandsTest {
                 COMMAND GETKEYS ZUNIONSTORE out 2 a b WEIGHTS 1 2 -> ["out", "a", "b"]
                 COMMAND GETKEYS BLPOP a b 0 -> ["a", "b"]
                 COMMAND GETKEYS SORT a STORE out -> ["a", "out"]
+                COMMAND GETKEYS SORT a STORE first STORE out BY store ALPHA -> ["a", "out"]
+                COMMAND GETKEYS SORT a STORE store ALPHA -> ["a", "store"]
+                COMMAND GETKEYS SORT a GET store ALPHA -> ["a"]
                 COMMAND GETKEYSANDFLAGS OBJECT ENCODING a -> [["a", [+RO]]]
                 COMMAND GETKEYS ZUNION 3 a b -> -ERR Invalid arguments specified for command
                 COMMAND GETKEYS SPUBLISH channel message -> -ERR The command has no key arguments
