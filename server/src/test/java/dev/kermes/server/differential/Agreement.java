@@ -16,6 +16,8 @@ final class Agreement {
             return false;
         }
         return switch (call.name()) {
+            // Redis overflows on the lowest values, and saturates upwards.
+            case "BITFIELD" -> !call.has("SAT") || !(call.has("" + Long.MIN_VALUE) || call.has("" + -Long.MAX_VALUE));
             // Redis cuts the index to 32 bits.
             case "LSET" -> call.word(2).length() < 10;
             case "SORT" -> !call.has("STORE") || !call.has("BY") || !call.has("ALPHA");

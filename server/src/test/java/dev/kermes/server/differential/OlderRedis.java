@@ -11,7 +11,7 @@ final class OlderRedis {
     static boolean agreesOn(Call call) {
         return switch (call.name()) {
             case "ZRANK", "ZREVRANK" -> call.words().size() <= 3; // 7.0 has no WITHSCORE.
-            case "LREM" -> !call.word(2).equals("" + Long.MIN_VALUE); // 7.0 lets the count overflow.
+            case "LREM", "LPOS" -> !call.has("" + Long.MIN_VALUE); // 7.0 lets the count or the rank overflow.
             // 7.0 has no NOVALUES, and takes a cursor that is negative or empty.
             case "SCAN", "HSCAN", "SSCAN", "ZSCAN" ->
                 !call.has("NOVALUES") && !call.word(call.is("SCAN") ? 1 : 2).matches("|-\\d+");
