@@ -59,6 +59,9 @@ final class ClientCommands {
     }
 
     private static void reply(Args args, Session session, RespWriter reply) {
+        if (session.transaction != null && !args.is(2, "ON")) {
+            throw new Refusal("ERR CLIENT REPLY cannot drop replies inside a transaction, which has only one");
+        }
         session.repliesToDrop = switch (args.keyword(2)) {
             case "ON" -> 0;
             case "OFF" -> -1;

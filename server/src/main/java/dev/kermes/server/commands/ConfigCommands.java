@@ -37,7 +37,8 @@ final class ConfigCommands {
             Slice pattern = Slice.of(given.toString().toLowerCase(Locale.ROOT));
             config.byName().forEach((name, setting) -> {
                 if (Glob.matches(pattern, Slice.of(name))) {
-                    found.put(name, setting.show());
+                    // A name that was spelled out comes back in the same letter case.
+                    found.put(name.equals(pattern.toString()) ? given.toString() : name, setting.show());
                 }
             });
         }

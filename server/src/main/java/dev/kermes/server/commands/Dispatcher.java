@@ -60,7 +60,7 @@ public final class Dispatcher implements Upkeep {
             accept(session, spec, request);
         }
         if (session.repliesToDrop != 0) {
-            dropReply(session, spec, replies, replyStart);
+            dropReply(session, error == null ? spec : null, replies, replyStart);
         }
         session.endCommand();
         blocking.serveReady();

@@ -56,7 +56,7 @@ public final class Sessions {
         cleaners.forEach(cleaner -> cleaner.accept(session));
         session.database = 0;
         session.name = "";
-        session.repliesToDrop = 0;
+        session.repliesToDrop = Math.max(0, session.repliesToDrop); // SKIP still drops RESET's own reply.
         session.authenticated = config.requirepass.get().isEmpty();
         session.output().setResp3(false);
     }

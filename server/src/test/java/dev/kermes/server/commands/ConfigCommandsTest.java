@@ -25,7 +25,7 @@ class ConfigCommandsTest {
                 CONFIG SET MaxMemory 1gb hash-max-ziplist-entries 7 appendfsync ALWAYS -> +OK
                 CONFIG GET maxmemory HASH-max-l*-entries maxmemor? -> ["maxmemory", "1073741824", "hash-max-listpack-entries", "7"]
                 HELLO 3
-                CONFIG GET appendfsync nonesuch -> %["appendfsync", "always"]
+                CONFIG GET AppendFsync nonesuch -> %["AppendFsync", "always"]
                 """);
     }
 

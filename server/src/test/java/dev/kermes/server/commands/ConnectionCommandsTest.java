@@ -69,9 +69,16 @@ class ConnectionCommandsTest {
     @Test
     void repliesCanBeSkippedOrSwitchedOff() {
         Client client = server.client();
-        client.write("CLIENT REPLY SKIP\r\nINCR n\r\nINCR n\r\nCLIENT REPLY OFF\r\nINCR n\r\nNONESUCH\r\n");
+        client.write(
+                "CLIENT REPLY SKIP\r\nINCR n\r\nINCR n\r\nCLIENT REPLY OFF\r\nINCR n\r\nNONESUCH\r\nSUBSCRIBE\r\n");
         assertThat(client.read()).hasToString(":2");
         server.check("CLIENT REPLY ON -> +OK\nGET n -> \"3\"");
+        client.write("CLIENT REPLY SKIP\r\nRESET\r\n");
+        server.check("""
+                MULTI -> +OK
+                CLIENT REPLY OFF
+                EXEC -> [-ERR CLIENT REPLY cannot drop replies inside a transaction, which has only one]
+                """);
     }
 
     @Test

@@ -92,6 +92,7 @@ class PubSubTest {
                 CONFIG GET notify-keyspace-events -> ["notify-keyspace-events", "gnEm"]
                 SET k v EX 1
                 MOVE k 3
+                OBJECT ENCODING k
                 GET k
                 """);
         assertThat(drain())

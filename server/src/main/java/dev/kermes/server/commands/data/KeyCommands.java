@@ -62,7 +62,7 @@ final class KeyCommands {
     }
 
     private static void object(Args args, Keyspace keys, RespWriter reply, BiConsumer<Entry, RespWriter> answer) {
-        Entry entry = keys.inspect(args.get(2));
+        Entry entry = keys.find(args.get(2));
         if (entry == null) {
             reply.nullBulk();
         } else {
