@@ -49,7 +49,7 @@ public final class Edit<T extends Value> implements AutoCloseable {
     public void close() {
         if (entry.isLinked()) {
             if (event != null) {
-                keyspace.finishEdit(database, key, entry, event);
+                keyspace.finishEdit(database, key, entry, event, value.size() == 0);
             }
         } else if (event == null) {
             entry.free();

@@ -22,6 +22,12 @@ public final class Entry extends Cell {
     private long block;
     private long hash;
 
+    // What the header says, since nearly every step of a command asks.
+    private Encoding encoding = Encoding.STRING;
+    private boolean timed;
+    private int cellOffset;
+    private int length;
+
     /** False for an entry that is being built, and is not in the database yet. */
     private boolean linked;
 
@@ -59,7 +65,7 @@ public final class Entry extends Cell {
 
     /** The last Unix time in milliseconds at which the key exists, or {@link #NO_DEADLINE}. */
     public long deadlineMs() {
-        return Header.isTimed(word()) ? memory.getLong(block + Header.DEADLINE) : NO_DEADLINE;
+        return timed ? memory.getLong(block + Header.DEADLINE) : NO_DEADLINE;
     }
 
     public boolean hasDeadline() {
@@ -68,40 +74,39 @@ public final class Entry extends Cell {
 
     @Override
     public Encoding encoding() {
-        return Header.encoding(word());
+        return encoding;
     }
 
     @Override
     public void setEncoding(Encoding encoding) {
-        memory.putLong(block, Header.withEncoding(word(), encoding));
+        if (encoding != this.encoding) {
+            this.encoding = encoding;
+            memory.putLong(block, Header.withEncoding(word(), encoding));
+        }
     }
 
     @Override
     public long address() {
-        long word = word();
-        return block + Header.keyOffset(word) + Header.keyLength(memory, block, word);
+        return block + cellOffset;
     }
 
     @Override
     public int length() {
-        return Header.cellLength(memory, block, word());
+        return length;
     }
 
     @Override
-    public void resize(int length) {
+    public void resize(int newLength) {
+        if (newLength == length) {
+            return;
+        }
         long word = word();
-        int oldLength = Header.cellLength(memory, block, word);
-        if (length == oldLength) {
+        if (!Header.canHold(word, newLength)) {
+            reshape(newLength);
             return;
         }
-        if (!Header.canHold(word, length)) {
-            reshape(length, true);
-            return;
-        }
-        int keyLength = Header.keyLength(memory, block, word);
-        int head = Header.keyOffset(word) + keyLength;
-        long resized = memory.resize(block, head + Math.min(length, oldLength), (long) head + length);
-        Header.write(memory, resized, word, keyLength, length);
+        long resized = memory.resize(block, cellOffset + Math.min(newLength, length), (long) cellOffset + newLength);
+        Header.write(memory, resized, word, cellOffset - Header.keyOffset(word), newLength);
         movedTo(resized);
     }
 
@@ -112,8 +117,8 @@ public final class Entry extends Cell {
 
     Entry point(Database database, long block, long hash) {
         this.database = database;
-        this.block = block;
         this.hash = hash;
+        readHeader(block);
         linked = true;
         return this;
     }
@@ -167,8 +172,8 @@ public final class Entry extends Cell {
         }
         if (!had) {
             database.deadlines.makeRoom();
-            if (!Header.isTimed(word())) {
-                reshape(length(), true);
+            if (!timed) {
+                reshape(length);
             }
         }
         memory.putLong(block + Header.DEADLINE, deadlineMs);
@@ -208,6 +213,15 @@ public final class Entry extends Cell {
         memory.free(block);
     }
 
+    private void readHeader(long block) {
+        this.block = block;
+        long word = word();
+        encoding = Header.encoding(word);
+        timed = Header.isTimed(word);
+        cellOffset = Header.keyOffset(word) + Header.keyLength(memory, block, word);
+        length = Header.cellLength(memory, block, word);
+    }
+
     private void markLinked() {
         linked = true;
         if (hasDeadline()) {
@@ -215,16 +229,17 @@ public final class Entry extends Cell {
         }
     }
 
-    private void reshape(int length, boolean timed) {
+    /** Moves the entry to a block with room for a deadline, and for a long value if it has one. */
+    private void reshape(int newLength) {
         long word = word();
         int keyLength = Header.keyLength(memory, block, word);
-        long shaped = Header.shaped(word, keyLength, length, timed);
-        long reshaped = allocate(shaped, keyLength, length);
+        long shaped = Header.shaped(word, keyLength, newLength, true);
+        long reshaped = allocate(shaped, keyLength, newLength);
         if (Header.isTimed(word)) {
             memory.putLong(reshaped + Header.DEADLINE, memory.getLong(block + Header.DEADLINE));
             memory.putInt(reshaped + Header.PLACE, memory.getInt(block + Header.PLACE));
         }
-        int kept = keyLength + Math.min(length, length());
+        int kept = keyLength + Math.min(newLength, length);
         memory.copy(block + Header.keyOffset(word), reshaped + Header.keyOffset(shaped), kept);
         memory.free(block);
         movedTo(reshaped);
@@ -241,7 +256,7 @@ public final class Entry extends Cell {
 
     private void movedTo(long moved) {
         long old = block;
-        block = moved;
+        readHeader(moved);
         if (linked && moved != old) {
             database.table.replace(hash, old, moved);
             if (hasDeadline()) {

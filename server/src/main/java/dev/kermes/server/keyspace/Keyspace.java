@@ -434,8 +434,7 @@ public final class Keyspace {
         observer.onChange(database, key, Event.EXPIRED);
     }
 
-    void finishEdit(int database, Slice key, Entry entry, Event event) {
-        boolean emptied = entry.value().size() == 0;
+    void finishEdit(int database, Slice key, Entry entry, Event event, boolean emptied) {
         if (emptied) {
             remove(entry);
         }

@@ -1,6 +1,7 @@
 package dev.kermes.server.memory;
 
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -17,12 +18,12 @@ final class Allocator {
     static final int LARGEST_BLOCK = Integer.MAX_VALUE - Arena.PAGE;
 
     /** Each arena's bytes by its number, which is all that reading and writing need. */
-    ByteBuffer[] buffers = new ByteBuffer[8];
+    final MappedByteBuffer[] buffers;
 
-    private @Nullable Arena[] arenas = new Arena[8];
+    private final @Nullable Arena[] arenas;
     private final List<Arena> shared = new ArrayList<>();
     private final @Nullable Slab[] withRoom = new Slab[SizeClasses.COUNT];
-    private final ByteBuffer released = ByteBuffer.allocateDirect(0);
+    private final MappedByteBuffer released = (MappedByteBuffer) ByteBuffer.allocateDirect(0);
     private final long budget;
     private long reserved;
     private long occupied;
@@ -31,6 +32,8 @@ final class Allocator {
 
     Allocator(long budget) {
         this.budget = budget;
+        arenas = new Arena[(int) Math.min(budget / FIRST_ARENA + 16, Address.MAX_ARENAS)];
+        buffers = new MappedByteBuffer[arenas.length];
     }
 
     long budget() {
@@ -224,12 +227,8 @@ final class Allocator {
         while (number < arenas.length && arenas[number] != null) {
             number++;
         }
-        if (number == Address.MAX_ARENAS) {
-            return null;
-        }
         if (number == arenas.length) {
-            arenas = Arrays.copyOf(arenas, 2 * number);
-            buffers = Arrays.copyOf(buffers, 2 * number);
+            return null;
         }
         Arena arena;
         try {

@@ -2,8 +2,8 @@ package dev.kermes.server.memory;
 
 import io.netty.util.internal.CleanableDirectBuffer;
 import io.netty.util.internal.PlatformDependent;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.MappedByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -19,7 +19,9 @@ final class Arena {
     static final int SIZE = 32 << 20;
 
     final int number;
-    final ByteBuffer bytes;
+
+    /** Every direct buffer is of this class, and naming it spares each access a check of the type. */
+    final MappedByteBuffer bytes;
 
     /** It was made for one very large block, and goes when that does. */
     final boolean dedicated;
@@ -40,7 +42,7 @@ final class Arena {
         this.number = number;
         this.dedicated = dedicated;
         allocation = PlatformDependent.allocateDirect(pages * PAGE);
-        bytes = allocation.buffer().order(ByteOrder.LITTLE_ENDIAN);
+        bytes = (MappedByteBuffer) allocation.buffer().order(ByteOrder.LITTLE_ENDIAN);
         slabOfPage = new Slab[pages];
         longestRunBound = pages;
     }

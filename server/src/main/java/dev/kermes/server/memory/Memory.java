@@ -6,8 +6,8 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.MappedByteBuffer;
 import java.util.SplittableRandom;
 
 /**
@@ -20,6 +20,7 @@ public final class Memory implements AutoCloseable {
     private static final byte[] ZEROS = new byte[8192];
 
     private final Allocator allocator;
+    private final MappedByteBuffer[] buffers;
     private final SplittableRandom random;
     private final Hasher64 hasher;
 
@@ -32,6 +33,7 @@ public final class Memory implements AutoCloseable {
     /** The seed should be secret, so that nobody can choose keys that collide. */
     public Memory(long budgetBytes, long seed) {
         allocator = new Allocator(budgetBytes);
+        buffers = allocator.buffers;
         random = new SplittableRandom(Hashing.komihash5_0().hashLongToLong(seed));
         hasher = Hashing.komihash5_0(seed);
     }
@@ -189,7 +191,7 @@ public final class Memory implements AutoCloseable {
     }
 
     public void write(long address, Slice bytes) {
-        ByteBuffer buffer = buffer(address);
+        MappedByteBuffer buffer = buffer(address);
         int at = (int) address;
         int length = bytes.length();
         if (length < 8 || length > 64) {
@@ -220,7 +222,7 @@ public final class Memory implements AutoCloseable {
         if (length < 8) {
             return compare(address, length, bytes) == 0;
         }
-        ByteBuffer buffer = buffer(address);
+        MappedByteBuffer buffer = buffer(address);
         int at = (int) address;
         for (int i = 0; i < length - 8; i += 8) {
             if (buffer.getLong(at + i) != word(bytes, i)) {
@@ -232,7 +234,7 @@ public final class Memory implements AutoCloseable {
 
     /** Orders the stored bytes against the slice, as {@link Slice#compareTo} would. */
     public int compare(long address, int length, Slice bytes) {
-        ByteBuffer buffer = buffer(address);
+        MappedByteBuffer buffer = buffer(address);
         int at = (int) address;
         int common = Math.min(length, bytes.length());
         int i = 0;
@@ -252,7 +254,7 @@ public final class Memory implements AutoCloseable {
     public void prefetch(long[] addresses, int count, int reach) {
         int sum = 0;
         for (int i = 0; i < count; i++) {
-            ByteBuffer buffer = buffer(addresses[i]);
+            MappedByteBuffer buffer = buffer(addresses[i]);
             int at = (int) addresses[i];
             sum += buffer.get(at) + buffer.get(Math.min(at + reach, buffer.limit() - 1));
         }
@@ -265,8 +267,8 @@ public final class Memory implements AutoCloseable {
         return to;
     }
 
-    private ByteBuffer buffer(long address) {
-        return allocator.buffers[Address.arena(address)];
+    private MappedByteBuffer buffer(long address) {
+        return buffers[Address.arena(address)];
     }
 
     private static long word(Slice bytes, int index) {

@@ -56,6 +56,11 @@ final class Segment {
         return position << (depth(segment) & -TAG_STRIDE) & TAG_MASK;
     }
 
+    /** How far the content of a slot is from its home. */
+    static int distance(long segment, long slot, int index) {
+        return (index - home(segment, slot)) & (slots(segment) - 1);
+    }
+
     /** Where the search for a tag, or for the tag of a slot, begins. */
     static int home(long segment, long tag) {
         return (int) (tag << (depth(segment) & (TAG_STRIDE - 1)) >>> (64 - slotBits(segment)));

@@ -3,6 +3,7 @@ package dev.kermes.server.memory;
 import dev.kermes.protocol.Slice;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A hash table of blocks ("items") that hold their own keys. All its state is off-heap, behind a header that the owner
@@ -15,9 +16,11 @@ import java.util.function.LongUnaryOperator;
  * it. A full segment splits in two and a sparse pair merges, so no operation moves more than one segment's items. A
  * table of one segment has no directory, and resizes that segment instead.
  *
- * Within a segment, linear probing starts at the slot given by the next bits of the position. A slot keeps 26 bits of
- * the position as a tag, starting at the last multiple of 8 at or below d. They give the home slot and the side of the
- * next split, and leave at least 9 bits to reject other keys, so items are read for a split only at every eighth depth.
+ * Within a segment, linear probing starts at the home slot given by the next bits of the position. Neighbours are kept
+ * in the order of their homes (Robin Hood), so no key lies much further out than another, and a miss ends early. A slot
+ * keeps 26 bits of the position as a tag, starting at the last multiple of 8 at or below d. They give the home and the
+ * side of the next split, and leave at least 9 bits to reject other keys, so a split reads items only at every eighth
+ * depth.
  *
  * Home slots are thus in order of position through the whole table, whatever its shape. A scan's cursor is a position:
  * each step reports the items from there up to the next cursor, and so an item that stays in the table is reported
@@ -81,18 +84,7 @@ public final class Table {
 
     /** Returns the item with this key, or 0. */
     public long find(Slice key, long hash) {
-        long position = position(hash);
-        long segment = segmentOf(position);
-        long tag = Segment.tag(segment, position);
-        for (int index = Segment.home(segment, tag); ; index++) {
-            long slot = memory.getLong(Segment.slotAt(segment, index));
-            if (slot == 0) {
-                return 0;
-            }
-            if ((slot & Segment.TAG_MASK) == tag && layout.hasKey(memory, Address.unpack(slot), key)) {
-                return Address.unpack(slot);
-            }
-        }
+        return search(key, hash);
     }
 
     /** The address of the slot that {@link #find} reads first, for pulling it into the cache. */
@@ -104,15 +96,7 @@ public final class Table {
 
     /** The item that {@link #find} would most likely return, or 0. It reads no item. */
     public long guess(long hash) {
-        long position = position(hash);
-        long segment = segmentOf(position);
-        long tag = Segment.tag(segment, position);
-        for (int index = Segment.home(segment, tag); ; index++) {
-            long slot = memory.getLong(Segment.slotAt(segment, index));
-            if (slot == 0 || (slot & Segment.TAG_MASK) == tag) {
-                return Address.unpack(slot);
-            }
-        }
+        return search(null, hash);
     }
 
     /** Grows the table if it must, so that the next {@link #add} of this hash cannot fail. */
@@ -151,18 +135,13 @@ public final class Table {
     public void remove(long hash, long item) {
         long position = position(hash);
         long segment = countedSegmentOf(position);
-        int mask = Segment.slots(segment) - 1;
         int hole = indexOf(segment, Segment.tag(segment, position), item);
-        // Pull back each later item whose search would pass the hole.
-        for (int index = hole + 1; ; index++) {
-            long slot = memory.getLong(Segment.slotAt(segment, index));
-            if (slot == 0) {
+        for (; ; hole++) {
+            long slot = memory.getLong(Segment.slotAt(segment, hole + 1));
+            if (slot == 0 || Segment.distance(segment, slot, hole + 1) == 0) {
                 break;
             }
-            if (((index - Segment.home(segment, slot)) & mask) >= index - hole) {
-                memory.putLong(Segment.slotAt(segment, hole), slot);
-                hole = index;
-            }
+            memory.putLong(Segment.slotAt(segment, hole), slot);
         }
         memory.putLong(Segment.slotAt(segment, hole), 0);
         segment -= Segment.ONE_ITEM;
@@ -226,6 +205,26 @@ public final class Table {
         }
     }
 
+    private long search(@Nullable Slice key, long hash) {
+        long position = position(hash);
+        long segment = segmentOf(position);
+        long tag = Segment.tag(segment, position);
+        int home = Segment.home(segment, tag);
+        for (int distance = 0; ; distance++) {
+            long slot = memory.getLong(Segment.slotAt(segment, home + distance));
+            if (slot == 0) {
+                return 0;
+            }
+            if ((slot & Segment.TAG_MASK) == tag) {
+                if (key == null || layout.hasKey(memory, Address.unpack(slot), key)) {
+                    return Address.unpack(slot);
+                }
+            } else if (Segment.distance(segment, slot, home + distance) < distance) {
+                return 0;
+            }
+        }
+    }
+
     private long walk(long cursor, int count, LongUnaryOperator visitor) {
         long position = cursor << CURSOR_SHIFT;
         long segment = countedSegmentOf(position);
@@ -243,7 +242,7 @@ public final class Table {
                 }
                 continue;
             }
-            int home = index - ((index - Segment.home(segment, slot)) & (slots - 1));
+            int home = index - Segment.distance(segment, slot, index);
             if (home >= first && home < end && Long.compareUnsigned(slot, fromTag) >= 0) {
                 long item = visitor.applyAsLong(Address.unpack(slot));
                 if (item != Address.unpack(slot)) {
@@ -394,11 +393,19 @@ public final class Table {
 
     /** Returns the segment's word with the new count. */
     private long place(long segment, long slot) {
-        int index = Segment.home(segment, slot);
-        while (memory.getLong(Segment.slotAt(segment, index)) != 0) {
-            index++;
+        int home = Segment.home(segment, slot);
+        int index = home;
+        long resident = memory.getLong(Segment.slotAt(segment, index));
+        while (resident != 0 && Segment.distance(segment, resident, index) >= index - home) {
+            resident = memory.getLong(Segment.slotAt(segment, ++index));
         }
         memory.putLong(Segment.slotAt(segment, index), slot);
+        while (resident != 0) {
+            long at = Segment.slotAt(segment, ++index);
+            long next = memory.getLong(at);
+            memory.putLong(at, resident);
+            resident = next;
+        }
         return segment + Segment.ONE_ITEM;
     }
 

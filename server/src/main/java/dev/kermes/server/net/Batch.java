@@ -42,7 +42,7 @@ final class Batch {
                 CommandSpec spec = request.count() == 0 ? null : catalogue.find(request, view);
                 specs[count] = spec;
                 if (spec != null && spec.startsWithKey() && request.count() > 1) {
-                    prefetcher.add(request.argument(1, view));
+                    prefetcher.add(request);
                 }
             }
         } catch (ProtocolException e) {

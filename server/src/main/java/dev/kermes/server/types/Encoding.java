@@ -40,8 +40,13 @@ public enum Encoding {
         return label;
     }
 
+    /** Whether the cell starts with the header of a table of names. */
+    public boolean hasTable() {
+        return this == TABLE_SET || this == TREE_SORTED_SET || this == TABLE_HASH;
+    }
+
     /** Whether the value owns blocks outside its cell. */
     public boolean isLarge() {
-        return this == CHAINED_LIST || this == TABLE_SET || this == TREE_SORTED_SET || this == TABLE_HASH;
+        return this == CHAINED_LIST || hasTable();
     }
 }
