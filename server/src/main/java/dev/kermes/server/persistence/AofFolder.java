@@ -189,6 +189,8 @@ final class AofFolder implements Closeable {
             context.log()
                     .warning("The new AOF replaces one that this server did not load. Its files stay; see " + kept);
         }
+        // A deleted part's name may have been given out again, and Redis deletes whatever is named as history.
+        history.removeIf(old -> old.equals(base) || increments.contains(old));
         publish(new Manifest(base, increments, history));
         own = true;
         deleteHistory();

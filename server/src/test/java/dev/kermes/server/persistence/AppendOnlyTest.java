@@ -124,6 +124,18 @@ class AppendOnlyTest {
     }
 
     @Test
+    void aPartThatTakesAnOldNameIsNotListedAsHistory() {
+        try (TestServer server = disk.serve()) {
+            server.check("CONFIG SET appendonly no\nBGREWRITEAOF");
+            server.awaitInfo("aof_rewrites", 1);
+        }
+        try (TestServer server = disk.serve("--appendonly", "no")) {
+            server.check("CONFIG SET appendonly yes");
+        }
+        assertThat(part("manifest")).content().containsOnlyOnce("appendonly.aof.1.incr.aof");
+    }
+
+    @Test
     void loadingASnapshotAtRunTimeStartsTheAofAfresh() {
         try (TestServer server = disk.serve()) {
             server.check(
