@@ -10,15 +10,20 @@ import dev.kermes.testkit.Client;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A snapshot holds the data of the moment it began, whatever happens while it is written. */
 class PointInTimeTest {
-    private static final int ROUNDS = Integer.getInteger("kermes.snapshots", 4);
+    private static final int ROUNDS = Integer.getInteger("kermes.snapshots", 3);
+
+    /** A delay for each key that stops the walk. */
+    private static final int HELD = 10_000_000;
 
     @TempDir
     Path folder;
@@ -34,10 +39,17 @@ class PointInTimeTest {
             for (int round = 0; round < ROUNDS; round++) {
                 server.check("FLUSHALL\nZADD odd 0.1 a 1e-300 b -inf c 2e23 d");
                 writes.fill();
-                String before = begin(server, command);
-                for (int step = 0; step < 150; step++) {
-                    writes.step(round % 2 == 1 && step > 60);
+                String before = begin(server, command, HELD);
+                for (int stop = 0; stop < 4; stop++) {
+                    writes.stepsAtOnce(25);
+                    if (round % 3 > 0 && stop == round % 3 - 1) {
+                        server.check(stop == 0 ? "FLUSHDB" : "FLUSHALL");
+                    }
+                    // The walk gets on for a moment, and often stops inside a collection.
+                    server.check("CONFIG SET rdb-key-save-delay 0\nCONFIG SET rdb-key-save-delay " + HELD);
                 }
+                server.check("CONFIG SET rdb-key-save-delay 100");
+                writes.steps(50);
                 finish(server);
                 assertThat(digestOf(command.equals("BGSAVE") ? folder.resolve("dump.rdb") : base()))
                         .as("round " + round)
@@ -55,8 +67,8 @@ class PointInTimeTest {
             writes.fill();
             for (int round = 0; round < 3; round++) {
                 if (round == 1) {
-                    begin(server, "BGREWRITEAOF");
-                    writes.step(false);
+                    begin(server, "BGREWRITEAOF", HELD);
+                    writes.stepsAtOnce(25);
                     server.check("CONFIG SET appendonly no");
                     assertThat(server.client().info("aof_rewrites")).isEqualTo("0");
                 } else {
@@ -65,13 +77,13 @@ class PointInTimeTest {
                             throw new IOException(FaultyDisk.FULL);
                         }
                     });
-                    begin(server, "BGSAVE");
+                    begin(server, "BGSAVE", 100);
                     while (server.client().info("rdb_last_bgsave_status").equals("ok")) {
-                        writes.step(false);
+                        writes.steps(1);
                     }
                     disk.mend();
                 }
-                String before = begin(server, "BGSAVE");
+                String before = begin(server, "BGSAVE", 100);
                 writes.steps(50);
                 finish(server);
                 assertThat(digestOf(folder.resolve("dump.rdb"))).isEqualTo(before);
@@ -79,54 +91,73 @@ class PointInTimeTest {
         }
     }
 
-    /** The disk takes nothing, so the walk stops with a collection open, or with large strings yet to write. */
     @ParameterizedTest
-    @CsvSource({"20000, 1000", "0, 400000"})
-    void aStuckDiskHoldsUpOnlyWritersToWhatIsLarge(int elements, int stringBytes) throws IOException {
+    @ValueSource(
+            strings = {
+                "LSET large -1 new",
+                "DEL large",
+                "SET large new",
+                "RENAME large other",
+                "MOVE large 3",
+                "FLUSHALL"
+            })
+    void aWriteToTheOpenCollectionWaitsUnlessItCannot(String write) throws IOException {
         FaultyDisk disk = new FaultyDisk(folder);
-        CompletableFuture<Boolean> released = new CompletableFuture<>();
         try (TestServer server = disk.serve("--appendonly", "no", "--rdbcompression", "no")) {
-            Client writer = server.connect();
-            server.check("SELECT 1\nDEBUG POPULATE 100 key " + stringBytes + "\nSELECT 2\nSET small old");
-            for (int i = 0; i < elements; i += 2) {
-                writer.call("RPUSH", "large", "a".repeat(200), "b".repeat(200));
+            server.check("SELECT 1\nSET small old\nSELECT 0");
+            for (int i = 0; i < 20; i++) {
+                server.check("RPUSH large" + (" " + "x".repeat(200)).repeat(1000));
             }
-            disk.watch((operation, path) -> {
-                if (operation == Operation.WRITE) {
-                    released.join();
-                }
-            });
-            String before;
-            try {
-                before = begin(server, "BGSAVE");
-                server.check("CONFIG SET rdb-key-save-delay 0\nDEBUG SLEEP 0.01");
-                writer.send("RPUSH", "large", "new").flush();
-                for (int i = 0; i < 100; i++) {
-                    server.check("SET small new\nSELECT 0\nLINDEX large 0\nSELECT 2");
-                }
-                server.check("SELECT 0");
+            Client waiting = server.connect();
+            saveToAStuckDisk(server, disk, () -> {
+                waiting.send("EXPIRE", "large", 100).flush();
                 Await.until(
-                        "the push has run, or waits",
-                        () -> server.run("LLEN large").equals(":" + Math.max(elements, 1)));
-            } finally {
-                released.complete(true);
-            }
-            assertThat(writer.read()).hasToString(":" + (elements + 1));
-            finish(server);
-            assertThat(digestOf(folder.resolve("dump.rdb"))).isEqualTo(before);
+                        "it has arrived", () -> server.run("CLIENT LIST").matches("(?s).*qbuf=[1-9][^\n]*cmd=NULL.*"));
+                server.check("TTL large -> :-1\nSELECT 1\nSET small new");
+                new RandomWrites(server, 0).atOnce(0, List.of(write));
+            });
+            assertThat(waiting.read().type()).isEqualTo(':');
         }
     }
 
-    /** Starts a slowed snapshot, and returns the digest of its moment. */
-    private static String begin(TestServer server, String command) {
-        server.check("DEBUG SET-ACTIVE-EXPIRE 0\nCONFIG SET rdb-key-save-delay 100");
+    @Test
+    void aStuckDiskStopsTheWalkOverLargeStringsAndNotTheServer() throws IOException {
+        FaultyDisk disk = new FaultyDisk(folder);
+        try (TestServer server = disk.serve("--appendonly", "no", "--rdbcompression", "no")) {
+            server.check("DEBUG POPULATE 60 key 400000");
+            saveToAStuckDisk(server, disk, () -> server.check("SET key:1 new"));
+        }
+    }
+
+    /** Does something once the walk has gone as far as it can. */
+    private void saveToAStuckDisk(TestServer server, FaultyDisk disk, Runnable meanwhile) throws IOException {
+        CompletableFuture<Boolean> released = new CompletableFuture<>();
+        disk.watch((operation, path) -> {
+            if (operation == Operation.WRITE) {
+                released.join();
+            }
+        });
+        String before;
+        try {
+            before = begin(server, "BGSAVE", 0);
+            server.check("PING\n".repeat(100)); // The walk gets on after each.
+            meanwhile.run();
+        } finally {
+            released.complete(true);
+        }
+        finish(server);
+        assertThat(digestOf(folder.resolve("dump.rdb"))).isEqualTo(before);
+    }
+
+    /** Starts a snapshot that takes so long for each key, and returns the digest of its moment. */
+    private static String begin(TestServer server, String command, int delayMicros) {
+        server.check("DEBUG SET-ACTIVE-EXPIRE 0\nCONFIG SET rdb-key-save-delay " + delayMicros);
         String digest = server.run("DEBUG DIGEST");
+        long rewrites = count(server.log(), "rewriting started");
         assertThat(server.run(command)).endsWith("started");
         if (command.equals("BGREWRITEAOF")) {
             // The log may have to be synced first.
-            Await.until(
-                    "the snapshot begins",
-                    () -> count(server.log(), "rewriting started") > count(server.log(), "rewrite finished"));
+            Await.until("the snapshot begins", () -> count(server.log(), "rewriting started") > rewrites);
         }
         server.check("DEBUG SET-ACTIVE-EXPIRE 1");
         return digest;

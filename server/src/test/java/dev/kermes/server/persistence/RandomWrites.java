@@ -104,32 +104,48 @@ final class RandomWrites {
         }
     }
 
+    /** Writes as clients send them, which may have to wait for a snapshot to get on. */
     void steps(int count) {
         for (int i = 0; i < count; i++) {
-            step(false);
+            List<String> commands = someWrites();
+            if (random.nextInt(3) == 0) {
+                commands.add(0, "MULTI");
+                commands.add("EXEC");
+            }
+            run(commands);
+            if (random.nextInt(16) == 0) {
+                popWhenFilled();
+            }
         }
     }
 
-    /** A few writes. {@code mayFlush} lets the step be one that empties databases. */
-    void step(boolean mayFlush) {
+    /** Writes that never wait. */
+    void stepsAtOnce(int count) {
+        for (int i = 0; i < count; i++) {
+            atOnce(random.nextInt(DATABASES), someWrites());
+        }
+    }
+
+    /** The server looks for a transaction's keys in the database where it starts, so one from an empty one never waits. */
+    void atOnce(int database, List<String> commands) {
+        List<String> transaction = new ArrayList<>(List.of("SELECT 9", "MULTI", "SELECT " + database));
+        transaction.addAll(commands);
+        transaction.add("EXEC");
+        run(transaction);
+    }
+
+    private List<String> someWrites() {
         List<String> commands = new ArrayList<>();
         for (int i = 0; i < 6; i++) {
             commands.add(expand(WRITES.get(random.nextInt(WRITES.size()))));
         }
-        switch (random.nextInt(16)) {
-            case 0 -> commands.add(expand("SWAPDB <db> <db>"));
-            case 1 -> advanceMs.accept(100);
-            case 2 -> popWhenFilled();
-            case 3 -> commands.add(3, !mayFlush ? "PING" : random.nextBoolean() ? "FLUSHDB" : "FLUSHALL");
-            default -> {}
+        if (random.nextInt(16) == 0) {
+            commands.add(3, expand("SWAPDB <db> <db>"));
         }
-        if (random.nextInt(3) == 0) {
-            // After a SELECT the server cannot foresee the keys, and has to write large values out at once.
-            commands.add(0, expand("SELECT <db>"));
-            commands.add(0, "MULTI");
-            commands.add("EXEC");
+        if (random.nextInt(16) == 0) {
+            advanceMs.accept(100);
         }
-        run(commands);
+        return commands;
     }
 
     private void popWhenFilled() {
