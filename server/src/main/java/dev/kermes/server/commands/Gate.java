@@ -32,9 +32,6 @@ final class Gate {
     private final Memory memory;
     private final Storage storage;
 
-    /** The rest of the budget is a reserve, for what a command needs beyond its own size. */
-    private final long usableBytes;
-
     private long maxmemory;
 
     Gate(Config config, Keyspace keys, Storage storage) {
@@ -42,7 +39,6 @@ final class Gate {
         this.keys = keys;
         this.storage = storage;
         memory = keys.memory();
-        usableBytes = memory.budget() - memory.budget() / 8;
         config.maxmemory.follow(bytes -> maxmemory = bytes == 0 ? Long.MAX_VALUE : bytes);
     }
 
@@ -81,7 +77,7 @@ final class Gate {
     }
 
     private @Nullable String checkWrite(boolean mayGrow, long bytes) {
-        if (mayGrow && (memory.used() > maxmemory || memory.used() + bytes > usableBytes)) {
+        if (mayGrow && (memory.used() > maxmemory || !memory.hasRoomFor(bytes))) {
             return OUT_OF_MEMORY;
         }
         return storage.writeError();

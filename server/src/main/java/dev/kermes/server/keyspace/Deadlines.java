@@ -14,7 +14,7 @@ final class Deadlines {
     private static final int CHUNK_ITEMS = 1 << CHUNK_BITS;
 
     /** A deadline, then the entry's address. */
-    private static final int ITEM_BYTES = 16;
+    static final int ITEM_BYTES = 16;
 
     private final Memory memory;
     private long[] chunks = new long[1];

@@ -58,6 +58,14 @@ public final class Entry extends Cell {
         return value() instanceof Text text ? text.encodingName() : encoding().label();
     }
 
+    /** The bytes of the entry, its slot and its value; see {@link Value#footprint}. */
+    public long footprint(int samples) {
+        return memory.capacity(block)
+                + value().footprint(samples)
+                + Long.BYTES
+                + (hasDeadline() ? Deadlines.ITEM_BYTES : 0);
+    }
+
     /** A copy of the key. */
     public Slice key() {
         return Header.LAYOUT.key(memory, block);

@@ -13,12 +13,16 @@ import dev.kermes.server.types.Encoding;
 public final class Prefetcher {
     public static final int BATCH = 32;
 
+    private static final int SLOT_REACH = 24;
+    private static final int MEMBER_REACH = 23;
     private static final byte[] NOTHING = {};
 
     private final Keyspace keyspace;
     private final Memory memory;
     private final long[] hashes = new long[BATCH];
     private final long[] addresses = new long[BATCH];
+    private final long[] items = new long[BATCH];
+    private final int[] keyOfRequest = new int[BATCH];
     private final Request[] requests = new Request[BATCH];
     private final Table[] tables = new Table[BATCH];
     private final Slice word = new Slice();
@@ -44,42 +48,59 @@ public final class Prefetcher {
             return;
         }
         Database database = keyspace.database(number);
+        int distinct = 0;
         for (int i = 0; i < keys; i++) {
-            tables[i] = database.table;
-            hashes[i] = hash(requests[i], 1);
+            hashes[distinct] = hash(requests[i], 1);
+            tables[distinct] = database.table;
+            // Pipelines often work on one key many times in a row.
+            distinct += distinct > 0 && hashes[distinct] == hashes[distinct - 1] ? 0 : 1;
+            keyOfRequest[i] = distinct - 1;
         }
-        int found = fetchItems(keys, Header.USUAL_REACH);
-        int names = 0;
-        for (int i = 0; i < found; i++) {
-            Encoding encoding =
-                    requests[i].count() > 2 ? Header.encoding(memory.getLong(addresses[i])) : Encoding.STRING;
-            if (encoding.hasTable()) {
-                // A guess reads no item, so any layout serves. A member is usually a command's last word.
-                tables[names] = new Table(
-                        memory,
-                        Header.LAYOUT,
-                        view.point(database, addresses[i]).address());
-                hashes[names++] = hash(requests[i], encoding == Encoding.TABLE_HASH ? 2 : requests[i].count() - 1);
-            }
-        }
-        fetchItems(names, 23);
+        fetchItems(distinct, Header.USUAL_REACH);
+        fetchItems(findMembers(database, keys), MEMBER_REACH);
         word.set(NOTHING, 0, 0);
     }
 
-    /** Returns how many items it found, whose addresses and requests now come first. */
-    private int fetchItems(int wanted, int reach) {
+    /** Lines up the tables and hashes of the members that the requests name, and returns how many. */
+    private int findMembers(Database database, int keys) {
+        int names = 0;
+        int viewed = -1;
+        Table table = null;
+        for (int i = 0; i < keys; i++) {
+            if (requests[i].count() > 2 && keyOfRequest[i] != viewed) {
+                viewed = keyOfRequest[i];
+                boolean hasTable = items[viewed] != 0
+                        && Header.encoding(memory.getLong(items[viewed])).hasTable();
+                // A guess reads no item, so any layout serves.
+                table = hasTable
+                        ? new Table(
+                                memory,
+                                Header.LAYOUT,
+                                view.point(database, items[viewed]).address())
+                        : null;
+            }
+            if (requests[i].count() > 2 && table != null) {
+                tables[names] = table;
+                // A field follows its key, and a member is usually the last word.
+                hashes[names++] =
+                        hash(requests[i], view.encoding() == Encoding.TABLE_HASH ? 2 : requests[i].count() - 1);
+            }
+        }
+        return names;
+    }
+
+    private void fetchItems(int wanted, int reach) {
         for (int i = 0; i < wanted; i++) {
             addresses[i] = tables[i].firstSlot(hashes[i]);
         }
-        memory.prefetch(addresses, wanted, 24);
+        memory.prefetch(addresses, wanted, SLOT_REACH);
         int found = 0;
         for (int i = 0; i < wanted; i++) {
-            addresses[found] = tables[i].guess(hashes[i]);
-            requests[found] = requests[i];
-            found += addresses[found] == 0 ? 0 : 1;
+            items[i] = tables[i].guess(hashes[i]);
+            addresses[found] = items[i];
+            found += items[i] == 0 ? 0 : 1;
         }
         memory.prefetch(addresses, found, reach);
-        return found;
     }
 
     private long hash(Request request, int index) {

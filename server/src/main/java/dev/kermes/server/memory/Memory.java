@@ -66,6 +66,11 @@ public final class Memory implements AutoCloseable {
         return allocator.reserved();
     }
 
+    /** Whether so many more bytes would leave a reserve, also of whole pages, for what a command needs beyond them. */
+    public boolean hasRoomFor(long bytes) {
+        return used() + bytes <= budget() - budget() / 8 && occupied() + bytes <= budget() - budget() / 16;
+    }
+
     /** Throws {@link OutOfSpace} if there is no room, so allocate before changing anything. */
     public long allocate(long size) {
         long block = tryAllocate(size);

@@ -192,6 +192,21 @@ public final class Table {
         return found[0];
     }
 
+    /** The bytes of the items and the table, apart from its header. They are scaled up from about so many items. */
+    public long footprint(int samples) {
+        long[] bytesAndItems = {0, 0};
+        long cursor = 0;
+        do {
+            bytesAndItems[0] += memory.capacity(Segment.block(segmentOf(cursor << CURSOR_SHIFT)));
+            cursor = scan(cursor, SEGMENT_SLOTS, item -> {
+                bytesAndItems[0] += memory.capacity(item);
+                bytesAndItems[1]++;
+            });
+        } while (cursor != 0 && bytesAndItems[1] < samples);
+        double scale = cursor == 0 ? 1 : (double) size() / (double) bytesAndItems[1];
+        return (long) ((double) bytesAndItems[0] * scale) + (depth == 0 ? 0 : memory.capacity(directory));
+    }
+
     /** Passes every item to {@code freer}, and frees the table, apart from its header. */
     public void release(LongConsumer freer) {
         long cursor = 0;

@@ -20,6 +20,7 @@ final class Batch {
     private final Catalogue catalogue = Catalogue.standard();
     private final Prefetcher prefetcher;
     private final Slice view = new Slice();
+    private @Nullable CommandSpec last;
 
     Batch(Prefetcher prefetcher) {
         this.prefetcher = prefetcher;
@@ -39,7 +40,7 @@ final class Batch {
                     break;
                 }
                 ends[count] = at;
-                CommandSpec spec = request.count() == 0 ? null : catalogue.find(request, view);
+                CommandSpec spec = request.count() == 0 ? null : lookUp(request);
                 specs[count] = spec;
                 if (spec != null && spec.startsWithKey() && request.count() > 1) {
                     prefetcher.add(request);
@@ -53,6 +54,17 @@ final class Batch {
         }
         prefetcher.fetch(database);
         return count;
+    }
+
+    private @Nullable CommandSpec lookUp(Request request) {
+        // Most requests name the same command as the one before.
+        if (last == null
+                || last.hasSubcommands()
+                || last.isSubcommand()
+                || !request.argument(0, view).is(last.name())) {
+            last = catalogue.find(request, view);
+        }
+        return last;
     }
 
     /** Lets go of the memory of large requests. */

@@ -193,6 +193,15 @@ final class ChunkRing {
         return number < count() ? number : 0;
     }
 
+    long footprint(int samples) {
+        int seen = Math.min(count(), samples);
+        long bytes = 0;
+        for (int i = 0; i < seen; i++) {
+            bytes += memory.capacity(memory.getLong(slot((int) ((long) i * count() / seen))));
+        }
+        return memory.capacity(memory.getLong(header)) + bytes * count() / Math.max(seen, 1);
+    }
+
     void release() {
         for (int number = count() - 1; number >= 0; number--) {
             free(number);

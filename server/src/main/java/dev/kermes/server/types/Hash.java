@@ -118,6 +118,11 @@ public final class Hash implements Named {
     }
 
     @Override
+    public long footprint(int samples) {
+        return members == null ? 0 : members.table.footprint(samples);
+    }
+
+    @Override
     public void release() {
         if (members != null) {
             members.release();

@@ -133,6 +133,11 @@ final class PackedRanking implements Ranking {
     }
 
     @Override
+    public long footprint(int samples) {
+        return 0;
+    }
+
+    @Override
     public void release() {}
 
     private int positionOf(long rank) {

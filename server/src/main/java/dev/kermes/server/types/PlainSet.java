@@ -121,6 +121,11 @@ public final class PlainSet implements Operand {
     }
 
     @Override
+    public long footprint(int samples) {
+        return members == null ? 0 : members.table.footprint(samples);
+    }
+
+    @Override
     public void release() {
         if (members != null) {
             members.release();

@@ -110,6 +110,10 @@ final class ScoreTree {
     }
 
     /** Frees the nodes, and not the items. */
+    long footprint(int samples) {
+        return root() == 0 ? 0 : footprint(root(), samples);
+    }
+
     void release() {
         if (root() != 0) {
             release(root());
@@ -300,6 +304,16 @@ final class ScoreTree {
         int count = compactLeaf(entry(node, BRANCH_WIDTH, index) + CHILD, rank - total(node, index), mover);
         refresh(node, index, 0);
         return count;
+    }
+
+    private long footprint(long node, int samples) {
+        int children = isLeaf(node) ? 0 : count(node);
+        int seen = Math.min(children, samples);
+        long below = 0;
+        for (int index = 0; index < seen; index++) {
+            below += footprint(child(node, index), samples / seen);
+        }
+        return memory.capacity(node) + below * children / Math.max(seen, 1);
     }
 
     private void release(long node) {

@@ -92,6 +92,11 @@ public final class ScoredSet implements Ranking {
     }
 
     @Override
+    public long footprint(int samples) {
+        return ranking.footprint(samples);
+    }
+
+    @Override
     public void release() {
         ranking.release();
     }

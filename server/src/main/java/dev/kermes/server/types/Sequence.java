@@ -183,6 +183,11 @@ public final class Sequence implements Value {
     }
 
     @Override
+    public long footprint(int samples) {
+        return large ? chain.ring.footprint(samples) : 0;
+    }
+
+    @Override
     public void release() {
         if (large) {
             chain.ring.release();

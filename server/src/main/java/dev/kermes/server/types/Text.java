@@ -94,5 +94,10 @@ public final class Text implements Value {
     }
 
     @Override
+    public long footprint(int samples) {
+        return 0;
+    }
+
+    @Override
     public void release() {}
 }

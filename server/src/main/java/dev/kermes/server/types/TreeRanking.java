@@ -149,6 +149,11 @@ final class TreeRanking implements Ranking {
     }
 
     @Override
+    public long footprint(int samples) {
+        return members.table.footprint(samples) + tree.footprint(samples);
+    }
+
+    @Override
     public void release() {
         tree.release();
         members.release();

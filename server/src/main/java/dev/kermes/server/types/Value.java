@@ -27,6 +27,9 @@ public interface Value extends Elements {
      */
     long compact(long cursor);
 
+    /** The bytes of the blocks outside the cell. Beyond about so many samples, the rest is estimated. */
+    long footprint(int samples);
+
     /** Frees the blocks outside the cell. */
     void release();
 }

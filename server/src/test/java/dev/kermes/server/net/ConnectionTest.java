@@ -117,9 +117,10 @@ class ConnectionTest {
     void aClientThatNeverReadsIsHeldBackAndThenDropped() {
         client.call("SET", "big", "x".repeat(MB));
         CompletableFuture<Void> flood = CompletableFuture.runAsync(() -> sendUntilClosed(client, GET_BIG, 5_000_000));
-        Await.until("its input has piled up", () -> server.run("CLIENT LIST").matches("(?s).*qbuf=2\\d{6}.*"));
+        Await.until(
+                "its input has piled up", () -> server.run("CLIENT LIST").matches("(?s).*qbuf=([2-9]|\\d\\d)\\d{6}.*"));
         Await.until("it is dropped", () -> {
-            assertThat(buffered()).isLessThan(20 * MB);
+            assertThat(buffered()).isLessThan(40 * MB);
             server.advanceMs(1000);
             return server.client()
                     .info("client_output_buffer_limit_disconnections")

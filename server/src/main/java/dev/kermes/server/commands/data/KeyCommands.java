@@ -31,6 +31,7 @@ final class KeyCommands {
         handlers.add("RENAMENX", (args, keys, reply) -> reply.integer(rename(args, keys, false)));
         handlers.add("MOVE", KeyCommands::move);
         handlers.add("COPY", KeyCommands::copy);
+        handlers.add("MEMORY USAGE", KeyCommands::memoryUsage);
         handlers.add(
                 "OBJECT ENCODING",
                 (args, keys, reply) -> object(args, keys, reply, (entry, out) -> out.bulk(entry.encodingName())));
@@ -67,6 +68,23 @@ final class KeyCommands {
             reply.nullBulk();
         } else {
             answer.accept(entry, reply);
+        }
+    }
+
+    private static void memoryUsage(Args args, Keyspace keys, RespWriter reply) {
+        long samples = 5;
+        for (int i = 3; i < args.count(); i += 2) {
+            samples = args.is(i, "SAMPLES") && i + 1 < args.count() ? args.integer(i + 1) : -1;
+            if (samples < 0) {
+                throw Refusal.syntax();
+            }
+        }
+        Entry entry = keys.find(args.get(2));
+        if (entry == null) {
+            reply.nullBulk();
+        } else {
+            reply.integer(
+                    entry.footprint(samples == 0 ? Integer.MAX_VALUE : (int) Math.min(samples, Integer.MAX_VALUE)));
         }
     }
 
