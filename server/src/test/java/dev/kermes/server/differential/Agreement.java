@@ -57,7 +57,7 @@ final class Agreement {
                         && ours.type() == '*'
                         && ours.items().size() == theirs.items().size();
             // These tell how the server stores a value.
-            case "DUMP", "OBJECT ENCODING", "OBJECT REFCOUNT", "OBJECT IDLETIME" -> true;
+            case "DUMP", "OBJECT ENCODING", "OBJECT REFCOUNT", "OBJECT IDLETIME", "MEMORY USAGE" -> true;
             case "TTL", "PTTL", "EXPIRETIME", "PEXPIRETIME" ->
                 sameTime(call, Long.parseLong(ours.text()), Long.parseLong(theirs.text()));
             case "INCRBYFLOAT", "HINCRBYFLOAT" -> sameSum(ours.text(), theirs.text());

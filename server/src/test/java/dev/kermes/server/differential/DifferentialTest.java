@@ -82,9 +82,8 @@ class DifferentialTest {
         try (TestServer kermes = kermes(logged)) {
             Workload workload = new Workload(seed);
             for (int round = 0; round < ROUNDS; round++) {
-                boolean early = round < ROUNDS / 5; // A later flush would leave little to compare.
-                List<Call> calls =
-                        workload.round(round + ":", false, call -> early || !call.is("FLUSHALL", "FLUSHDB", "KEYS"));
+                boolean early = round < ROUNDS / 5;
+                List<Call> calls = workload.round(round + ":", false, call -> isWorthLogging(call, early));
                 List<Value> replies = Call.run(calls, kermes.client());
                 Exchange.of(calls, replies, replies).forEach(this::note);
             }
@@ -133,6 +132,11 @@ class DifferentialTest {
         return Agreement.isExpected(call) && (!olderRedis || OlderRedis.agreesOn(call));
     }
 
+    /** A late flush would leave little to compare, and Redis replays BITFIELD with its own overflow. */
+    private static boolean isWorthLogging(Call call, boolean early) {
+        return call.is("BITFIELD") ? Agreement.isExpected(call) : early || !call.is("FLUSHALL", "FLUSHDB", "KEYS");
+    }
+
     /** Commands that read all the data, and would show a key that another server has besides. */
     private static List<Call> readAll(Client client) {
         List<Call> reads = new ArrayList<>(List.of(Call.of("HELLO", "2")));
@@ -165,7 +169,8 @@ class DifferentialTest {
 
     private boolean compare(List<Call> calls, List<Value> ours, List<Value> theirs) {
         for (Exchange exchange : Exchange.of(calls, ours, theirs)) {
-            Value expected = olderRedis ? OlderRedis.update(exchange) : exchange.theirs();
+            boolean older = olderRedis || exchange.call().is("ZSCAN"); // It has kept 7.0's digits.
+            Value expected = older ? OlderRedis.update(exchange) : exchange.theirs();
             if (!Agreement.holds(exchange.call(), exchange.ours(), expected)) {
                 differences.add(exchange.toString());
                 return false;

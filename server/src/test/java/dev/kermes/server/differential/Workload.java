@@ -124,7 +124,7 @@ final class Workload {
     /** Replaces each time to live that would be accepted by a long one that has not been used yet. */
     private void spreadTimes(Call call) {
         for (int i = 2; i < call.words().size(); i++) {
-            String before = call.word(i - 1);
+            String before = call.is("SET", "GETEX") ? call.word(i - 1) : "";
             boolean seconds = before.equalsIgnoreCase("EX") || (i == 2 && call.is("EXPIRE", "SETEX"));
             boolean ms = before.equalsIgnoreCase("PX") || (i == 2 && call.is("PEXPIRE", "PSETEX", "RESTORE"));
             if ((seconds || ms) && isBetween(call.word(i), 1, 1L << 62)) {
