@@ -54,7 +54,7 @@ public final class ByteQueue {
     }
 
     public void add(byte[] bytes, int offset, int length) {
-        for (int done = 0; done < length; ) {
+        for (int done = 0; done < length && !discarding; ) {
             int step = Math.min(length - done, reserve(1));
             System.arraycopy(bytes, offset + done, tail, tailEnd, step);
             tailEnd += step;
@@ -63,7 +63,7 @@ public final class ByteQueue {
     }
 
     public void add(ByteBuffer bytes, int offset, int length) {
-        for (int done = 0; done < length; ) {
+        for (int done = 0; done < length && !discarding; ) {
             int step = Math.min(length - done, reserve(1));
             bytes.get(offset + done, tail, tailEnd, step);
             tailEnd += step;

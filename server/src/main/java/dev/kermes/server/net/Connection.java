@@ -1,8 +1,11 @@
 package dev.kermes.server.net;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.ProtocolException;
+import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RequestParser;
 import dev.kermes.server.commands.Dispatcher;
 import dev.kermes.server.commands.Link;
@@ -16,6 +19,7 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One client's socket. Netty's callbacks only collect bytes and note what happened. The loop then calls {@link #serve},
@@ -261,13 +265,20 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             }
             int start = inbox.start;
             inbox.start = batch.ends[i];
-            if (batch.requests[i].count() > 0 && !dispatcher.execute(session, batch.requests[i], batch.specs[i])) {
+            if (matters(batch.requests[i], batch.specs[i])
+                    && !dispatcher.execute(session, batch.requests[i], batch.specs[i])) {
                 inbox.start = start;
                 postponed = true;
                 return false;
             }
         }
         return true;
+    }
+
+    /** A client that has gone may leave millions of reads behind, which are of no use to anyone. */
+    private boolean matters(Request request, @Nullable CommandSpec spec) {
+        boolean unheard = replies.isDiscarding() && spec != null && spec.has(Flag.READONLY) && !session.inTransaction();
+        return request.count() > 0 && !unheard;
     }
 
     private boolean mayRun() {

@@ -54,7 +54,13 @@ enum Transport {
 
     boolean isAvailable() {
         return switch (this) {
-            case IO_URING -> IoUring.isAvailable() && IoUring.isRegisterBufferRingSupported();
+            // Netty renews a multishot receive even when told to stop reading, so a fast client could not be held back.
+            // Only a system property turns those off, which the launcher sets.
+            case IO_URING ->
+                "false".equals(System.getProperty("io.netty.iouring.recvMultiShotEnabled"))
+                        && IoUring.isAvailable()
+                        && IoUring.isRegisterBufferRingSupported()
+                        && !IoUring.isRecvMultishotEnabled();
             case EPOLL -> Epoll.isAvailable();
             case KQUEUE -> KQueue.isAvailable();
             case NIO -> true;

@@ -114,13 +114,24 @@ class ConnectionTest {
     }
 
     @Test
+    void aClientThatSendsFasterThanTheServerRunsIsHeldBack() {
+        server.check("CONFIG SET client-query-buffer-limit 8mb");
+        client.write("CLIENT REPLY OFF\r\n");
+        String slow = Client.encode("DEBUG", "SLEEP", "0.0001") + Client.encode("SET", "k", "x".repeat(10_000));
+        for (int i = 0; i < 5000; i++) {
+            client.write(slow);
+        }
+        assertThat(client.run("CLIENT REPLY ON")).isEqualTo("+OK");
+    }
+
+    @Test
     void aClientThatNeverReadsIsHeldBackAndThenDropped() {
         client.call("SET", "big", "x".repeat(MB));
         CompletableFuture<Void> flood = CompletableFuture.runAsync(() -> sendUntilClosed(client, GET_BIG, 5_000_000));
         Await.until(
                 "its input has piled up", () -> server.run("CLIENT LIST").matches("(?s).*qbuf=([2-9]|\\d\\d)\\d{6}.*"));
         Await.until("it is dropped", () -> {
-            assertThat(buffered()).isLessThan(40 * MB);
+            assertThat(buffered()).isLessThan(20 * MB);
             server.advanceMs(1000);
             return server.client()
                     .info("client_output_buffer_limit_disconnections")
@@ -180,6 +191,16 @@ class ConnectionTest {
         client.write("INCR n\r\n".repeat(1000)).finishSending().close();
         Await.until("all have run", () -> server.run("GET n").equals("\"1000\""));
         server.awaitInfo("connected_clients", 1);
+    }
+
+    @Test
+    void readsThatAClientLeavesBehindDoNotRun() {
+        client.call("SET", "big", "x".repeat(MB));
+        client.write(GET_BIG.repeat(500) + "SET last 1\r\n").flush();
+        Await.until("it is held back", () -> buffered() > 8 * MB);
+        client.close();
+        Await.until("its write has run", () -> server.run("DBSIZE").equals(":2"));
+        assertThat(Long.parseLong(server.client().info("keyspace_hits"))).isLessThan(100);
     }
 
     @Test
