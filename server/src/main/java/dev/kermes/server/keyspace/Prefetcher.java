@@ -23,6 +23,7 @@ public final class Prefetcher {
     private final long[] addresses = new long[BATCH];
     private final long[] items = new long[BATCH];
     private final int[] keyOfRequest = new int[BATCH];
+    private final int[] databases = new int[BATCH];
     private final Request[] requests = new Request[BATCH];
     private final Table[] tables = new Table[BATCH];
     private final Slice word = new Slice();
@@ -36,33 +37,33 @@ public final class Prefetcher {
     }
 
     /** Takes a request whose first argument is a key. */
-    public void add(Request request) {
+    public void add(int database, Request request) {
+        databases[count] = database;
         requests[count++] = request;
     }
 
     /** Fetches the keys added since the last call, and then the fields or members named in large collections. */
-    public void fetch(int number) {
+    public void fetch() {
         int keys = count;
         count = 0;
         if (keys < 2) {
             return;
         }
-        Database database = keyspace.database(number);
         int distinct = 0;
         for (int i = 0; i < keys; i++) {
             hashes[distinct] = hash(requests[i], 1);
-            tables[distinct] = database.table;
+            tables[distinct] = keyspace.database(databases[i]).table;
             // Pipelines often work on one key many times in a row.
             distinct += distinct > 0 && hashes[distinct] == hashes[distinct - 1] ? 0 : 1;
             keyOfRequest[i] = distinct - 1;
         }
         fetchItems(distinct, Header.USUAL_REACH);
-        fetchItems(findMembers(database, keys), MEMBER_REACH);
+        fetchItems(findMembers(keys), MEMBER_REACH);
         word.set(NOTHING, 0, 0);
     }
 
     /** Lines up the tables and hashes of the members that the requests name, and returns how many. */
-    private int findMembers(Database database, int keys) {
+    private int findMembers(int keys) {
         int names = 0;
         int viewed = -1;
         Table table = null;
@@ -76,7 +77,8 @@ public final class Prefetcher {
                         ? new Table(
                                 memory,
                                 Header.LAYOUT,
-                                view.point(database, items[viewed]).address())
+                                view.point(keyspace.database(databases[i]), items[viewed])
+                                        .address())
                         : null;
             }
             if (requests[i].count() > 2 && table != null) {

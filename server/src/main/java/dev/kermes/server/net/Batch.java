@@ -7,10 +7,13 @@ import dev.kermes.protocol.resp.ProtocolException;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RequestParser;
 import dev.kermes.server.keyspace.Prefetcher;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The next few requests of one client, parsed ahead so that their keys can be fetched from memory together. */
 final class Batch {
+    private static final int SMALL_BYTES = 512;
+
     final Request[] requests = new Request[Prefetcher.BATCH];
     final @Nullable CommandSpec[] specs = new CommandSpec[Prefetcher.BATCH];
 
@@ -19,6 +22,7 @@ final class Batch {
 
     private final Catalogue catalogue = Catalogue.standard();
     private final Prefetcher prefetcher;
+    private final RequestParser peeker = new RequestParser();
     private final Slice view = new Slice();
     private @Nullable CommandSpec last;
 
@@ -40,11 +44,7 @@ final class Batch {
                     break;
                 }
                 ends[count] = at;
-                CommandSpec spec = request.count() == 0 ? null : lookUp(request);
-                specs[count] = spec;
-                if (spec != null && spec.startsWithKey() && request.count() > 1) {
-                    prefetcher.add(request);
-                }
+                specs[count] = announce(request, database);
             }
         } catch (ProtocolException e) {
             if (count == 0) {
@@ -52,8 +52,42 @@ final class Batch {
             }
             parser.reset();
         }
-        prefetcher.fetch(database);
+        prefetcher.fetch();
         return count;
+    }
+
+    /** Fetches the keys of clients that send one small request at a time, which make a batch only together. */
+    void fetchAcross(List<Connection> connections) {
+        int count = 0;
+        for (int i = 0; i < connections.size(); i++) {
+            Connection connection = connections.get(i);
+            if (peek(connection.inbox, requests[count])) {
+                announce(requests[count++], connection.session.database());
+            }
+            if (count == requests.length) {
+                prefetcher.fetch();
+                count = 0;
+            }
+        }
+        prefetcher.fetch();
+    }
+
+    private boolean peek(Inbox inbox, Request request) {
+        peeker.reset();
+        try {
+            return inbox.size() <= SMALL_BYTES
+                    && peeker.parse(inbox.bytes, inbox.start, inbox.end, request) == inbox.end;
+        } catch (ProtocolException laterReported) {
+            return false;
+        }
+    }
+
+    private @Nullable CommandSpec announce(Request request, int database) {
+        CommandSpec spec = request.count() == 0 ? null : lookUp(request);
+        if (spec != null && spec.startsWithKey() && request.count() > 1) {
+            prefetcher.add(database, request);
+        }
+        return spec;
     }
 
     private @Nullable CommandSpec lookUp(Request request) {

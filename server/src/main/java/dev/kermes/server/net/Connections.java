@@ -95,6 +95,9 @@ public final class Connections implements Upkeep {
         waiting.clear();
         long nowMs = clock.millis();
         long maxBulkBytes = config.protoMaxBulkLen.get();
+        if (awake.size() > 1) {
+            batch.fetchAcross(awake);
+        }
         // Serving one client can wake others, such as its subscribers, and so lengthen the list.
         for (int i = 0; i < awake.size(); i++) {
             awake.get(i).serve(batch, dispatcher, maxBulkBytes);
