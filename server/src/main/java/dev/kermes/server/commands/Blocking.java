@@ -7,6 +7,7 @@ import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.ValueType;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,18 +27,19 @@ public final class Blocking {
     static final class Waiter {
         final Session session;
         final Command command;
-        final List<DatabaseKey> keys;
+        final List<DatabaseKey> keys = new ArrayList<>();
         final ValueType<?> type;
         final long deadlineMs;
         final boolean silent;
+        long bytes;
 
-        Waiter(Session session, Command command, List<DatabaseKey> keys, ValueType<?> type, long deadlineMs) {
+        Waiter(Session session, Command command, ValueType<?> type, long deadlineMs) {
             this.session = session;
             this.command = command;
-            this.keys = keys;
             this.type = type;
             this.deadlineMs = deadlineMs;
             silent = session.repliesToDrop != 0;
+            bytes = command.request().size();
         }
     }
 
@@ -84,14 +86,16 @@ public final class Blocking {
             parkedAgain = true;
             return true;
         }
-        List<DatabaseKey> copies = awaited.stream()
-                .map(key -> new DatabaseKey(session.database, key.copy()))
-                .toList();
         Waiter waiter =
-                new Waiter(session, new Command(args.spec(), args.request().copy()), copies, type, deadlineMs);
+                new Waiter(session, new Command(args.spec(), args.request().copy()), type, deadlineMs);
         session.waiter = waiter;
-        copies.forEach(key -> waiters.add(key, waiter));
         byDeadline.add(waiter);
+        for (int i = 0; i < awaited.size() && session.link.mayBufferMore(); i++) {
+            DatabaseKey key = new DatabaseKey(session.database, awaited.get(i).copy());
+            waiter.keys.add(key);
+            waiters.add(key, waiter);
+            waiter.bytes += (long) Registry.ENTRY_BYTES + key.key().length();
+        }
         return true;
     }
 

@@ -56,7 +56,10 @@ final class CatalogueCommands {
             filter = switch (args.keyword(3)) {
                 case "MODULE" -> spec -> false;
                 case "ACLCAT" -> spec -> spec.categories().contains(value);
-                case "PATTERN" -> spec -> Glob.matches(Slice.of(value), Slice.of(spec.label()));
+                case "PATTERN" -> {
+                    Glob glob = new Glob(Slice.of(value));
+                    yield spec -> glob.matches(Slice.of(spec.label()));
+                }
                 default -> throw Refusal.syntax();
             };
         }

@@ -35,8 +35,9 @@ final class ConfigCommands {
         Map<String, String> found = new LinkedHashMap<>();
         for (Slice given : args.from(2)) {
             Slice pattern = Slice.of(given.toString().toLowerCase(Locale.ROOT));
+            Glob glob = new Glob(pattern);
             config.byName().forEach((name, setting) -> {
-                if (Glob.matches(pattern, Slice.of(name))) {
+                if (glob.matches(Slice.of(name))) {
                     // A name that was spelled out comes back in the same letter case.
                     found.put(name.equals(pattern.toString()) ? given.toString() : name, setting.show());
                 }

@@ -28,7 +28,7 @@ public interface Link {
         return 0;
     }
 
-    /** Whether the replies may take more memory. If not, the connection is dropped. */
+    /** Whether the replies, and all else that is kept for the client, may take more memory. If not, the connection is dropped. */
     default boolean mayBufferMore() {
         return true;
     }

@@ -1,6 +1,7 @@
 package dev.kermes.server.commands;
 
 import dev.kermes.protocol.Quoting;
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
@@ -13,6 +14,9 @@ import java.util.Set;
 
 /** MONITOR: shows clients every command that runs, apart from administration and passwords. */
 final class Monitors {
+    /** A long line goes out in pieces, so that it is the monitors who are charged for it and not the sender. */
+    private static final int PIECE_BYTES = 16 << 10;
+
     private final InstantSource clock;
     private final Set<Session> monitors = new LinkedHashSet<>();
 
@@ -39,16 +43,15 @@ final class Monitors {
 
     void show(Session sender, int database, CommandSpec spec, Request request) {
         if (!monitors.isEmpty() && !spec.has(Flag.ADMIN) && !spec.has(Flag.SKIP_MONITOR)) {
-            String line = describe(sender, database, spec, request);
-            monitors.forEach(monitor -> monitor.messages().status(line));
+            describe(sender, database, spec, request);
         }
     }
 
-    private String describe(Session sender, int database, CommandSpec spec, Request request) {
+    private void describe(Session sender, int database, CommandSpec spec, Request request) {
         Instant now = clock.instant();
         StringBuilder line = new StringBuilder(String.format(
                 Locale.ROOT,
-                "%d.%06d [%d %s]",
+                "+%d.%06d [%d %s]",
                 now.getEpochSecond(),
                 now.getNano() / 1000,
                 database,
@@ -56,10 +59,31 @@ final class Monitors {
         boolean takesPassword = spec.name().equals("AUTH") || spec.name().equals("HELLO");
         boolean secret = false;
         for (int i = 0; i < request.count(); i++) {
-            line.append(' ').append(secret ? "\"(redacted)\"" : Quoting.quote(request.argument(i)));
+            appendQuoted(secret ? Slice.of("(redacted)") : request.argument(i), line.append(' '));
             // All the rest is hidden, since a name or a user could be "auth" too.
             secret |= takesPassword && request.argument(i).is("AUTH");
         }
-        return line.toString();
+        send(line.append("\r\n"));
+    }
+
+    private void appendQuoted(Slice word, StringBuilder line) {
+        line.append('"');
+        int at = 0;
+        do {
+            int end = at + Math.min(PIECE_BYTES, word.length() - at);
+            String quoted = Quoting.quote(word.part(at, end));
+            line.append(quoted, 1, quoted.length() - 1);
+            if (line.length() > PIECE_BYTES) {
+                send(line);
+            }
+            at = end;
+        } while (at < word.length());
+        line.append('"');
+    }
+
+    private void send(StringBuilder line) {
+        Slice piece = Slice.of(line.toString());
+        monitors.forEach(monitor -> monitor.messages().queue().add(piece));
+        line.setLength(0);
     }
 }

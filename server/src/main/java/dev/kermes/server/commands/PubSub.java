@@ -4,6 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Subscriptions.Kind;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Channels, patterns and shard channels, with their commands. */
 final class PubSub {
     private final Map<Kind, Registry<Slice, Session>> subscribers = new EnumMap<>(Kind.class);
+    private final Map<Slice, Glob> globs = new LinkedHashMap<>();
 
     void register(Handlers handlers) {
         for (Kind kind : Kind.values()) {
@@ -38,9 +40,9 @@ final class PubSub {
     /** Returns how many messages were delivered. */
     long publish(Slice channel, Slice message) {
         long deliveries = send(Kind.CHANNEL, null, channel, message);
-        for (Slice pattern : of(Kind.PATTERN).keys()) {
-            if (Glob.matches(pattern, channel)) {
-                deliveries += send(Kind.PATTERN, pattern, channel, message);
+        for (Map.Entry<Slice, Glob> pattern : globs.entrySet()) {
+            if (pattern.getValue().matches(channel)) {
+                deliveries += send(Kind.PATTERN, pattern.getKey(), channel, message);
             }
         }
         return deliveries;
@@ -50,7 +52,7 @@ final class PubSub {
         Subscriptions subscriptions = session.subscriptions;
         if (subscriptions != null) {
             for (Kind kind : Kind.values()) {
-                subscriptions.of(kind).forEach(name -> of(kind).remove(name, session));
+                subscriptions.of(kind).forEach(name -> leave(kind, name, session));
             }
             session.subscriptions = null;
         }
@@ -72,12 +74,20 @@ final class PubSub {
     }
 
     private void subscribe(Kind kind, Args args, Session session) {
+        for (int i = 1; i < args.count() && kind == Kind.PATTERN; i++) {
+            var unused = new Glob(args.get(i)); // One that is refused must leave the others unsubscribed.
+        }
         Subscriptions subscriptions = session.subscriptions == null ? new Subscriptions() : session.subscriptions;
         session.subscriptions = subscriptions;
-        for (Slice given : args.from(1)) {
-            Slice name = given.copy();
-            subscriptions.of(kind).add(name);
-            of(kind).add(name, session);
+        for (int i = 1; i < args.count() && session.link.mayBufferMore(); i++) {
+            Slice name = args.get(i).copy();
+            if (subscriptions.of(kind).add(name)) {
+                if (kind == Kind.PATTERN) {
+                    globs.computeIfAbsent(name, Glob::new);
+                }
+                of(kind).add(name, session);
+                subscriptions.bytes += footprint(kind, name);
+            }
             confirm(session, kind.prefix + "subscribe", name, subscriptions.countWith(kind));
         }
     }
@@ -86,8 +96,10 @@ final class PubSub {
         Subscriptions subscriptions = session.subscriptions == null ? new Subscriptions() : session.subscriptions;
         List<Slice> names = args.count() > 1 ? args.from(1) : List.copyOf(subscriptions.of(kind));
         for (Slice name : names) {
-            subscriptions.of(kind).remove(name);
-            of(kind).remove(name, session);
+            if (subscriptions.of(kind).remove(name)) {
+                subscriptions.bytes -= footprint(kind, name);
+                leave(kind, name, session);
+            }
             confirm(session, kind.prefix + "unsubscribe", name, subscriptions.countWith(kind));
         }
         if (names.isEmpty()) {
@@ -96,6 +108,18 @@ final class PubSub {
         if (subscriptions.isEmpty()) {
             session.subscriptions = null;
         }
+    }
+
+    private void leave(Kind kind, Slice name, Session session) {
+        of(kind).remove(name, session);
+        if (kind == Kind.PATTERN && of(kind).get(name).isEmpty()) {
+            globs.remove(name);
+        }
+    }
+
+    private long footprint(Kind kind, Slice name) {
+        Glob glob = kind == Kind.PATTERN ? globs.get(name) : null;
+        return (long) Registry.ENTRY_BYTES + name.length() + (glob == null ? 0 : glob.footprint());
     }
 
     private static void confirm(Session session, String action, @Nullable Slice name, int count) {
@@ -110,9 +134,8 @@ final class PubSub {
         if (args.count() > 3) {
             throw args.badSubcommandUse();
         }
-        List<Slice> names = of(kind).keys().stream()
-                .filter(name -> args.count() == 2 || Glob.matches(args.get(2), name))
-                .toList();
+        Glob pattern = new Glob(args.count() == 2 ? Slice.of("*") : args.get(2));
+        List<Slice> names = of(kind).keys().stream().filter(pattern::matches).toList();
         reply.array(names.size());
         names.forEach(reply::bulk);
     }

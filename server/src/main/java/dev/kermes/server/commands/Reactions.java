@@ -5,6 +5,7 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Observer;
+import java.util.Arrays;
 
 /** All that follows a change of a key: watches trip, blocked clients become ready, notifications go out. */
 final class Reactions implements Observer {
@@ -47,10 +48,18 @@ final class Reactions implements Observer {
             return;
         }
         if (classes.indexOf('K') >= 0) {
-            pubSub.publish(Slice.of("__keyspace@" + database + "__:" + key), Slice.of(event.label()));
+            pubSub.publish(channelOf(database, key), Slice.of(event.label()));
         }
         if (classes.indexOf('E') >= 0) {
             pubSub.publish(Slice.of("__keyevent@" + database + "__:" + event.label()), key);
         }
+    }
+
+    /** Copies the key only once: it may be large, and when it expires there is no command that could fail. */
+    private static Slice channelOf(int database, Slice key) {
+        Slice prefix = Slice.of("__keyspace@" + database + "__:");
+        byte[] name = Arrays.copyOf(prefix.array(), prefix.length() + key.length());
+        System.arraycopy(key.array(), key.offset(), name, prefix.length(), key.length());
+        return Slice.of(name);
     }
 }

@@ -8,6 +8,9 @@ import java.util.Set;
 
 /** Who is interested in each key or channel, in the order that they came. */
 final class Registry<K, V> {
+    /** About what the objects around one interest take, here and with the party. */
+    static final int ENTRY_BYTES = 320;
+
     private final Map<K, Set<V>> interested = new LinkedHashMap<>();
 
     boolean isEmpty() {

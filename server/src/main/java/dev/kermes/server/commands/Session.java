@@ -82,6 +82,18 @@ public final class Session {
         return transaction == null ? 0 : transaction.bytes();
     }
 
+    /** About what is kept for it on the heap, apart from its input and replies. */
+    public long keptBytes() {
+        return queuedBytes()
+                + name.length()
+                + libraryName.length()
+                + libraryVersion.length()
+                + (watcher == null ? 0 : watcher.bytes)
+                + (waiter == null ? 0 : waiter.bytes)
+                + (subscriptions == null ? 0 : subscriptions.bytes)
+                + (heldMessages == null ? 0 : heldMessages.queue().footprint());
+    }
+
     public long lastActiveMs() {
         return lastActiveMs;
     }
@@ -115,7 +127,7 @@ public final class Session {
             return output;
         }
         if (heldMessages == null) {
-            heldMessages = new RespWriter(new ByteQueue());
+            heldMessages = new RespWriter(new ByteQueue(link::mayBufferMore));
         }
         heldMessages.setResp3(output.isResp3());
         return heldMessages;

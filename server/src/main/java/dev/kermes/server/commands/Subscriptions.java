@@ -21,6 +21,9 @@ final class Subscriptions {
         }
     }
 
+    /** About what they take. */
+    long bytes;
+
     private final Map<Kind, Set<Slice>> names = new EnumMap<>(Kind.class);
 
     Set<Slice> of(Kind kind) {

@@ -52,7 +52,9 @@ final class Transactions {
         if (session.transaction != null) {
             throw new Refusal("ERR WATCH inside MULTI is not allowed");
         }
-        args.from(1).forEach(key -> watches.watch(session, key));
+        for (int i = 1; i < args.count() && session.link.mayBufferMore(); i++) {
+            watches.watch(session, args.get(i));
+        }
         reply.ok();
     }
 

@@ -14,6 +14,7 @@ final class Watches {
         final Map<DatabaseKey, Boolean> keys = new HashMap<>();
 
         boolean tripped;
+        long bytes;
     }
 
     private final Keyspace keys;
@@ -32,6 +33,7 @@ final class Watches {
         DatabaseKey watched = new DatabaseKey(session.database, key.copy());
         if (watchers.add(watched, session.watcher)) {
             session.watcher.keys.put(watched, exists);
+            session.watcher.bytes += (long) Registry.ENTRY_BYTES + key.length();
         }
     }
 

@@ -1,9 +1,11 @@
 package dev.kermes.server.net;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.kermes.server.commands.Stats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.OutputLimits;
 import dev.kermes.server.log.Log;
+import java.lang.management.ManagementFactory;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -15,10 +17,13 @@ final class ClientLimits {
 
     private static final int UNAUTHENTICATED_BYTES = 1 << 20;
 
+    private static final int RESERVED_DESCRIPTORS = 96;
+
     private final Config config;
     private final Stats stats;
     private final Log log;
     private final Collection<Connection> connections;
+    private final long descriptorsForClients;
     private long queryBytes;
     private long backlogBytes;
     private long budgetBytes;
@@ -29,11 +34,23 @@ final class ClientLimits {
         this.stats = stats;
         this.log = log;
         this.connections = connections;
+        descriptorsForClients = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+                        && unix.getMaxFileDescriptorCount() > 0
+                ? Math.max(1, unix.getMaxFileDescriptorCount() - RESERVED_DESCRIPTORS)
+                : Long.MAX_VALUE;
+        if (maxClients() < config.maxclients.get()) {
+            log.warning("The limit on open files (ulimit -n) allows only " + maxClients() + " clients");
+        }
         config.clientQueryBufferLimit.follow(bytes -> queryBytes = Math.min(bytes, Inbox.MAX_BYTES));
         config.clientBacklogLimit.follow(bytes -> backlogBytes = bytes);
         // The rest of the heap is for copies: a buffer that grows, and a large write on its way to the log.
         long share = Runtime.getRuntime().maxMemory() / 3;
         config.maxmemoryClients.follow(bytes -> budgetBytes = bytes == 0 ? share : bytes);
+    }
+
+    /** As {@code maxclients} says, unless they would take the descriptors that the data files need. */
+    long maxClients() {
+        return Math.min(config.maxclients.get(), descriptorsForClients);
     }
 
     long backlogBytes() {
@@ -68,10 +85,15 @@ final class ClientLimits {
     }
 
     /** Brings the total up to date with what a connection holds now. */
-    void account(Connection connection) {
+    private void account(Connection connection) {
         long bytes = connection.footprint();
         totalBytes += bytes - connection.accountedBytes;
         connection.accountedBytes = bytes;
+    }
+
+    /** As {@link #account}, and drops the largest clients if the total is too much. */
+    void charge(Connection connection) {
+        makeRoom(connection, 0);
     }
 
     void forget(Connection connection) {

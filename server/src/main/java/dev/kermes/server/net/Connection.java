@@ -112,6 +112,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        inputEnded = true; // Closing can take a turn, in which a blocked client must get nothing.
         connections.onFailure(this, cause);
         channel.close();
     }
@@ -132,7 +133,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             }
         } catch (ProtocolException e) {
             dispatcher.protocolError(session, e.reason());
-        } catch (OutOfMemoryError e) {
+        } catch (RuntimeException | OutOfMemoryError e) {
             // Parsing or queueing a request: a command that runs has its own, more careful, handling.
             connections.onFailure(this, e);
         } finally {
@@ -182,6 +183,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
         inbox.clear();
         backlog = false;
         session.closeAfterReply();
+        // What still comes is thrown away, since the client may read no reply before it has sent everything.
+        setReading(!inputEnded && !dropped);
         if (!finishing && replies.isEmpty()) {
             finishing = true;
             channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
@@ -204,7 +207,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     }
 
     long footprint() {
-        return dropped ? 0 : inbox.bytes.length + session.queuedBytes() + replies.footprint() + inFlightBytes();
+        return dropped ? 0 : inbox.bytes.length + session.keptBytes() + replies.footprint() + inFlightBytes();
     }
 
     void trim() {
@@ -239,7 +242,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     @Override
     public boolean mayBufferMore() {
-        return connections.limits.allowsOutput(this);
+        return !dropped && connections.limits.allowsOutput(this);
     }
 
     @Override
@@ -253,6 +256,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     @Override
     public void drop() {
         dropped = true;
+        connections.onDrop(this);
         replies.discard();
         channel.close();
         wake();

@@ -13,6 +13,7 @@ import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import io.netty.channel.socket.SocketChannel;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -47,6 +48,9 @@ public final class Connections implements Upkeep {
     /** Those that wait for the log or a snapshot, and are looked at on every turn. */
     private final List<Connection> waiting = new ArrayList<>();
 
+    /** Those that were dropped, and whose memory no limit counts any more. */
+    private final List<Connection> dropped = new ArrayList<>();
+
     private int ticks;
 
     public Connections(
@@ -72,6 +76,7 @@ public final class Connections implements Upkeep {
     @Override
     public void tick() {
         batch.clear();
+        releaseDropped();
         if (++ticks % 2 == 0) {
             long nowMs = clock.millis();
             all.forEach(connection -> limits.check(connection, nowMs));
@@ -100,6 +105,9 @@ public final class Connections implements Upkeep {
         }
         // Serving one client can wake others, such as its subscribers, and so lengthen the list.
         for (int i = 0; i < awake.size(); i++) {
+            if (!dropped.isEmpty()) {
+                releaseDropped();
+            }
             awake.get(i).serve(batch, dispatcher, maxBulkBytes);
         }
         boolean logged = storage.flush();
@@ -119,7 +127,7 @@ public final class Connections implements Upkeep {
         all.add(connection);
         channel.pipeline().addLast(connection);
         stats.connectionsReceived++;
-        if (all.size() > config.maxclients.get()) {
+        if (all.size() > limits.maxClients()) {
             refuse(connection, "ERR max number of clients reached");
         } else if (config.protectedMode.get() && config.requirepass.get().isEmpty() && !connection.isLoopback()) {
             refuse(connection, PROTECTED_MODE);
@@ -138,8 +146,12 @@ public final class Connections implements Upkeep {
         awake.add(connection);
     }
 
+    void onDrop(Connection connection) {
+        dropped.add(connection);
+    }
+
     void onFailure(Connection connection, Throwable cause) {
-        if (cause instanceof IOException) {
+        if (cause instanceof IOException || cause instanceof UncheckedIOException) {
             log.verbose("Connection to " + connection.address() + " failed: " + cause.getMessage());
             return;
         }
@@ -149,6 +161,15 @@ public final class Connections implements Upkeep {
             log.bug("Closing client " + connection.address(), cause);
         }
         connection.drop();
+    }
+
+    /** Frees their memory before the next client can claim it. */
+    private void releaseDropped() {
+        for (Connection connection : dropped) {
+            sessions.close(connection.session);
+            connection.inbox.clear();
+        }
+        dropped.clear();
     }
 
     private void refuse(Connection connection, String error) {
@@ -173,7 +194,7 @@ public final class Connections implements Upkeep {
             }
             return;
         }
-        limits.account(connection);
+        limits.charge(connection);
         if (held || connection.isPostponed()) {
             waiting.add(connection);
         } else if (connection.isRunnable()) {

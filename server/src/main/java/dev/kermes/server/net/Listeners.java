@@ -8,6 +8,8 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
@@ -79,7 +81,11 @@ final class Listeners {
             if (channels.stream().anyMatch(Listeners::coversEverything)) {
                 break;
             }
-            Throwable failure = bind(new InetSocketAddress(host, port)).cause();
+            ChannelFuture bound = bind(new InetSocketAddress(host, port));
+            Throwable failure = bound.cause();
+            if (failure == null) {
+                bound.channel().pipeline().addLast(new AcceptFailures(log));
+            }
             if (failure != null && (!optional || isTaken(failure))) {
                 throw new BadSetting("Failed listening on port " + port + " (" + name + "): " + reason(failure));
             }
@@ -121,6 +127,20 @@ final class Listeners {
     /** Java's wildcard socket serves both IPv4 and IPv6, so a second address would collide with it. */
     private static boolean coversEverything(Channel channel) {
         return ((InetSocketAddress) channel.localAddress()).getAddress().isAnyLocalAddress();
+    }
+
+    /** Netty pauses accepting for a second after a failure, and would then print a stack trace. */
+    private static final class AcceptFailures extends ChannelInboundHandlerAdapter {
+        private final Log log;
+
+        AcceptFailures(Log log) {
+            this.log = log;
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            log.warning("Failed accepting a client: " + reason(cause));
+        }
     }
 
     private static boolean isTaken(Throwable failure) {

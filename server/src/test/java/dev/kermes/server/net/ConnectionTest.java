@@ -1,5 +1,6 @@
 package dev.kermes.server.net;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -7,11 +8,16 @@ import com.sun.management.ThreadMXBean;
 import dev.kermes.server.TestServer;
 import dev.kermes.testkit.Await;
 import dev.kermes.testkit.Client;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -66,6 +72,87 @@ class ConnectionTest {
             assertThat(bad.awaitClose()).isZero();
         }
         server.check("MGET before after -> [\"7\", nil]");
+    }
+
+    @Test
+    void aClientThatIsStillSendingGetsItsRepliesAfterAMalformedRequest() {
+        client.call("SET", "big", "x".repeat(MB));
+        server.client().send("DEBUG", "SLEEP", "0.05").flush(); // So that more than a turn's input is waiting.
+        client.write(GET_BIG.repeat(7) + Client.encode("SET", "k", "x".repeat(3 * MB)) + "*x\r\n" + "y".repeat(30 * MB))
+                .flush();
+        for (int i = 0; i < 7; i++) {
+            assertThat(client.read().text().length()).isEqualTo(MB);
+        }
+        assertThat(client.read()).hasToString("+OK");
+        assertThat(client.read()).hasToString("-ERR Protocol error: invalid multibulk length");
+    }
+
+    @Test
+    void aBlockedClientThatGoesInTheTurnOfAPushTakesNothing() throws IOException {
+        for (String way : List.of("close", "reset", "half-close")) {
+            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+                socket.getOutputStream().write("BLPOP queue 0\r\n".getBytes(US_ASCII));
+                server.awaitInfo("blocked_clients", 1);
+                client.send("DEBUG", "SLEEP", "0.1").flush();
+                socket.setSoLinger(way.equals("reset"), 0);
+                if (way.equals("half-close")) {
+                    socket.shutdownOutput();
+                } else {
+                    socket.getOutputStream().close();
+                }
+                server.check("RPUSH queue job\nLPOP queue -> \"job\"");
+                server.awaitInfo("blocked_clients", 0);
+            }
+        }
+    }
+
+    @Test
+    void allThatIsKeptForAClientCountsAgainstTheSharedLimit() {
+        server.check("CONFIG SET maxmemory-clients 4mb");
+        String names = IntStream.range(0, 30_000).mapToObj(Integer::toString).collect(Collectors.joining(" "));
+        List<String> requests = new ArrayList<>();
+        for (String command : List.of("WATCH", "BLPOP", "SUBSCRIBE", "PSUBSCRIBE", "SSUBSCRIBE")) {
+            requests.add(Client.encode((Object[]) (command + " " + names).split(" ")));
+        }
+        requests.add(
+                "MULTI\r\n" + Client.encode("SET", "k", "x".repeat(100_000)).repeat(60));
+        String label = "x".repeat(MB + MB / 2);
+        requests.add(Client.encode("CLIENT", "SETNAME", label)
+                + Client.encode("CLIENT", "SETINFO", "LIB-NAME", label)
+                + Client.encode("CLIENT", "SETINFO", "LIB-VER", label));
+        for (int i = 0; i < requests.size(); i++) {
+            sendUntilClosed(server.connect(), requests.get(i), 1);
+            server.awaitInfo("evicted_clients", i + 1);
+        }
+        server.awaitInfo("connected_clients", 2);
+        assertThat(buffered()).isLessThan(MB);
+        server.check("PUBSUB NUMPAT -> :0\nPUBLISH 1 hello -> :0");
+    }
+
+    @Test
+    void whatAClientGivesUpCountsNoMore() {
+        server.check("CONFIG SET maxmemory-clients 4mb");
+        String name = "x".repeat(100_000);
+        for (int i = 0; i < 60; i++) {
+            for (String command : List.of("WATCH", "PSUBSCRIBE", "PSUBSCRIBE")) {
+                client.call(command, command.equals("WATCH") ? name + i : name);
+            }
+            client.call("PUNSUBSCRIBE");
+            assertThat(client.run("UNWATCH")).isEqualTo("+OK");
+        }
+    }
+
+    @Test
+    void aClientThatResetsWhileHeldBackLeavesNoStackTrace() {
+        client.call("SET", "big", "x".repeat(MB));
+        CompletableFuture<Void> flood = CompletableFuture.runAsync(() -> sendUntilClosed(client, GET_BIG, 5_000_000));
+        Await.until(
+                "its input has piled up",
+                () -> server.run("CLIENT LIST").matches("(?s).*qbuf=(2[1-9]|[3-9]\\d)\\d{5}.*"));
+        client.close();
+        flood.join();
+        server.awaitInfo("connected_clients", 1);
+        assertThat(server.log()).doesNotContain("Exception");
     }
 
     @Test

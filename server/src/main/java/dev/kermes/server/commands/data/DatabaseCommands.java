@@ -36,13 +36,14 @@ final class DatabaseCommands {
     }
 
     private static void keys(Args args, Keyspace keys, RespWriter reply) {
+        Glob pattern = new Glob(args.get(1));
         RespWriter.OpenAggregate array = reply.open();
         long[] count = {0};
         long cursor = 0;
         do {
             cursor = keys.scan(keys.selected(), cursor, 1024, entry -> {
                 Slice key = entry.key();
-                if (Glob.matches(args.get(1), key)) {
+                if (pattern.matches(key)) {
                     reply.bulk(key);
                     count[0]++;
                 }

@@ -16,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One call of SCAN, HSCAN, SSCAN or ZSCAN. */
 final class Scan implements Elements {
+    /** A step that may take all it likes passes at least so many elements of a large table. */
+    private static final int FULL_STEP = 64;
+
     private final RespWriter found = new RespWriter(new ByteQueue());
     private long foundCount;
     private long seen;
-    private @Nullable Slice pattern;
+    private @Nullable Glob pattern;
     private @Nullable Slice type;
     private int count = 10;
     private boolean withValues = true;
@@ -34,7 +37,7 @@ final class Scan implements Elements {
                 }
                 count = (int) Math.min(wanted, Integer.MAX_VALUE);
             } else if (args.is(i, "MATCH") && hasNext) {
-                pattern = args.get(++i);
+                pattern = new Glob(args.get(++i));
             } else if (args.is(i, "TYPE") && hasNext && args.is(0, "SCAN")) {
                 type = args.get(++i);
             } else if (args.is(i, "NOVALUES")) {
@@ -96,7 +99,7 @@ final class Scan implements Elements {
 
     private void offer(Slice name, @Nullable Slice value) {
         seen++;
-        if (pattern == null || Glob.matches(pattern, name)) {
+        if (pattern == null || pattern.matches(name)) {
             found.bulk(name);
             foundCount++;
             if (value != null) {
@@ -113,10 +116,11 @@ final class Scan implements Elements {
     private void run(long start, long size, LongUnaryOperator step, RespWriter reply) {
         // Bounding the steps bounds the work where most keys have expired. What fits in one call takes one.
         long cursor = start;
-        long stepsLeft = 10L + count;
+        boolean whole = start == 0 && size <= count;
+        long stepsLeft = 10L + count / FULL_STEP;
         do {
             cursor = step.applyAsLong(cursor);
-        } while (cursor != 0 && (seen < count || (start == 0 && size <= count)) && --stepsLeft > 0);
+        } while (cursor != 0 && (whole || (seen < count && --stepsLeft > 0)));
         reply.array(2);
         reply.bulk(cursor);
         reply.array(foundCount);
