@@ -40,6 +40,21 @@ public final class Edit<T extends Value> implements AutoCloseable {
         this.event = event;
     }
 
+    /** For a change of several elements, each of which counts for the rules that trigger a save. Call it once. */
+    public void changed(Event event, long elements) {
+        this.event = event;
+        if (elements > 1) {
+            keyspace.counters().changes += elements - 1;
+        }
+    }
+
+    /** Allocates now what closing would, for a command that must first change another key. */
+    public void makeRoom() {
+        if (isNew()) {
+            entry.database().table.makeRoom(entry.hash());
+        }
+    }
+
     /** Gives a new value its deadline. Call it last: the value's view is stale afterwards. */
     public void setDeadline(long deadlineMs) {
         entry.setDeadline(deadlineMs);

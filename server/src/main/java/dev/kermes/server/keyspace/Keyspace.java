@@ -122,18 +122,21 @@ public final class Keyspace {
         }
         Rebuilder rebuilder = new Rebuilder(effects::log);
         effects.beginTransaction();
-        for (Slice key : keys) {
-            Entry entry = find(key);
-            effects.log("DEL", key);
-            if (entry != null && entry.value().size() == 0) {
-                remove(entry);
-            } else if (entry != null) {
-                entry.value().exportAll(rebuilder.begin(entry));
-                rebuilder.end();
+        try {
+            for (Slice key : keys) {
+                Entry entry = find(key);
+                effects.log("DEL", key);
+                if (entry != null && entry.value().size() == 0) {
+                    remove(entry);
+                } else if (entry != null) {
+                    entry.value().exportAll(rebuilder.begin(entry));
+                    rebuilder.end();
+                }
+                after(selected, key, Event.RESTORE);
             }
-            after(selected, key, Event.RESTORE);
+        } finally {
+            effects.endTransaction(); // Left open, it would take every later write with it at the next start.
         }
-        effects.endTransaction();
     }
 
     public int selected() {
@@ -321,6 +324,9 @@ public final class Keyspace {
         link(toDatabase, toKey, moved, old);
         entry.unlink();
         memory.free(entry.block());
+        if (old != null) {
+            observer.onChange(toDatabase, toKey, Event.NEW);
+        }
         after(selected, key, fromEvent);
         after(toDatabase, toKey, toEvent);
     }
@@ -448,6 +454,9 @@ public final class Keyspace {
         Entry old = mayReplace ? find(database, key, entry.hash()) : null;
         if (entry.value().size() > 0) {
             link(database, key, entry, old);
+            if (old != null && (event == Event.COPY_TO || event == Event.RESTORE)) {
+                observer.onChange(database, key, Event.NEW); // To Redis, these bring another key and not just a value.
+            }
             after(database, key, event);
             return;
         }

@@ -42,9 +42,12 @@ final class BitmapCommands {
     }
 
     /** Makes an open string hold so many bits. Growing is a change, even if no bit is set. */
-    static Bitmap grow(Edit<Text> edit, long bits) {
+    static Bitmap grow(Keyspace keys, Edit<Text> edit, long bits) {
         int length = (int) ((bits + 7) / 8);
         boolean longer = length > edit.value().length();
+        if (longer) {
+            StringLimit.checkHeap(keys, length);
+        }
         edit.value().grow(length);
         if (longer) {
             edit.changed(Event.SETBIT);
@@ -65,7 +68,7 @@ final class BitmapCommands {
         long offset = offset(args.get(2), 1, keys);
         long bit = args.integer(3, 0, 1, "ERR bit is not an integer or out of range");
         try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
-            Bitmap bits = grow(edit, offset + 1);
+            Bitmap bits = grow(keys, edit, offset + 1);
             long old = bits.get(offset, 1);
             if (old != bit) {
                 bits.set(offset, 1, bit);

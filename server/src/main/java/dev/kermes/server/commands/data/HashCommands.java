@@ -53,7 +53,7 @@ final class HashCommands {
             for (int i = 2; i < args.count(); i += 2) {
                 added += edit.value().put(args.get(i), args.get(i + 1)) ? 1 : 0;
             }
-            edit.changed(Event.HSET);
+            edit.changed(Event.HSET, args.count() / 2 - 1L);
             return added;
         }
     }

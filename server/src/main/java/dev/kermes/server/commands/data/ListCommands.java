@@ -67,7 +67,7 @@ final class ListCommands {
             for (int i = 2; i < args.count(); i++) {
                 edit.value().push(end, args.get(i));
             }
-            edit.changed(pushEvent(end));
+            edit.changed(pushEvent(end), args.count() - 2L);
             return edit.value().size();
         }
     }
@@ -115,7 +115,7 @@ final class ListCommands {
             }
             long removed = edit.value().removeEqual(args.get(3), count < 0 ? RIGHT : LEFT, orAll(Math.abs(count)));
             if (removed > 0) {
-                edit.changed(Event.LREM);
+                edit.changed(Event.LREM, removed);
             }
             return removed;
         }
@@ -131,9 +131,10 @@ final class ListCommands {
                 if (kept.count() == list.size()) {
                     keys.also(args.get(1), Event.LTRIM); // Redis announces it, but there is nothing to log.
                 } else {
+                    long removed = list.size() - kept.count();
                     list.drop(LEFT, kept.first());
                     list.drop(RIGHT, list.size() - kept.count());
-                    edit.changed(Event.LTRIM);
+                    edit.changed(Event.LTRIM, removed);
                 }
             }
         }

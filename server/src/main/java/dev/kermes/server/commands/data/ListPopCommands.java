@@ -111,7 +111,7 @@ final class ListPopCommands {
         }
         if (taken > 0) {
             list.drop(end, taken);
-            edit.changed(popEvent(end));
+            edit.changed(popEvent(end), taken);
         }
         return taken;
     }

@@ -21,10 +21,10 @@ final class Names {
         int removed = 0;
         try (Edit<? extends Named> edit = keys.edit(args.get(1), type)) {
             for (int i = 2; edit != null && i < args.count(); i++) {
-                if (edit.value().remove(args.get(i))) {
-                    removed++;
-                    edit.changed(event);
-                }
+                removed += edit.value().remove(args.get(i)) ? 1 : 0;
+            }
+            if (edit != null && removed > 0) {
+                edit.changed(event, removed);
             }
         }
         return removed;

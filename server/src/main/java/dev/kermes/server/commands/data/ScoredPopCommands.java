@@ -99,6 +99,6 @@ final class ScoredPopCommands {
         long first = highest ? set.size() - count : 0;
         set.range(first, count, highest, new ElementReplies(reply, true, paired));
         set.removeRange(first, count);
-        edit.changed(highest ? Event.ZPOPMAX : Event.ZPOPMIN);
+        edit.changed(highest ? Event.ZPOPMAX : Event.ZPOPMIN, count);
     }
 }

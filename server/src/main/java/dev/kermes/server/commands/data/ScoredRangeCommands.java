@@ -84,7 +84,7 @@ final class ScoredRangeCommands {
                 Span span = edit == null ? new Span(0, 0) : interval.in(edit.value());
                 if (edit != null && span.count() > 0) {
                     edit.value().removeRange(span.first(), span.count());
-                    edit.changed(event);
+                    edit.changed(event, span.count());
                     if (by == By.LEX) {
                         keys.effects().log("ZREMRANGEBYRANK", args.get(1), Slice.of(span.first()), last(span));
                     }

@@ -53,7 +53,7 @@ final class ScoredSetCommands {
                 }
             }
             if (changed > 0) {
-                edit.changed(options.increments ? Event.ZINCR : Event.ZADD);
+                edit.changed(options.increments ? Event.ZINCR : Event.ZADD, changed);
             }
         }
         if (options.increments) {

@@ -54,7 +54,7 @@ final class SetCommands {
                 added += edit.value().add(args.get(i)) ? 1 : 0;
             }
             if (added > 0) {
-                edit.changed(Event.SADD);
+                edit.changed(Event.SADD, added);
             }
         }
         reply.integer(added);
@@ -65,21 +65,17 @@ final class SetCommands {
         if (source == null) {
             return false;
         }
-        boolean targetExists = keys.find(to, SET) != null;
+        keys.find(to, SET); // A target of another type is refused even if nothing would move.
         boolean present = source.contains(member);
         if (!present || from.equals(to)) {
             return present;
         }
-        // Whatever can run out of memory comes before the removal, and storing a new key can.
+        // Whatever can run out of memory comes before the removal.
         try (Edit<PlainSet> target = keys.editOrCreate(to, SET)) {
             if (target.value().add(member)) {
                 target.changed(Event.SADD);
             }
-            if (targetExists) {
-                remove(from, member, keys);
-            }
-        }
-        if (!targetExists) {
+            target.makeRoom();
             remove(from, member, keys);
         }
         return true;
@@ -119,7 +115,7 @@ final class SetCommands {
                 }
                 pop(key, edit.value(), count, keys, reply);
             }
-            edit.changed(Event.SPOP);
+            edit.changed(Event.SPOP, whole ? edit.value().size() - 1 : count);
         }
         if (whole) {
             keys.delete(key);

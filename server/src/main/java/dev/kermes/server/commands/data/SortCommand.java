@@ -145,7 +145,7 @@ final class SortCommand {
                     edit.value().element(Objects.requireNonNullElseGet(get.lookUp(element, keys), Slice::new));
                 }
             }
-            edit.changed(Event.SORTSTORE);
+            edit.changed(Event.SORTSTORE, edit.value().size());
         }
         if (!keys.hasChanged()) {
             return;

@@ -9,6 +9,8 @@ final class StringLimit {
     /** A key and its value must fit one block together, whatever {@code proto-max-bulk-len} says. */
     private static final long CEILING = 1 << 30;
 
+    private static final long SURELY_SAVED = 1 << 20;
+
     private final Config config;
 
     StringLimit(Config config) {
@@ -23,6 +25,16 @@ final class StringLimit {
     void check(Keyspace keys, long offset, long added) {
         if (offset > maxBytes(keys) - added) {
             throw new Refusal("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
+        }
+        checkHeap(keys, offset + added);
+    }
+
+    /** Saving a string copies it to the heap, so one that is too long for that would make every save fail. */
+    static void checkHeap(Keyspace keys, long length) {
+        if (length > SURELY_SAVED
+                && !keys.isLoading()
+                && length > Runtime.getRuntime().maxMemory() / 4) {
+            throw new Refusal("OOM string would be longer than a quarter of the Java heap (-Xmx)");
         }
     }
 }

@@ -1,0 +1,79 @@
+package dev.kermes.dist;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kermes.testkit.Await;
+import dev.kermes.testkit.Client;
+import dev.kermes.testkit.ServerProcess;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The server with little heap or few descriptors. */
+class ScarcityIT {
+    private static final String SMALL_HEAP = "export KERMES_JAVA_OPTS=-Xmx64m";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aMonitorCannotCutATransactionShort() {
+        try (ServerProcess server = start(SMALL_HEAP);
+                Client monitor = server.connect();
+                Client client = server.connect()) {
+            monitor.call("MONITOR");
+            client.call("MULTI");
+            client.call("SET", "big", "\0".repeat(6_000_000));
+            client.call("SET", "last", 1);
+            assertThat(client.run("EXEC")).isEqualTo("[+OK, +OK]");
+        }
+    }
+
+    @Test
+    void noStringGrowsTooLongToSave() {
+        try (ServerProcess server = start(SMALL_HEAP);
+                Client client = server.connect()) {
+            for (String command :
+                    List.of("SETRANGE k 100000000 x", "SETBIT k 800000000 1", "BITFIELD k SET u8 #100000000 1")) {
+                assertThat(client.run(command)).startsWith("-OOM string would be longer");
+            }
+            assertThat(client.run("SETRANGE k 15999999 x")).isEqualTo(":16000000");
+            assertThat(client.run("SAVE")).isEqualTo("+OK");
+        }
+    }
+
+    @Test
+    void aHugeKeyExpiresWithNotifications() {
+        try (ServerProcess server = start(SMALL_HEAP, "--notify-keyspace-events", "Kx");
+                Client client = server.connect()) {
+            assertThat(client.call("SET", "k".repeat(12_000_000), "v", "PX", 100))
+                    .hasToString("+OK");
+            Await.until("it has expired", () -> client.run("DBSIZE").equals(":0"));
+        }
+    }
+
+    @Test
+    void clientsLeaveDescriptorsForTheDataFiles() {
+        List<Client> crowd = new ArrayList<>();
+        try (ServerProcess server = start("ulimit -n 200");
+                Client client = server.connect()) {
+            for (int i = 0; i < 250; i++) {
+                crowd.add(server.connect());
+                if (i > 110) {
+                    assertThat(crowd.get(i).read()).hasToString("-ERR max number of clients reached");
+                }
+            }
+            assertThat(client.run("SAVE")).isEqualTo("+OK");
+            assertThat(server.log()).contains("allows only 104 clients");
+        } finally {
+            crowd.forEach(Client::close);
+        }
+    }
+
+    private ServerProcess start(String setUp, String... options) {
+        List<String> program = List.of("sh", "-c", setUp + "; exec \"$0\" \"$@\"", Packaged.program("kermes-server"));
+        return new ServerProcess(program, ServerProcess.freePort(), folder, options);
+    }
+}
