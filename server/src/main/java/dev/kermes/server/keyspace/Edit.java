@@ -60,6 +60,10 @@ public final class Edit<T extends Value> implements AutoCloseable {
         entry.setDeadline(deadlineMs);
     }
 
+    long firstSlot() {
+        return entry.database().table.firstSlot(entry.hash());
+    }
+
     @Override
     public void close() {
         if (entry.isLinked()) {

@@ -5,12 +5,15 @@ import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.types.Encoding;
 import dev.kermes.server.types.Limits;
+import dev.kermes.server.types.Text;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +30,8 @@ public final class Keyspace {
     private final Counters counters = new Counters();
     private final Database[] databases;
 
-    /** Views for the first lookups of each command, so that most commands allocate none. */
-    private final Entry[] views = new Entry[4];
+    /** Views for the first lookups of each command, so that most commands allocate none, nor does a batch of a load. */
+    private final Entry[] views = new Entry[Prefetcher.BATCH];
 
     private int viewsUsed;
     private Observer observer = Observer.NONE;
@@ -260,6 +263,24 @@ public final class Keyspace {
 
     public <T extends Value> Edit<T> replace(int database, Slice key, ValueType<T> type) {
         return draft(database, key, memory.hash(key), type, true);
+    }
+
+    /** As {@link #replace(Slice, ValueType)}, with a string that is put straight into a block of its size. */
+    public Edit<Text> replace(Slice key, Slice string) {
+        Entry entry = nextView()
+                .create(databases[selected], key, memory.hash(key), newWord(Encoding.STRING), string.length(), false);
+        memory.write(entry.address(), string);
+        return new Edit<>(this, selected, key, entry, entry.as(ValueType.STRING), true);
+    }
+
+    /** Pulls into the processor's cache the places in the index that these new values will take when closed. */
+    public <T> void prefetchPlaces(Collection<T> holders, Function<T, Edit<?>> editOf) {
+        long[] slots = new long[holders.size()];
+        int count = 0;
+        for (T holder : holders) {
+            slots[count++] = editOf.apply(holder).firstSlot();
+        }
+        memory.prefetch(slots, count, Prefetcher.SLOT_REACH);
     }
 
     /** Stores a string in place of whatever the key held. {@code old} is what {@link #find(Slice)} just gave. */

@@ -13,7 +13,7 @@ import dev.kermes.server.types.Encoding;
 public final class Prefetcher {
     public static final int BATCH = 32;
 
-    private static final int SLOT_REACH = 24;
+    static final int SLOT_REACH = 24;
     private static final int MEMBER_REACH = 23;
     private static final byte[] NOTHING = {};
 

@@ -71,8 +71,12 @@ final class AppendLog implements Effects.Sink {
 
     @Override
     public void append(int database, Slice command) {
-        // Only timestamps are worth reading the clock for each command.
-        writer.append(database, command, timestamps ? context.keys().nowMs() : nowMs);
+        try {
+            // Only timestamps are worth reading the clock for each command.
+            writer.append(database, command, timestamps ? context.keys().nowMs() : nowMs);
+        } catch (OutOfMemoryError e) {
+            giveUp();
+        }
     }
 
     @Override
@@ -82,7 +86,11 @@ final class AppendLog implements Effects.Sink {
 
     @Override
     public void endTransaction() {
-        writer.endTransaction();
+        try {
+            writer.endTransaction();
+        } catch (OutOfMemoryError e) {
+            giveUp();
+        }
     }
 
     /** The bytes in the file. */
@@ -160,6 +168,13 @@ final class AppendLog implements Effects.Sink {
         } catch (IOException e) {
             context.log().warning("Failed closing the AOF: " + DataFiles.describe(e));
         }
+    }
+
+    /** Part of a command is queued, and nothing may follow it. As after a failed sync, only a rewrite helps. */
+    private void giveUp() {
+        queue.discard();
+        collectSync(true);
+        syncFailure = "the heap is full";
     }
 
     private boolean makeRoom() {

@@ -78,10 +78,11 @@ final class DumpCommands {
             }
         }) {
             Dump.read(payload, value);
-            Edit<?> edit = value.finished();
-            if (keep) {
-                edit.setDeadline(deadlineMs);
-                edit.changed(Event.RESTORE);
+            try (Edit<?> edit = value.take()) {
+                if (keep) {
+                    edit.setDeadline(deadlineMs);
+                    edit.changed(Event.RESTORE);
+                }
             }
         } catch (RdbImport.Unloadable e) {
             throw new Refusal("ERR Bad data format: " + e.getMessage());

@@ -1,23 +1,19 @@
 package dev.kermes.server.persistence;
 
-import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.aof.AofReader;
 import dev.kermes.protocol.aof.Verdict;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.FileFault;
 import dev.kermes.protocol.files.FileWindow;
-import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbFault;
-import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.server.commands.Info;
 import dev.kermes.server.commands.Runner;
 import dev.kermes.server.commands.Session;
 import dev.kermes.server.commands.Sessions;
-import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Prefetcher;
 import dev.kermes.server.memory.OutOfSpace;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -39,7 +35,7 @@ final class Loader {
     private long totalBytes;
     private long earlierFilesBytes;
     private long position;
-    private long records;
+    private int recordsSincePoll;
 
     /** {@code poll} answers waiting clients, and returns false if one has asked the server to stop. */
     Loader(Context context, Runner runner, BooleanSupplier poll) {
@@ -123,7 +119,7 @@ final class Loader {
                             .warning(window.name() + ", offset " + reader.start() + ": " + reader.spec()
                                     + " had no effect: " + error);
                 }
-                advance(reader.end());
+                advance(reader.end(), 1);
             }
             reader.notices().forEach(context.log()::notice);
             return reader.verdict();
@@ -133,68 +129,39 @@ final class Loader {
     /** Returns the offset after the RDB. */
     private long readRdb(FileWindow window, boolean dropExpired, String tool) throws IOException {
         position = 0;
-        try (FileImport values = new FileImport(keys, dropExpired ? startMs : Long.MIN_VALUE)) {
+        FileImport values = new FileImport(keys, dropExpired ? startMs : Long.MIN_VALUE);
+        try (values) {
             RdbReader reader = RdbReader.open(window);
-            while (reader.next(values)) {
-                advance(reader.position());
+            int records = context.config().keyLoadDelay.get() > 0 ? 1 : Prefetcher.BATCH;
+            while (values.importBatch(reader, records)) {
+                advance(reader.position(), records);
             }
             return reader.position();
         } catch (RdbImport.Unloadable e) {
-            throw new FileFault(window.name(), position, e.getMessage() + ". Nothing was changed");
+            String advice = e instanceof RdbImport.Repeated ? RepairTools.advice(tool) : ". Nothing was changed";
+            throw new FileFault(window.name(), values.offset(), e.getMessage() + advice);
         } catch (OutOfSpace e) {
-            throw new FileFault(window.name(), position, "the data does not fit in the memory that the server has");
+            throw new FileFault(
+                    window.name(), values.offset(), "the data does not fit in the memory that the server has");
         } catch (RdbFault e) {
             boolean sound = e.kind() == RdbFault.Kind.VERSION || e.kind() == RdbFault.Kind.UNSUPPORTED;
             throw new IOException(e.getMessage() + (sound ? ". Nothing was changed" : RepairTools.advice(tool)), e);
         }
     }
 
-    private void advance(long offset) throws IOException {
+    private void advance(long offset, int records) throws IOException {
         position = offset;
+        recordsSincePoll += records;
         long delayMicros = context.config().keyLoadDelay.get();
         if (delayMicros > 0) {
             LockSupport.parkNanos(delayMicros * 1000);
         }
-        if (delayMicros > 0 || ++records % RECORDS_BETWEEN_POLLS == 0) {
+        if (delayMicros > 0 || recordsSincePoll >= RECORDS_BETWEEN_POLLS) {
+            recordsSincePoll = 0;
             keys.tick();
             if (!poll.getAsBoolean()) {
                 throw new InterruptedIOException("Stopped while loading");
             }
-        }
-    }
-
-    /** Stores each key of a file. */
-    private static final class FileImport extends RdbImport {
-        private final long dropBeforeMs;
-
-        FileImport(Keyspace keys, long dropBeforeMs) {
-            super(keys);
-            this.dropBeforeMs = dropBeforeMs;
-        }
-
-        @Override
-        public void onKey(RdbKey key) throws IOException {
-            if (key.database() >= keys.databaseCount()) {
-                throw new Unloadable("it uses database " + key.database() + ". Raise the databases directive");
-            }
-            keys.begin(key.database());
-            begin(key, key.name());
-        }
-
-        @Override
-        public void onKeyEnd(RdbKey key) throws IOException {
-            Edit<?> edit = finished();
-            Slice name = key.name();
-            if (keys.holds(key.database(), name)) {
-                throw unloadable("comes twice");
-            }
-            if (key.expiresAtMs() == Rdb.NONE) {
-                edit.changed(Event.RESTORE);
-            } else if (key.expiresAtMs() >= dropBeforeMs) {
-                edit.setDeadline(key.expiresAtMs());
-                edit.changed(Event.RESTORE);
-            }
-            close();
         }
     }
 }

@@ -16,8 +16,15 @@ import org.jspecify.annotations.Nullable;
 /** Builds values from an RDB or a DUMP payload. What the server cannot hold is refused by name, never dropped. */
 abstract class RdbImport implements RdbVisitor, AutoCloseable {
     /** Data that is sound as a file, but that cannot be loaded. */
-    static final class Unloadable extends IOException {
+    static class Unloadable extends IOException {
         Unloadable(String reason) {
+            super(reason);
+        }
+    }
+
+    /** A key or member that comes twice, which is damage that a salvage mends. */
+    static final class Repeated extends Unloadable {
+        Repeated(String reason) {
             super(reason);
         }
     }
@@ -38,20 +45,26 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
         if (type == null) {
             throw unloadable("is a " + key.type().label() + ", a type that Kermes does not have yet");
         }
-        edit = keys.replace(name, type);
+        edit = type == ValueType.STRING ? null : keys.replace(name, type);
         elements = 0;
     }
 
-    /** The edit of the value that has been read. Mark it as changed to keep it, then {@link #close}. */
-    final Edit<?> finished() throws IOException {
+    /** Hands over the edit of the value that has been read. Mark it as changed to keep it, and close it. */
+    final Edit<?> take() throws IOException {
         if (value().size() != elements) {
-            throw unloadable("holds the same member twice");
+            throw new Repeated(describe(name) + " holds the same member twice");
         }
-        return Objects.requireNonNull(edit);
+        Edit<?> finished = Objects.requireNonNull(edit);
+        edit = null;
+        return finished;
     }
 
-    final Unloadable unloadable(String complaint) {
-        return new Unloadable("the key " + Quoting.quote(name.part(0, Math.min(name.length(), 200))) + " " + complaint);
+    static String describe(Slice name) {
+        return "the key " + Quoting.quote(name.part(0, Math.min(name.length(), 200)));
+    }
+
+    private Unloadable unloadable(String complaint) {
+        return new Unloadable(describe(name) + " " + complaint);
     }
 
     @Override
@@ -61,7 +74,8 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
 
     @Override
     public final void onString(Slice value) {
-        onElement(value);
+        edit = keys.replace(name, value);
+        elements = 1;
     }
 
     @Override

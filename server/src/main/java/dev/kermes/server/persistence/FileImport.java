@@ -1,0 +1,87 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbKey;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import java.io.IOException;
+import java.util.ArrayDeque;
+
+/** Stores the keys of an RDB file, a batch at a time, so that their places in the index are fetched together. */
+final class FileImport extends RdbImport {
+    private record Read(Edit<?> edit, Slice name, long expiresAtMs, long offset) {}
+
+    private final long dropBeforeMs;
+    private final ArrayDeque<Read> batch = new ArrayDeque<>();
+    private Slice name = new Slice();
+    private long offset;
+
+    FileImport(Keyspace keys, long dropBeforeMs) {
+        super(keys);
+        this.dropBeforeMs = dropBeforeMs;
+    }
+
+    /** Reads and stores up to so many records. Returns false at the end of the file. */
+    boolean importBatch(RdbReader reader, int records) throws IOException {
+        try {
+            boolean more = true;
+            for (int i = 0; i < records && more; i++) {
+                offset = reader.position();
+                more = reader.next(this);
+            }
+            store();
+            return more;
+        } finally {
+            batch.forEach(unstored -> unstored.edit.close());
+            batch.clear();
+        }
+    }
+
+    /** Where the record starts that was last worked on. */
+    long offset() {
+        return offset;
+    }
+
+    @Override
+    public void onKey(RdbKey key) throws IOException {
+        if (key.database() >= keys.databaseCount()) {
+            throw new Unloadable("it uses database " + key.database() + ". Raise the databases directive");
+        }
+        if (batch.isEmpty() || key.database() != keys.selected()) {
+            store();
+            keys.begin(key.database());
+        }
+        offset = key.start();
+        name = key.name().copy();
+        begin(key, name);
+    }
+
+    @Override
+    public void onKeyEnd(RdbKey key) throws IOException {
+        if (key.expiresAtMs() == Rdb.NONE || key.expiresAtMs() >= dropBeforeMs) {
+            batch.add(new Read(take(), name, key.expiresAtMs(), offset));
+        }
+        close();
+    }
+
+    private void store() throws IOException {
+        keys.prefetchPlaces(batch, Read::edit);
+        while (!batch.isEmpty()) {
+            Read read = batch.removeFirst();
+            offset = read.offset;
+            long keysBefore = keys.size(keys.selected());
+            try (Edit<?> edit = read.edit) {
+                if (read.expiresAtMs != Rdb.NONE) {
+                    edit.setDeadline(read.expiresAtMs);
+                }
+                edit.changed(Event.RESTORE);
+            }
+            if (keys.size(keys.selected()) == keysBefore) {
+                throw new Repeated(describe(read.name) + " comes twice");
+            }
+        }
+    }
+}
