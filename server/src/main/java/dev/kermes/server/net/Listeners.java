@@ -5,6 +5,7 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
@@ -64,6 +65,13 @@ final class Listeners {
                 });
         if (transport == Transport.IO_URING) {
             bootstrap.childOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, Transport.BUFFER_GROUP);
+        } else if (transport == Transport.NIO) {
+            // Only a further read tells NIO that a client's last bytes were its last, and it must know before a push.
+            bootstrap.childOption(
+                    ChannelOption.RECVBUF_ALLOCATOR,
+                    new AdaptiveRecvByteBufAllocator()
+                            .respectMaybeMoreData(false)
+                            .maxMessagesPerRead(16));
         }
     }
 
@@ -129,9 +137,10 @@ final class Listeners {
         return ((InetSocketAddress) channel.localAddress()).getAddress().isAnyLocalAddress();
     }
 
-    /** Netty pauses accepting for a second after a failure, and would then print a stack trace. */
+    /** One line a second at most, where Netty would print a stack trace for each failure. */
     private static final class AcceptFailures extends ChannelInboundHandlerAdapter {
         private final Log log;
+        private long quietUntilNs = System.nanoTime();
 
         AcceptFailures(Log log) {
             this.log = log;
@@ -139,7 +148,10 @@ final class Listeners {
 
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-            log.warning("Failed accepting a client: " + reason(cause));
+            if (System.nanoTime() - quietUntilNs >= 0) {
+                quietUntilNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
+                log.warning("Failed accepting a client: " + reason(cause));
+            }
         }
     }
 

@@ -89,11 +89,14 @@ class ConnectionTest {
 
     @Test
     void aBlockedClientThatGoesInTheTurnOfAPushTakesNothing() throws IOException {
-        for (String way : List.of("close", "reset", "half-close")) {
+        for (String way : List.of("close", "reset", "half-close", "send and close")) {
             try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
                 socket.getOutputStream().write("BLPOP queue 0\r\n".getBytes(US_ASCII));
                 server.awaitInfo("blocked_clients", 1);
                 client.send("DEBUG", "SLEEP", "0.1").flush();
+                if (way.equals("send and close")) {
+                    socket.getOutputStream().write("PING\r\n".getBytes(US_ASCII));
+                }
                 socket.setSoLinger(way.equals("reset"), 0);
                 if (way.equals("half-close")) {
                     socket.shutdownOutput();
