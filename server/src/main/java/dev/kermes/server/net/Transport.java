@@ -73,7 +73,7 @@ enum Transport {
                 // All connections receive into one ring of buffers, so an idle one holds none.
                 IoUringIoHandler.newFactory(new IoUringIoHandlerConfig()
                         .setRingSize(256)
-                        .setCqSize(4096)
+                        .setCqSize(32_768) // A receive and a send for each of the default maxclients.
                         .setBufferRingConfig(IoUringBufferRingConfig.builder()
                                 .bufferGroupId(BUFFER_GROUP)
                                 .bufferRingSize((short) 64)
