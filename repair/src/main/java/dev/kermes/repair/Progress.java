@@ -22,6 +22,7 @@ public final class Progress {
     /** Opens a file whose reading moves the bar. */
     public FileWindow open(Path path) throws IOException {
         FileWindow file = FileWindow.open(path);
+        file.readAhead();
         if (streams.errIsTerminal() && file.size() >= LONG_FILE_BYTES) {
             file.onSlide(offset -> draw((int) (100 * offset / file.size())));
         }

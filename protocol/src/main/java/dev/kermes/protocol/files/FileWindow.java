@@ -22,6 +22,8 @@ public final class FileWindow implements Closeable {
     /** Kept when sliding, because checksums and transactions look a little way back. */
     private static final int HISTORY = 16 << 10;
 
+    private static final int LONG_FILE = 16 << 20;
+
     private final String name;
     private final @Nullable FileChannel channel;
     private final long size;
@@ -31,6 +33,7 @@ public final class FileWindow implements Closeable {
 
     private int limit;
     private LongConsumer onSlide = offset -> {};
+    private @Nullable ReadAhead ahead;
     private long mendedOffset = -1;
     private int mendingMask;
 
@@ -69,6 +72,13 @@ public final class FileWindow implements Closeable {
     /** Has a listener told the offset whenever the window moves, which is how far the reading has come. */
     public void onSlide(LongConsumer listener) {
         onSlide = listener;
+    }
+
+    /** Has a second thread read ahead until this is closed, if the file is long enough for that to pay. */
+    public void readAhead() {
+        if (channel != null && ahead == null && size >= LONG_FILE) {
+            ahead = new ReadAhead(channel);
+        }
     }
 
     /** From now on, reads one byte of a file on disk as if the bits of {@code mask} were flipped. */
@@ -151,6 +161,9 @@ public final class FileWindow implements Closeable {
 
     @Override
     public void close() throws IOException {
+        if (ahead != null) {
+            ahead.close();
+        }
         if (channel != null) {
             channel.close();
         }
@@ -170,7 +183,8 @@ public final class FileWindow implements Closeable {
         for (int done = 0; done < length; ) {
             // The JDK reads through a direct buffer as large as the request, and keeps it.
             ByteBuffer step = ByteBuffer.wrap(target, start + done, Math.min(length - done, HISTORY + SPAN));
-            int count = channel == null ? -1 : channel.read(step, offset + done);
+            long at = offset + done;
+            int count = ahead != null ? ahead.read(step, at) : channel != null ? channel.read(step, at) : -1;
             if (count < 0) {
                 throw new IOException(name + " became shorter while it was being read");
             }

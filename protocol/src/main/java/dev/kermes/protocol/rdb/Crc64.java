@@ -1,6 +1,7 @@
 package dev.kermes.protocol.rdb;
 
 import dev.kermes.protocol.Slice;
+import org.jspecify.annotations.Nullable;
 
 /** The checksum of RDB files and DUMP payloads: CRC-64 with Jones's polynomial, reflected, starting from zero. */
 public final class Crc64 {
@@ -20,29 +21,40 @@ public final class Crc64 {
     }
 
     private long value;
+    private @Nullable Crc64Folder folder;
 
     public void update(Slice bytes) {
         update(bytes.array(), bytes.offset(), bytes.length());
     }
 
     public void update(byte[] bytes, int offset, int length) {
-        long crc = value;
-        int at = offset;
-        int end = offset + length;
-        for (; end - at >= 16; at += 16) {
-            crc = fold(Rdb.long64(bytes, at + 8), 0) ^ fold(Rdb.long64(bytes, at) ^ crc, 8 * 256);
+        int folded = length < Crc64Folder.MIN_BYTES ? 0 : length - length % Long.BYTES;
+        if (folded > 0) {
+            folder = folder == null ? new Crc64Folder() : folder;
+            Slice shorter = folder.fold(value, bytes, offset, folded);
+            value = sum(0, shorter.array(), shorter.offset(), shorter.length());
         }
-        for (; at < end; at++) {
-            crc = crc >>> 8 ^ TABLES[((int) crc ^ bytes[at]) & 0xff];
-        }
-        value = crc;
+        value = sum(value, bytes, offset + folded, length - folded);
     }
 
     public long value() {
         return value;
     }
 
-    private static long fold(long word, int table) {
+    private static long sum(long start, byte[] bytes, int offset, int length) {
+        long crc = start;
+        int at = offset;
+        int end = offset + length;
+        for (; end - at >= 16; at += 16) {
+            crc = lookUp(Rdb.long64(bytes, at + 8), 0) ^ lookUp(Rdb.long64(bytes, at) ^ crc, 8 * 256);
+        }
+        for (; at < end; at++) {
+            crc = crc >>> 8 ^ TABLES[((int) crc ^ bytes[at]) & 0xff];
+        }
+        return crc;
+    }
+
+    private static long lookUp(long word, int table) {
         int low = (int) word;
         int high = (int) (word >>> 32);
         return (TABLES[table + 7 * 256 + (low & 0xff)] ^ TABLES[table + 6 * 256 + (low >>> 8 & 0xff)])

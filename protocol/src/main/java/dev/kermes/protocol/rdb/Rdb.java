@@ -53,6 +53,10 @@ public final class Rdb {
 
     private Rdb() {}
 
+    static void setLong64(byte[] bytes, int at, long value) {
+        LONGS.set(bytes, at, value);
+    }
+
     static long long64(byte[] bytes, int at) {
         return (long) LONGS.get(bytes, at);
     }
