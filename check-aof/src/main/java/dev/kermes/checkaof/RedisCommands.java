@@ -10,8 +10,9 @@ import java.util.Set;
 final class RedisCommands {
     private static final int MAX_NAME = 64;
 
-    private static final Set<String> WRITES = Set.of("""
-            RESTORE RESTORE-ASKING PFADD PFCOUNT PFDEBUG PFMERGE HEXPIRE HEXPIREAT HPEXPIRE HPEXPIREAT \
+    /** Of FUNCTION, the catalogue has only some subcommands. */
+    static final Set<String> WRITES = Set.of("""
+            RESTORE-ASKING PFADD PFCOUNT PFDEBUG PFMERGE HEXPIRE HEXPIREAT HPEXPIRE HPEXPIREAT \
             HPERSIST HGETDEL HGETEX HSETEX GEOADD GEORADIUS GEORADIUSBYMEMBER GEOSEARCHSTORE XACK XADD \
             XAUTOCLAIM XCLAIM XDEL XGROUP XREADGROUP XSETID XTRIM EVAL EVALSHA FCALL FUNCTION SCRIPT\
             """.split(" "));
