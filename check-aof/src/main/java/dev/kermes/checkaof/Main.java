@@ -54,7 +54,7 @@ public final class Main extends Tool {
     @Option(names = "--list", description = "Print the commands with their offsets and times.")
     private boolean list;
 
-    Main(Streams streams) {
+    public Main(Streams streams) {
         super(streams);
     }
 
@@ -113,11 +113,16 @@ public final class Main extends Tool {
             parts.add(part);
         }
         report.set("valid", isValid(parts));
+        report.set("loadsInKermes", isValid(parts) && hasLoadableBase(parts));
         return parts;
     }
 
     private static boolean isValid(List<Part> parts) {
         return parts.stream().allMatch(Part::isValid);
+    }
+
+    private static boolean hasLoadableBase(List<Part> parts) {
+        return parts.stream().map(Part::snapshot).allMatch(snapshot -> snapshot == null || snapshot.loads());
     }
 
     private static boolean isIntact(List<Part> parts) {
@@ -133,7 +138,7 @@ public final class Main extends Tool {
             }
             proposeSalvage(parts);
         }
-        report.say(isValid(parts) ? "The AOF is valid." : "The AOF is not valid.");
+        report.say(isValid(parts) ? Text.valid("The AOF", hasLoadableBase(parts)) : "The AOF is not valid.");
         return isValid(parts);
     }
 
@@ -196,7 +201,10 @@ public final class Main extends Tool {
         report.set("backup", backup.toString());
         report.say("Cut " + file + " at offset " + cut.offset() + ". The removed bytes are in " + backup + ".");
         boolean valid = cut.leavesValid(parts);
-        report.say(valid ? "The AOF is valid now." : "The AOF still holds commands or data that Kermes cannot load.");
+        report.say(
+                valid
+                        ? Text.valid("What is left", hasLoadableBase(parts))
+                        : "The AOF still holds commands or data that Kermes cannot load.");
         return valid;
     }
 
@@ -218,6 +226,7 @@ public final class Main extends Tool {
                         "no such command is in the AOF; if it was rewritten since, the older data is gone from it");
             }
             report.set("keptKeys", rewrite.keys());
+            report.set("doubtfulKeys", rewrite.doubtfulKeys());
             report.set("keptCommands", rewrite.keptCommands());
             report.set("lostBytes", rewrite.lostBytes());
             String dropped = "drops " + Text.count(rewrite.droppedCommands(), "command") + ", ";

@@ -24,6 +24,7 @@ final class Rewrite {
     private final PlainAof commands;
     private final Losses losses;
     private long keys;
+    private long doubtfulKeys;
     private long lostSnapshotBytes;
 
     Rewrite(OutputStream out, @Nullable Path spillFolder, Set<String> unwanted, Report report) {
@@ -56,6 +57,10 @@ final class Rewrite {
         return keys;
     }
 
+    long doubtfulKeys() {
+        return doubtfulKeys;
+    }
+
     long keptCommands() {
         return commands.kept();
     }
@@ -69,8 +74,8 @@ final class Rewrite {
     }
 
     String describe() {
-        return "keeps " + (keys > 0 ? Text.count(keys, "key") + " and " : "") + Text.count(commands.kept(), "command")
-                + ", and loses " + Text.count(lostBytes(), "byte");
+        return "keeps " + (keys > 0 ? Text.keys(keys, doubtfulKeys) + " and " : "")
+                + Text.count(commands.kept(), "command") + ", and loses " + Text.count(lostBytes(), "byte");
     }
 
     private void copy(Part part, FileWindow file, boolean isFirst) throws IOException {
@@ -88,6 +93,7 @@ final class Rewrite {
         }
         SnapshotSalvage.Result saved = SnapshotSalvage.run(file, snapshot, resync::logStart, out, spillFolder, report);
         keys = saved.keys();
+        doubtfulKeys = saved.doubtful();
         lostSnapshotBytes = saved.lostBytes();
         new LogCopy(file, commands, losses).run(saved.end(), snapshot.end() < 0);
     }

@@ -73,6 +73,7 @@ public final class Main extends Tool {
             report.set("version", check.version());
             report.set("keys", check.keys());
             report.set("valid", check.isValid());
+            report.set("loadsInKermes", check.loads());
             if (onlyChecks && check.version() > 0) {
                 report.say(file.name() + ": RDB version " + check.version() + ", " + Text.count(file.size(), "byte")
                         + ", " + Text.count(check.keys(), "key") + (check.end() < 0 ? " before the fault" : ""));
@@ -109,7 +110,7 @@ public final class Main extends Tool {
         if (check.isValid() && export != null) {
             export(file, export);
         } else if (check.isValid()) {
-            report.say("The file is valid" + (check.isVerified() ? ", and its checksum matches." : "."));
+            report.say((check.isVerified() ? "The checksum matches. " : "") + Text.valid("The file", check.loads()));
         }
         return check.isValid();
     }
@@ -140,6 +141,7 @@ public final class Main extends Tool {
             }
             out.commit();
             report.set("keptKeys", result.keys());
+            report.set("doubtfulKeys", result.doubtful());
             return wrote(target, "keeps " + describe(result));
         }
     }
@@ -175,6 +177,6 @@ public final class Main extends Tool {
     }
 
     private static String describe(SnapshotSalvage.Result result) {
-        return Text.count(result.keys(), "key") + ", and loses " + Text.count(result.lostBytes(), "byte");
+        return Text.keys(result.keys(), result.doubtful()) + ", and loses " + Text.count(result.lostBytes(), "byte");
     }
 }

@@ -15,7 +15,6 @@ import java.util.TreeMap;
 /** Keys, expiries and bytes by database and type, and the largest keys. Bytes are those in the file. */
 final class Summary implements SnapshotCheck.KeyListener {
     private static final int LARGEST = 10;
-    private static final int MAX_KEPT_NAME = 1024;
     private static final String TOTALS_ROW = "%8s  %-6s  %12s  %12s  %12s  %14s";
     private static final String LARGEST_ROW = "%8s  %-6s  %12s  %14s  %s";
 
@@ -44,7 +43,7 @@ final class Summary implements SnapshotCheck.KeyListener {
             totals.expired += key.expiresAtMs() < nowMs ? 1 : 0;
         }
         if (largest.size() < LARGEST || bytes > largest.element().bytes()) {
-            Slice name = key.name().part(0, Math.min(key.name().length(), MAX_KEPT_NAME));
+            Slice name = key.name().part(0, Math.min(key.name().length(), Report.MAX_KEPT_NAME));
             largest.add(new Large(key.database(), key.type(), name.copy(), elements, bytes));
             if (largest.size() > LARGEST) {
                 largest.remove();

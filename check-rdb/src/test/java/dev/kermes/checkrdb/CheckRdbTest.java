@@ -45,7 +45,7 @@ class CheckRdbTest {
         Path file = write(finish());
         assertThat(run(file).out())
                 .containsPattern("3 +string +1 +1 +1 +20\n")
-                .contains("\"a\\x1bb\\xff\"", "its checksum matches");
+                .contains("\"a\\x1bb\\xff\"", "The checksum matches. The file is valid.");
         assertThat(run("--json", file).out()).contains("\"base64\" : \"YRti/w==\"", "\"valid\" : true");
         assertThat(export(file))
                 .containsExactly(
@@ -143,6 +143,76 @@ class CheckRdbTest {
                     .as("hole at %d: %s", start, report)
                     .isTrue();
         }
+    }
+
+    @Test
+    void randomBytesLeaveNoWrongKeyThatIsNotNamed() throws IOException {
+        snapshot.select(0);
+        snapshot.writer().databaseSize(300, 0);
+        byte[] file = sample(300);
+        List<String> all = export(write(file));
+        byte[] noise = new byte[1024];
+        for (int start = 100; start < file.length - 2 * noise.length; start += 17) {
+            byte[] damaged = file.clone();
+            random.nextBytes(noise);
+            System.arraycopy(noise, 0, damaged, start, noise.length);
+            List<String> kept = salvage(damaged);
+            int touched = starts.subMap(start, start + noise.length).size() + 1;
+            assertThat(kept).as("noise at %d: %s", start, report).hasSizeGreaterThan(all.size() - touched - 5);
+            for (String key : kept) {
+                if (!all.contains(key)) {
+                    assertThat(report).as(key).contains("key \"" + key.split("\"", -1)[5] + "\" of database 0: ");
+                }
+            }
+        }
+    }
+
+    @Test
+    void randomBytesInsideAValuePutItsKeyInDoubt() throws IOException {
+        snapshot.writer().setCompression(false);
+        string("spoiled", "text ".repeat(2000));
+        string("sound", "text ".repeat(2000));
+        byte[] file = finish();
+        byte[] noise = new byte[4096];
+        random.nextBytes(noise);
+        System.arraycopy(noise, 0, file, 1000, noise.length);
+        salvage(file);
+        assertThat(report).contains("key \"spoiled\" of database 0: its random", "keeps 2 keys (1 in doubt)");
+    }
+
+    @Test
+    void aDamagedLengthThatEndsOnAKeySwallowsNone() throws IOException {
+        snapshot.select(0);
+        snapshot.writer().databaseSize(300, 0);
+        for (int i = 100; i < 400; i++) {
+            string("key:" + i, "value");
+        }
+        byte[] file = finish();
+        String text = Slice.of(file).toString();
+        int start = text.indexOf("key:110") + "key:110".length();
+        int length = text.indexOf("key:300") - 2 - (start + 2);
+        byte[] noise = new byte[1024];
+        random.nextBytes(noise);
+        noise[0] = (byte) (Rdb.LENGTH_14 + (length >> 8));
+        noise[1] = (byte) length;
+        System.arraycopy(noise, 0, file, start, noise.length);
+        assertThat(salvage(file)).hasSizeGreaterThan(225).allMatch(key -> key.endsWith(":\"value\"}"));
+    }
+
+    @Test
+    void whatOnlyRedisLoadsIsValidWithANotice() throws IOException {
+        String function = "f5 03232166";
+        String stream = "0f 0173 00 00 0000 00";
+        String expiringField = "18 0168 a00f000000000000 01 01 0166 0176";
+        Path file = write(hex("0012", function + stream + expiringField + "ff"));
+        Outcome check = run(file);
+        assertThat(check.status()).as("%s", check).isZero();
+        assertThat(check.out())
+                .containsPattern("holds functions, which Redis loads but Kermes refuses")
+                .containsPattern("holds streams, .* in key \"s\"")
+                .containsPattern("holds hash fields that expire, .* in key \"h\"")
+                .contains("valid for Redis, but Kermes does not load it");
+        assertThat(run("--json", file).out()).contains("\"loadsInKermes\" : false");
     }
 
     @Test

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.FileFault;
+import dev.kermes.protocol.rdb.RdbKey;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -15,6 +16,9 @@ import java.util.function.Consumer;
 
 /** What a tool found and did. Each finding is a line of text, shown at once, and an entry in a list of the JSON. */
 public final class Report {
+    /** The most of a key's name that an entry holds. */
+    public static final int MAX_KEPT_NAME = 1024;
+
     private static final int MAX_ENTRIES = 10_000;
     private static final int DEFAULT_DATABASES = 16;
 
@@ -25,7 +29,8 @@ public final class Report {
 
     Report(Consumer<String> lines) {
         this.lines = lines;
-        List.of("faults", "notices", "remedies", "lost").forEach(name -> lists.put(name, new ArrayList<>()));
+        List.of("faults", "notices", "remedies", "lost", "doubtful")
+                .forEach(name -> lists.put(name, new ArrayList<>()));
     }
 
     /** A report that nobody sees, for a trial run. */
@@ -76,6 +81,13 @@ public final class Report {
     public void lost(String file, long start, long end, String reason) {
         String line = "Lost: " + file + ", offsets " + start + " to " + end + ": " + reason;
         add("lost", line, Map.of("file", file, "start", start, "end", end, "reason", reason));
+    }
+
+    /** A key that the output has, but that may be wrong. */
+    public void doubt(String file, int database, Slice key, String reason) {
+        String line = "In doubt: " + file + ", key " + RdbKey.show(key) + " of database " + database + ": " + reason;
+        Slice name = key.part(0, Math.min(key.length(), MAX_KEPT_NAME)).copy();
+        add("doubtful", line, Map.of("file", file, "database", database, "key", name, "reason", reason));
     }
 
     public void remedy(String effect, String... command) {

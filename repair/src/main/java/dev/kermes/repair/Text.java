@@ -13,6 +13,16 @@ public final class Text {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
 
+    /** "5 keys", "5 keys (1 in doubt)". */
+    public static String keys(long number, long doubtful) {
+        return count(number, "key") + (doubtful > 0 ? " (" + doubtful + " in doubt)" : "");
+    }
+
+    /** The sentence for an input without a fault. */
+    public static String valid(String subject, boolean loads) {
+        return subject + " is valid" + (loads ? "." : " for Redis, but Kermes does not load it: see the notices.");
+    }
+
     /** A command line that can be pasted into a shell. */
     public static String commandLine(String... words) {
         return Arrays.stream(words)

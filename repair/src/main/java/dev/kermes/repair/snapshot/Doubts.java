@@ -6,6 +6,7 @@ import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbReader.RecordKind;
 import java.io.IOException;
+import java.util.BitSet;
 
 /** Tells whether damage has reached into a record that still parses. Nothing but its surroundings can show that. */
 final class Doubts {
@@ -14,6 +15,9 @@ final class Doubts {
     private static final int MAX_RECORDS = 4;
     /** About the most that an aux field, a SELECT or an expiry takes. */
     private static final int LONGEST_OPCODE = 64;
+
+    /** A sector of random bytes has 221 different values, give or take 5. */
+    private static final int NOISY_VALUES = 195;
 
     enum Zeros {
         FEW,
@@ -52,10 +56,7 @@ final class Doubts {
         if (end - start < SECTOR) {
             return Zeros.FEW;
         }
-        run = 0;
-        longestRun = 0;
-        file.copy(start, end, this::countZeros);
-        if (longestRun < SECTOR) {
+        if (longestZeros(start, end) < SECTOR) {
             return Zeros.FEW;
         }
         boolean wholeBlocks = longestRun >= BLOCK && longestRun % BLOCK < 8;
@@ -63,6 +64,34 @@ final class Doubts {
                 ? longestRun >= BLOCK || longestRun > (end - start) / 16
                 : wholeBlocks && (unexplained || end - start - longestRun >= SECTOR);
         return hole ? Zeros.HOLE : Zeros.PLAUSIBLE;
+    }
+
+    /** Whether a gap was made by zeros, whose edges can be seen. Those of other damage cannot. */
+    boolean isZeroed(long start, long end) throws IOException {
+        return longestZeros(start, end) >= SECTOR / 2;
+    }
+
+    /** Whether some sector's worth of a record looks like random bytes. */
+    boolean holdsNoise(long start, long end) throws IOException {
+        BitSet seen = new BitSet();
+        for (long at = start; at + SECTOR <= end; at += SECTOR) {
+            seen.clear();
+            Slice sector = file.slice(at, SECTOR, view);
+            for (int i = 0; i < SECTOR; i++) {
+                seen.set(sector.at(i) & 0xff);
+            }
+            if (seen.cardinality() >= NOISY_VALUES) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private long longestZeros(long start, long end) throws IOException {
+        run = 0;
+        longestRun = 0;
+        file.copy(start, end, this::countZeros);
+        return longestRun;
     }
 
     private void countZeros(byte[] bytes, int offset, int length) {
@@ -88,7 +117,7 @@ final class Doubts {
             present++;
         }
         boolean typed = file.at(type) < 0 || RdbEncoding.of(file.at(type)) != null;
-        boolean text = present > 0 && KeyNames.isText(file.slice(name, present, view));
+        boolean text = present > 0 && KeyNames.isUtf8Text(file.slice(name, present, view));
         if (text && present == Math.min(length, SECTOR)) {
             return typed || present > 3; // Just the type's byte may be damaged.
         }

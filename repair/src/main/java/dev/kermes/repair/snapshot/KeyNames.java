@@ -1,6 +1,10 @@
 package dev.kermes.repair.snapshot;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kermes.protocol.Slice;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.util.BitSet;
 
 /** What some keys' names look like: how those in text begin, and how long the binary ones are. */
@@ -19,6 +23,15 @@ final class KeyNames {
             }
         }
         return name.length() > 0;
+    }
+
+    /** Stricter than {@link #isText}, which a few random bytes often pass. The last character may be cut off. */
+    static boolean isUtf8Text(Slice name) {
+        ByteBuffer bytes = ByteBuffer.wrap(name.array(), name.offset(), name.length());
+        return isText(name)
+                && !UTF_8.newDecoder()
+                        .decode(bytes, CharBuffer.allocate(name.length()), false)
+                        .isError();
     }
 
     /** A number that similar names share. */

@@ -2,6 +2,7 @@ package dev.kermes.repair.snapshot;
 
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbFault;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
@@ -20,6 +21,7 @@ public final class RecordCheck implements RdbVisitor {
     private final Fingerprints members = new Fingerprints(MAX_MEMBER_SLOTS, null);
     private @Nullable RdbKey key;
     private @Nullable String module;
+    private @Nullable String redisOnly;
     private @Nullable RdbFault repeated;
     private RdbType type = RdbType.STRING;
     private long elements;
@@ -37,6 +39,7 @@ public final class RecordCheck implements RdbVisitor {
     public boolean next() throws IOException {
         key = null;
         module = null;
+        redisOnly = null;
         announcedKeys = 0;
         shortenedBefore = reader.shortenedStrings();
         repeated = null;
@@ -55,6 +58,12 @@ public final class RecordCheck implements RdbVisitor {
     /** The module type whose data the record holds. */
     public @Nullable String module() {
         return module;
+    }
+
+    /** The feature of Redis that the record uses and the server lacks. */
+    @Nullable
+    String redisOnly() {
+        return redisOnly;
     }
 
     long elements() {
@@ -84,6 +93,11 @@ public final class RecordCheck implements RdbVisitor {
     }
 
     @Override
+    public void onFunction(Slice code) {
+        redisOnly = "functions";
+    }
+
+    @Override
     public void onDatabaseSize(int database, long keys) {
         announcedKeys = keys;
     }
@@ -98,6 +112,7 @@ public final class RecordCheck implements RdbVisitor {
     public void onKey(RdbKey key) {
         this.key = key;
         type = key.type();
+        redisOnly = type == RdbType.STREAM ? "streams" : null;
         elements = 0;
         groups = 0;
         members.clear();
@@ -122,6 +137,9 @@ public final class RecordCheck implements RdbVisitor {
         if (type == RdbType.HASH) {
             elements++;
             once("field", 0, field);
+            if (expiresAtMs != Rdb.NONE) {
+                redisOnly = "hash fields that expire";
+            }
         }
     }
 

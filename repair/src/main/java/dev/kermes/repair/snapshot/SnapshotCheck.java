@@ -29,11 +29,15 @@ public final class SnapshotCheck {
 
     private final FileWindow file;
     private final Map<String, FileFault> modules = new LinkedHashMap<>();
+    /** Where each feature that only Redis has is first used. */
+    private final Map<String, String> redisOnly = new LinkedHashMap<>();
+
     private @Nullable RdbFault fault;
     private @Nullable ChangedByte changed;
     private String changedRecord = "";
     private int version;
     private long keys;
+    private long announcedKeys;
     private long end = -1;
     private long createdAt = -1;
     private int highestDatabase;
@@ -74,6 +78,11 @@ public final class SnapshotCheck {
         return fault == null && modules.isEmpty();
     }
 
+    /** Whether it is valid, and uses nothing that Redis has and Kermes lacks. */
+    public boolean loads() {
+        return isValid() && redisOnly.isEmpty();
+    }
+
     /** Whether the file is of a version that Kermes does not know, and so must leave alone. */
     public boolean isForeign() {
         return is(Kind.VERSION);
@@ -112,6 +121,8 @@ public final class SnapshotCheck {
             String reason = "the checksum shows that just this byte has changed" + changedRecord;
             report.fault(file.name(), new FileFault(file.name(), changed.offset(), reason));
         }
+        redisOnly.forEach((feature, place) -> report.notice(
+                file.name() + " holds " + feature + ", which Redis loads but Kermes refuses; the first is" + place));
         if (fault == null) {
             report.noticeDatabase(file.name(), highestDatabase);
         }
@@ -123,6 +134,11 @@ public final class SnapshotCheck {
 
     boolean is(Kind kind) {
         return fault != null && fault.kind() == kind;
+    }
+
+    /** Whether every record parses, yet the checksum fails and there are fewer keys than the file announces. */
+    boolean hidesKeys() {
+        return is(Kind.CHECKSUM) && keys < announcedKeys;
     }
 
     boolean isCompressed() {
@@ -165,6 +181,11 @@ public final class SnapshotCheck {
             if (module != null && modules.size() < MAX_NAMED_MODULES && !modules.containsKey(module)) {
                 String reason = "data of the module type " + module + ", which Kermes cannot load";
                 modules.put(module, new FileFault(file.name(), start, reason + in(key)));
+            }
+            announcedKeys += record.announcedKeys();
+            String feature = record.redisOnly();
+            if (feature != null && !redisOnly.containsKey(feature)) {
+                redisOnly.put(feature, " at offset " + start + in(key));
             }
             if (key != null) {
                 if (record.isWhole(key.name()) && names.repeats(key.database(), key.name())) {

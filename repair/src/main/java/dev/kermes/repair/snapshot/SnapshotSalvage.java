@@ -26,8 +26,11 @@ public final class SnapshotSalvage {
         long logStart(long from) throws IOException;
     }
 
-    /** {@code end} is the offset after the snapshot in the input. */
-    public record Result(long keys, long lostBytes, long end) {}
+    /** {@code end} is the offset after the snapshot in the input. {@code doubtful} keys are among those kept. */
+    public record Result(long keys, long doubtful, long lostBytes, long end) {}
+
+    /** The smallest record that is too much to give up for a doubt about its expiry. */
+    private static final int LARGE_RECORD = 4096;
 
     private final FileWindow file;
     private final SnapshotCheck check;
@@ -41,12 +44,17 @@ public final class SnapshotSalvage {
 
     private int database;
     private long keys;
+    private long doubtful;
     private long announcedKeys;
     private long lostBytes;
     private long limit = -1;
     private int neededVersion = Rdb.PLAIN_VERSION;
     /** The start of the last gap, until a key or a SELECT has followed it. */
     private long unsettledGap = -1;
+    /** The end of the last gap, if nothing shows where its damage stopped. */
+    private long blurredEnd = -1;
+    /** The offset of the last key, if it was kept without doubt and nothing has come since. */
+    private long lastKept = -1;
 
     private SnapshotSalvage(
             FileWindow file, SnapshotCheck check, @Nullable LogFinder logFinder, Report report, @Nullable Path spill) {
@@ -95,7 +103,7 @@ public final class SnapshotSalvage {
 
     private static Result copyWhole(FileWindow file, SnapshotCheck check, OutputStream out) throws IOException {
         file.copy(0, check.end(), out::write);
-        return new Result(check.keys(), 0, check.end());
+        return new Result(check.keys(), 0, 0, check.end());
     }
 
     private Result walk(SnapshotOutput out) throws IOException {
@@ -115,13 +123,15 @@ public final class SnapshotSalvage {
         if (at != limit) {
             report.notice(file.name() + " is cut short: whatever followed offset " + at + " is lost");
         } else if (lostBytes == 0 && check.is(Kind.CHECKSUM)) {
-            report.notice(file.name() + " fails its checksum, yet every key parses: some value in the output is wrong");
+            report.notice(file.name() + " fails its checksum, yet every key parses: something in the output is wrong"
+                    + (doubtful > 0 ? ", most likely in a key in doubt" : ", and it may be any key"));
+            doubtful = doubtful > 0 ? doubtful : keys;
         }
         if (announcedKeys > keys) {
             report.notice(file.name() + " had " + (announcedKeys - keys) + " or more keys that are now missing");
         }
         out.finish();
-        return new Result(keys, lostBytes, at);
+        return new Result(keys, doubtful, lostBytes, at);
     }
 
     /** Copies the record that the probe has read, unless there are doubts, and returns where to go on. */
@@ -135,6 +145,7 @@ public final class SnapshotSalvage {
             database = probe.database();
             unsettledGap = -1;
         }
+        lastKept = -1;
         announcedKeys += probe.announcedKeys();
         if (key == null && probe.kind() != RecordKind.FUNCTION && probe.kind() != RecordKind.MODULE_AUX) {
             return end;
@@ -144,16 +155,38 @@ public final class SnapshotSalvage {
         if (zeros == Zeros.HOLE) {
             return skipGap(start, "a block of zeros in " + describe(key));
         }
-        if (key != null && probe.hasWholeName(key) && names.repeats(database, key.name())) {
+        if (check.hidesKeys() && doubts.holdsNoise(start, end) && resync.next(start + 1, end, end) < end) {
+            return skipGap(start, "a damaged length makes " + describe(key) + " swallow the keys after it");
+        }
+        if (key != null && start == blurredEnd && end - start < LARGE_RECORD) {
+            lose(start, end, "damage may reach into the expiry of " + describe(key));
+        } else if (key != null && probe.hasWholeName(key) && names.repeats(database, key.name())) {
             lose(start, end, describe(key) + " comes a second time in database " + database);
         } else {
-            if (zeros == Zeros.PLAUSIBLE) {
-                report.notice("kept " + describe(key) + ", whose long run of zeros may be data or damage");
-            }
             keep(key, out);
+            if (key != null) {
+                judge(key, start, end, zeros);
+            }
             out.copy(file, start, end);
         }
         return end;
+    }
+
+    private void judge(RdbKey key, long start, long end, Zeros zeros) throws IOException {
+        if (zeros == Zeros.PLAUSIBLE) {
+            doubt(key, "its long run of zeros may be data or damage");
+        } else if (start == blurredEnd) {
+            doubt(key, "the damage before it may have taken or changed its expiry");
+        } else if (check.is(Kind.CHECKSUM) && doubts.holdsNoise(start, end)) {
+            doubt(key, "its random-looking bytes may be data or damage");
+        } else {
+            lastKept = start;
+        }
+    }
+
+    private void doubt(RdbKey key, String reason) {
+        doubtful++;
+        report.doubt(file.name(), database, key.name(), reason);
     }
 
     private boolean isVouchedByHint(long end) throws IOException {
@@ -181,7 +214,17 @@ public final class SnapshotSalvage {
         if (limit < start) {
             limit = check.end() >= 0 ? check.end() : logFinder == null ? file.size() : logFinder.logStart(start);
         }
-        long next = resync.next(start + 1, start == 0 ? Rdb.HEADER_BYTES : probe.end(), limit);
+        long likely = start == 0 ? Rdb.HEADER_BYTES : probe.end();
+        long next = resync.next(start + 1, likely, limit);
+        boolean isCut = next == file.size() && file.at(Math.max(0, next - 1 - Rdb.CHECKSUM_BYTES)) != Rdb.END;
+        if (!isCut && !doubts.isZeroed(start, next)) {
+            blurredEnd = next == likely ? -1 : next;
+            RdbKey before = lastKept >= 0 && probe.reads(lastKept, database) ? probe.key() : null;
+            if (before != null) {
+                doubt(before, "the damage after it may have begun inside it");
+            }
+        }
+        lastKept = -1;
         lose(start, next, reason);
         unsettledGap = start;
         return next;
