@@ -24,8 +24,6 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <netty.version>4.2.21.Final</netty.version>
     <jline.version>3.30.17</jline.version>
-    <!-- When true, a test that needs Redis's programs fails without them instead of being skipped. -->
-    <redis.required>false</redis.required>
   </properties>
 
   <dependencyManagement>
@@ -117,7 +115,6 @@
           <version>3.5.4</version>
           <configuration>
             <systemPropertyVariables>
-              <redis.required>${redis.required}</redis.required>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
@@ -127,7 +124,6 @@
           <version>3.5.4</version>
           <configuration>
             <systemPropertyVariables>
-              <redis.required>${redis.required}</redis.required>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>

@@ -59,10 +59,16 @@ class ScarcityIT {
         List<Client> crowd = new ArrayList<>();
         try (ServerProcess server = start("ulimit -n 200");
                 Client client = server.connect()) {
-            for (int i = 0; i < 250; i++) {
-                crowd.add(server.connect());
-                if (i > 110) {
-                    assertThat(crowd.get(i).read()).hasToString("-ERR max number of clients reached");
+            Await.until(
+                    "the probe at start has gone",
+                    () -> client.info("connected_clients").equals("1"));
+            for (int others = 1; others <= 250; others++) {
+                Client next = server.connect();
+                crowd.add(next);
+                if (others < 104) {
+                    assertThat(next.run("PING")).isEqualTo("+PONG");
+                } else {
+                    assertThat(next.read()).hasToString("-ERR max number of clients reached");
                 }
             }
             assertThat(client.run("SAVE")).isEqualTo("+OK");

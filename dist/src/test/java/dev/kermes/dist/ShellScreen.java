@@ -14,6 +14,9 @@ import java.util.function.Predicate;
 final class ShellScreen implements AutoCloseable {
     private final ProcessBuilder builder;
 
+    /** One of its own, since the tmux of the screen before may still be on its way out. */
+    private final String socket = "tmux." + System.nanoTime();
+
     ShellScreen(ShellFixture fixture, String line) {
         Programs.require("tmux");
         // The trap keeps sh alive through Ctrl-C, and the screen stays until the test closes it.
@@ -72,7 +75,7 @@ final class ShellScreen implements AutoCloseable {
     }
 
     private String tmux(String stdin, String... arguments) {
-        List<String> command = new ArrayList<>(List.of("tmux", "-u", "-f", "/dev/null", "-S", "tmux.socket"));
+        List<String> command = new ArrayList<>(List.of("tmux", "-u", "-f", "/dev/null", "-S", socket));
         command.addAll(List.of(arguments));
         Outcome outcome = Outcome.of(new String(stdin.getBytes(UTF_8), ISO_8859_1), builder.command(command));
         if (outcome.status() != 0) {

@@ -12,13 +12,13 @@ import java.util.regex.Pattern;
 public final class Programs {
     private Programs() {}
 
-    /** Returns the name if it is on PATH. If not, the test is skipped, or fails under {@code -Dredis.required}. */
+    /** Returns the name if it is on PATH. If not, the test is skipped, or fails under {@code -Dprograms.required}. */
     public static String require(String name) {
         boolean found = Pattern.compile(File.pathSeparator)
                 .splitAsStream(System.getenv().getOrDefault("PATH", ""))
                 .anyMatch(folder -> Files.isExecutable(Path.of(folder, name)));
         String complaint = name + " is not installed";
-        if (Boolean.getBoolean("redis.required")) {
+        if (Boolean.getBoolean("programs.required")) {
             assertTrue(found, complaint);
         }
         assumeTrue(found, complaint);
