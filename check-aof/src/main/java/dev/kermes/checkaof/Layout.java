@@ -3,9 +3,12 @@ package dev.kermes.checkaof;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.aof.AofScanner;
 import dev.kermes.protocol.aof.Manifest;
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.FileFault;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.repair.Refusal;
+import dev.kermes.repair.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,24 +20,32 @@ final class Layout {
     private Layout() {}
 
     /** The files in the order in which they load. Those that a manifest lists may be missing. */
-    static List<Path> parts(Path input) throws IOException {
-        Path file = Files.isDirectory(input) ? manifestIn(input) : input;
+    static List<Path> parts(Path input, Report report) throws IOException {
+        Path file = Files.isDirectory(input) ? manifestIn(input, report) : input;
         if (!isManifest(file)) {
             return List.of(file);
         }
         Path manifest = Files.isSymbolicLink(file) && file.equals(input) ? file.toRealPath() : file;
-        return Manifest.read(manifest).parts().stream()
-                .map(part -> manifest.resolveSibling(part.name()))
-                .toList();
+        try {
+            return Manifest.read(manifest).parts().stream()
+                    .map(part -> manifest.resolveSibling(part.name()))
+                    .toList();
+        } catch (FileFault damaged) {
+            ManifestRemedy.propose(DataFiles.folderOf(manifest), report);
+            throw damaged;
+        }
     }
 
-    private static Path manifestIn(Path folder) throws IOException {
+    private static Path manifestIn(Path folder, Report report) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
             // A crash can leave the next manifest behind under a temporary name.
             List<Path> manifests = files.filter(file -> file.toString().endsWith(Manifest.SUFFIX))
                     .filter(file -> !file.getFileName().toString().startsWith("temp-"))
                     .sorted()
                     .toList();
+            if (manifests.isEmpty()) {
+                ManifestRemedy.propose(folder, report);
+            }
             if (manifests.size() != 1) {
                 throw new Refusal(
                         manifests.isEmpty()

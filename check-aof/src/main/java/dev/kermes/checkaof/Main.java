@@ -107,7 +107,7 @@ public final class Main extends Tool {
 
     private List<Part> check() throws IOException {
         List<Part> parts = new ArrayList<>();
-        for (Path path : Layout.parts(input)) {
+        for (Path path : Layout.parts(input, report)) {
             Part part = Part.check(path, progress);
             part.reportTo(report);
             parts.add(part);
@@ -230,7 +230,11 @@ public final class Main extends Tool {
             report.set("keptCommands", rewrite.keptCommands());
             report.set("lostBytes", rewrite.lostBytes());
             String dropped = "drops " + Text.count(rewrite.droppedCommands(), "command") + ", ";
-            return wrote(target, (names.isEmpty() ? "" : dropped) + rewrite.describe());
+            wrote(target, (names.isEmpty() ? "" : dropped) + rewrite.describe());
+            report.say(
+                    "To use it, stop the server, move the old AOF (with its whole folder, if it has one) away, and put"
+                            + " this file in the server's dir as appendonly.aof.");
+            return true;
         }
     }
 }

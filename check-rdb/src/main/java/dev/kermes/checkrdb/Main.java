@@ -142,7 +142,9 @@ public final class Main extends Tool {
             out.commit();
             report.set("keptKeys", result.keys());
             report.set("doubtfulKeys", result.doubtful());
-            return wrote(target, "keeps " + describe(result));
+            wrote(target, "keeps " + describe(result));
+            report.say("To use it, stop the server, move the old file away, and give this one its name.");
+            return true;
         }
     }
 

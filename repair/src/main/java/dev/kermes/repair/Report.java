@@ -91,7 +91,11 @@ public final class Report {
     }
 
     public void remedy(String effect, String... command) {
-        String commandLine = Text.commandLine(command);
+        shellRemedy(effect, Text.commandLine(command));
+    }
+
+    /** For a command line that is quoted already. */
+    public void shellRemedy(String effect, String commandLine) {
         add("remedies", "Remedy: " + effect, Map.of("effect", effect, "command", commandLine));
         say("    " + commandLine);
     }
