@@ -8,6 +8,9 @@ public final class Integers {
     /** What {@link #parse} returns for other text. One integer has this value too: {@link #isInteger} tells. */
     public static final long INVALID = Long.MIN_VALUE;
 
+    private static final int[] POWERS_OF_TEN = {
+        1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000
+    };
     private static final Slice SMALLEST = Slice.of(Long.MIN_VALUE);
 
     private Integers() {}
@@ -40,10 +43,24 @@ public final class Integers {
 
     /** Writes the number at {@code start}, and returns the offset after it. */
     public static int write(long number, byte[] bytes, int start) {
-        int first = start;
-        if (number < 0) {
-            bytes[first++] = '-';
+        if (number < 0 || number > Integer.MAX_VALUE) {
+            return writeAny(number, bytes, start);
         }
+        // Lengths, counts and most counters: there is no loop to find the length, and the divisions are narrow.
+        int rest = (int) number;
+        int digits = (33 - Integer.numberOfLeadingZeros(rest)) * 3 / 10;
+        int end = start + Math.max(1, rest >= POWERS_OF_TEN[digits] ? digits + 1 : digits);
+        int at = end;
+        do {
+            bytes[--at] = (byte) ('0' + rest % 10);
+            rest /= 10;
+        } while (rest != 0);
+        return end;
+    }
+
+    private static int writeAny(long number, byte[] bytes, int start) {
+        int first = number < 0 ? start + 1 : start;
+        bytes[start] = '-';
         long rest = number < 0 ? number : -number; // The negative range is the larger one.
         int end = first + 1;
         for (long bound = -10; end - first < MAX_LENGTH - 1 && rest <= bound; bound *= 10) {

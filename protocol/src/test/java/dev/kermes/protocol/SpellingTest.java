@@ -17,6 +17,10 @@ class SpellingTest {
             assertThat(Slice.of(number)).hasToString(Long.toString(number));
             assertThat(Integers.parse(Slice.of(number))).isEqualTo(number);
         }
+        for (long power = 1; power > 0; power *= 2) {
+            assertThat(Slice.of(power)).hasToString(Long.toString(power));
+            assertThat(Slice.of(power - 1)).hasToString(Long.toString(power - 1));
+        }
         assertThat(Integers.isInteger(Slice.of("-9223372036854775808"))).isTrue();
         assertThat(Integers.parse(Slice.of("9223372036854775807"))).isEqualTo(Long.MAX_VALUE);
     }

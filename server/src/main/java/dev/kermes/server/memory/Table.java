@@ -60,6 +60,11 @@ public final class Table {
     private int depth;
     private long directory;
 
+    /** Commands on one key tend to come in runs. Whatever moves or removes an item forgets this. */
+    private long lastFound;
+
+    private long lastHash;
+
     /** Makes an empty table, whose header the caller stores at {@code header}. */
     public static Table create(Memory memory, Layout layout, long header) {
         memory.putLong(header + ROOT, clear(memory, memory.allocate(8 << SMALLEST_BITS), 0, SMALLEST_BITS));
@@ -84,7 +89,11 @@ public final class Table {
 
     /** Returns the item with this key, or 0. */
     public long find(Slice key, long hash) {
-        return search(key, hash);
+        if (lastFound == 0 || hash != lastHash || !layout.hasKey(memory, lastFound, key)) {
+            lastFound = search(key, hash);
+            lastHash = hash;
+        }
+        return lastFound;
     }
 
     /** The address of the slot that {@link #find} reads first, for pulling it into the cache. */
@@ -125,6 +134,7 @@ public final class Table {
 
     /** Puts an item with the same key in an item's place. The old one may be freed already. */
     public void replace(long hash, long item, long replacement) {
+        lastFound = 0;
         long position = position(hash);
         long segment = segmentOf(position);
         long tag = Segment.tag(segment, position);
@@ -133,6 +143,7 @@ public final class Table {
 
     /** Takes an item out, without freeing it. Never fails. */
     public void remove(long hash, long item) {
+        lastFound = 0;
         long position = position(hash);
         long segment = countedSegmentOf(position);
         int hole = indexOf(segment, Segment.tag(segment, position), item);
@@ -261,6 +272,7 @@ public final class Table {
             if (home >= first && home < end && Long.compareUnsigned(slot, fromTag) >= 0) {
                 long item = visitor.applyAsLong(Address.unpack(slot));
                 if (item != Address.unpack(slot)) {
+                    lastFound = 0;
                     memory.putLong(at, (slot & Segment.TAG_MASK) | Address.pack(item));
                 }
             }

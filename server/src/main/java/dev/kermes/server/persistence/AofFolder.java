@@ -124,6 +124,8 @@ final class AofFolder implements Closeable {
             DataFiles.syncFolder(folder);
             DataFiles.syncFolder(context.dir());
             context.log().notice("Moved the single-file AOF into " + folder);
+        } else if (Files.isRegularFile(singleFile())) {
+            context.log().warning(singleFile() + " is not loaded, because " + folder + " holds an AOF already");
         } else if (!hasManifest()) {
             for (Path part : unlistedParts()) {
                 Files.delete(part);
