@@ -166,7 +166,7 @@ class CheckToolsIT {
 
     private Outcome tool(String format, String... arguments) {
         List<String> command = new ArrayList<>(List.of(arguments));
-        command.add(0, System.getProperty("kermes.home") + "/bin/kermes-check-" + format);
+        command.add(0, Packaged.program("kermes-check-" + format));
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
         builder.environment().put("KERMES_JAVA_OPTS", "-Xmx64m");
         return Outcome.of("", builder);

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CrashIT {
     private static final int KILLS = Integer.getInteger("kermes.kills", 10);
     private static final long SEED = Long.getLong("kermes.seed", 1);
-    private static final List<String> SERVER = List.of(System.getProperty("kermes.home") + "/bin/kermes-server");
+    private static final List<String> SERVER = List.of(Packaged.program("kermes-server"));
     private static final Executor OWN_THREAD = task -> new Thread(task).start();
     private static final int IDLE_KEYS = 10_000;
 

@@ -55,6 +55,11 @@ public final class Quoting {
         return text.append('"').toString();
     }
 
+    /** One word of a command line that a person can paste into a POSIX shell. */
+    public static String forShell(String word) {
+        return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+
     private static int readWord(Slice line, int start, ByteArrayOutputStream word) {
         int at = start;
         while (at < line.length() && !endsBareWord(line.at(at))) {

@@ -1,5 +1,6 @@
 package dev.kermes.repair;
 
+import dev.kermes.protocol.Quoting;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -25,9 +26,7 @@ public final class Text {
 
     /** A command line that can be pasted into a shell. */
     public static String commandLine(String... words) {
-        return Arrays.stream(words)
-                .map(word -> word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
-                .collect(Collectors.joining(" "));
+        return Arrays.stream(words).map(Quoting::forShell).collect(Collectors.joining(" "));
     }
 
     /** Escapes control characters, which a file's name could bring to a terminal. */

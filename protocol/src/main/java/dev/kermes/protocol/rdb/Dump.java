@@ -17,10 +17,7 @@ public final class Dump {
     /** Drains a queue that holds {@link RdbWriter#encoding} and a value, and returns them with the footer. */
     public static Slice finish(ByteQueue value) {
         ByteBuffer payload = ByteBuffer.allocate(Math.toIntExact(value.size() + FOOTER_BYTES));
-        for (Slice view = new Slice(); !value.isEmpty(); value.skip(view.length())) {
-            value.peek(view);
-            payload.put(view.array(), view.offset(), view.length());
-        }
+        payload.position(value.moveTo(payload.array()));
         RdbEncoding encoding = RdbEncoding.of(payload.get(0) & 0xff);
         int version = Math.max(Rdb.PLAIN_VERSION, encoding == null ? 0 : encoding.sinceVersion());
         payload.order(ByteOrder.LITTLE_ENDIAN).putShort((short) version);

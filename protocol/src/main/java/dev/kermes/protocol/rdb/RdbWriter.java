@@ -35,7 +35,6 @@ public final class RdbWriter {
 
     private final ByteQueue out;
     private final byte[] scratch = new byte[1 + Long.BYTES];
-    private final Slice view = new Slice();
     private final ByteQueue compressed = new ByteQueue();
     private @Nullable Compressor compressor;
     private boolean compression = true;
@@ -166,9 +165,7 @@ public final class RdbWriter {
         put(Rdb.LZF, 0, 0);
         count(compressed.size());
         count(text.length());
-        for (; !compressed.isEmpty(); compressed.skip(view.length())) {
-            out.add(compressed.peek(view));
-        }
+        compressed.moveTo(out);
         return true;
     }
 

@@ -1,5 +1,6 @@
 package dev.kermes.server.persistence;
 
+import dev.kermes.protocol.Quoting;
 import java.nio.file.Path;
 
 /** The command lines that a refusal to load suggests, ready to paste into a shell. */
@@ -7,24 +8,19 @@ final class RepairTools {
     private RepairTools() {}
 
     static String checkRdb(Path file) {
-        return "kermes-check-rdb " + shellWord(file);
+        return "kermes-check-rdb " + Quoting.forShell(file.toString());
     }
 
     static String checkAof(Path name) {
-        return "kermes-check-aof " + shellWord(name);
+        return "kermes-check-aof " + Quoting.forShell(name.toString());
     }
 
     static String fixAof(Path name) {
-        return "kermes-check-aof --fix " + shellWord(name);
+        return "kermes-check-aof --fix " + Quoting.forShell(name.toString());
     }
 
     /** The end of a message about damage. */
     static String advice(String command) {
         return ". Nothing was changed. To see the remedies, run: " + command;
-    }
-
-    private static String shellWord(Path path) {
-        String text = path.toString();
-        return text.matches("[\\w./+:@%=,-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
     }
 }
