@@ -42,6 +42,31 @@ public final class Config {
     public final Setting<String> enableDebugCommand = add("enable-debug-command", PERMISSION, "no", AT_START);
     public final Setting<String> enableProtectedConfigs = add("enable-protected-configs", PERMISSION, "no", AT_START);
 
+    public final Setting<Path> aclfile = add("aclfile", Format.PATH, Path.of(""), AT_START);
+    public final Setting<Long> acllogMaxLen = add("acllog-max-len", COUNT, 128L, ANY_TIME);
+    public final Setting<String> aclPubsubDefault =
+            add("acl-pubsub-default", Format.oneOf("allchannels", "resetchannels"), "resetchannels", ANY_TIME);
+
+    // TLS and Unix sockets
+    public final Setting<Path> unixsocket = add("unixsocket", Format.PATH, Path.of(""), AT_START);
+    public final Setting<Long> unixsocketperm = add("unixsocketperm", Format.OCTAL_MODE, 0L, AT_START);
+    public final Setting<Long> tlsPort = add("tls-port", Format.integer(0, 65535), 0L, AT_START);
+    public final Setting<Path> tlsCertFile = add("tls-cert-file", Format.PATH, Path.of(""), ANY_TIME);
+    public final Setting<Path> tlsKeyFile = add("tls-key-file", Format.PATH, Path.of(""), ANY_TIME);
+    public final Setting<String> tlsKeyFilePass = add("tls-key-file-pass", Format.TEXT, "", ANY_TIME);
+    public final Setting<Path> tlsCaCertFile = add("tls-ca-cert-file", Format.PATH, Path.of(""), ANY_TIME);
+    public final Setting<Path> tlsCaCertDir = add("tls-ca-cert-dir", Format.PATH, Path.of(""), ANY_TIME);
+    public final Setting<String> tlsAuthClients =
+            add("tls-auth-clients", Format.oneOf("no", "yes", "optional"), "yes", ANY_TIME);
+    public final Setting<String> tlsProtocols = add("tls-protocols", Format.TEXT, "", ANY_TIME);
+    public final Setting<String> tlsCiphers = add("tls-ciphers", Format.TEXT, "", ANY_TIME);
+    public final Setting<String> tlsCiphersuites = add("tls-ciphersuites", Format.TEXT, "", ANY_TIME);
+    public final Setting<Boolean> tlsPreferServerCiphers =
+            add("tls-prefer-server-ciphers", Format.YES_NO, false, ANY_TIME);
+    public final Setting<Boolean> tlsSessionCaching = add("tls-session-caching", Format.YES_NO, true, ANY_TIME);
+    public final Setting<Long> tlsSessionCacheSize = add("tls-session-cache-size", COUNT, 20480L, ANY_TIME);
+    public final Setting<Long> tlsSessionCacheTimeout = add("tls-session-cache-timeout", COUNT, 300L, ANY_TIME);
+
     // Limits
     public final Setting<Long> protoMaxBulkLen =
             add("proto-max-bulk-len", A_MEGABYTE_OR_MORE, (long) RequestParser.DEFAULT_MAX_BULK_BYTES, ANY_TIME);
@@ -52,8 +77,46 @@ public final class Config {
             add("client-output-buffer-limit", OutputLimits.FORMAT, OutputLimits.DEFAULT, ANY_TIME);
     public final Setting<Long> maxmemoryClients = add("maxmemory-clients", BYTES, 0L, ANY_TIME);
     public final Setting<Long> maxmemory = add("maxmemory", BYTES, 0L, ANY_TIME);
-    public final Setting<String> maxmemoryPolicy =
-            add("maxmemory-policy", Format.oneOf("noeviction"), "noeviction", ANY_TIME);
+    public final Setting<String> maxmemoryPolicy = add(
+            "maxmemory-policy",
+            Format.oneOf(
+                    "volatile-lru",
+                    "volatile-lfu",
+                    "volatile-random",
+                    "volatile-ttl",
+                    "allkeys-lru",
+                    "allkeys-lfu",
+                    "allkeys-random",
+                    "noeviction"),
+            "noeviction",
+            ANY_TIME);
+    public final Setting<Long> maxmemorySamples = add("maxmemory-samples", Format.integer(1, 64), 5L, ANY_TIME);
+    public final Setting<Long> maxmemoryEvictionTenacity =
+            add("maxmemory-eviction-tenacity", Format.integer(0, 100), 10L, ANY_TIME);
+    public final Setting<Long> lfuLogFactor = add("lfu-log-factor", COUNT, 10L, ANY_TIME);
+    public final Setting<Long> lfuDecayTime = add("lfu-decay-time", COUNT, 1L, ANY_TIME);
+    public final Setting<Boolean> lazyfreeLazyEviction = add("lazyfree-lazy-eviction", Format.YES_NO, false, ANY_TIME);
+    public final Setting<Boolean> lazyfreeLazyExpire = add("lazyfree-lazy-expire", Format.YES_NO, false, ANY_TIME);
+    public final Setting<Boolean> lazyfreeLazyServerDel =
+            add("lazyfree-lazy-server-del", Format.YES_NO, false, ANY_TIME);
+    public final Setting<Boolean> lazyfreeLazyUserDel = add("lazyfree-lazy-user-del", Format.YES_NO, false, ANY_TIME);
+    public final Setting<Boolean> lazyfreeLazyUserFlush =
+            add("lazyfree-lazy-user-flush", Format.YES_NO, false, ANY_TIME);
+    public final Setting<Long> busyReplyThreshold =
+            add("busy-reply-threshold lua-time-limit", Format.integer(0, Long.MAX_VALUE), 5000L, ANY_TIME);
+
+    // Diagnosis
+    public final Setting<Long> slowlogLogSlowerThan =
+            add("slowlog-log-slower-than", Format.integer(-1, Long.MAX_VALUE), 10_000L, ANY_TIME);
+    public final Setting<Long> slowlogMaxLen =
+            add("slowlog-max-len", Format.integer(0, Long.MAX_VALUE), 128L, ANY_TIME);
+    public final Setting<Long> latencyMonitorThreshold =
+            add("latency-monitor-threshold", Format.integer(0, Long.MAX_VALUE), 0L, ANY_TIME);
+    public final Setting<Boolean> latencyTracking = add("latency-tracking", Format.YES_NO, true, ANY_TIME);
+    public final Setting<List<Double>> latencyTrackingInfoPercentiles =
+            add("latency-tracking-info-percentiles", Format.PERCENTILES, List.of(50.0, 99.0, 99.9), ANY_TIME);
+    public final Setting<Long> trackingTableMaxKeys =
+            add("tracking-table-max-keys", Format.integer(0, Long.MAX_VALUE), 1_000_000L, ANY_TIME);
 
     // Data
     public final Setting<Long> databases = add("databases", Format.integer(1, 1 << 16), 16L, AT_START);
@@ -68,6 +131,11 @@ public final class Config {
     public final Setting<Long> zsetMaxListpackValue = packing("zset-max-listpack-value", BYTES, 64);
     public final Setting<Long> listMaxListpackSize =
             packing("list-max-listpack-size", Format.integer(Integer.MIN_VALUE, Integer.MAX_VALUE), -2);
+
+    public final Setting<Long> streamNodeMaxEntries =
+            add("stream-node-max-entries", Format.integer(0, Long.MAX_VALUE), 100L, ANY_TIME);
+    public final Setting<Long> streamNodeMaxBytes = add("stream-node-max-bytes", BYTES, 4096L, ANY_TIME);
+    public final Setting<Long> hllSparseMaxBytes = add("hll-sparse-max-bytes", BYTES, 3000L, ANY_TIME);
 
     // Files
     public final Setting<Path> dir = add("dir", Format.FOLDER, Path.of("").toAbsolutePath(), AT_START);
@@ -105,6 +173,12 @@ public final class Config {
 
     /** Directives that tune parts of Redis that Kermes does not have. They are kept, and change nothing. */
     private final List<Setting<?>> inert = List.of(
+            add("enable-module-command", PERMISSION, "no", AT_START),
+            add("propagation-error-behavior", Format.oneOf("ignore", "panic", "panic-on-replicas"), "ignore", ANY_TIME),
+            add("repl-diskless-sync-delay", COUNT, 5L, ANY_TIME),
+            add("repl-ping-replica-period repl-ping-slave-period", COUNT, 10L, ANY_TIME),
+            add("replica-serve-stale-data slave-serve-stale-data", Format.YES_NO, true, ANY_TIME),
+            add("shutdown-on-sigterm", WORDS, List.of("default"), ANY_TIME),
             add("hz", COUNT, 10L, ANY_TIME),
             add("dynamic-hz", Format.YES_NO, true, ANY_TIME),
             add("activerehashing", Format.YES_NO, true, ANY_TIME),

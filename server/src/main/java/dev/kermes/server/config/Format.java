@@ -2,8 +2,10 @@ package dev.kermes.server.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
+import java.math.BigDecimal;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * How a directive's value is read and shown. In the text, each char stands for one byte.
@@ -45,6 +48,23 @@ public record Format<T>(BiFunction<String, T, T> parser, Function<T, String> pri
                 return path(text);
             },
             path -> bytesOf(path.toString()));
+
+    static final Format<Long> OCTAL_MODE = of(
+            text -> {
+                if (!text.matches("0*[0-7]{1,3}")) {
+                    throw new BadSetting("argument must be an octal number between 0 and 777");
+                }
+                return Long.parseLong(text, 8);
+            },
+            Long::toOctalString);
+
+    static final Format<List<Double>> PERCENTILES = new Format<>(
+            (text, present) -> words(text).stream().map(Format::percentile).toList(),
+            numbers -> numbers.stream()
+                    .map(number ->
+                            BigDecimal.valueOf(number).stripTrailingZeros().toPlainString())
+                    .collect(Collectors.joining(" ")),
+            true);
 
     static <T> Format<T> of(Function<String, T> parser, Function<T, String> printer) {
         return new Format<>((text, present) -> parser.apply(text), printer, false);
@@ -110,6 +130,17 @@ public record Format<T>(BiFunction<String, T, T> parser, Function<T, String> pri
         } catch (InvalidPathException e) {
             throw new BadSetting("not a usable path: " + e.getReason());
         }
+    }
+
+    private static double percentile(String word) {
+        double number = Doubles.parse(Slice.of(word));
+        if (Double.isNaN(number)) {
+            throw new BadSetting("Invalid latency-tracking-info-percentiles parameters");
+        }
+        if (number < 0 || number > 100) {
+            throw new BadSetting("latency-tracking-info-percentiles parameters should sit between [0.0,100.0]");
+        }
+        return number;
     }
 
     private static long within(long number, long min, long max) {

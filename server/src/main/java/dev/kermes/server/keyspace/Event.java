@@ -7,6 +7,7 @@ public enum Event {
     NEW('n'),
     KEYMISS('m'),
     EXPIRED('x'),
+    EVICTED('e'),
 
     DEL('g'),
     EXPIRE('g'),
@@ -24,6 +25,7 @@ public enum Event {
     INCRBY('$'),
     INCRBYFLOAT('$'),
     SETBIT('$'),
+    PFADD('$'),
 
     LPUSH('l'),
     RPUSH('l'),
@@ -39,6 +41,9 @@ public enum Event {
     HDEL('h'),
     HINCRBY('h'),
     HINCRBYFLOAT('h'),
+    HEXPIRE('h'),
+    HPERSIST('h'),
+    HEXPIRED('h'),
 
     SADD('s'),
     SREM('s'),
@@ -58,7 +63,9 @@ public enum Event {
     ZINTERSTORE('z'),
     ZUNIONSTORE('z'),
     ZDIFFSTORE('z'),
-    ZRANGESTORE('z');
+    ZRANGESTORE('z'),
+    GEORADIUSSTORE('z'),
+    GEOSEARCHSTORE('z');
 
     private final char classLetter;
 
