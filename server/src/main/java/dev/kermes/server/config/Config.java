@@ -26,6 +26,8 @@ public final class Config {
 
     private final Map<String, Setting<?>> byName = new LinkedHashMap<>();
 
+    private final Map<String, Repeated> repeated = new LinkedHashMap<>();
+
     // Connections
     public final Setting<Long> port = add("port", Format.integer(0, 65535), 6379L, AT_START);
     public final Setting<List<String>> bind = add("bind", WORDS, List.of("127.0.0.1", "-::1"), AT_START);
@@ -42,6 +44,8 @@ public final class Config {
     public final Setting<String> enableDebugCommand = add("enable-debug-command", PERMISSION, "no", AT_START);
     public final Setting<String> enableProtectedConfigs = add("enable-protected-configs", PERMISSION, "no", AT_START);
 
+    public final Repeated user = repeated("user", 1, Integer.MAX_VALUE);
+    public final Repeated renameCommand = repeated("rename-command", 2, 2);
     public final Setting<Path> aclfile = add("aclfile", Format.PATH, Path.of(""), AT_START);
     public final Setting<Long> acllogMaxLen = add("acllog-max-len", COUNT, 128L, ANY_TIME);
     public final Setting<String> aclPubsubDefault =
@@ -205,6 +209,17 @@ public final class Config {
                 .filter(Setting::isGiven)
                 .map(setting -> setting.names().get(0))
                 .toList();
+    }
+
+    @Nullable
+    Repeated findRepeated(String name) {
+        return repeated.get(name.toLowerCase(Locale.ROOT));
+    }
+
+    private Repeated repeated(String name, int minWords, int maxWords) {
+        Repeated directive = new Repeated(minWords, maxWords);
+        repeated.put(name, directive);
+        return directive;
     }
 
     private Setting<Long> packing(String name, Format<Long> format, long value) {

@@ -81,16 +81,19 @@ public final class ConfigReader {
 
     private void apply(List<String> words, String place) {
         String name = words.isEmpty() ? "" : words.get(0);
+        // The value is left out, since it may be a password.
+        String where = place + " '" + Format.unicodeOf(name.substring(0, Math.min(name.length(), 64))) + "'";
+        Repeated repeated = config.findRepeated(name);
         try {
             if (name.equalsIgnoreCase("include") && words.size() == 2) {
                 include(Format.path(words.get(1)));
+            } else if (repeated != null) {
+                repeated.add(new Repeated.Line(List.copyOf(words.subList(1, words.size())), where));
             } else {
                 set(name, words);
             }
         } catch (BadSetting e) {
-            // The value is left out, since it may be a password.
-            String shown = Format.unicodeOf(name.substring(0, Math.min(name.length(), 64)));
-            throw new BadSetting(place + " '" + shown + "': " + e.reason());
+            throw new BadSetting(where + ": " + e.reason());
         }
     }
 

@@ -78,6 +78,18 @@ class ConfigReaderTest {
     }
 
     @Test
+    void repeatedDirectivesKeepEachLineWithItsPlace() throws IOException {
+        String file = write("redis.conf", "USER ann on \">a b\"\nrename-command KEYS ''\nuser bob\n");
+        Config config = read(file, "--user", "cy", "off");
+        assertThat(config.user.lines())
+                .containsExactly(
+                        new Repeated.Line(List.of("ann", "on", ">a b"), file + ", line 1 'USER'"),
+                        new Repeated.Line(List.of("bob"), file + ", line 3 'user'"),
+                        new Repeated.Line(List.of("cy", "off"), "Bad option 'user'"));
+        assertThat(config.renameCommand.lines().get(0).words()).containsExactly("KEYS", "");
+    }
+
+    @Test
     void refusesAFileThatIncludesItself() throws IOException {
         String file = write("loop.conf", "include \"" + folder.resolve("loop.conf") + "\"\n");
         assertThatThrownBy(() -> read(file)).hasMessageEndingWith("files include each other more than 16 deep");
