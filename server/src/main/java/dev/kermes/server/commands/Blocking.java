@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,12 @@ public final class Blocking {
         final long deadlineMs;
         final boolean silent;
         long bytes;
+
+        /** How long the command has run, without the waiting. */
+        long spentNs;
+
+        /** The reply when the wait ends without the command running again. */
+        Consumer<RespWriter> lastWord = RespWriter::nullArray;
 
         Waiter(Session session, Command command, ValueType<?> type, long deadlineMs) {
             this.session = session;
@@ -82,6 +89,7 @@ public final class Blocking {
         if (session.transaction != null || keys.isLoading()) {
             return false;
         }
+        runner.onPark();
         if (session.waiter != null) {
             parkedAgain = true;
             return true;
@@ -146,10 +154,11 @@ public final class Blocking {
     /** Ends a wait as if its time were up, or with an error. */
     void release(Waiter waiter, @Nullable String error) {
         if (!waiter.silent && error == null) {
-            waiter.session.output().nullArray();
+            waiter.lastWord.accept(waiter.session.output());
         } else if (!waiter.silent && error != null) {
             runner.refuse(waiter.session, error);
         }
+        runner.onRelease(waiter, error != null);
         cancel(waiter.session);
     }
 

@@ -5,6 +5,7 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.metrics.LatencyEvents;
 import java.time.Instant;
 import java.time.InstantSource;
 
@@ -13,6 +14,7 @@ public final class Commands {
     public final Handlers handlers = new Handlers(Catalogue.standard());
     public final Stats stats = new Stats();
     public final Info info = new Info();
+    public final LatencyEvents latency;
     public final Sessions sessions;
     public final Runner runner;
     public final Blocking blocking;
@@ -27,8 +29,10 @@ public final class Commands {
         this.config = config;
         this.keys = keys;
         this.log = log;
+        latency = new LatencyEvents(clock);
         sessions = new Sessions(config, clock);
-        runner = new Runner(handlers, keys, stats, log);
+        Meter meter = new Meter(config, stats, latency, clock, log);
+        runner = new Runner(handlers, keys, meter, log);
         blocking = new Blocking(keys, runner);
         monitors = new Monitors(clock);
         Watches watches = new Watches(keys);
@@ -46,6 +50,7 @@ public final class Commands {
         monitors.register(handlers);
         info.register(handlers);
         new InfoSections(config, keys, sessions, stats).addTo(info, watches, blocking, pubSub);
+        Diagnosis.register(this, config, keys, meter);
         new ConnectionCommands(config, keys, sessions).register(handlers);
         new ClientCommands(keys, sessions, blocking).register(handlers);
         new ConfigCommands(config, stats).register(handlers);

@@ -21,6 +21,8 @@ public final class Dispatcher implements Upkeep {
     private final Blocking blocking;
     private final Monitors monitors;
     private final Log log;
+    private boolean inBatch;
+    private boolean justRan;
 
     Dispatcher(
             Keyspace keys,
@@ -54,10 +56,12 @@ public final class Dispatcher implements Upkeep {
         long replyStart = replies.size();
         session.lastCommand = spec;
         session.beginCommand();
+        boolean follows = justRan;
+        justRan = false;
         if (error != null) {
             reject(session, request, spec, error);
         } else if (spec != null) {
-            accept(session, spec, request);
+            accept(session, spec, request, follows);
         }
         if (session.repliesToDrop != 0) {
             dropReply(session, error == null ? spec : null, replies, replyStart);
@@ -65,6 +69,12 @@ public final class Dispatcher implements Upkeep {
         session.endCommand();
         blocking.serveReady();
         return true;
+    }
+
+    /** While requests are executed back to back, one's end is taken as the next one's start, to save reading the clock. */
+    public void setBackToBack(boolean backToBack) {
+        inBatch = backToBack;
+        justRan = false;
     }
 
     /** Answers bytes that are no request, and ends the session. */
@@ -90,19 +100,23 @@ public final class Dispatcher implements Upkeep {
         return false;
     }
 
-    private void accept(Session session, CommandSpec spec, Request request) {
+    private void accept(Session session, CommandSpec spec, Request request, boolean follows) {
         if (session.transaction != null && !Transaction.isControl(spec)) {
             session.transaction.add(spec, request);
             session.output().status("QUEUED");
         } else {
             keys.thaw();
             int database = session.database;
-            runner.run(session, spec, request);
+            runner.run(session, spec, request, follows ? runner.endNs() : System.nanoTime());
+            justRan = inBatch;
             monitors.show(session, database, spec, request);
         }
     }
 
     private void reject(Session session, Request request, @Nullable CommandSpec spec, String error) {
+        if (spec != null) {
+            runner.countRejected(spec);
+        }
         if (spec == null
                 && (request.argument(0).is("POST") || request.argument(0).is("HOST:"))) {
             // A web page can make a browser send this to a local port, with commands in the body.

@@ -6,8 +6,11 @@ import dev.kermes.server.log.Log;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** INFO. Each part of the server adds the fields that it knows. */
 public final class Info {
@@ -21,11 +24,13 @@ public final class Info {
         }
     }
 
+    private static final String TITLES = "Server Clients Memory Persistence Stats Replication CPU Modules Commandstats"
+            + " Errorstats Latencystats Cluster Keyspace Debug";
+
     private final Map<String, List<Consumer<Fields>>> sections = new LinkedHashMap<>();
 
     public Info() {
-        for (String title :
-                "Server Clients Memory Persistence Stats Replication CPU Errorstats Cluster Keyspace".split(" ", -1)) {
+        for (String title : TITLES.split(" ", -1)) {
             sections.put(title, new ArrayList<>());
         }
     }
@@ -39,11 +44,12 @@ public final class Info {
     }
 
     private void info(Args args, Keyspace keys, RespWriter reply) {
-        List<String> wanted = args.from(1).stream().map(Args::excerpt).toList();
-        boolean all = wanted.isEmpty() || wanted.stream().anyMatch(word -> word.matches("(?i)all|default|everything"));
+        Set<String> wanted = args.from(1).stream()
+                .map(word -> Args.excerpt(word).toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
         Fields fields = new Fields();
         sections.forEach((title, sources) -> {
-            if (all || wanted.stream().anyMatch(title::equalsIgnoreCase)) {
+            if (isWanted(title.toLowerCase(Locale.ROOT), wanted)) {
                 fields.text
                         .append(fields.text.isEmpty() ? "# " : "\r\n# ")
                         .append(title)
@@ -52,5 +58,15 @@ public final class Info {
             }
         });
         reply.verbatim(fields.text.toString());
+    }
+
+    private static boolean isWanted(String section, Set<String> wanted) {
+        boolean all = wanted.contains("all") || wanted.contains("everything");
+        return wanted.contains(section)
+                || switch (section) {
+                    case "debug" -> false;
+                    case "commandstats", "latencystats" -> all;
+                    default -> all || wanted.isEmpty() || wanted.contains("default");
+                };
     }
 }

@@ -1,74 +1,31 @@
 package dev.kermes.server.commands;
 
-import dev.kermes.protocol.Version;
 import dev.kermes.server.commands.Info.Fields;
 import dev.kermes.server.commands.Subscriptions.Kind;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.memory.Memory;
-import java.util.HexFormat;
 import java.util.Locale;
-import java.util.SplittableRandom;
 
-/** INFO's fields on the process, the clients and the data. */
+/** INFO's fields on the clients and the data. */
 final class InfoSections {
     private final Config config;
     private final Keyspace keys;
     private final Sessions sessions;
     private final Stats stats;
-    private final long startMs;
-    private final String runId;
 
     InfoSections(Config config, Keyspace keys, Sessions sessions, Stats stats) {
         this.config = config;
         this.keys = keys;
         this.sessions = sessions;
         this.stats = stats;
-        startMs = keys.nowMs();
-        byte[] id = new byte[20];
-        new SplittableRandom().nextBytes(id);
-        runId = HexFormat.of().formatHex(id);
     }
 
     void addTo(Info info, Watches watches, Blocking blocking, PubSub pubSub) {
-        info.add("Server", this::server);
         info.add("Clients", fields -> clients(fields, watches, blocking));
         info.add("Memory", this::memory);
         info.add("Stats", fields -> stats(fields, pubSub));
-        info.add("Replication", fields -> {
-            fields.put("role", "master");
-            fields.put("connected_slaves", 0);
-        });
-        info.add(
-                "CPU",
-                fields -> ProcessHandle.current()
-                        .info()
-                        .totalCpuDuration()
-                        .ifPresent(time -> fields.put("used_cpu_total", time.toMillis() / 1000.0)));
-        info.add(
-                "Errorstats",
-                fields ->
-                        stats.errorsByCode.forEach((code, count) -> fields.put("errorstat_" + code, "count=" + count)));
-        info.add("Cluster", fields -> fields.put("cluster_enabled", false));
         info.add("Keyspace", this::keyspace);
-    }
-
-    private void server(Fields fields) {
-        long uptimeSeconds = (keys.nowMs() - startMs) / 1000;
-        fields.put("redis_version", Version.REDIS);
-        fields.put("kermes_version", Version.KERMES);
-        fields.put("redis_mode", "standalone");
-        fields.put(
-                "os",
-                System.getProperty("os.name") + " " + System.getProperty("os.version") + " "
-                        + System.getProperty("os.arch"));
-        fields.put("arch_bits", 64);
-        fields.put("java_version", Runtime.version());
-        fields.put("process_id", ProcessHandle.current().pid());
-        fields.put("run_id", runId);
-        fields.put("server_time_usec", keys.nowMs() * 1000);
-        fields.put("uptime_in_seconds", uptimeSeconds);
-        fields.put("uptime_in_days", uptimeSeconds / 86_400);
     }
 
     private void clients(Fields fields, Watches watches, Blocking blocking) {
@@ -111,7 +68,6 @@ final class InfoSections {
         fields.put("pubsub_channels", pubSub.count(Kind.CHANNEL));
         fields.put("pubsub_patterns", pubSub.count(Kind.PATTERN));
         fields.put("pubsubshard_channels", pubSub.count(Kind.SHARD));
-        fields.put("total_error_replies", stats.errors);
         fields.put("client_query_buffer_limit_disconnections", stats.queryLimitDrops);
         fields.put("client_output_buffer_limit_disconnections", stats.outputLimitDrops);
     }

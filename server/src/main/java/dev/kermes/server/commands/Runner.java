@@ -15,26 +15,70 @@ public final class Runner {
 
     private final Handlers handlers;
     private final Keyspace keys;
-    private final Stats stats;
+    private final Meter meter;
     private final Log log;
     private final Args args = new Args();
     private @Nullable Session current;
+    private boolean parked;
+    private long endNs;
 
-    public Runner(Handlers handlers, Keyspace keys, Stats stats, Log log) {
+    Runner(Handlers handlers, Keyspace keys, Meter meter, Log log) {
         this.handlers = handlers;
         this.keys = keys;
-        this.stats = stats;
+        this.meter = meter;
         this.log = log;
     }
 
     /** Returns the error that the command answered with, or null. */
     public @Nullable String run(Session session, CommandSpec spec, Request request) {
+        boolean replayed = keys.isLoading() && session.link == Link.NONE;
+        return replayed ? runHandler(session, spec, request) : run(session, spec, request, System.nanoTime());
+    }
+
+    /** For a caller that knows the time. A command that is parked counts once, when it is over. */
+    @Nullable
+    String run(Session session, CommandSpec spec, Request request, long startNs) {
+        String error = runHandler(session, spec, request);
+        endNs = System.nanoTime();
+        long elapsedNs = endNs - startNs;
+        if (session.waiter != null) {
+            session.waiter.spentNs += elapsedNs;
+            elapsedNs = session.waiter.spentNs;
+        }
+        if (parked) {
+            parked = false;
+        } else {
+            meter.onEnd(session, spec, request, elapsedNs, error != null);
+        }
+        return error;
+    }
+
+    /** When the last command ended. */
+    long endNs() {
+        return endNs;
+    }
+
+    /** The running command will wait, and has not ended when its handler returns. */
+    void onPark() {
+        parked = true;
+    }
+
+    /** A parked command has ended without running again. */
+    void onRelease(Blocking.Waiter waiter, boolean failed) {
+        meter.onEnd(waiter.session, waiter.command.spec(), waiter.command.request(), waiter.spentNs, failed);
+    }
+
+    /** Counts a command that was not let in, apart from its error. */
+    public void countRejected(CommandSpec spec) {
+        meter.commands.countRejected(spec);
+    }
+
+    private @Nullable String runHandler(Session session, CommandSpec spec, Request request) {
         RespWriter reply = session.output();
         long replyStart = reply.queue().size();
         current = session;
         args.set(spec, request);
         keys.begin(session.database);
-        stats.commands++;
         String error = null;
         try {
             handlers.run(spec, args, keys, session, reply);
@@ -56,7 +100,7 @@ public final class Runner {
     }
 
     void refuse(Session session, String error) {
-        stats.countError(error);
+        meter.errors.count(error);
         session.output().error(error);
     }
 

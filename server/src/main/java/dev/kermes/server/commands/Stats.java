@@ -1,9 +1,9 @@
 package dev.kermes.server.commands;
 
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Counts of connections, traffic and errors, for INFO. */
+/** Counts of connections, traffic and commands, for INFO. */
 public final class Stats {
     public long connectionsReceived;
     public long connectionsRejected;
@@ -13,14 +13,12 @@ public final class Stats {
     public long outputLimitDrops;
     public long evictedClients;
     long commands;
-    long errors;
 
-    /** By code. The codes are the server's own, so there are few. */
-    final Map<String, Long> errorsByCode = new TreeMap<>();
+    private final List<Runnable> resetters = new ArrayList<>();
 
-    void countError(String reply) {
-        errors++;
-        errorsByCode.merge(reply.substring(0, reply.indexOf(' ')), 1L, Long::sum);
+    /** Registers what CONFIG RESETSTAT does to counts that are kept elsewhere. */
+    public void onReset(Runnable resetter) {
+        resetters.add(resetter);
     }
 
     void reset() {
@@ -32,7 +30,6 @@ public final class Stats {
         outputLimitDrops = 0;
         evictedClients = 0;
         commands = 0;
-        errors = 0;
-        errorsByCode.clear();
+        resetters.forEach(Runnable::run);
     }
 }

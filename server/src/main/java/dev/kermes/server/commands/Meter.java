@@ -1,0 +1,45 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.metrics.LatencyEvents;
+import java.time.InstantSource;
+
+/** Takes note of how each command ended, for INFO, SLOWLOG and LATENCY. */
+final class Meter {
+    final CommandStats commands;
+    final ErrorStats errors;
+    final SlowLog slowLog;
+
+    private final Stats stats;
+    private final LatencyEvents latency;
+
+    Meter(Config config, Stats stats, LatencyEvents latency, InstantSource clock, Log log) {
+        this.stats = stats;
+        this.latency = latency;
+        slowLog = new SlowLog(config, clock);
+        commands = new CommandStats(config);
+        errors = new ErrorStats(log);
+        stats.onReset(commands::reset);
+        stats.onReset(errors::reset);
+    }
+
+    void addTo(Info info) {
+        commands.addTo(info);
+        errors.addTo(info);
+    }
+
+    void onEnd(Session session, CommandSpec spec, Request request, long elapsedNs, boolean failed) {
+        stats.commands++;
+        commands.count(spec, elapsedNs, failed);
+        if (slowLog.isSlow(elapsedNs)) {
+            slowLog.add(session, spec, request, elapsedNs);
+        }
+        if (latency.isSpike(elapsedNs)) {
+            latency.record(spec.has(Flag.FAST) ? "fast-command" : "command", elapsedNs);
+        }
+    }
+}
