@@ -47,7 +47,8 @@ final class Server implements Closeable, Persistence.Loop {
             fields.put("tcp_port", loop.port());
             fields.put("multiplexing_api", loop.transport());
         });
-        upkeep = new ArrayList<>(List.of(dispatcher, connections, expirer, persistence, new Compactor(keys)));
+        upkeep = new ArrayList<>(
+                List.of(dispatcher, connections, expirer, persistence, keys.reclaimer(), new Compactor(keys)));
         if (host.ownsJvm()) {
             upkeep.add(new HeapTrimmer(connections::bufferedBytes));
         }

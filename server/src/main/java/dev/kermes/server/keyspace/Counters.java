@@ -5,6 +5,8 @@ public final class Counters {
     public long hits;
     public long misses;
     public long expired;
+    public long evicted;
+    public long lazilyFreed;
 
     /** Never reset: savers remember the figure that their file reflects. */
     public long changes;
@@ -13,5 +15,7 @@ public final class Counters {
         hits = 0;
         misses = 0;
         expired = 0;
+        evicted = 0;
+        lazilyFreed = 0;
     }
 }

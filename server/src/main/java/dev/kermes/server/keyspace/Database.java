@@ -1,10 +1,14 @@
 package dev.kermes.server.keyspace;
 
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
 import dev.kermes.server.memory.Table;
+import java.util.function.LongConsumer;
 
 /** The entries of one database. It does not know its number: SWAPDB changes that, and a flush takes it away. */
 final class Database {
+    private static final long NOT_BEGUN = -1;
+
     final Deadlines deadlines;
     Table table;
 
@@ -30,10 +34,15 @@ final class Database {
         deadlines.compactSpareChunks();
     }
 
-    /** Frees everything, using {@code view} for each entry in turn. */
-    void release(Entry view) {
-        table.release(address -> view.point(this, address).free());
-        deadlines.release();
-        memory.free(header);
+    /** One of the {@link Steps} of freeing everything. {@code freer} gets each entry's block. */
+    long release(long cursor, LongConsumer freer) {
+        if (deadlines.releaseSome()) {
+            return NOT_BEGUN;
+        }
+        long next = table.release(cursor == NOT_BEGUN ? 0 : cursor, freer);
+        if (next == 0) {
+            memory.free(header);
+        }
+        return next;
     }
 }

@@ -1,6 +1,7 @@
 package dev.kermes.server.keyspace;
 
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
 import java.util.Arrays;
 import java.util.function.LongPredicate;
 
@@ -118,10 +119,12 @@ final class Deadlines {
         }
     }
 
-    void release() {
-        while (chunkCount > 0) {
+    /** Frees some chunks. Returns whether any are left. */
+    boolean releaseSome() {
+        for (int i = 0; i < Steps.BLOCKS && chunkCount > 0; i++) {
             memory.free(chunks[--chunkCount]);
         }
+        return chunkCount > 0;
     }
 
     private void put(int place, long entry) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * is closed unchanged is thrown away. Open no key twice at once.
  */
 public final class Edit<T extends Value> implements AutoCloseable {
-    private final Keyspace keyspace;
+    private final WritePath writes;
     private final int database;
     private final Slice key;
     private final Entry entry;
@@ -18,8 +18,8 @@ public final class Edit<T extends Value> implements AutoCloseable {
     private final boolean mayReplace;
     private @Nullable Event event;
 
-    Edit(Keyspace keyspace, int database, Slice key, Entry entry, T value, boolean mayReplace) {
-        this.keyspace = keyspace;
+    Edit(WritePath writes, int database, Slice key, Entry entry, T value, boolean mayReplace) {
+        this.writes = writes;
         this.database = database;
         this.key = key;
         this.entry = entry;
@@ -44,7 +44,7 @@ public final class Edit<T extends Value> implements AutoCloseable {
     public void changed(Event event, long elements) {
         this.event = event;
         if (elements > 1) {
-            keyspace.counters().changes += elements - 1;
+            writes.counters.changes += elements - 1;
         }
     }
 
@@ -68,12 +68,12 @@ public final class Edit<T extends Value> implements AutoCloseable {
     public void close() {
         if (entry.isLinked()) {
             if (event != null) {
-                keyspace.finishEdit(database, key, entry, event, value.size() == 0);
+                writes.finishEdit(database, key, entry, event, value.size() == 0);
             }
         } else if (event == null) {
             entry.free();
         } else {
-            keyspace.install(database, key, entry, event, mayReplace);
+            writes.install(database, key, entry, event, mayReplace);
         }
     }
 }

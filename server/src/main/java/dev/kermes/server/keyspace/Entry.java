@@ -2,6 +2,7 @@ package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
 import dev.kermes.server.types.Cell;
 import dev.kermes.server.types.Encoding;
 import dev.kermes.server.types.Limits;
@@ -131,7 +132,7 @@ public final class Entry extends Cell {
         return this;
     }
 
-    /** Views a new entry, not linked yet. {@code word} gives its encoding, epoch and last use. */
+    /** Views a new entry, not linked yet. {@code word} gives its encoding, epoch and usage. */
     Entry create(Database database, Slice key, long hash, long word, int length, boolean timed) {
         long shaped = Header.shaped(word, key.length(), length, timed);
         point(database, allocate(shaped, key.length(), length), hash);
@@ -160,10 +161,14 @@ public final class Entry extends Cell {
         return memory.getLong(block);
     }
 
-    void setLastUse(int use) {
+    int use() {
+        return Header.use(word());
+    }
+
+    void setUse(int use) {
         long word = word();
-        if (Header.lastUse(word) != (use & Header.USE_MASK)) {
-            memory.putLong(block, Header.withLastUse(word, use));
+        if (Header.use(word) != use) {
+            memory.putLong(block, Header.withUse(word, use));
         }
     }
 
@@ -199,11 +204,10 @@ public final class Entry extends Cell {
         markLinked();
     }
 
-    /** Puts a new entry in the place of the one with its key, and frees that. Never fails. */
+    /** Puts a new entry in the place of the one with its key, which is the caller's to free. Never fails. */
     void linkInPlaceOf(Entry old) {
         database.table.replace(hash, old.block, block);
         old.setDeadline(NO_DEADLINE);
-        old.free();
         markLinked();
     }
 
@@ -216,7 +220,7 @@ public final class Entry extends Cell {
     /** Frees the entry with its value. */
     void free() {
         if (encoding().isLarge()) {
-            value().release();
+            Steps.finish(value()::release);
         }
         memory.free(block);
     }

@@ -50,7 +50,7 @@ public final class Expirer implements Upkeep {
         if (snapshot != null && snapshot.mustWaitFor(number, key)) {
             return false;
         }
-        keyspace.expire(
+        keyspace.writes.expire(
                 number,
                 key,
                 view.point(keyspace.database(number), block, keyspace.memory().hash(key)));

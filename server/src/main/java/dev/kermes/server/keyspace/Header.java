@@ -9,7 +9,7 @@ import dev.kermes.server.types.Encoding;
  * The layout of an entry, which is one block: a header word, optional parts, the key, and the value's cell.
  *
  * <pre>
- * word    bits 0-5 encoding, 6 TIMED, 7 WIDE, 8 snapshot epoch, 16-39 last use, 40-47 key length, 48-63 cell length
+ * word    bits 0-5 encoding, 6 TIMED, 7 WIDE, 8 snapshot epoch, 9-39 usage, 40-47 key length, 48-63 cell length
  * TIMED   the deadline (8 bytes), and the entry's place in {@link Deadlines} (4)
  * WIDE    key length (4) and cell length (4), when the word is too narrow for either
  * </pre>
@@ -44,8 +44,8 @@ final class Header {
     private static final long WIDE = 1 << 7;
     static final long EPOCH = 1 << 8;
 
-    private static final int USE_SHIFT = 16;
-    static final int USE_MASK = (1 << 24) - 1;
+    private static final int USE_SHIFT = 9;
+    private static final int USE_MASK = Integer.MAX_VALUE;
     private static final int KEY_SHIFT = 40;
     private static final int CELL_SHIFT = 48;
     private static final int NARROW_KEY = 0xff;
@@ -99,11 +99,12 @@ final class Header {
         return (word & ~ENCODING) | encoding.code();
     }
 
-    static int lastUse(long word) {
+    /** What {@link Usage} knows of the key. */
+    static int use(long word) {
         return (int) (word >>> USE_SHIFT) & USE_MASK;
     }
 
-    static long withLastUse(long word, int use) {
-        return (word & ~((long) USE_MASK << USE_SHIFT)) | (long) (use & USE_MASK) << USE_SHIFT;
+    static long withUse(long word, int use) {
+        return (word & ~((long) USE_MASK << USE_SHIFT)) | (long) use << USE_SHIFT;
     }
 }

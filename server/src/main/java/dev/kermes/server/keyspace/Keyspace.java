@@ -1,15 +1,14 @@
 package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.keyspace.Reclaimer.Cause;
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.types.Encoding;
 import dev.kermes.server.types.Limits;
 import dev.kermes.server.types.Text;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,8 +16,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The databases, and the one way to change them. Every change passes {@link #before}, for a running snapshot, and {@link
- * #after}, for observers and the log. A lookup removes a key whose time has passed, so callers never see one.
+ * The databases, as commands look them up and change them. Every change takes the {@link WritePath}. A lookup removes a
+ * key whose time has passed, so callers never see one.
  */
 public final class Keyspace {
     private static final long UNREAD = Long.MIN_VALUE;
@@ -29,20 +28,17 @@ public final class Keyspace {
     private final Effects effects = new Effects();
     private final Counters counters = new Counters();
     private final Database[] databases;
+    private final Usage usage;
+    private final Reclaimer reclaimer;
+    final WritePath writes;
 
     /** Views for the first lookups of each command, so that most commands allocate none, nor does a batch of a load. */
     private final Entry[] views = new Entry[Prefetcher.BATCH];
 
     private int viewsUsed;
-    private Observer observer = Observer.NONE;
-    private @Nullable Snapshot snapshot;
-    private long epoch;
     private int selected;
     private long nowMs = UNREAD;
-    private int useClock;
     private boolean loading;
-    private boolean changed;
-    private boolean collectionOpened;
 
     public Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount) {
         this.memory = memory;
@@ -55,6 +51,9 @@ public final class Keyspace {
         for (int i = 0; i < views.length; i++) {
             views[i] = newView();
         }
+        usage = new Usage(this::nowMs, memory.random());
+        reclaimer = new Reclaimer(this);
+        writes = new WritePath(this, databases);
         tick();
     }
 
@@ -70,8 +69,16 @@ public final class Keyspace {
         return counters;
     }
 
+    public Usage usage() {
+        return usage;
+    }
+
+    public Reclaimer reclaimer() {
+        return reclaimer;
+    }
+
     public void setObserver(Observer observer) {
-        this.observer = observer;
+        writes.observer = observer;
     }
 
     /** While a log is replayed nothing expires: a later command in it may need the key, or keep it alive. */
@@ -98,48 +105,25 @@ public final class Keyspace {
     /** Advances the coarse clock that records each key's last use. */
     public void tick() {
         thaw();
-        useClock = (int) (nowMs() / 1000);
+        usage.tick();
     }
 
     /** Starts a command in a database. Views from earlier commands are stale from here on. */
     public void begin(int database) {
         selected = database;
         viewsUsed = 0;
-        changed = false;
-        collectionOpened = false;
+        writes.begin();
         effects.begin(database);
     }
 
     /** Whether the command has changed anything. Keys that expired on the way do not count. */
     public boolean hasChanged() {
-        return changed;
+        return writes.changed;
     }
 
-    /**
-     * For a command that failed part-way: logs its keys as they are now, unless it cannot have changed them. That is slow,
-     * but right for every command, and only a lack of memory or a bug leads here.
-     */
+    /** For a command that failed part-way; see {@link WritePath#logAsTheyAre}. */
     public void logAsTheyAre(List<Slice> keys) {
-        if (!changed && !collectionOpened) {
-            return;
-        }
-        Rebuilder rebuilder = new Rebuilder(effects::log);
-        effects.beginTransaction();
-        try {
-            for (Slice key : keys) {
-                Entry entry = find(key);
-                effects.log("DEL", key);
-                if (entry != null && entry.value().size() == 0) {
-                    remove(entry);
-                } else if (entry != null) {
-                    entry.value().exportAll(rebuilder.begin(entry));
-                    rebuilder.end();
-                }
-                after(selected, key, Event.RESTORE);
-            }
-        } finally {
-            effects.endTransaction(); // Left open, it would take every later write with it at the next start.
-        }
+        writes.logAsTheyAre(selected, keys);
     }
 
     public int selected() {
@@ -166,12 +150,12 @@ public final class Keyspace {
         return deadlineMs != Entry.NO_DEADLINE && !loading && deadlineMs < nowMs();
     }
 
-    public long idleSeconds(Entry entry) {
-        return (nowMs() / 1000 - Header.lastUse(entry.word())) & Header.USE_MASK;
+    public void setIdleSeconds(Entry entry, long seconds) {
+        usage.setIdleSeconds(entry, seconds);
     }
 
-    public void setIdleSeconds(Entry entry, long seconds) {
-        entry.setLastUse((int) (nowMs() / 1000 - Math.min(seconds, Header.USE_MASK)));
+    public long idleSeconds(Entry entry) {
+        return usage.idleSeconds(entry);
     }
 
     /** A key's value, or null if there is none. Refuses a value of another type. */
@@ -190,7 +174,7 @@ public final class Keyspace {
     public @Nullable Entry read(Slice key) {
         Entry entry = inspect(key);
         if (entry != null) {
-            entry.setLastUse(useClock);
+            usage.touch(entry);
         }
         return entry;
     }
@@ -200,7 +184,7 @@ public final class Keyspace {
         Entry entry = find(selected, key);
         if (entry == null) {
             counters.misses++;
-            observer.onMiss(selected, key);
+            writes.observer.onMiss(selected, key);
         } else {
             counters.hits++;
         }
@@ -270,7 +254,7 @@ public final class Keyspace {
         Entry entry = nextView()
                 .create(databases[selected], key, memory.hash(key), newWord(Encoding.STRING), string.length(), false);
         memory.write(entry.address(), string);
-        return new Edit<>(this, selected, key, entry, entry.as(ValueType.STRING), true);
+        return new Edit<>(writes, selected, key, entry, entry.as(ValueType.STRING), true);
     }
 
     /** Pulls into the processor's cache the places in the index that these new values will take when closed. */
@@ -287,10 +271,10 @@ public final class Keyspace {
     public void setString(Slice key, @Nullable Entry old, Slice value, long deadlineMs) {
         boolean timed = deadlineMs != Entry.NO_DEADLINE;
         if (old != null && old.length() == value.length() && !old.encoding().isLarge()) {
-            before(old);
+            writes.before(old);
             old.setDeadline(deadlineMs);
             old.setEncoding(Encoding.STRING);
-            old.setLastUse(useClock);
+            usage.touch(old);
             memory.write(old.address(), value);
         } else {
             Database database = databases[selected];
@@ -301,30 +285,37 @@ public final class Keyspace {
             Entry entry = nextView().create(database, key, hash, newWord(Encoding.STRING), value.length(), timed);
             memory.write(entry.address(), value);
             entry.setDeadline(deadlineMs);
-            link(selected, key, entry, old);
+            if (old != null) {
+                entry.setUse(usage.next(old.use()));
+            }
+            writes.link(selected, key, entry, old);
         }
-        after(selected, key, Event.SET);
+        writes.after(selected, key, Event.SET);
     }
 
     /** Tells observers of a second thing that the command did to a key, such as SET's EXPIRE. */
     public void also(Slice key, Event event) {
-        observer.onChange(selected, key, event);
+        writes.observer.onChange(selected, key, event);
     }
 
     /** Sets or, with {@link Entry#NO_DEADLINE}, clears the deadline of an entry that was just looked up. */
     public void setDeadline(Slice key, Entry entry, long deadlineMs) {
-        before(entry);
+        writes.before(entry);
         entry.setDeadline(deadlineMs);
-        entry.setLastUse(useClock);
-        after(selected, key, deadlineMs == Entry.NO_DEADLINE ? Event.PERSIST : Event.EXPIRE);
+        usage.touch(entry);
+        writes.after(selected, key, deadlineMs == Entry.NO_DEADLINE ? Event.PERSIST : Event.EXPIRE);
     }
 
     /** Returns whether the key was there. */
     public boolean delete(Slice key) {
+        return delete(key, Cause.DELETION);
+    }
+
+    public boolean delete(Slice key, Cause cause) {
         Entry entry = find(key);
         if (entry != null) {
-            remove(entry);
-            after(selected, key, Event.DEL);
+            writes.remove(entry, cause);
+            writes.after(selected, key, Event.DEL);
         }
         return entry != null;
     }
@@ -334,7 +325,7 @@ public final class Keyspace {
         long hash = memory.hash(toKey);
         Entry old = find(toDatabase, toKey, hash);
         Database target = databases[toDatabase];
-        before(entry);
+        writes.before(entry);
         target.deadlines.makeRoom();
         if (old == null) {
             target.table.makeRoom(hash);
@@ -342,108 +333,56 @@ public final class Keyspace {
         Entry moved = nextView().create(target, toKey, hash, entry.word(), entry.length(), entry.hasDeadline());
         memory.copy(entry.address(), moved.address(), entry.length());
         moved.setDeadline(entry.deadlineMs());
-        link(toDatabase, toKey, moved, old);
+        writes.link(toDatabase, toKey, moved, old);
         entry.unlink();
         memory.free(entry.block());
         if (old != null) {
-            observer.onChange(toDatabase, toKey, Event.NEW);
+            writes.observer.onChange(toDatabase, toKey, Event.NEW);
         }
-        after(selected, key, fromEvent);
-        after(toDatabase, toKey, toEvent);
+        writes.after(selected, key, fromEvent);
+        writes.after(toDatabase, toKey, toEvent);
     }
 
     public void flushAll() {
         for (int number = 0; number < databases.length; number++) {
-            flush(number);
+            flush(number, false);
         }
     }
 
     public void flush(int number) {
-        changed = true;
-        Database old = databases[number];
-        if (old.table.size() == 0) {
-            return;
-        }
-        observer.onAllKeys(number);
-        counters.changes += old.table.size();
-        if (snapshot != null && snapshot.needs(old)) {
-            databases[number] = new Database(memory);
-            snapshot.adopt(old);
-        } else {
-            // Freeing comes first, so that a flush works when memory is full.
-            old.release(newView());
-            databases[number] = new Database(memory);
-        }
+        flush(number, false);
+    }
+
+    /** Empties a database. If {@code lazily}, its memory is freed later. */
+    public void flush(int number, boolean lazily) {
+        writes.flush(number, lazily && !loading);
     }
 
     public void swap(int first, int second) {
-        changed = true;
-        counters.changes++;
-        if (first != second) {
-            observer.onAllKeys(first);
-            observer.onAllKeys(second);
-            Database database = databases[first];
-            databases[first] = databases[second];
-            databases[second] = database;
-            observer.onAllKeys(first);
-            observer.onAllKeys(second);
-        }
+        writes.swap(first, second);
     }
 
-    /**
-     * Shows about {@code count} entries, and returns the next cursor. A scan starts and ends at cursor 0, and shows every
-     * key that exists throughout. The visitor must not change the keyspace.
-     */
+    /** See {@link Walks#scan}. */
     public long scan(int number, long cursor, int count, Consumer<Entry> visitor) {
-        Database database = databases[number];
-        Entry view = newView();
-        List<Slice> due = new ArrayList<>();
-        long next = database.table.scan(cursor, count, block -> {
-            if (hasPassed(view.point(database, block).deadlineMs())) {
-                due.add(view.key());
-            } else {
-                visitor.accept(view);
-            }
-        });
-        due.forEach(key -> find(number, key));
-        return next;
+        return Walks.scan(this, number, cursor, count, visitor);
     }
 
     /** Shows every stored entry. The visitor must not change the keyspace. */
     public void forEachEvenIfDue(int number, Consumer<Entry> visitor) {
-        Database database = databases[number];
-        Entry view = newView();
-        long cursor = 0;
-        do {
-            cursor = database.table.scan(cursor, 1024, block -> visitor.accept(view.point(database, block)));
-        } while (cursor != 0);
+        Walks.forEachEvenIfDue(this, number, visitor);
     }
 
     public @Nullable Slice randomKey() {
-        Database database = databases[selected];
-        while (database.table.size() > 0) {
-            Slice key = Header.LAYOUT.key(memory, database.table.random());
-            if (find(key) != null) {
-                return key;
-            }
-        }
-        return null;
+        return Walks.randomKey(this);
     }
 
     /** Starts a view of the data as it is now, which later changes do not disturb. Call it between transactions. */
     public Snapshot beginSnapshot(Snapshot.Output output) {
-        assert snapshot == null;
-        epoch ^= Header.EPOCH;
-        snapshot = new Snapshot(this, databases.clone(), epoch, output);
-        return snapshot;
+        return writes.beginSnapshot(output);
     }
 
     public @Nullable Snapshot snapshot() {
-        return snapshot;
-    }
-
-    void endSnapshot() {
-        snapshot = null;
+        return writes.snapshot();
     }
 
     Database database(int number) {
@@ -454,41 +393,8 @@ public final class Keyspace {
         return new Entry(memory, limits, databases[0]);
     }
 
-    void expire(int database, Slice key, Entry entry) {
-        remove(entry);
-        counters.expired++;
-        effects.logRemoval(database, key);
-        observer.onChange(database, key, Event.EXPIRED);
-    }
-
-    void finishEdit(int database, Slice key, Entry entry, Event event, boolean emptied) {
-        if (emptied) {
-            remove(entry);
-        }
-        after(database, key, event);
-        if (emptied) {
-            observer.onChange(database, key, Event.DEL);
-        }
-    }
-
-    void install(int database, Slice key, Entry entry, Event event, boolean mayReplace) {
-        Entry old = mayReplace ? find(database, key, entry.hash()) : null;
-        if (entry.value().size() > 0) {
-            link(database, key, entry, old);
-            if (old != null && (event == Event.COPY_TO || event == Event.RESTORE)) {
-                observer.onChange(database, key, Event.NEW); // To Redis, these bring another key and not just a value.
-            }
-            after(database, key, event);
-            return;
-        }
-        entry.free();
-        if (old != null) {
-            remove(old);
-            after(database, key, Event.DEL);
-        }
-    }
-
-    private @Nullable Entry find(int number, Slice key, long hash) {
+    @Nullable
+    Entry find(int number, Slice key, long hash) {
         Database database = databases[number];
         long block = database.table.find(key, hash);
         if (block == 0) {
@@ -496,7 +402,7 @@ public final class Keyspace {
         }
         Entry entry = nextView().point(database, block, hash);
         if (hasPassed(entry.deadlineMs())) {
-            expire(number, key, entry);
+            writes.expire(number, key, entry);
             return null;
         }
         return entry;
@@ -504,52 +410,19 @@ public final class Keyspace {
 
     private <T extends Value> Edit<T> open(Slice key, Entry entry, ValueType<T> type) {
         T value = entry.as(type);
-        before(entry);
-        entry.setLastUse(useClock);
-        collectionOpened |= type != ValueType.STRING;
-        return new Edit<>(this, selected, key, entry, value, false);
+        writes.before(entry);
+        usage.touch(entry);
+        writes.collectionOpened |= type != ValueType.STRING;
+        return new Edit<>(writes, selected, key, entry, value, false);
     }
 
     private <T extends Value> Edit<T> draft(int database, Slice key, long hash, ValueType<T> type, boolean mayReplace) {
         Entry entry = nextView().create(databases[database], key, hash, newWord(type.firstEncoding()), 0, false);
-        return new Edit<>(this, database, key, entry, type.view(entry), mayReplace);
-    }
-
-    private void link(int database, Slice key, Entry entry, @Nullable Entry old) {
-        if (old != null) {
-            before(old);
-            entry.linkInPlaceOf(old);
-            return;
-        }
-        try {
-            entry.link();
-        } catch (OutOfSpace e) {
-            entry.free();
-            throw e;
-        }
-        observer.onChange(database, key, Event.NEW);
-    }
-
-    private void remove(Entry entry) {
-        before(entry);
-        entry.unlink();
-        entry.free();
-    }
-
-    private void before(Entry entry) {
-        if (snapshot != null) {
-            snapshot.preserve(entry);
-        }
-    }
-
-    private void after(int database, Slice key, Event event) {
-        changed = true;
-        counters.changes++;
-        observer.onChange(database, key, event);
+        return new Edit<>(writes, database, key, entry, type.view(entry), mayReplace);
     }
 
     private long newWord(Encoding encoding) {
-        return Header.withLastUse(Header.withEncoding(epoch, encoding), useClock);
+        return Header.withUse(Header.withEncoding(writes.epoch(), encoding), usage.first());
     }
 
     private Entry nextView() {

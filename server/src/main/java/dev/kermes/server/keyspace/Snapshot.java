@@ -4,7 +4,6 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.types.Elements;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * meets every entry that stays in its table, and an entry cannot leave without passing the hook, so at the end nothing
  * is owed. That is why a snapshot that nobody wants any more must still finish its walk.
  *
- * The tables are bound to their numbers at the start, so SWAPDB does not matter, and a flush hands its table over.
+ * The tables are bound to their numbers at the start, so SWAPDB does not matter, and a flushed one is freed only at the end.
  *
  * A large collection is written over many steps, as the one "open" value. Its bytes must lie together in the file, so
  * whatever the hook writes meanwhile is marked as an aside. A command that would change a large owed collection can ask
@@ -62,7 +61,6 @@ public final class Snapshot {
     private final long epoch;
     private final Entry view;
     private final ArrayDeque<Queued> queue = new ArrayDeque<>();
-    private final List<Database> adopted = new ArrayList<>();
     private final LongConsumer collector = this::collect;
     private long[] batch = new long[2 * STEP_ENTRIES];
     private int batchSize;
@@ -105,8 +103,7 @@ public final class Snapshot {
         } else if (walking < databases.size()) {
             walk(databases.get(walking));
         } else {
-            adopted.forEach(database -> database.release(view));
-            keyspace.endSnapshot();
+            keyspace.writes.endSnapshot();
             return false;
         }
         return true;
@@ -144,11 +141,6 @@ public final class Snapshot {
 
     boolean needs(Database database) {
         return databases.contains(database);
-    }
-
-    /** Takes over a flushed database, to free it at the end. */
-    void adopt(Database database) {
-        adopted.add(database);
     }
 
     private void walk(Database database) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Hands out blocks from slabs, and slabs from arenas, within a budget. */
@@ -15,6 +16,7 @@ final class Allocator {
     private static final int FIRST_ARENA = 4 << 20;
 
     private static final int LARGEST_SHARED = Arena.SIZE / 4;
+    private static final int GARBAGE_STEPS = 16;
     static final int LARGEST_BLOCK = Integer.MAX_VALUE - Arena.PAGE;
 
     /** Each arena's bytes by its number, which is all that reading and writing need. */
@@ -25,6 +27,7 @@ final class Allocator {
     private final @Nullable Slab[] withRoom = new Slab[SizeClasses.COUNT];
     private final MappedByteBuffer released = (MappedByteBuffer) ByteBuffer.allocateDirect(0);
     private final long budget;
+    private BooleanSupplier garbage = () -> false;
     private long reserved;
     private long occupied;
     private long used;
@@ -34,6 +37,10 @@ final class Allocator {
         this.budget = budget;
         arenas = new Arena[(int) Math.min(budget / FIRST_ARENA + 16, Address.MAX_ARENAS)];
         buffers = new MappedByteBuffer[arenas.length];
+    }
+
+    void setGarbage(BooleanSupplier garbage) {
+        this.garbage = garbage;
     }
 
     long budget() {
@@ -57,9 +64,12 @@ final class Allocator {
         Slab slab = size <= SizeClasses.LARGEST ? withRoom[SizeClasses.of(size)] : null;
         if (slab == null) {
             slab = newSlab(size, mayReserve);
-            if (slab == null) {
-                return 0;
-            }
+        }
+        if (slab == null && size <= SizeClasses.LARGEST) {
+            slab = withRoom[SizeClasses.of(size)]; // The search for pages may have freed such a block.
+        }
+        if (slab == null) {
+            return 0;
         }
         long block = slab.take();
         used += slab.blockSize;
@@ -188,9 +198,13 @@ final class Allocator {
         }
         int sizeClass = size <= SizeClasses.LARGEST ? SizeClasses.of(size) : Slab.NO_CLASS;
         int pages = sizeClass == Slab.NO_CLASS ? (size - 1) / Arena.PAGE + 1 : SizeClasses.slabPages(sizeClass);
+        if (mayReserve) {
+            collect((long) pages * Arena.PAGE, GARBAGE_STEPS);
+        }
         Slab slab = carve(pages, sizeClass, mayReserve);
         if (slab == null && mayReserve) {
-            // At the budget, pages that were being emptied or kept spare are needed after all.
+            // At the budget, pages that were waiting to be freed, being emptied or kept spare are needed after all.
+            collect(Long.MAX_VALUE, Integer.MAX_VALUE);
             if (compacting) {
                 endCompaction();
             }
@@ -202,6 +216,15 @@ final class Allocator {
             link(slab);
         }
         return slab;
+    }
+
+    /** Whoever takes pages first frees as much garbage, so that no client can make it faster than it goes. */
+    private void collect(long bytes, int steps) {
+        long goal = used - bytes;
+        int step = 0;
+        while (step < steps && used > goal && garbage.getAsBoolean()) {
+            step++;
+        }
     }
 
     private @Nullable Slab carve(int pages, int sizeClass, boolean mayReserve) {

@@ -9,6 +9,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.nio.MappedByteBuffer;
 import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
 
 /**
  * The off-heap memory of one server: blocks, and the bytes in them. An address is a long to which an offset can be
@@ -46,6 +47,11 @@ public final class Memory implements AutoCloseable {
         return random;
     }
 
+    /** Names what frees some of the blocks that nothing needs any more, and says whether there were any. */
+    public void setGarbage(BooleanSupplier garbage) {
+        allocator.setGarbage(garbage);
+    }
+
     /** The most that will be taken from the system. */
     public long budget() {
         return allocator.budget();
@@ -69,6 +75,11 @@ public final class Memory implements AutoCloseable {
     /** Whether so many more bytes would leave a reserve, also of whole pages, for what a command needs beyond them. */
     public boolean hasRoomFor(long bytes) {
         return used() + bytes <= budget() - budget() / 8 && occupied() + bytes <= budget() - budget() / 16;
+    }
+
+    /** Whether a few small blocks can be had, even when the reserve is nearly gone. */
+    public boolean hasRoomForSlabs() {
+        return occupied() <= budget() - budget() / 32;
     }
 
     /** Throws {@link OutOfSpace} if there is no room, so allocate before changing anything. */

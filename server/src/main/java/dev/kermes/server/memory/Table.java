@@ -218,17 +218,18 @@ public final class Table {
         return (long) ((double) bytesAndItems[0] * scale) + (depth == 0 ? 0 : memory.capacity(directory));
     }
 
-    /** Passes every item to {@code freer}, and frees the table, apart from its header. */
-    public void release(LongConsumer freer) {
-        long cursor = 0;
-        do {
-            long segment = segmentOf(cursor << CURSOR_SHIFT);
-            cursor = scan(cursor, SEGMENT_SLOTS, freer);
-            memory.free(Segment.block(segment));
-        } while (cursor != 0);
-        if (depth > 0) {
+    /**
+     * Passes one segment's items to {@code freer}, frees the segment, and returns the next cursor. Back at 0, the whole
+     * table is freed, apart from its header.
+     */
+    public long release(long cursor, LongConsumer freer) {
+        long segment = segmentOf(cursor << CURSOR_SHIFT);
+        long next = scan(cursor, SEGMENT_SLOTS, freer);
+        memory.free(Segment.block(segment));
+        if (next == 0 && depth > 0) {
             memory.free(directory);
         }
+        return next;
     }
 
     private long search(@Nullable Slice key, long hash) {

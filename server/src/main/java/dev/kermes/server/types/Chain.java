@@ -2,6 +2,7 @@ package dev.kermes.server.types;
 
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.memory.Steps;
 import dev.kermes.server.types.ChunkRing.Place;
 
 /**
@@ -46,7 +47,7 @@ final class Chain {
                 }
                 cell.resize(CELL_BYTES);
             } catch (OutOfSpace e) {
-                ring.release();
+                Steps.finish(ring::release);
                 throw e;
             }
             memory.putLong(header + SIZE, packed.count());
@@ -68,7 +69,7 @@ final class Chain {
         try {
             packed.fill(ring.point(header).borrow(0));
             cell.setEncoding(Encoding.PACKED_LIST);
-            ring.release();
+            Steps.finish(ring::release);
             return true;
         } catch (OutOfSpace e) {
             refresh();

@@ -1,6 +1,7 @@
 package dev.kermes.server.types;
 
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
 
 /**
  * A chain's chunks, in order: a ring of slots, each a block's address (8 bytes), its length in use (4), and the chunk's
@@ -202,11 +203,17 @@ final class ChunkRing {
         return memory.capacity(memory.getLong(header)) + bytes * count() / Math.max(seen, 1);
     }
 
-    void release() {
-        for (int number = count() - 1; number >= 0; number--) {
+    /** As {@link Value#release}. */
+    long release(long cursor) {
+        int end = (int) Math.min(count(), cursor + Steps.BLOCKS);
+        for (int number = (int) cursor; number < end; number++) {
             free(number);
         }
+        if (end < count()) {
+            return end;
+        }
         memory.free(memory.getLong(header));
+        return 0;
     }
 
     /** A power of two. */

@@ -123,9 +123,7 @@ public final class Hash implements Named {
     }
 
     @Override
-    public void release() {
-        if (members != null) {
-            members.release();
-        }
+    public long release(long cursor) {
+        return members == null ? 0 : members.release(cursor);
     }
 }

@@ -2,6 +2,7 @@ package dev.kermes.server.types;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
 import dev.kermes.server.memory.Table;
 import java.util.function.Consumer;
 
@@ -47,7 +48,7 @@ final class Members {
                 filler.accept(members);
                 cell.resize(cellBytes);
             } catch (RuntimeException e) {
-                members.release();
+                Steps.finish(members::release);
                 throw e;
             }
             memory.copy(header, cell.address(), Table.HEADER_BYTES);
@@ -151,8 +152,8 @@ final class Members {
         return table.compact(cursor, memory::relocate);
     }
 
-    void release() {
-        table.release(memory::free);
+    long release(long cursor) {
+        return table.release(cursor, memory::free);
     }
 
     private long newItem(Slice name, int valueLength) {

@@ -138,7 +138,9 @@ final class PackedRanking implements Ranking {
     }
 
     @Override
-    public void release() {}
+    public long release(long cursor) {
+        return 0;
+    }
 
     private int positionOf(long rank) {
         return packed.skip(Packed.FIRST, 2 * (int) rank);

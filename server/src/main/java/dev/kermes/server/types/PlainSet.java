@@ -126,10 +126,8 @@ public final class PlainSet implements Operand {
     }
 
     @Override
-    public void release() {
-        if (members != null) {
-            members.release();
-        }
+    public long release(long cursor) {
+        return members == null ? 0 : members.release(cursor);
     }
 
     private boolean hasIntegers() {

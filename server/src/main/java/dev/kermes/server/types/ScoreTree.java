@@ -2,6 +2,7 @@ package dev.kermes.server.types;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -109,15 +110,16 @@ final class ScoreTree {
         return compactLeaf(header, rank, mover);
     }
 
-    /** Frees the nodes, and not the items. */
     long footprint(int samples) {
         return root() == 0 ? 0 : footprint(root(), samples);
     }
 
-    void release() {
-        if (root() != 0) {
-            release(root());
+    /** Frees some nodes, and no items. Returns whether any are left, after which the tree is good for nothing else. */
+    boolean releaseSome() {
+        if (root() != 0 && release(root(), Steps.BLOCKS) >= 0) {
+            setRoot(0);
         }
+        return root() != 0;
     }
 
     /** Unless {@code item} is 0, the count stops short of it. */
@@ -316,11 +318,20 @@ final class ScoreTree {
         return memory.capacity(node) + below * children / Math.max(seen, 1);
     }
 
-    private void release(long node) {
-        for (int index = 0; !isLeaf(node) && index < count(node); index++) {
-            release(child(node, index));
+    /** Frees up to so many nodes, the last first. Returns how many more it could have, or -1 if this one is left. */
+    private int release(long node, int nodes) {
+        int left = nodes;
+        while (!isLeaf(node) && count(node) > 0) {
+            left = release(child(node, count(node) - 1), left);
+            if (left < 0) {
+                return left;
+            }
+            memory.putInt(node, count(node) - 1);
         }
-        memory.free(node);
+        if (left > 0) {
+            memory.free(node);
+        }
+        return left - 1;
     }
 
     /** Which child holds a rank, counted from the start of the branch. */

@@ -97,7 +97,7 @@ public final class ScoredSet implements Ranking {
     }
 
     @Override
-    public void release() {
-        ranking.release();
+    public long release(long cursor) {
+        return ranking.release(cursor);
     }
 }

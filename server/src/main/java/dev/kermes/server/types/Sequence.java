@@ -188,10 +188,8 @@ public final class Sequence implements Value {
     }
 
     @Override
-    public void release() {
-        if (large) {
-            chain.ring.release();
-        }
+    public long release(long cursor) {
+        return large ? chain.ring.release(cursor) : 0;
     }
 
     private void export(Chunk chunk, Elements to) {

@@ -99,5 +99,7 @@ public final class Text implements Value {
     }
 
     @Override
-    public void release() {}
+    public long release(long cursor) {
+        return 0;
+    }
 }

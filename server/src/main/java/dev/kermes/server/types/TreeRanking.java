@@ -3,6 +3,7 @@ package dev.kermes.server.types;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.memory.Steps;
 import dev.kermes.server.memory.Table;
 import java.util.function.LongUnaryOperator;
 
@@ -45,7 +46,7 @@ final class TreeRanking implements Ranking {
                     members -> packed.exportAll(new TreeRanking(memory, members, tree)));
             memory.copy(header, cell.address() + Table.HEADER_BYTES, ScoreTree.HEADER_BYTES);
         } catch (RuntimeException e) {
-            tree.release();
+            Steps.finish(cursor -> tree.releaseSome() ? 1 : 0);
             throw e;
         } finally {
             memory.free(header);
@@ -154,9 +155,8 @@ final class TreeRanking implements Ranking {
     }
 
     @Override
-    public void release() {
-        tree.release();
-        members.release();
+    public long release(long cursor) {
+        return tree.releaseSome() ? TABLE_PHASE : members.release(cursor & ~TABLE_PHASE);
     }
 
     private void add(Slice member, long hash, double score) {

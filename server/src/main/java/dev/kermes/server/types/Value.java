@@ -30,6 +30,10 @@ public interface Value extends Elements {
     /** The bytes of the blocks outside the cell. Beyond about so many samples, the rest is estimated. */
     long footprint(int samples);
 
-    /** Frees the blocks outside the cell. */
-    void release();
+    /**
+     * Frees up to about a thousand of the blocks outside the cell, and returns the next cursor. The walk starts and ends
+     * at 0. Once it has started, nothing else is called, this view is kept and the cell stays where it is, so progress
+     * may be recorded there too. It must not allocate.
+     */
+    long release(long cursor);
 }

@@ -60,7 +60,7 @@ class TableTest {
         }
         List.copyOf(model.keySet()).forEach(this::remove);
         assertThat(memory.used()).as("an emptied table is small again").isLessThan(100);
-        table.release(memory::free);
+        Steps.finish(cursor -> table.release(cursor, memory::free));
         assertThat(memory.used()).isEqualTo(Table.HEADER_BYTES);
     }
 

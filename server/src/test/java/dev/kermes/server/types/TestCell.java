@@ -1,6 +1,7 @@
 package dev.kermes.server.types;
 
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
 
 /** A cell in a block of its own. It moves at every resize, so that a view which keeps a stale address fails. */
 final class TestCell extends Cell {
@@ -47,7 +48,7 @@ final class TestCell extends Cell {
 
     /** Frees the value and the cell, after which memory should hold nothing of them. */
     void free() {
-        ValueType.of(encoding).view(this).release();
+        Steps.finish(ValueType.of(encoding).view(this)::release);
         memory().free(block);
     }
 }

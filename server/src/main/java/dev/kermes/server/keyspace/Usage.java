@@ -1,0 +1,121 @@
+package dev.kermes.server.keyspace;
+
+import java.util.SplittableRandom;
+import java.util.function.LongSupplier;
+
+/** How recently or how often each key is used, which is what eviction goes by. */
+/*
+ * An entry has 31 bits for this, in one of two forms. Normally they are the time of its last use, in 64ths of a second,
+ * which wraps after 194 days. Under an LFU policy they are a mark, that time in seconds (48 days), and a counter. Either
+ * form can be read as the other, so a change of policy needs no pass over the keys.
+ *
+ * The counter is logarithmic: the higher it is, the less likely that a use raises it. It loses one for each period
+ * without a use, which is worked out when it is read.
+ */
+public final class Usage {
+    private static final int TICK_BITS = 6;
+    private static final int TICKS = (1 << 30) - 1;
+    private static final int COUNTED = 1 << 30;
+    private static final int SECONDS = (1 << 22) - 1;
+    private static final int COUNTER_BITS = 8;
+    private static final int COUNTER = (1 << COUNTER_BITS) - 1;
+
+    /** Above zero, so that a new key outranks those that have long been idle. */
+    private static final int FIRST_COUNT = 5;
+
+    public long logFactor;
+    public long decayMinutes;
+
+    private final LongSupplier nowMs;
+    private final SplittableRandom random;
+    private boolean counting;
+    private boolean touching = true;
+    private long ticks;
+
+    Usage(LongSupplier nowMs, SplittableRandom random) {
+        this.nowMs = nowMs;
+        this.random = random;
+    }
+
+    /** Whether uses are counted, and not only timed. */
+    public boolean isCounting() {
+        return counting;
+    }
+
+    public void setCounting(boolean counting) {
+        this.counting = counting;
+    }
+
+    /** While this is off, commands leave no trace on the keys that they use. */
+    public void setTouching(boolean touching) {
+        this.touching = touching;
+    }
+
+    public long idleSeconds(Entry entry) {
+        tick();
+        return idleTicks(entry.use()) >>> TICK_BITS;
+    }
+
+    public void setIdleSeconds(Entry entry, long seconds) {
+        if (!counting) {
+            tick();
+            entry.setUse((int) (ticks - (Math.min(seconds, TICKS >>> TICK_BITS) << TICK_BITS)) & TICKS);
+        }
+    }
+
+    public int frequency(Entry entry) {
+        tick();
+        return count(entry.use());
+    }
+
+    public void setFrequency(Entry entry, int count) {
+        if (counting) {
+            entry.setUse(counted(count));
+        }
+    }
+
+    /** Reads the clock. Lookups do not, since that would slow them. */
+    void tick() {
+        ticks = (nowMs.getAsLong() << TICK_BITS) / 1000;
+    }
+
+    /** The bits of a new key. */
+    int first() {
+        return counting ? counted(FIRST_COUNT) : (int) ticks & TICKS;
+    }
+
+    /** The bits of a key after one more use. */
+    int next(int use) {
+        return !touching ? use : counting ? counted(raised(count(use))) : (int) ticks & TICKS;
+    }
+
+    void touch(Entry entry) {
+        entry.setUse(next(entry.use()));
+    }
+
+    /** Lower for a key that is less worth keeping. It rises only when the key is used. */
+    long worth(int use) {
+        long lastUse = ticks - idleTicks(use);
+        return counting ? ((long) count(use) << 48) + lastUse : lastUse;
+    }
+
+    private int raised(int count) {
+        boolean rises = count <= FIRST_COUNT || random.nextLong((count - FIRST_COUNT) * logFactor + 1) == 0;
+        return rises ? Math.min(count + 1, COUNTER) : count;
+    }
+
+    private int count(int use) {
+        long periods = decayMinutes == 0 ? 0 : (idleTicks(use) >>> TICK_BITS) / (60 * decayMinutes);
+        return (int) Math.max(0, ((use & COUNTED) == 0 ? FIRST_COUNT : use & COUNTER) - periods);
+    }
+
+    private int counted(int count) {
+        return COUNTED | ((int) (ticks >>> TICK_BITS) & SECONDS) << COUNTER_BITS | count;
+    }
+
+    private long idleTicks(int use) {
+        return (use & COUNTED) == 0
+                ? (ticks - use) & TICKS
+                : (ticks - ((long) (use >>> COUNTER_BITS) << TICK_BITS)) & (((SECONDS + 1L) << TICK_BITS) - 1);
+    }
+}

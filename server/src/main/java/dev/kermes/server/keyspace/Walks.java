@@ -1,0 +1,50 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Steps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The ways to meet keys without knowing their names. */
+final class Walks {
+    private Walks() {}
+
+    /**
+     * Shows about {@code count} entries, and returns the next cursor. A scan starts and ends at cursor 0, and shows every
+     * key that exists throughout. The visitor must not change the keyspace.
+     */
+    static long scan(Keyspace keys, int number, long cursor, int count, Consumer<Entry> visitor) {
+        Database database = keys.database(number);
+        Entry view = keys.newView();
+        List<Slice> due = new ArrayList<>();
+        long next = database.table.scan(cursor, count, block -> {
+            if (keys.hasPassed(view.point(database, block).deadlineMs())) {
+                due.add(view.key());
+            } else {
+                visitor.accept(view);
+            }
+        });
+        due.forEach(key -> keys.find(number, key));
+        return next;
+    }
+
+    static void forEachEvenIfDue(Keyspace keys, int number, Consumer<Entry> visitor) {
+        Database database = keys.database(number);
+        Entry view = keys.newView();
+        Steps.finish(cursor ->
+                database.table.scan(cursor, Steps.BLOCKS, block -> visitor.accept(view.point(database, block))));
+    }
+
+    static @Nullable Slice randomKey(Keyspace keys) {
+        Database database = keys.database(keys.selected());
+        while (database.table.size() > 0) {
+            Slice key = Header.LAYOUT.key(keys.memory(), database.table.random());
+            if (keys.find(key) != null) {
+                return key;
+            }
+        }
+        return null;
+    }
+}

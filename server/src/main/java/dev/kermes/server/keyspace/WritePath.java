@@ -1,0 +1,219 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.keyspace.Reclaimer.Cause;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.memory.Steps;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one way in which data changes. Every change passes {@link #before}, for a running snapshot, and {@link #after},
+ * for observers and the log.
+ */
+final class WritePath {
+    final Counters counters;
+    Observer observer = Observer.NONE;
+
+    // What the running command has done.
+    boolean changed;
+    boolean collectionOpened;
+
+    private final Keyspace keyspace;
+    private final Memory memory;
+    private final Effects effects;
+    private final Reclaimer reclaimer;
+    private final Database[] databases;
+
+    /** Databases that were flushed while the snapshot still needed them. */
+    private final List<Database> held = new ArrayList<>();
+
+    private @Nullable Snapshot snapshot;
+    private long epoch;
+
+    WritePath(Keyspace keyspace, Database[] databases) {
+        this.keyspace = keyspace;
+        this.databases = databases;
+        memory = keyspace.memory();
+        effects = keyspace.effects();
+        counters = keyspace.counters();
+        reclaimer = keyspace.reclaimer();
+    }
+
+    void begin() {
+        changed = false;
+        collectionOpened = false;
+    }
+
+    void before(Entry entry) {
+        if (snapshot != null) {
+            snapshot.preserve(entry);
+        }
+    }
+
+    void after(int database, Slice key, Event event) {
+        changed = true;
+        counters.changes++;
+        observer.onChange(database, key, event);
+    }
+
+    void link(int database, Slice key, Entry entry, @Nullable Entry old) {
+        if (old != null) {
+            before(old);
+            entry.linkInPlaceOf(old);
+            reclaimer.discard(old, Cause.REPLACEMENT);
+            return;
+        }
+        try {
+            entry.link();
+        } catch (OutOfSpace e) {
+            entry.free();
+            throw e;
+        }
+        observer.onChange(database, key, Event.NEW);
+    }
+
+    void remove(Entry entry, Cause cause) {
+        before(entry);
+        entry.unlink();
+        reclaimer.discard(entry, cause);
+    }
+
+    void expire(int database, Slice key, Entry entry) {
+        counters.expired++;
+        drop(database, key, entry, Cause.EXPIRY, Event.EXPIRED);
+    }
+
+    void evict(int database, Slice key, Entry entry) {
+        counters.evicted++;
+        drop(database, key, entry, Cause.EVICTION, Event.EVICTED);
+    }
+
+    void finishEdit(int database, Slice key, Entry entry, Event event, boolean emptied) {
+        if (emptied) {
+            remove(entry, Cause.REPLACEMENT);
+        }
+        after(database, key, event);
+        if (emptied) {
+            observer.onChange(database, key, Event.DEL);
+        }
+    }
+
+    /** Stores a value that was built outside the database. */
+    void install(int database, Slice key, Entry entry, Event event, boolean mayReplace) {
+        Entry old = mayReplace ? keyspace.find(database, key, entry.hash()) : null;
+        if (entry.value().size() > 0) {
+            // To Redis, these bring another key and not just a value.
+            boolean anotherKey = event == Event.COPY_TO || event == Event.RESTORE;
+            if (old != null && !anotherKey) {
+                entry.setUse(keyspace.usage().next(old.use()));
+            }
+            link(database, key, entry, old);
+            if (old != null && anotherKey) {
+                observer.onChange(database, key, Event.NEW);
+            }
+            after(database, key, event);
+            return;
+        }
+        entry.free();
+        if (old != null) {
+            remove(old, Cause.REPLACEMENT);
+            after(database, key, Event.DEL);
+        }
+    }
+
+    void flush(int number, boolean lazily) {
+        changed = true;
+        Database old = databases[number];
+        if (old.table.size() == 0) {
+            return;
+        }
+        observer.onAllKeys(number);
+        counters.changes += old.table.size();
+        if (snapshot != null && snapshot.needs(old)) {
+            databases[number] = new Database(memory);
+            held.add(old);
+        } else if (lazily && memory.hasRoomForSlabs()) {
+            databases[number] = new Database(memory);
+            reclaimer.discard(old);
+        } else {
+            // Freeing comes first, so that a flush works when memory is full.
+            Entry view = keyspace.newView();
+            Steps.finish(cursor ->
+                    old.release(cursor, block -> view.point(old, block).free()));
+            databases[number] = new Database(memory);
+        }
+    }
+
+    void swap(int first, int second) {
+        changed = true;
+        counters.changes++;
+        if (first != second) {
+            observer.onAllKeys(first);
+            observer.onAllKeys(second);
+            Database database = databases[first];
+            databases[first] = databases[second];
+            databases[second] = database;
+            observer.onAllKeys(first);
+            observer.onAllKeys(second);
+        }
+    }
+
+    /**
+     * Logs a failed command's keys as they are now, unless it cannot have changed them. That is slow, but right for every
+     * command, and only a lack of memory or a bug leads here.
+     */
+    void logAsTheyAre(int database, List<Slice> keys) {
+        if (!changed && !collectionOpened) {
+            return;
+        }
+        Rebuilder rebuilder = new Rebuilder(effects::log);
+        effects.beginTransaction();
+        try {
+            for (Slice key : keys) {
+                Entry entry = keyspace.find(database, key);
+                effects.log("DEL", key);
+                if (entry != null && entry.value().size() == 0) {
+                    remove(entry, Cause.REPLACEMENT);
+                } else if (entry != null) {
+                    entry.value().exportAll(rebuilder.begin(entry));
+                    rebuilder.end();
+                }
+                after(database, key, Event.RESTORE);
+            }
+        } finally {
+            effects.endTransaction(); // Left open, it would take every later write with it at the next start.
+        }
+    }
+
+    long epoch() {
+        return epoch;
+    }
+
+    @Nullable
+    Snapshot snapshot() {
+        return snapshot;
+    }
+
+    Snapshot beginSnapshot(Snapshot.Output output) {
+        assert snapshot == null;
+        epoch ^= Header.EPOCH;
+        snapshot = new Snapshot(keyspace, databases.clone(), epoch, output);
+        return snapshot;
+    }
+
+    void endSnapshot() {
+        snapshot = null;
+        held.forEach(reclaimer::discard);
+        held.clear();
+    }
+
+    /** Removes a key that goes of its own accord, which is no change by the running command. */
+    private void drop(int database, Slice key, Entry entry, Cause cause, Event event) {
+        remove(entry, cause);
+        effects.logRemoval(database, key);
+        observer.onChange(database, key, event);
+    }
+}
