@@ -15,6 +15,7 @@ import java.net.SocketException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import javax.net.SocketFactory;
 
 /**
  * A RESP client that shares no code with the product, so that it can judge it. Each char stands for one byte.
@@ -48,8 +49,12 @@ public final class Client implements AutoCloseable {
     private final OutputStream out;
 
     public Client(int port) {
+        this(SocketFactory.getDefault(), port);
+    }
+
+    public Client(SocketFactory sockets, int port) {
         try {
-            socket = new Socket(InetAddress.getLoopbackAddress(), port);
+            socket = sockets.createSocket(InetAddress.getLoopbackAddress(), port);
             socket.setTcpNoDelay(true);
             socket.setSoTimeout(60_000);
             in = new BufferedInputStream(socket.getInputStream());

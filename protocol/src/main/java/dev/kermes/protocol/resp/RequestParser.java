@@ -18,7 +18,11 @@ public final class RequestParser {
     public static final int MAX_INLINE_BYTES = 64 << 10;
     public static final int MAX_ARGUMENTS = 1 << 24;
 
+    private static final int STRANGER_ARGUMENTS = 10;
+    private static final int STRANGER_BULK_BYTES = 16 << 10;
+
     private long maxBulkBytes = DEFAULT_MAX_BULK_BYTES;
+    private int maxArguments = MAX_ARGUMENTS;
 
     // How much of an incomplete request has been checked, so that the next call need not start over.
     private int checkedBytes;
@@ -29,6 +33,13 @@ public final class RequestParser {
 
     public void setMaxBulkBytes(long maxBulkBytes) {
         this.maxBulkBytes = maxBulkBytes;
+        maxArguments = MAX_ARGUMENTS;
+    }
+
+    /** Allows only what a client needs to authenticate, until the next {@link #setMaxBulkBytes}. */
+    public void limitToStranger() {
+        maxBulkBytes = STRANGER_BULK_BYTES;
+        maxArguments = STRANGER_ARGUMENTS;
     }
 
     /**
@@ -50,8 +61,8 @@ public final class RequestParser {
         if (at == INCOMPLETE) {
             return INCOMPLETE;
         }
-        if (announced > MAX_ARGUMENTS) {
-            throw invalidLength(start, start);
+        if (announced > maxArguments) {
+            throw outOfBounds(start, start);
         }
         int count = (int) Math.max(announced, 0);
         at = readArguments(bytes, start, at, end, count, request);
@@ -76,7 +87,7 @@ public final class RequestParser {
             }
             int body = readHeader(bytes, start, at, end);
             if (body != INCOMPLETE && (announced < 0 || announced > maxBulkBytes)) {
-                throw invalidLength(start, at);
+                throw outOfBounds(start, at);
             }
             if (body == INCOMPLETE || announced > end - body - 2) {
                 checkedBytes = at - start;
@@ -130,6 +141,14 @@ public final class RequestParser {
             throw invalidLength(start, header);
         }
         return at + 2;
+    }
+
+    private ProtocolException outOfBounds(int start, int header) {
+        if (maxArguments != STRANGER_ARGUMENTS || announced < 0) {
+            return invalidLength(start, header);
+        }
+        return new ProtocolException(
+                header == start ? "unauthenticated multibulk length" : "unauthenticated bulk length", header - start);
     }
 
     private static ProtocolException invalidLength(int start, int header) {

@@ -18,6 +18,15 @@ public interface Link {
         return true;
     }
 
+    default boolean isUnix() {
+        return false;
+    }
+
+    /** The socket's number in the process, or -1 if that cannot be told. */
+    default int descriptor() {
+        return -1;
+    }
+
     /** False once the client has stopped sending, or is being dropped. */
     default boolean isAlive() {
         return true;

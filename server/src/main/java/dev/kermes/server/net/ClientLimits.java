@@ -61,11 +61,14 @@ final class ClientLimits {
         return totalBytes;
     }
 
+    /** Whether it has yet to authenticate. */
+    boolean isStranger(Connection connection) {
+        return !connection.session.isAuthenticated()
+                && !config.requirepass.get().isEmpty();
+    }
+
     boolean allowsInput(Connection connection, int count) {
-        long limit =
-                connection.session.isAuthenticated() || config.requirepass.get().isEmpty()
-                        ? queryBytes
-                        : UNAUTHENTICATED_BYTES;
+        long limit = isStranger(connection) ? UNAUTHENTICATED_BYTES : queryBytes;
         if ((long) connection.inbox.size() + connection.session.queuedBytes() + count > limit) {
             stats.queryLimitDrops++;
             drop(connection, "it reached the query buffer limit of " + limit + " bytes");

@@ -12,13 +12,13 @@ import dev.kermes.server.commands.Link;
 import dev.kermes.server.commands.Session;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.util.NetUtil;
-import java.net.InetSocketAddress;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,12 +44,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     long overSoftLimitSinceMs;
     long lastSentMs;
 
-    private final SocketChannel channel;
+    private final Channel channel;
     private final Connections connections;
     private final ByteQueue replies;
     private final RequestParser parser = new RequestParser();
-    private final InetSocketAddress remote;
-    private final InetSocketAddress local;
+    private final Peer peer;
     private int receivedThisTurn;
     private boolean reading = true;
     private boolean inputEnded;
@@ -60,11 +59,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     /** Whole requests may be left in the inbox. */
     private boolean backlog;
 
-    Connection(SocketChannel channel, Connections connections) {
+    Connection(Channel channel, Peer peer, Connections connections) {
         this.channel = channel;
         this.connections = connections;
-        remote = channel.remoteAddress();
-        local = channel.localAddress();
+        this.peer = peer;
         session = connections.sessions.open(this);
         replies = session.output().queue();
     }
@@ -91,7 +89,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof ChannelInputShutdownEvent) {
+        if (event instanceof ChannelInputShutdownEvent || event instanceof SslCloseCompletionEvent) {
             inputEnded = true;
             wake();
         }
@@ -119,11 +117,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     /** Runs the requests that have arrived, as far as this turn allows. */
     void serve(Batch batch, Dispatcher dispatcher, long maxBulkBytes) {
-        parser.setMaxBulkBytes(maxBulkBytes);
         long quotaEnd = inbox.start + 2L * TURN_BYTES;
         postponed = false;
+        inbox.pinned = true;
         try {
             while (isRunnable() && inbox.start <= quotaEnd) {
+                parser.setMaxBulkBytes(maxBulkBytes);
+                if (connections.limits.isStranger(this)) {
+                    parser.limitToStranger();
+                }
                 int count = batch.fill(parser, inbox, session.database());
                 if (!run(batch, count, dispatcher)) {
                     parser.reset(); // It may have looked beyond the request that comes next now.
@@ -137,6 +139,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             // Parsing or queueing a request: a command that runs has its own, more careful, handling.
             connections.onFailure(this, e);
         } finally {
+            inbox.pinned = false;
             inbox.rewindIfEmpty();
         }
     }
@@ -217,17 +220,27 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     @Override
     public String address() {
-        return NetUtil.toSocketAddressString(remote);
+        return peer.address();
     }
 
     @Override
     public String localAddress() {
-        return NetUtil.toSocketAddressString(local);
+        return peer.localAddress();
     }
 
     @Override
     public boolean isLoopback() {
-        return remote.getAddress().isLoopbackAddress();
+        return peer.isLoopback();
+    }
+
+    @Override
+    public boolean isUnix() {
+        return !(channel instanceof SocketChannel);
+    }
+
+    @Override
+    public int descriptor() {
+        return peer.descriptor();
     }
 
     @Override

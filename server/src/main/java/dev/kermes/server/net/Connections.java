@@ -11,7 +11,9 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Prefetcher;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
-import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.NotSslRecordException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.InstantSource;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** All clients, and the part of a turn that is theirs: run the commands, flush the log, and only then send replies. */
 public final class Connections implements Upkeep {
@@ -120,8 +123,8 @@ public final class Connections implements Upkeep {
         served.clear();
     }
 
-    void accept(SocketChannel channel) {
-        Connection connection = new Connection(channel, this);
+    void accept(Channel channel, Peer peer) {
+        Connection connection = new Connection(channel, peer, this);
         connection.lastSentMs = clock.millis();
         connection.overSoftLimitSinceMs = connection.lastSentMs;
         all.add(connection);
@@ -151,6 +154,10 @@ public final class Connections implements Upkeep {
     }
 
     void onFailure(Connection connection, Throwable cause) {
+        if (cause instanceof DecoderException) {
+            log.verbose("TLS with " + connection.address() + " failed: " + tlsReason(cause));
+            return;
+        }
         if (cause instanceof IOException || cause instanceof UncheckedIOException) {
             log.verbose("Connection to " + connection.address() + " failed: " + cause.getMessage());
             return;
@@ -170,6 +177,11 @@ public final class Connections implements Upkeep {
             connection.inbox.clear();
         }
         dropped.clear();
+    }
+
+    /** Netty would quote the client's bytes, which may be a password that was sent in the clear. */
+    private static @Nullable String tlsReason(Throwable failure) {
+        return failure.getCause() instanceof NotSslRecordException ? "it does not speak TLS" : failure.getMessage();
     }
 
     private void refuse(Connection connection, String error) {

@@ -28,19 +28,18 @@ public final class EventLoop implements Executor, AutoCloseable {
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private boolean stopped;
 
-    private EventLoop(Transport transport, Config config, Connections connections) {
+    private EventLoop(Transport transport, Config config, Connections connections, Log log) {
         this.transport = transport;
         this.connections = connections;
-        ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
-        io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(allocator));
-        listeners = new Listeners(io, transport, allocator, config, connections);
+        io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(ByteBufAllocator.DEFAULT));
+        listeners = new Listeners(new Binder(io, transport, config, log), config, connections, log);
     }
 
     public static EventLoop create(Config config, Connections connections, Log log) {
         for (Transport transport : Transport.allowedBy(config.transport.get())) {
             try {
                 if (transport.isAvailable()) {
-                    return new EventLoop(transport, config, connections);
+                    return new EventLoop(transport, config, connections, log);
                 }
             } catch (RuntimeException e) {
                 // A kernel can have io_uring and still refuse a ring, for one under a limit on locked memory.
@@ -52,11 +51,16 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     public void listen(Log log) {
         io.runNow();
-        listeners.open(log);
+        listeners.open();
     }
 
     public int port() {
         return listeners.port();
+    }
+
+    /** Which of {@code tcp}, {@code unix} and {@code tls} it listens for. */
+    public List<String> listenerKinds() {
+        return listeners.kinds();
     }
 
     public String transport() {
@@ -115,7 +119,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         connections.closeAll();
         // With io_uring a socket closes only after its reads are cancelled, and ending the loop sooner leaves it open.
         long startNs = System.nanoTime();
-        while (!(listeners.areClosed() && connections.areClosed()) && System.nanoTime() - startNs < CLOSING_NS) {
+        while (!connections.areClosed() && System.nanoTime() - startNs < CLOSING_NS) {
             io.run(UPKEEP_NS);
         }
         var terminated = io.shutdownGracefully(0, 1, TimeUnit.SECONDS);

@@ -14,13 +14,16 @@ final class Inbox {
     int start;
     int end;
 
+    /** Parsed requests point into the bytes, and a command that polls for input must find them where they were. */
+    boolean pinned;
+
     int size() {
         return end - start;
     }
 
     /** The capacity after {@link #add} of so many bytes. Growing by half keeps the copying linear. */
     int capacityFor(int count) {
-        long needed = (long) size() + count;
+        long needed = (long) (pinned ? end : size()) + count;
         boolean fits = count <= bytes.length - end || (needed <= bytes.length && start >= size() / 2);
         return fits ? bytes.length : (int) Math.min(Math.max(needed + needed / 2, 256), MAX_BYTES);
     }
@@ -30,10 +33,11 @@ final class Inbox {
         if (count > bytes.length - end) {
             int capacity = capacityFor(count);
             byte[] target = capacity == bytes.length ? bytes : new byte[capacity];
-            System.arraycopy(bytes, start, target, 0, size());
+            int to = pinned ? start : 0;
+            System.arraycopy(bytes, start, target, to, size());
             bytes = target;
-            end = size();
-            start = 0;
+            end = to + size();
+            start = to;
         }
         received.getBytes(received.readerIndex(), bytes, end, count);
         end += count;

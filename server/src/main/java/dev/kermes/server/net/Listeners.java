@@ -1,168 +1,124 @@
 package dev.kermes.server.net;
 
-import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.config.Setting;
 import dev.kermes.server.log.Log;
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelFutureListener;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.ManualIoEventLoop;
-import io.netty.channel.WriteBufferWaterMark;
-import io.netty.channel.socket.SocketChannel;
-import io.netty.channel.uring.IoUringChannelOption;
-import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
-/** The listening sockets. */
+/** The ways in: plain TCP, TLS and a Unix socket, kept in line with their directives. */
 final class Listeners {
-    /** The kernel frees the port of a killed io_uring server a moment after its process is gone. */
-    private static final long PATIENCE_NS = TimeUnit.MILLISECONDS.toNanos(1500);
-
-    private final ManualIoEventLoop loop;
+    private final Binder binder;
     private final Config config;
-    private final ServerBootstrap bootstrap;
-    private final List<Channel> channels = new ArrayList<>();
-    private int port;
+    private final Connections connections;
+    private final Port plain;
+    private final Port secure;
 
-    Listeners(
-            ManualIoEventLoop loop,
-            Transport transport,
-            ByteBufAllocator allocator,
-            Config config,
-            Connections connections) {
-        this.loop = loop;
+    /** Its thread starts with the first handshake, which would otherwise hold up all clients for milliseconds. */
+    private final ExecutorService handshakes =
+            Executors.newSingleThreadExecutor(task -> new Thread(task, "kermes-tls"));
+
+    private @Nullable Channel unix;
+    private @Nullable Tls tls;
+    private boolean open;
+
+    Listeners(Binder binder, Config config, Connections connections, Log log) {
+        this.binder = binder;
         this.config = config;
-        port = config.port.get().intValue();
-        bootstrap = new ServerBootstrap()
-                .group(loop)
-                .channelFactory(transport.listeners())
-                .option(ChannelOption.SO_REUSEADDR, true)
-                .option(ChannelOption.SO_BACKLOG, config.tcpBacklog.get().intValue())
-                .option(ChannelOption.ALLOCATOR, allocator)
-                .childOption(ChannelOption.ALLOCATOR, allocator)
-                .childOption(ChannelOption.TCP_NODELAY, true)
-                .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
-                .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(32 << 10, 128 << 10))
-                .childHandler(new ChannelInitializer<SocketChannel>() {
-                    @Override
-                    protected void initChannel(SocketChannel channel) {
-                        int idleSeconds = (int) Math.min(config.tcpKeepalive.get(), Short.MAX_VALUE);
-                        if (idleSeconds > 0) {
-                            channel.config().setKeepAlive(true).setOption(transport.keepIdleOption(), idleSeconds);
-                        }
-                        connections.accept(channel);
-                    }
-                });
-        if (transport == Transport.IO_URING) {
-            bootstrap.childOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, Transport.BUFFER_GROUP);
-        } else if (transport == Transport.NIO) {
-            // Only a further read tells NIO that a client's last bytes were its last, and it must know before a push.
-            bootstrap.childOption(
-                    ChannelOption.RECVBUF_ALLOCATOR,
-                    new AdaptiveRecvByteBufAllocator()
-                            .respectMaybeMoreData(false)
-                            .maxMessagesPerRead(16));
+        this.connections = connections;
+        plain = new Port(binder, client -> connections.accept(client, Peer.overTcp(client)), log);
+        secure = new Port(binder, this::greetSecurely, log);
+        for (Setting<?> setting : List.of(config.port, config.tlsPort, config.bind)) {
+            setting.follow(value -> whileOpen(this::listenOnPorts));
         }
+        // Setting one of these to the value that it has reads renewed certificates.
+        config.byName().forEach((name, setting) -> {
+            if (name.startsWith("tls-") && setting != config.tlsPort) {
+                setting.follow(value -> whileOpen(this::readTls));
+            }
+        });
     }
 
-    /** The port, which the system chose if the directive said 0. */
+    /** The plain port, which the system chose if the directive said 0; 0 if there is none. */
     int port() {
-        return port;
+        return plain.number();
     }
 
-    /** Listens on each address of {@code bind}. One that starts with a minus sign may be missing on this machine. */
-    void open(Log log) {
-        for (String address : config.bind.get()) {
-            boolean optional = address.startsWith("-");
-            String name = optional ? address.substring(1) : address;
-            String host = name.equals("*") ? "0.0.0.0" : name.equals("::*") ? "::" : name;
-            if (channels.stream().anyMatch(Listeners::coversEverything)) {
-                break;
-            }
-            ChannelFuture bound = bind(new InetSocketAddress(host, port));
-            Throwable failure = bound.cause();
-            if (failure == null) {
-                bound.channel().pipeline().addLast(new AcceptFailures(log));
-            }
-            if (failure != null && (!optional || isTaken(failure))) {
-                throw new BadSetting("Failed listening on port " + port + " (" + name + "): " + reason(failure));
-            }
-            if (failure != null) {
-                log.verbose("Not listening on " + name + ": " + reason(failure));
-            }
+    /** Redis's words for the ways that are open. */
+    List<String> kinds() {
+        List<String> kinds = new ArrayList<>();
+        if (plain.number() != 0) {
+            kinds.add("tcp");
         }
-        if (channels.isEmpty()) {
-            throw new BadSetting("Failed listening on port " + port + ": bind names no address of this machine");
+        if (unix != null) {
+            kinds.add("unix");
         }
+        if (secure.number() != 0) {
+            kinds.add("tls");
+        }
+        return kinds;
+    }
+
+    void open() {
+        listenOnPorts();
+        if (hasUnixSocket()) {
+            Path path = config.dir.get().resolve(config.unixsocket.get());
+            unix = UnixSocket.listen(
+                    binder,
+                    path,
+                    config.unixsocketperm.get().intValue(),
+                    client -> connections.accept(client, Peer.overUnix(client, path)));
+        }
+        open = true;
     }
 
     void close() {
-        channels.forEach(channel -> channel.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE));
+        open = false;
+        plain.close();
+        secure.close();
+        if (unix != null) {
+            binder.close(unix);
+        }
+        handshakes.shutdown();
     }
 
-    boolean areClosed() {
-        return channels.stream().allMatch(channel -> channel.closeFuture().isDone());
-    }
-
-    private ChannelFuture bind(InetSocketAddress address) {
-        long startNs = System.nanoTime();
-        while (true) {
-            ChannelFuture bound = bootstrap.bind(address);
-            while (!bound.isDone()) {
-                loop.runNow();
-            }
-            if (bound.isSuccess()) {
-                channels.add(bound.channel());
-                port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
-            }
-            if (bound.isSuccess() || !isTaken(bound.cause()) || System.nanoTime() - startNs > PATIENCE_NS) {
-                return bound;
-            }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+    private void whileOpen(Runnable change) {
+        if (open) {
+            change.run();
         }
     }
 
-    /** Java's wildcard socket serves both IPv4 and IPv6, so a second address would collide with it. */
-    private static boolean coversEverything(Channel channel) {
-        return ((InetSocketAddress) channel.localAddress()).getAddress().isAnyLocalAddress();
+    private void listenOnPorts() {
+        int port = config.port.get().intValue();
+        int tlsPort = config.tlsPort.get().intValue();
+        if (secure.number() == 0) {
+            readTls();
+        }
+        // Whoever turns the plain port off beside another way in must not get a free one instead.
+        boolean plainIsOff = port == 0 && (tlsPort != 0 || hasUnixSocket());
+        plain.listen(plainIsOff ? Port.NONE : port, config.bind.get(), !open);
+        secure.listen(tlsPort == 0 ? Port.NONE : tlsPort, config.bind.get(), !open);
     }
 
-    /** One line a second at most, where Netty would print a stack trace for each failure. */
-    private static final class AcceptFailures extends ChannelInboundHandlerAdapter {
-        private final Log log;
-        private long quietUntilNs = System.nanoTime();
-
-        AcceptFailures(Log log) {
-            this.log = log;
-        }
-
-        @Override
-        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-            if (System.nanoTime() - quietUntilNs >= 0) {
-                quietUntilNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
-                log.warning("Failed accepting a client: " + reason(cause));
-            }
+    private void readTls() {
+        if (config.tlsPort.get() != 0) {
+            tls = new Tls(config);
         }
     }
 
-    private static boolean isTaken(Throwable failure) {
-        return reason(failure).contains("in use");
+    private void greetSecurely(Channel client) throws GeneralSecurityException {
+        client.pipeline().addLast(Objects.requireNonNull(tls).accept(handshakes));
+        connections.accept(client, Peer.overTcp(client));
     }
 
-    private static String reason(Throwable failure) {
-        String message = failure.getMessage();
-        return message == null
-                ? "no such address"
-                : message.substring(message.lastIndexOf(':') + 1).strip();
+    private boolean hasUnixSocket() {
+        return !config.unixsocket.get().toString().isEmpty();
     }
 }

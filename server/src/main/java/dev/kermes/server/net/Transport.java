@@ -9,20 +9,28 @@ import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerDomainSocketChannel;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.kqueue.KQueue;
 import io.netty.channel.kqueue.KQueueIoHandler;
+import io.netty.channel.kqueue.KQueueServerDomainSocketChannel;
 import io.netty.channel.kqueue.KQueueServerSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioChannelOption;
+import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.channel.uring.IoUring;
 import io.netty.channel.uring.IoUringBufferRingConfig;
 import io.netty.channel.uring.IoUringChannelOption;
 import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringIoHandlerConfig;
+import io.netty.channel.uring.IoUringServerDomainSocketChannel;
 import io.netty.channel.uring.IoUringServerSocketChannel;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -93,6 +101,19 @@ enum Transport {
             case KQUEUE -> KQueueServerSocketChannel::new;
             case NIO -> NioServerSocketChannel::new;
         };
+    }
+
+    ChannelFactory<ServerChannel> unixListeners() {
+        return switch (this) {
+            case IO_URING -> IoUringServerDomainSocketChannel::new;
+            case EPOLL -> EpollServerDomainSocketChannel::new;
+            case KQUEUE -> KQueueServerDomainSocketChannel::new;
+            case NIO -> NioServerDomainSocketChannel::new;
+        };
+    }
+
+    SocketAddress address(Path socket) {
+        return this == NIO ? UnixDomainSocketAddress.of(socket) : new DomainSocketAddress(socket.toString());
     }
 
     /** The option for how long a connection may be silent before the kernel probes it. Kqueue ignores it. */

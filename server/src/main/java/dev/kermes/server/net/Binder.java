@@ -1,0 +1,126 @@
+package dev.kermes.server.net;
+
+import dev.kermes.server.config.Config;
+import dev.kermes.server.log.Log;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.uring.IoUringChannelOption;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.concurrent.TimeUnit;
+
+/** Opens and closes listening sockets on one transport, and returns only when that is done. */
+final class Binder {
+    /** Sets up a client's socket. */
+    interface Greeter {
+        void greet(Channel client) throws GeneralSecurityException;
+    }
+
+    private final ManualIoEventLoop loop;
+    private final Transport transport;
+    private final Config config;
+    private final Log log;
+
+    Binder(ManualIoEventLoop loop, Transport transport, Config config, Log log) {
+        this.loop = loop;
+        this.transport = transport;
+        this.config = config;
+        this.log = log;
+    }
+
+    /** A {@link BindException} means that the port is taken. */
+    Channel tcp(InetSocketAddress address, Greeter greeter) throws IOException {
+        ServerBootstrap bootstrap = new ServerBootstrap()
+                .channelFactory(transport.listeners())
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childOption(ChannelOption.TCP_NODELAY, true);
+        return bind(bootstrap, address, client -> {
+            int idleSeconds = (int) Math.min(config.tcpKeepalive.get(), Short.MAX_VALUE);
+            if (idleSeconds > 0) {
+                client.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+                client.config().setOption(transport.keepIdleOption(), idleSeconds);
+            }
+            greeter.greet(client);
+        });
+    }
+
+    Channel unix(Path path, Greeter greeter) throws IOException {
+        return bind(new ServerBootstrap().channelFactory(transport.unixListeners()), transport.address(path), greeter);
+    }
+
+    void close(Channel listener) {
+        var unused = await(listener.close()); // A socket that fails to close is gone all the same.
+    }
+
+    private Channel bind(ServerBootstrap bootstrap, SocketAddress address, Greeter greeter) throws IOException {
+        bootstrap
+                .group(loop)
+                .option(ChannelOption.SO_BACKLOG, config.tcpBacklog.get().intValue())
+                .option(ChannelOption.ALLOCATOR, ByteBufAllocator.DEFAULT)
+                .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(32 << 10, 128 << 10))
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel client) throws GeneralSecurityException {
+                        client.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+                        greeter.greet(client);
+                    }
+                });
+        if (transport == Transport.IO_URING) {
+            bootstrap.childOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, Transport.BUFFER_GROUP);
+        } else if (transport == Transport.NIO) {
+            // Only a further read tells NIO that a client's last bytes were its last, and it must know before a push.
+            bootstrap.childOption(
+                    ChannelOption.RECVBUF_ALLOCATOR,
+                    new AdaptiveRecvByteBufAllocator()
+                            .respectMaybeMoreData(false)
+                            .maxMessagesPerRead(16));
+        }
+        ChannelFuture bound = await(bootstrap.bind(address));
+        if (!bound.isSuccess()) {
+            String reason = reason(bound.cause());
+            throw reason.contains("in use") ? new BindException(reason) : new IOException(reason);
+        }
+        bound.channel().pipeline().addLast(new AcceptFailures());
+        return bound.channel();
+    }
+
+    private ChannelFuture await(ChannelFuture future) {
+        while (!future.isDone()) {
+            loop.runNow();
+        }
+        return future;
+    }
+
+    private static String reason(Throwable failure) {
+        String message = failure.getMessage();
+        return message == null
+                ? "no such address"
+                : message.substring(message.lastIndexOf(':') + 1).strip();
+    }
+
+    /** One line a second at most, where Netty would print a stack trace for each failure. */
+    private final class AcceptFailures extends ChannelInboundHandlerAdapter {
+        private long quietUntilNs = System.nanoTime();
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            if (System.nanoTime() - quietUntilNs >= 0) {
+                quietUntilNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
+                log.warning("Failed accepting a client: " + reason(cause));
+            }
+        }
+    }
+}

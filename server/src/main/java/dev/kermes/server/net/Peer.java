@@ -1,0 +1,31 @@
+package dev.kermes.server.net;
+
+import io.netty.channel.Channel;
+import io.netty.channel.unix.UnixChannel;
+import io.netty.util.NetUtil;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+
+/**
+ * The two ends of a client's socket, as CLIENT LIST shows them.
+ *
+ * @param descriptor -1 where the transport hides it
+ */
+record Peer(String address, String localAddress, boolean isLoopback, int descriptor) {
+    static Peer overTcp(Channel channel) {
+        InetSocketAddress remote = (InetSocketAddress) channel.remoteAddress();
+        return new Peer(
+                NetUtil.toSocketAddressString(remote),
+                NetUtil.toSocketAddressString((InetSocketAddress) channel.localAddress()),
+                remote.getAddress().isLoopbackAddress(),
+                descriptorOf(channel));
+    }
+
+    static Peer overUnix(Channel channel, Path socket) {
+        return new Peer(socket + ":0", socket + ":0", true, descriptorOf(channel));
+    }
+
+    private static int descriptorOf(Channel channel) {
+        return channel instanceof UnixChannel unix ? unix.fd().intValue() : -1;
+    }
+}

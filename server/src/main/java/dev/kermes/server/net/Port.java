@@ -1,0 +1,98 @@
+package dev.kermes.server.net;
+
+import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.log.Log;
+import io.netty.channel.Channel;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** One TCP port, listened on at each address of {@code bind}. */
+final class Port {
+    static final int NONE = -1;
+
+    /** The kernel frees the port of a killed io_uring server a moment after its process is gone. */
+    private static final long PATIENCE_NS = TimeUnit.MILLISECONDS.toNanos(1500);
+
+    private final Binder binder;
+    private final Binder.Greeter greeter;
+    private final Log log;
+    private final List<Channel> channels = new ArrayList<>();
+    private List<String> addresses = List.of();
+    private int number;
+
+    Port(Binder binder, Binder.Greeter greeter, Log log) {
+        this.binder = binder;
+        this.greeter = greeter;
+        this.log = log;
+    }
+
+    /** 0 while it does not listen. */
+    int number() {
+        return channels.isEmpty() ? 0 : number;
+    }
+
+    /** Moves to a port, to {@link #NONE}, or with 0 to a free one. If that fails, it listens nowhere. */
+    void listen(int wanted, List<String> at, boolean patient) {
+        if (!channels.isEmpty() && at.equals(addresses) && (wanted == number || wanted == 0)) {
+            return;
+        }
+        close();
+        number = wanted == 0 ? Math.max(number, 0) : wanted;
+        addresses = at;
+        for (int i = 0; i < at.size() && wanted != NONE && !coversEverything(); i++) {
+            open(at.get(i), System.nanoTime() + (patient ? PATIENCE_NS : 0));
+        }
+        if (channels.isEmpty() && wanted != NONE && !at.isEmpty()) {
+            throw new BadSetting("Failed listening on port " + number + ": bind names no address of this machine");
+        }
+    }
+
+    void close() {
+        channels.forEach(binder::close);
+        channels.clear();
+    }
+
+    /** An address that starts with a minus sign may be missing on this machine. */
+    private void open(String address, long deadlineNs) {
+        boolean optional = address.startsWith("-");
+        String name = optional ? address.substring(1) : address;
+        String host = name.equals("*") ? "0.0.0.0" : name.equals("::*") ? "::" : name;
+        try {
+            Channel channel = bind(new InetSocketAddress(host, number), deadlineNs);
+            channels.add(channel);
+            number = ((InetSocketAddress) channel.localAddress()).getPort();
+        } catch (IOException e) {
+            if (!optional || e instanceof BindException) {
+                close();
+                throw new BadSetting("Failed listening on port " + number + " (" + name + "): " + e.getMessage());
+            }
+            log.verbose("Not listening on " + name + ": " + e.getMessage());
+        }
+    }
+
+    private Channel bind(InetSocketAddress address, long deadlineNs) throws IOException {
+        while (true) {
+            try {
+                return binder.tcp(address, greeter);
+            } catch (BindException taken) {
+                if (System.nanoTime() - deadlineNs >= 0) {
+                    throw taken;
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+            }
+        }
+    }
+
+    /** Java's wildcard socket serves both IPv4 and IPv6, so a second address would collide with it. */
+    private boolean coversEverything() {
+        return channels.stream()
+                .anyMatch(channel -> ((InetSocketAddress) channel.localAddress())
+                        .getAddress()
+                        .isAnyLocalAddress());
+    }
+}

@@ -1,0 +1,106 @@
+package dev.kermes.server.net;
+
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.tls.CipherSuites;
+import dev.kermes.protocol.tls.Credentials;
+import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.config.Setting;
+import io.netty.channel.ChannelHandler;
+import io.netty.handler.ssl.SslHandler;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Executor;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.TrustManager;
+import org.jspecify.annotations.Nullable;
+
+/** The server's side of TLS, as the directives and their files were when it was made. */
+final class Tls {
+    private static final List<String> PROTOCOLS = List.of("TLSv1.2", "TLSv1.3");
+
+    private final KeyManager[] identity;
+    private final TrustManager[] authorities;
+    private final SSLContext shared;
+    private final SSLParameters parameters;
+    private final boolean resumes;
+
+    /** Throws {@link BadSetting} if the directives or their files are of no use. */
+    Tls(Config config) {
+        Path certificate = file(config, config.tlsCertFile);
+        Path key = file(config, config.tlsKeyFile);
+        Path authorityFile = file(config, config.tlsCaCertFile);
+        Path authorityFolder = file(config, config.tlsCaCertDir);
+        String clients = config.tlsAuthClients.get();
+        if (certificate == null || key == null) {
+            throw failure("tls-cert-file and tls-key-file are both needed");
+        }
+        if (!clients.equals("no") && authorityFile == null && authorityFolder == null) {
+            throw failure("tls-auth-clients needs tls-ca-cert-file or tls-ca-cert-dir");
+        }
+        try {
+            identity = Credentials.identity(certificate, key, config.tlsKeyFilePass.get());
+            authorities = Credentials.authorities(authorityFile, authorityFolder);
+            shared = newContext();
+            parameters = shared.getDefaultSSLParameters();
+            parameters.setCipherSuites(CipherSuites.choose(
+                    parameters.getCipherSuites(), config.tlsCiphersuites.get(), config.tlsCiphers.get()));
+        } catch (GeneralSecurityException e) {
+            throw failure(String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            throw failure(DataFiles.describe(e));
+        }
+        parameters.setProtocols(protocols(config.tlsProtocols.get()));
+        parameters.setUseCipherSuitesOrder(config.tlsPreferServerCiphers.get());
+        if (clients.equals("yes")) {
+            parameters.setNeedClientAuth(true);
+        } else {
+            parameters.setWantClientAuth(clients.equals("optional"));
+        }
+        resumes = config.tlsSessionCaching.get();
+        shared.getServerSessionContext()
+                .setSessionCacheSize(config.tlsSessionCacheSize.get().intValue());
+        shared.getServerSessionContext()
+                .setSessionTimeout(config.tlsSessionCacheTimeout.get().intValue());
+    }
+
+    /** The handler for one client. The slow steps of its handshake run on the executor. */
+    ChannelHandler accept(Executor handshakes) throws GeneralSecurityException {
+        // Java has no switch for resuming, but no session outlives its context.
+        SSLEngine engine = (resumes ? shared : newContext()).createSSLEngine();
+        engine.setUseClientMode(false);
+        engine.setSSLParameters(parameters);
+        return new SslHandler(engine, handshakes);
+    }
+
+    private SSLContext newContext() throws GeneralSecurityException {
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(identity, authorities, null);
+        return context;
+    }
+
+    private static String[] protocols(String directive) {
+        List<String> named = Arrays.asList(directive.strip().split(" +", -1));
+        String[] chosen = PROTOCOLS.stream()
+                .filter(known -> directive.isBlank() || named.stream().anyMatch(known::equalsIgnoreCase))
+                .toArray(String[]::new);
+        if (chosen.length == 0 || !directive.matches("(?i)( *TLSv1(\\.[123])?)* *")) {
+            throw failure("tls-protocols must name TLSv1.2, TLSv1.3 or both");
+        }
+        return chosen;
+    }
+
+    private static @Nullable Path file(Config config, Setting<Path> setting) {
+        return setting.get().toString().isEmpty() ? null : config.dir.get().resolve(setting.get());
+    }
+
+    private static BadSetting failure(String reason) {
+        return new BadSetting("Unable to update TLS configuration: " + reason);
+    }
+}
