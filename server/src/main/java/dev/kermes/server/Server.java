@@ -1,6 +1,7 @@
 package dev.kermes.server;
 
 import dev.kermes.protocol.Version;
+import dev.kermes.server.acl.Accounts;
 import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.Dispatcher;
 import dev.kermes.server.commands.data.DataCommands;
@@ -36,7 +37,8 @@ final class Server implements Closeable, Persistence.Loop {
         Keyspace keys = new Keyspace(
                 memory, limits, host.clock(), config.databases.get().intValue());
         Expirer expirer = new Expirer(keys);
-        Commands commands = new Commands(config, keys, expirer, host.clock(), log);
+        Accounts accounts = new Accounts(config);
+        Commands commands = new Commands(config, keys, expirer, accounts, host.clock(), log);
         DataCommands.register(commands, config, limits);
         persistence = new Persistence(config, keys, commands, host.files(), host.clock(), log);
         assert commands.handlers.missing().isEmpty() : commands.handlers.missing();

@@ -135,7 +135,7 @@ public final class Args {
         return Objects.requireNonNull(spec);
     }
 
-    Request request() {
+    public Request request() {
         return request;
     }
 

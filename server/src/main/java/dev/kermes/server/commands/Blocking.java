@@ -188,6 +188,11 @@ public final class Blocking {
 
     private void serve(Waiter waiter) {
         Session session = waiter.session;
+        String refusal = session.refusal(waiter.command.spec(), waiter.command.request(), User.Context.TOPLEVEL);
+        if (refusal != null) {
+            release(waiter, refusal);
+            return;
+        }
         RespWriter reply = session.output();
         long replyStart = reply.queue().size();
         session.beginCommand();

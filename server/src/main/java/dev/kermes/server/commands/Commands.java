@@ -15,6 +15,7 @@ public final class Commands {
     public final Stats stats = new Stats();
     public final Info info = new Info();
     public final LatencyEvents latency;
+    public final Users users;
     public final Sessions sessions;
     public final Runner runner;
     public final Blocking blocking;
@@ -25,12 +26,13 @@ public final class Commands {
     private final Monitors monitors;
     private final Transactions transactions;
 
-    public Commands(Config config, Keyspace keys, Expirer expirer, InstantSource clock, Log log) {
+    public Commands(Config config, Keyspace keys, Expirer expirer, Users users, InstantSource clock, Log log) {
         this.config = config;
         this.keys = keys;
         this.log = log;
         latency = new LatencyEvents(clock);
-        sessions = new Sessions(config, clock);
+        this.users = users;
+        sessions = new Sessions(users, clock);
         Meter meter = new Meter(config, stats, latency, clock, log);
         runner = new Runner(handlers, keys, meter, log);
         blocking = new Blocking(keys, runner);
@@ -51,7 +53,7 @@ public final class Commands {
         info.register(handlers);
         new InfoSections(config, keys, sessions, stats).addTo(info, watches, blocking, pubSub);
         Diagnosis.register(this, config, keys, meter);
-        new ConnectionCommands(config, keys, sessions).register(handlers);
+        new ConnectionCommands(keys, users, sessions).register(handlers);
         new ClientCommands(keys, sessions, blocking).register(handlers);
         new ConfigCommands(config, stats).register(handlers);
         CatalogueCommands.register(handlers);

@@ -3,22 +3,18 @@ package dev.kermes.server.commands;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Version;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
-import java.security.MessageDigest;
 
 /** The commands that greet, test and set up a connection. */
 final class ConnectionCommands {
-    private static final String DEFAULT_USER = "default";
-
-    private final Config config;
     private final Keyspace keys;
+    private final Users users;
     private final Sessions sessions;
 
-    ConnectionCommands(Config config, Keyspace keys, Sessions sessions) {
-        this.config = config;
+    ConnectionCommands(Keyspace keys, Users users, Sessions sessions) {
         this.keys = keys;
+        this.users = users;
         this.sessions = sessions;
     }
 
@@ -60,11 +56,12 @@ final class ConnectionCommands {
         if (args.count() > 3) {
             throw Refusal.syntax();
         }
-        if (args.count() == 2 && config.requirepass.get().isEmpty()) {
+        if (args.count() == 2 && !users.defaultUser().needsPassword()) {
             throw new Refusal("ERR AUTH <password> called without any password configured for the default user. Are you"
                     + " sure your configuration is correct?");
         }
-        authenticate(session, args.count() == 2 ? DEFAULT_USER : args.text(1), args.get(args.count() - 1));
+        authenticate(
+                session, args.count() == 2 ? users.defaultUser().name() : args.text(1), args.get(args.count() - 1));
         reply.ok();
     }
 
@@ -91,7 +88,7 @@ final class ConnectionCommands {
         if (user > 0) {
             authenticate(session, args.text(user), args.get(user + 1));
         }
-        if (!session.authenticated && !config.requirepass.get().isEmpty()) {
+        if (!session.isAuthenticated()) {
             throw new Refusal("NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO"
                     + " <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP"
                     + " protocol version at the same time");
@@ -119,13 +116,11 @@ final class ConnectionCommands {
         reply.array(0);
     }
 
-    private void authenticate(Session session, String user, Slice password) {
-        String required = config.requirepass.get();
-        boolean matches = required.isEmpty()
-                || MessageDigest.isEqual(password.toBytes(), Slice.of(required).toBytes());
-        if (!matches || !user.equals(DEFAULT_USER)) {
+    private void authenticate(Session session, String name, Slice password) {
+        User user = users.authenticate(session, name, password);
+        if (user == null) {
             throw new Refusal("WRONGPASS invalid username-password pair or user is disabled.");
         }
-        session.authenticated = true;
+        session.logIn(user);
     }
 }

@@ -65,11 +65,12 @@ final class Gate {
             return Args.wrongCount(spec).reply();
         }
         boolean unusual = !session.authenticated
+                || session.user.isRestricted()
                 || session.transaction != null
                 || session.isListening()
                 || spec.has(Flag.ADMIN)
                 || keys.isLoading();
-        String error = unusual ? checkState(session, spec) : null;
+        String error = unusual ? checkState(session, request, spec) : null;
         if (error != null || !spec.has(Flag.WRITE)) {
             return error;
         }
@@ -83,16 +84,19 @@ final class Gate {
         return storage.writeError();
     }
 
-    private @Nullable String checkState(Session session, CommandSpec spec) {
-        if (!session.authenticated
-                && !spec.has(Flag.NO_AUTH)
-                && !config.requirepass.get().isEmpty()) {
+    private @Nullable String checkState(Session session, Request request, CommandSpec spec) {
+        if (!session.isAuthenticated() && !spec.has(Flag.NO_AUTH)) {
             return "NOAUTH Authentication required.";
         }
         if (spec.name().startsWith("DEBUG") && !session.isPermitted(config.enableDebugCommand.get())) {
             return "ERR DEBUG command not allowed. If the enable-debug-command option is set to \"local\", you can run it"
                     + " from a local connection, otherwise you need to set this option in the configuration file, and"
                     + " then restart the server.";
+        }
+        String refusal =
+                session.refusal(spec, request, session.inTransaction() ? User.Context.MULTI : User.Context.TOPLEVEL);
+        if (refusal != null) {
+            return refusal;
         }
         if (session.subscriptions != null && !session.output().isResp3() && !WHILE_SUBSCRIBED.contains(spec.name())) {
             return "ERR Can't execute '" + spec.label().toLowerCase(Locale.ROOT)

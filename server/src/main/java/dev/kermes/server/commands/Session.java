@@ -1,8 +1,11 @@
 package dev.kermes.server.commands;
 
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the server remembers about one client. */
@@ -16,7 +19,8 @@ public final class Session {
     String name = "";
     String libraryName = "";
     String libraryVersion = "";
-    boolean authenticated;
+    User user = User.SYSTEM;
+    boolean authenticated = true;
     boolean monitoring;
 
     @Nullable
@@ -59,8 +63,41 @@ public final class Session {
         return database;
     }
 
+    public User user() {
+        return user;
+    }
+
+    /** False while it may do nothing but say who it is. */
     public boolean isAuthenticated() {
-        return authenticated;
+        return authenticated || (user.isEnabled() && !user.needsPassword());
+    }
+
+    /**
+     * Returns null if its user may run the request, whose count of words must be one that the command accepts. Otherwise
+     * records the attempt for ACL LOG, and returns the whole error reply.
+     */
+    public @Nullable String refusal(CommandSpec spec, Request request, User.Context context) {
+        return user.isRestricted() ? user.refusal(this, spec, request, context) : null;
+    }
+
+    /** Ends it: at once, or after the reply if it is its own command that asks. */
+    public void expel() {
+        closing = true;
+        if (!running) {
+            link.drop();
+        }
+    }
+
+    /** Whether all that it has subscribed to passes the test, which gets each name and whether that is a pattern. */
+    public boolean listensOnlyTo(BiPredicate<Slice, Boolean> test) {
+        for (Subscriptions.Kind kind : Subscriptions.Kind.values()) {
+            if (subscriptions != null
+                    && !subscriptions.of(kind).stream()
+                            .allMatch(name -> test.test(name, kind == Subscriptions.Kind.PATTERN))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Whether it waits in a command such as BLPOP. */
@@ -131,6 +168,17 @@ public final class Session {
         }
         heldMessages.setResp3(output.isResp3());
         return heldMessages;
+    }
+
+    void logIn(User user) {
+        this.user = user;
+        authenticated = true;
+    }
+
+    /** It stays in as the default user if that needs no password now, whatever it needs later. */
+    void logOut(User defaultUser) {
+        user = defaultUser;
+        authenticated = user.isEnabled() && !user.needsPassword();
     }
 
     void beginCommand() {

@@ -1,6 +1,5 @@
 package dev.kermes.server.commands;
 
-import dev.kermes.server.config.Config;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The connected clients. */
 public final class Sessions {
-    private final Config config;
+    private final Users users;
     private final InstantSource clock;
     private final Map<Long, Session> byId = new LinkedHashMap<>();
     private final List<Consumer<Session>> cleaners = new ArrayList<>();
     private long lastId;
 
-    public Sessions(Config config, InstantSource clock) {
-        this.config = config;
+    public Sessions(Users users, InstantSource clock) {
+        this.users = users;
         this.clock = clock;
     }
 
@@ -33,7 +32,7 @@ public final class Sessions {
 
     public Session open(Link link) {
         Session session = new Session(++lastId, link, clock.millis());
-        session.authenticated = config.requirepass.get().isEmpty();
+        session.logOut(users.defaultUser());
         byId.put(session.id, session);
         return session;
     }
@@ -57,7 +56,7 @@ public final class Sessions {
         session.database = 0;
         session.name = "";
         session.repliesToDrop = Math.max(0, session.repliesToDrop); // SKIP still drops RESET's own reply.
-        session.authenticated = config.requirepass.get().isEmpty();
+        session.logOut(users.defaultUser());
         session.output().setResp3(false);
     }
 
@@ -66,7 +65,7 @@ public final class Sessions {
         return byId.get(id);
     }
 
-    Collection<Session> all() {
+    public Collection<Session> all() {
         return Collections.unmodifiableCollection(byId.values());
     }
 }

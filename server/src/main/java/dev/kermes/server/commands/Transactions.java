@@ -82,6 +82,11 @@ final class Transactions {
         keys.effects().beginTransaction();
         try {
             for (Command command : transaction.commands()) {
+                String refusal = session.refusal(command.spec(), command.request(), User.Context.EXEC);
+                if (refusal != null) {
+                    runner.refuse(session, refusal);
+                    continue;
+                }
                 int database = session.database;
                 runner.run(session, command.spec(), command.request());
                 monitors.show(session, database, command.spec(), command.request());

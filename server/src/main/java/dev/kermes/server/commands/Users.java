@@ -1,0 +1,17 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.Slice;
+import org.jspecify.annotations.Nullable;
+
+/** What commands need of access control. */
+public interface Users {
+    /** The user of a session that has not said who it is. */
+    User defaultUser();
+
+    @Nullable
+    User find(String name);
+
+    /** Returns the user if it is enabled and the password is one of its own. Otherwise records the session's attempt. */
+    @Nullable
+    User authenticate(Session session, String name, Slice password);
+}
