@@ -49,7 +49,7 @@ public final class Main {
     private static int serve(List<String> arguments) {
         Log log = null;
         try {
-            Config config = ConfigReader.read(arguments);
+            Config config = ConfigReader.read(arguments, System.in);
             Log opened = new Log(logLines(config), InstantSource.system());
             log = isSet(config.logfile.get()) ? opened : null;
             run(config, opened);

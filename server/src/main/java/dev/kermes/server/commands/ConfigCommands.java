@@ -3,8 +3,10 @@ package dev.kermes.server.commands;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.config.Change;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.Setting;
+import dev.kermes.server.config.Setting.Trait;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import java.util.LinkedHashMap;
@@ -32,29 +34,32 @@ final class ConfigCommands {
     }
 
     private void get(Args args, Keyspace keys, RespWriter reply) {
-        Map<String, String> found = new LinkedHashMap<>();
+        Map<String, Setting<?>> settings = config.byName();
+        Map<String, Map.Entry<String, String>> found = new LinkedHashMap<>();
         for (Slice given : args.from(2)) {
             Slice pattern = Slice.of(given.toString().toLowerCase(Locale.ROOT));
             Glob glob = new Glob(pattern);
-            config.byName().forEach((name, setting) -> {
-                if (glob.matches(Slice.of(name))) {
-                    // A name that was spelled out comes back in the same letter case.
-                    found.put(name.equals(pattern.toString()) ? given.toString() : name, setting.show());
+            String exact = pattern.toString();
+            settings.forEach((name, setting) -> {
+                // A name that was spelled out comes back in the same letter case.
+                boolean spelledOut = name.equals(exact);
+                if (spelledOut || (!setting.is(Trait.HIDDEN) && glob.matches(Slice.of(name)))) {
+                    found.putIfAbsent(name, Map.entry(spelledOut ? given.toString() : name, setting.show()));
                 }
             });
         }
         reply.map(found.size());
-        found.forEach((name, value) -> {
-            reply.bulk(name);
-            reply.bulk(value);
-        });
+        for (Map.Entry<String, String> setting : found.values()) {
+            reply.bulk(setting.getKey());
+            reply.bulk(setting.getValue());
+        }
     }
 
     private void set(Args args, Session session, RespWriter reply) {
         if (args.count() % 2 != 0) {
             throw Refusal.syntax();
         }
-        Map<Setting<?>, String> wanted = new LinkedHashMap<>();
+        Change change = new Change();
         for (int i = 2; i < args.count(); i += 2) {
             Setting<?> setting = config.find(args.excerpt(i));
             if (setting == null) {
@@ -63,38 +68,26 @@ final class ConfigCommands {
             }
             try {
                 checkAccess(setting, session);
-                setting.parse(args.text(i + 1));
+                change.add(setting, args.text(i + 1));
             } catch (BadSetting e) {
                 throw failure(args.text(i), e.reason());
             }
-            if (wanted.put(setting, args.text(i + 1)) != null) {
-                throw failure(args.text(i), "duplicate parameter");
-            }
         }
-        apply(wanted);
+        try {
+            change.apply();
+        } catch (Change.Failed e) {
+            throw failure(e.name(), e.reason());
+        }
         reply.ok();
     }
 
     private void checkAccess(Setting<?> setting, Session session) {
-        if (setting.access() == Setting.Access.AT_START) {
-            throw new BadSetting("can't set immutable config");
-        }
-        if (setting.access() == Setting.Access.PROTECTED && !session.isPermitted(config.enableProtectedConfigs.get())) {
+        if (setting.is(Trait.PROTECTED) && !session.isPermitted(config.enableProtectedConfigs.get())) {
             throw new BadSetting("can't set protected config");
         }
-    }
-
-    private static void apply(Map<Setting<?>, String> wanted) {
-        Map<Setting<?>, String> before = new LinkedHashMap<>();
-        wanted.forEach((setting, text) -> {
-            before.put(setting, setting.show());
-            try {
-                setting.set(text);
-            } catch (BadSetting e) {
-                before.forEach(Setting::set);
-                throw failure(setting.names().get(0), e.reason());
-            }
-        });
+        if (setting.is(Trait.AT_START)) {
+            throw new BadSetting("can't set immutable config");
+        }
     }
 
     private static Refusal failure(String name, String reason) {

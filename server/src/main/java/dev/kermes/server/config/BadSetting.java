@@ -9,6 +9,10 @@ public final class BadSetting extends RuntimeException {
         this.reason = reason;
     }
 
+    static BadSetting wrongCount() {
+        return new BadSetting("wrong number of arguments");
+    }
+
     public String reason() {
         return reason;
     }

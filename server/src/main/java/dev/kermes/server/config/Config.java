@@ -1,89 +1,156 @@
 package dev.kermes.server.config;
 
-import static dev.kermes.server.config.Setting.Access.ANY_TIME;
-import static dev.kermes.server.config.Setting.Access.AT_START;
-import static dev.kermes.server.config.Setting.Access.PROTECTED;
+import static dev.kermes.server.config.Format.BYTES;
+import static dev.kermes.server.config.Format.COUNT;
+import static dev.kermes.server.config.Format.FILE_NAME;
+import static dev.kermes.server.config.Format.LARGE_COUNT;
+import static dev.kermes.server.config.Format.PATH;
+import static dev.kermes.server.config.Format.PERMISSION;
+import static dev.kermes.server.config.Format.PORT;
+import static dev.kermes.server.config.Format.POSITIVE;
+import static dev.kermes.server.config.Format.TEXT;
+import static dev.kermes.server.config.Format.YES_NO;
+import static dev.kermes.server.config.Format.integer;
+import static dev.kermes.server.config.Format.oneOf;
+import static dev.kermes.server.config.Setting.Trait.AFTER_LOADING;
+import static dev.kermes.server.config.Setting.Trait.AT_START;
+import static dev.kermes.server.config.Setting.Trait.HIDDEN;
+import static dev.kermes.server.config.Setting.Trait.PROTECTED;
+import static dev.kermes.server.config.Setting.Trait.SECRET;
 
-import dev.kermes.protocol.resp.RequestParser;
-import dev.kermes.server.config.Setting.Access;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/** The table of directives, with one server's values. It feeds the config file, the command line and CONFIG. */
-public final class Config {
-    private static final long MB = 1 << 20;
-    private static final Format<Long> COUNT = Format.integer(0, Integer.MAX_VALUE);
-    private static final Format<Long> BYTES = Format.bytes(0, Long.MAX_VALUE);
-    private static final Format<Long> A_MEGABYTE_OR_MORE = Format.bytes(MB, Long.MAX_VALUE);
-    private static final Format<String> PERMISSION = Format.oneOf("no", "yes", "local");
-    private static final Format<List<String>> WORDS =
-            new Format<>((text, present) -> Format.words(text), words -> String.join(" ", words), true);
+/**
+ * The table of directives, with one server's values. It feeds the config file, the command line, CONFIG and the manual.
+ * After a change, write docs/directives.md again as {@code ReferenceTest} says.
+ */
+public final class Config extends DirectiveTable {
+    private static final Format<Long> A_MEGABYTE_OR_MORE = Format.bytes(1 << 20, Long.MAX_VALUE);
 
-    private final Map<String, Setting<?>> byName = new LinkedHashMap<>();
+    private final Section network = section("Connections");
+    public final Setting<Long> port = network.add(
+                    "port", PORT, "6379", "The TCP port. With 0 the system picks a free one, and the log names it")
+            .with(AT_START);
+    public final Setting<List<String>> bind = network.add(
+                    "bind",
+                    Format.WORDS,
+                    "127.0.0.1 -::1",
+                    "Addresses to listen on. `*` is all, and `-` marks one that may be missing")
+            .with(AT_START);
+    public final Setting<Path> unixsocket =
+            network.add("unixsocket", PATH, "", "A Unix socket to listen on").with(AT_START);
+    public final Setting<Long> unixsocketperm = network.add(
+                    "unixsocketperm", Format.OCTAL_MODE, "0", "That socket's mode, in octal. 0 leaves it to the umask")
+            .with(AT_START);
+    public final Setting<Long> tcpBacklog = network.add(
+                    "tcp-backlog", COUNT, "511", "Connections that may wait to be accepted")
+            .with(AT_START);
+    public final Setting<Long> tcpKeepalive =
+            network.add("tcp-keepalive", COUNT, "300", "Idle seconds before the kernel probes a connection");
+    public final Setting<String> transport = network.add(
+                    "transport",
+                    oneOf("auto", "io_uring", "epoll", "kqueue", "nio"),
+                    "auto",
+                    "`io_uring`, `epoll`, `kqueue` or `nio`; `auto` takes the first that works")
+            .with(AT_START);
+    public final Setting<Long> timeout = network.add(
+            "timeout", COUNT, "0", "Idle seconds before a client is closed, unless blocked or subscribed. 0 is never");
+    public final Setting<Long> maxclients =
+            network.add("maxclients", POSITIVE, "10000", "The most clients at once, within `ulimit -n` less 96");
 
-    private final Map<String, Repeated> repeated = new LinkedHashMap<>();
+    private final Section access = section("Access");
+    public final Setting<String> requirepass =
+            access.add("requirepass", TEXT, "", "The default user's password").with(SECRET);
+    public final Setting<Boolean> protectedMode =
+            access.add("protected-mode", YES_NO, "yes", "With no password, turn away clients that are not on loopback");
+    public final Repeated user =
+            access.addRepeated("user", 1, Integer.MAX_VALUE, "A user's name and rules, as for `ACL SETUSER`");
+    public final Setting<Path> aclfile = access.add("aclfile", PATH, "", "A file of users, in place of `user` lines")
+            .with(AT_START);
+    public final Setting<Long> acllogMaxLen =
+            access.add("acllog-max-len", COUNT, "128", "Refusals that `ACL LOG` keeps");
+    public final Setting<String> aclPubsubDefault = access.add(
+            "acl-pubsub-default",
+            oneOf("allchannels", "resetchannels"),
+            "resetchannels",
+            "`allchannels` lets a new user use every channel");
+    public final Repeated renameCommand =
+            access.addRepeated("rename-command", 2, 2, "A command and its new name. An empty name removes it");
+    public final Setting<String> enableDebugCommand = access.add(
+                    "enable-debug-command", PERMISSION, "no", "Who may use `DEBUG`: `no`, `yes` or `local`")
+            .with(AT_START);
+    public final Setting<String> enableProtectedConfigs = access.add(
+                    "enable-protected-configs",
+                    PERMISSION,
+                    "no",
+                    "Who may change where files go: `no`, `yes` or `local`")
+            .with(AT_START);
 
-    // Connections
-    public final Setting<Long> port = add("port", Format.integer(0, 65535), 6379L, AT_START);
-    public final Setting<List<String>> bind = add("bind", WORDS, List.of("127.0.0.1", "-::1"), AT_START);
-    public final Setting<Long> tcpBacklog = add("tcp-backlog", COUNT, 511L, AT_START);
-    public final Setting<Long> tcpKeepalive = add("tcp-keepalive", COUNT, 300L, ANY_TIME);
-    public final Setting<String> transport =
-            add("transport", Format.oneOf("auto", "io_uring", "epoll", "kqueue", "nio"), "auto", AT_START);
-    public final Setting<Long> timeout = add("timeout", COUNT, 0L, ANY_TIME);
-    public final Setting<Long> maxclients = add("maxclients", Format.integer(1, Integer.MAX_VALUE), 10_000L, ANY_TIME);
+    private final Section tls = section("TLS");
+    public final Setting<Long> tlsPort =
+            tls.add("tls-port", PORT, "0", "The port for TLS. 0 is none").with(AT_START);
+    public final Setting<Path> tlsCertFile =
+            tls.add("tls-cert-file", PATH, "", "The server's certificate and its chain, in PEM");
+    public final Setting<Path> tlsKeyFile = tls.add("tls-key-file", PATH, "", "That certificate's private key, in PEM");
+    public final Setting<String> tlsKeyFilePass =
+            tls.add("tls-key-file-pass", TEXT, "", "The passphrase of that key").with(SECRET);
+    public final Setting<Path> tlsCaCertFile =
+            tls.add("tls-ca-cert-file", PATH, "", "The authorities that sign clients' certificates");
+    public final Setting<Path> tlsCaCertDir = tls.add("tls-ca-cert-dir", PATH, "", "A folder of such authorities");
+    public final Setting<String> tlsAuthClients = tls.add(
+            "tls-auth-clients",
+            oneOf("no", "yes", "optional"),
+            "yes",
+            "Whether a client needs a certificate: `yes`, `no` or `optional`");
+    public final Setting<String> tlsProtocols =
+            tls.add("tls-protocols", TEXT, "", "The versions allowed, such as `TLSv1.2 TLSv1.3`");
+    public final Setting<String> tlsCiphers = tls.add("tls-ciphers", TEXT, "", "The ciphers allowed up to TLS 1.2");
+    public final Setting<String> tlsCiphersuites =
+            tls.add("tls-ciphersuites", TEXT, "", "The ciphers allowed in TLS 1.3");
+    public final Setting<Boolean> tlsPreferServerCiphers = tls.add(
+            "tls-prefer-server-ciphers", YES_NO, "no", "Choose a cipher by the server's order, not the client's");
+    public final Setting<Boolean> tlsSessionCaching =
+            tls.add("tls-session-caching", YES_NO, "yes", "Let clients resume sessions");
+    public final Setting<Long> tlsSessionCacheSize =
+            tls.add("tls-session-cache-size", COUNT, "20480", "Sessions kept for that. 0 is no limit");
+    public final Setting<Long> tlsSessionCacheTimeout =
+            tls.add("tls-session-cache-timeout", COUNT, "300", "Seconds for which a session is kept");
 
-    // Access
-    public final Setting<String> requirepass = add("requirepass", Format.TEXT, "", ANY_TIME);
-    public final Setting<Boolean> protectedMode = add("protected-mode", Format.YES_NO, true, ANY_TIME);
-    public final Setting<String> enableDebugCommand = add("enable-debug-command", PERMISSION, "no", AT_START);
-    public final Setting<String> enableProtectedConfigs = add("enable-protected-configs", PERMISSION, "no", AT_START);
-
-    public final Repeated user = repeated("user", 1, Integer.MAX_VALUE);
-    public final Repeated renameCommand = repeated("rename-command", 2, 2);
-    public final Setting<Path> aclfile = add("aclfile", Format.PATH, Path.of(""), AT_START);
-    public final Setting<Long> acllogMaxLen = add("acllog-max-len", COUNT, 128L, ANY_TIME);
-    public final Setting<String> aclPubsubDefault =
-            add("acl-pubsub-default", Format.oneOf("allchannels", "resetchannels"), "resetchannels", ANY_TIME);
-
-    // TLS and Unix sockets
-    public final Setting<Path> unixsocket = add("unixsocket", Format.PATH, Path.of(""), AT_START);
-    public final Setting<Long> unixsocketperm = add("unixsocketperm", Format.OCTAL_MODE, 0L, AT_START);
-    public final Setting<Long> tlsPort = add("tls-port", Format.integer(0, 65535), 0L, AT_START);
-    public final Setting<Path> tlsCertFile = add("tls-cert-file", Format.PATH, Path.of(""), ANY_TIME);
-    public final Setting<Path> tlsKeyFile = add("tls-key-file", Format.PATH, Path.of(""), ANY_TIME);
-    public final Setting<String> tlsKeyFilePass = add("tls-key-file-pass", Format.TEXT, "", ANY_TIME);
-    public final Setting<Path> tlsCaCertFile = add("tls-ca-cert-file", Format.PATH, Path.of(""), ANY_TIME);
-    public final Setting<Path> tlsCaCertDir = add("tls-ca-cert-dir", Format.PATH, Path.of(""), ANY_TIME);
-    public final Setting<String> tlsAuthClients =
-            add("tls-auth-clients", Format.oneOf("no", "yes", "optional"), "yes", ANY_TIME);
-    public final Setting<String> tlsProtocols = add("tls-protocols", Format.TEXT, "", ANY_TIME);
-    public final Setting<String> tlsCiphers = add("tls-ciphers", Format.TEXT, "", ANY_TIME);
-    public final Setting<String> tlsCiphersuites = add("tls-ciphersuites", Format.TEXT, "", ANY_TIME);
-    public final Setting<Boolean> tlsPreferServerCiphers =
-            add("tls-prefer-server-ciphers", Format.YES_NO, false, ANY_TIME);
-    public final Setting<Boolean> tlsSessionCaching = add("tls-session-caching", Format.YES_NO, true, ANY_TIME);
-    public final Setting<Long> tlsSessionCacheSize = add("tls-session-cache-size", COUNT, 20480L, ANY_TIME);
-    public final Setting<Long> tlsSessionCacheTimeout = add("tls-session-cache-timeout", COUNT, 300L, ANY_TIME);
-
-    // Limits
-    public final Setting<Long> protoMaxBulkLen =
-            add("proto-max-bulk-len", A_MEGABYTE_OR_MORE, (long) RequestParser.DEFAULT_MAX_BULK_BYTES, ANY_TIME);
+    private final Section limits = section("Limits on clients");
+    public final Setting<Long> protoMaxBulkLen = limits.add(
+            "proto-max-bulk-len", A_MEGABYTE_OR_MORE, "512mb", "The longest argument, or string that commands build");
     public final Setting<Long> clientQueryBufferLimit =
-            add("client-query-buffer-limit", A_MEGABYTE_OR_MORE, 1024 * MB, ANY_TIME);
-    public final Setting<Long> clientBacklogLimit = add("client-backlog-limit", A_MEGABYTE_OR_MORE, 128 * MB, ANY_TIME);
-    public final Setting<OutputLimits> clientOutputBufferLimit =
-            add("client-output-buffer-limit", OutputLimits.FORMAT, OutputLimits.DEFAULT, ANY_TIME);
-    public final Setting<Long> maxmemoryClients = add("maxmemory-clients", BYTES, 0L, ANY_TIME);
-    public final Setting<Long> maxmemory = add("maxmemory", BYTES, 0L, ANY_TIME);
-    public final Setting<String> maxmemoryPolicy = add(
+            limits.add("client-query-buffer-limit", A_MEGABYTE_OR_MORE, "1gb", "A client's input that has not run");
+    public final Setting<Long> clientBacklogLimit = limits.add(
+            "client-backlog-limit",
+            A_MEGABYTE_OR_MORE,
+            "128mb",
+            "Requests, and replies, held for a client that sends without reading");
+    public final Setting<OutputLimits> clientOutputBufferLimit = limits.add(
+            "client-output-buffer-limit",
+            OutputLimits.FORMAT,
+            "normal 0 0 0 replica 256mb 64mb 60 pubsub 32mb 8mb 60",
+            "A class of client, then its unread bytes: a hard limit, a soft one, and seconds above that");
+    public final Setting<Long> maxmemoryClients = limits.add(
+            "maxmemory-clients",
+            Format.BYTES_OR_PERCENT,
+            "0",
+            "All clients' buffers, in bytes or as a share of `maxmemory` such as `5%`. 0 is a third of the heap");
+    public final Setting<Long> busyReplyThreshold = limits.add(
+            "busy-reply-threshold lua-time-limit",
+            LARGE_COUNT,
+            "5000",
+            "Milliseconds that a script runs before other clients get `-BUSY`");
+    public final Setting<Long> trackingTableMaxKeys = limits.add(
+            "tracking-table-max-keys", LARGE_COUNT, "1000000", "Keys remembered for `CLIENT TRACKING`. 0 is no limit");
+
+    private final Section memory = section("Memory");
+    public final Setting<Long> maxmemory =
+            memory.add("maxmemory", BYTES, "0", "The most bytes of data. 0 leaves only the machine's limit");
+    public final Setting<String> maxmemoryPolicy = memory.add(
             "maxmemory-policy",
-            Format.oneOf(
+            oneOf(
                     "volatile-lru",
                     "volatile-lfu",
                     "volatile-random",
@@ -93,142 +160,208 @@ public final class Config {
                     "allkeys-random",
                     "noeviction"),
             "noeviction",
-            ANY_TIME);
-    public final Setting<Long> maxmemorySamples = add("maxmemory-samples", Format.integer(1, 64), 5L, ANY_TIME);
-    public final Setting<Long> maxmemoryEvictionTenacity =
-            add("maxmemory-eviction-tenacity", Format.integer(0, 100), 10L, ANY_TIME);
-    public final Setting<Long> lfuLogFactor = add("lfu-log-factor", COUNT, 10L, ANY_TIME);
-    public final Setting<Long> lfuDecayTime = add("lfu-decay-time", COUNT, 1L, ANY_TIME);
-    public final Setting<Boolean> lazyfreeLazyEviction = add("lazyfree-lazy-eviction", Format.YES_NO, false, ANY_TIME);
-    public final Setting<Boolean> lazyfreeLazyExpire = add("lazyfree-lazy-expire", Format.YES_NO, false, ANY_TIME);
+            "What to evict: `allkeys-` or `volatile-` with `lru`, `lfu` or `random`, or `volatile-ttl`");
+    public final Setting<Long> maxmemorySamples = memory.add(
+            "maxmemory-samples",
+            integer(1, 64),
+            "5",
+            "How widely eviction looks for a key. More is more exact, and slower");
+    public final Setting<Long> maxmemoryEvictionTenacity = memory.add(
+            "maxmemory-eviction-tenacity",
+            integer(0, 100),
+            "10",
+            "How long eviction may hold clients up, from 0 to 100");
+    public final Setting<Long> lfuLogFactor =
+            memory.add("lfu-log-factor", COUNT, "10", "How slowly a key's use counter grows");
+    public final Setting<Long> lfuDecayTime =
+            memory.add("lfu-decay-time", COUNT, "1", "Idle minutes that lower that counter by one. 0 is never");
+    public final Setting<Boolean> lazyfreeLazyEviction =
+            memory.add("lazyfree-lazy-eviction", YES_NO, "no", "Free evicted values in the background");
+    public final Setting<Boolean> lazyfreeLazyExpire =
+            memory.add("lazyfree-lazy-expire", YES_NO, "no", "Free expired values in the background");
     public final Setting<Boolean> lazyfreeLazyServerDel =
-            add("lazyfree-lazy-server-del", Format.YES_NO, false, ANY_TIME);
-    public final Setting<Boolean> lazyfreeLazyUserDel = add("lazyfree-lazy-user-del", Format.YES_NO, false, ANY_TIME);
+            memory.add("lazyfree-lazy-server-del", YES_NO, "no", "Free overwritten values in the background");
+    public final Setting<Boolean> lazyfreeLazyUserDel =
+            memory.add("lazyfree-lazy-user-del", YES_NO, "no", "`DEL` works as `UNLINK`");
     public final Setting<Boolean> lazyfreeLazyUserFlush =
-            add("lazyfree-lazy-user-flush", Format.YES_NO, false, ANY_TIME);
-    public final Setting<Long> busyReplyThreshold =
-            add("busy-reply-threshold lua-time-limit", Format.integer(0, Long.MAX_VALUE), 5000L, ANY_TIME);
+            memory.add("lazyfree-lazy-user-flush", YES_NO, "no", "`FLUSHALL` and `FLUSHDB` default to `ASYNC`");
 
-    // Diagnosis
-    public final Setting<Long> slowlogLogSlowerThan =
-            add("slowlog-log-slower-than", Format.integer(-1, Long.MAX_VALUE), 10_000L, ANY_TIME);
-    public final Setting<Long> slowlogMaxLen =
-            add("slowlog-max-len", Format.integer(0, Long.MAX_VALUE), 128L, ANY_TIME);
-    public final Setting<Long> latencyMonitorThreshold =
-            add("latency-monitor-threshold", Format.integer(0, Long.MAX_VALUE), 0L, ANY_TIME);
-    public final Setting<Boolean> latencyTracking = add("latency-tracking", Format.YES_NO, true, ANY_TIME);
-    public final Setting<List<Double>> latencyTrackingInfoPercentiles =
-            add("latency-tracking-info-percentiles", Format.PERCENTILES, List.of(50.0, 99.0, 99.9), ANY_TIME);
-    public final Setting<Long> trackingTableMaxKeys =
-            add("tracking-table-max-keys", Format.integer(0, Long.MAX_VALUE), 1_000_000L, ANY_TIME);
-
-    // Data
-    public final Setting<Long> databases = add("databases", Format.integer(1, 1 << 16), 16L, AT_START);
-    public final Setting<String> notifyKeyspaceEvents =
-            add("notify-keyspace-events", EventClasses.FORMAT, "", ANY_TIME);
-    public final Setting<Long> hashMaxListpackEntries = packing("hash-max-listpack-entries", COUNT, 512);
-    public final Setting<Long> hashMaxListpackValue = packing("hash-max-listpack-value", BYTES, 64);
-    public final Setting<Long> setMaxIntsetEntries = add("set-max-intset-entries", COUNT, 512L, ANY_TIME);
-    public final Setting<Long> setMaxListpackEntries = add("set-max-listpack-entries", COUNT, 128L, ANY_TIME);
-    public final Setting<Long> setMaxListpackValue = add("set-max-listpack-value", BYTES, 64L, ANY_TIME);
-    public final Setting<Long> zsetMaxListpackEntries = packing("zset-max-listpack-entries", COUNT, 128);
-    public final Setting<Long> zsetMaxListpackValue = packing("zset-max-listpack-value", BYTES, 64);
-    public final Setting<Long> listMaxListpackSize =
-            packing("list-max-listpack-size", Format.integer(Integer.MIN_VALUE, Integer.MAX_VALUE), -2);
-
+    private final Section data = section("Data");
+    public final Setting<Long> databases = data.add(
+                    "databases", integer(1, 1 << 16), "16", "How many databases there are")
+            .with(AT_START);
+    public final Setting<String> notifyKeyspaceEvents = data.add(
+            "notify-keyspace-events", EventClasses.FORMAT, "", "The events to publish, as letters such as `KEA`");
+    public final Setting<Long> hashMaxListpackEntries = data.add(
+            "hash-max-listpack-entries hash-max-ziplist-entries", COUNT, "512", "The most fields in a packed hash");
+    public final Setting<Long> hashMaxListpackValue = data.add(
+            "hash-max-listpack-value hash-max-ziplist-value", BYTES, "64", "The longest field or value in one");
+    public final Setting<Long> setMaxIntsetEntries =
+            data.add("set-max-intset-entries", COUNT, "512", "The most members in a packed set of integers");
+    public final Setting<Long> setMaxListpackEntries =
+            data.add("set-max-listpack-entries", COUNT, "128", "The most members in any other packed set");
+    public final Setting<Long> setMaxListpackValue =
+            data.add("set-max-listpack-value", BYTES, "64", "The longest member in one");
+    public final Setting<Long> zsetMaxListpackEntries = data.add(
+            "zset-max-listpack-entries zset-max-ziplist-entries",
+            COUNT,
+            "128",
+            "The most members in a packed sorted set");
+    public final Setting<Long> zsetMaxListpackValue =
+            data.add("zset-max-listpack-value zset-max-ziplist-value", BYTES, "64", "The longest member in one");
+    public final Setting<Long> listMaxListpackSize = data.add(
+            "list-max-listpack-size list-max-ziplist-size",
+            integer(Integer.MIN_VALUE, Integer.MAX_VALUE),
+            "-2",
+            "Elements in a list's chunk, or from -1 to -5 for 4 to 64 KiB");
     public final Setting<Long> streamNodeMaxEntries =
-            add("stream-node-max-entries", Format.integer(0, Long.MAX_VALUE), 100L, ANY_TIME);
-    public final Setting<Long> streamNodeMaxBytes = add("stream-node-max-bytes", BYTES, 4096L, ANY_TIME);
-    public final Setting<Long> hllSparseMaxBytes = add("hll-sparse-max-bytes", BYTES, 3000L, ANY_TIME);
+            data.add("stream-node-max-entries", LARGE_COUNT, "100", "The most entries in a stream's chunk");
+    public final Setting<Long> streamNodeMaxBytes =
+            data.add("stream-node-max-bytes", BYTES, "4096", "The most bytes in one");
+    public final Setting<Long> hllSparseMaxBytes =
+            data.add("hll-sparse-max-bytes", BYTES, "3000", "The size at which a HyperLogLog turns dense");
 
-    // Files
-    public final Setting<Path> dir = add("dir", Format.FOLDER, Path.of("").toAbsolutePath(), AT_START);
-    public final Setting<Path> dbfilename = add("dbfilename", Format.FILE_NAME, Path.of("dump.rdb"), PROTECTED);
-    public final Setting<List<SaveRule>> save =
-            add("save", SaveRule.FORMAT, SaveRule.parse("3600 1 300 100 60 10000"), ANY_TIME);
-    public final Setting<Boolean> appendonly = add("appendonly", Format.YES_NO, true, ANY_TIME);
-    public final Setting<String> appendfsync =
-            add("appendfsync", Format.oneOf("everysec", "always", "no"), "everysec", ANY_TIME);
-    public final Setting<Path> appenddirname =
-            add("appenddirname", Format.FILE_NAME, Path.of("appendonlydir"), AT_START);
-    public final Setting<Path> appendfilename =
-            add("appendfilename", Format.FILE_NAME, Path.of("appendonly.aof"), AT_START);
-    public final Setting<Boolean> aofLoadTruncated = add("aof-load-truncated", Format.YES_NO, true, ANY_TIME);
-    public final Setting<Boolean> aofChecksums = add("aof-checksums", Format.YES_NO, true, ANY_TIME);
-    public final Setting<Boolean> aofTimestampEnabled = add("aof-timestamp-enabled", Format.YES_NO, false, ANY_TIME);
-    public final Setting<Boolean> aofUseRdbPreamble = add("aof-use-rdb-preamble", Format.YES_NO, true, ANY_TIME);
-    public final Setting<Long> autoAofRewritePercentage = add("auto-aof-rewrite-percentage", COUNT, 100L, ANY_TIME);
-    public final Setting<Long> autoAofRewriteMinSize = add("auto-aof-rewrite-min-size", BYTES, 64 * MB, ANY_TIME);
-    public final Setting<Boolean> rdbcompression = add("rdbcompression", Format.YES_NO, true, ANY_TIME);
-    public final Setting<Boolean> rdbchecksum = add("rdbchecksum", Format.YES_NO, true, AT_START);
-    public final Setting<Boolean> stopWritesOnBgsaveError =
-            add("stop-writes-on-bgsave-error", Format.YES_NO, true, ANY_TIME);
+    private final Section files = section("Files");
+    public final Setting<Path> dir = files.add(
+                    "dir", Format.FOLDER, ".", "The folder of the data files, and the start of other relative paths")
+            .with(AT_START, PROTECTED, AFTER_LOADING);
+    public final Setting<Boolean> appendonly = files.add(
+                    "appendonly", YES_NO, "yes", "Log every write to the append-only file (AOF)")
+            .with(AFTER_LOADING);
+    public final Setting<String> appendfsync = files.add(
+            "appendfsync",
+            oneOf("everysec", "always", "no"),
+            "everysec",
+            "When the AOF is synced: `always`, `everysec` or `no`");
+    public final Setting<Path> appenddirname = files.add(
+                    "appenddirname", FILE_NAME, "appendonlydir", "The AOF's folder")
+            .with(AT_START);
+    public final Setting<Path> appendfilename = files.add(
+                    "appendfilename", FILE_NAME, "appendonly.aof", "How the names in that folder begin")
+            .with(AT_START);
+    public final Setting<Boolean> aofLoadTruncated =
+            files.add("aof-load-truncated", YES_NO, "yes", "Start even if the AOF's last write is torn");
+    public final Setting<Boolean> aofChecksums =
+            files.add("aof-checksums", YES_NO, "yes", "Write checkpoints, by which damage is found");
+    public final Setting<Boolean> aofTimestampEnabled =
+            files.add("aof-timestamp-enabled", YES_NO, "no", "Log each second, for going back to a point in time");
+    public final Setting<Boolean> aofUseRdbPreamble =
+            files.add("aof-use-rdb-preamble", YES_NO, "yes", "Write the AOF's base as a snapshot, not as commands");
+    public final Setting<Long> autoAofRewritePercentage = files.add(
+            "auto-aof-rewrite-percentage", COUNT, "100", "Rewrite the AOF when it has grown by so much. 0 is never");
+    public final Setting<Long> autoAofRewriteMinSize =
+            files.add("auto-aof-rewrite-min-size", BYTES, "64mb", "The size below which it is left alone");
+    public final Setting<Path> dbfilename = files.add("dbfilename", FILE_NAME, "dump.rdb", "The snapshot's name")
+            .with(PROTECTED);
+    public final Setting<List<SaveRule>> save = files.add(
+            "save",
+            SaveRule.FORMAT,
+            "3600 1 300 100 60 10000",
+            "Pairs of seconds and changes that start a `BGSAVE`. With any, shutting down saves too");
+    public final Setting<Boolean> stopWritesOnBgsaveError = files.add(
+            "stop-writes-on-bgsave-error",
+            YES_NO,
+            "yes",
+            "Refuse writes after a failed save, if there are `save` rules");
+    public final Setting<Boolean> rdbcompression =
+            files.add("rdbcompression", YES_NO, "yes", "Compress long strings in snapshots");
+    public final Setting<Boolean> rdbchecksum = files.add("rdbchecksum", YES_NO, "yes", "End snapshots with a checksum")
+            .with(AT_START);
+    public final Setting<Long> rdbKeySaveDelay = files.add(
+                    "rdb-key-save-delay", COUNT, "0", "For tests: microseconds to wait for each key saved")
+            .with(HIDDEN);
+    public final Setting<Long> keyLoadDelay = files.add(
+                    "key-load-delay", COUNT, "0", "For tests: microseconds to wait for each key loaded")
+            .with(HIDDEN);
 
-    // Microseconds for each key, to give tests time to look at a save or a load
-    public final Setting<Long> rdbKeySaveDelay = add("rdb-key-save-delay", COUNT, 0L, ANY_TIME);
-    public final Setting<Long> keyLoadDelay = add("key-load-delay", COUNT, 0L, ANY_TIME);
+    private final Section diagnosis = section("Log and diagnosis");
+    public final Setting<Path> logfile = diagnosis
+            .add("logfile", PATH, "", "Where the log goes, if not to standard output")
+            .with(AT_START);
+    public final Setting<String> loglevel = diagnosis.add(
+            "loglevel",
+            oneOf("debug", "verbose", "notice", "warning", "nothing"),
+            "notice",
+            "`debug`, `verbose`, `notice`, `warning` or `nothing`");
+    public final Setting<Boolean> syslogEnabled = diagnosis
+            .add("syslog-enabled", YES_NO, "no", "Send the log to syslog too")
+            .with(AT_START);
+    public final Setting<String> syslogIdent = diagnosis
+            .add("syslog-ident", TEXT, "redis", "The program's name there")
+            .with(AT_START);
+    public final Setting<String> syslogFacility = diagnosis
+            .add(
+                    "syslog-facility",
+                    oneOf("user", "local0", "local1", "local2", "local3", "local4", "local5", "local6", "local7"),
+                    "local0",
+                    "`user`, or `local0` to `local7`")
+            .with(AT_START);
+    public final Setting<Boolean> hideUserDataFromLog = diagnosis.add(
+            "hide-user-data-from-log",
+            YES_NO.only("no", "Kermes cannot do this yet"),
+            "no",
+            "Keep keys and values out of the log");
+    public final Setting<Long> slowlogLogSlowerThan = diagnosis.add(
+            "slowlog-log-slower-than",
+            integer(-1, Long.MAX_VALUE),
+            "10000",
+            "Microseconds from which `SLOWLOG` keeps a command. -1 is never");
+    public final Setting<Long> slowlogMaxLen =
+            diagnosis.add("slowlog-max-len", LARGE_COUNT, "128", "Commands that it keeps");
+    public final Setting<Long> latencyMonitorThreshold = diagnosis.add(
+            "latency-monitor-threshold",
+            LARGE_COUNT,
+            "0",
+            "Milliseconds from which `LATENCY` records an event. 0 is never");
+    public final Setting<Boolean> latencyTracking =
+            diagnosis.add("latency-tracking", YES_NO, "yes", "Keep a histogram of each command's times");
+    public final Setting<List<Double>> latencyTrackingInfoPercentiles = diagnosis.add(
+            "latency-tracking-info-percentiles",
+            Format.PERCENTILES,
+            "50 99 99.9",
+            "The percentiles of those in `INFO latencystats`");
 
-    // The process
-    public final Setting<Path> logfile = add("logfile", Format.PATH, Path.of(""), AT_START);
-    public final Setting<String> loglevel =
-            add("loglevel", Format.oneOf("debug", "verbose", "notice", "warning", "nothing"), "notice", ANY_TIME);
-    public final Setting<Path> pidfile = add("pidfile", Format.PATH, Path.of(""), AT_START);
-    public final Setting<String> daemonize = add("daemonize", Format.oneOf("no"), "no", AT_START);
+    private final Section process = section("The process");
+    public final Setting<Boolean> daemonize = process.add(
+                    "daemonize",
+                    YES_NO.only("no", "Kermes cannot run in the background yet"),
+                    "no",
+                    "Run in the background. The command returns once the server is ready")
+            .with(AT_START);
+    public final Setting<Path> pidfile = process.add(
+                    "pidfile", PATH, "", "A file that holds the process's id while it runs")
+            .with(AT_START);
+    public final Setting<String> supervised = process.add(
+                    "supervised",
+                    oneOf("upstart", "systemd", "auto", "no"),
+                    "no",
+                    "Whom to tell that the server is ready: `systemd`, `upstart`, `auto` or `no`")
+            .with(AT_START);
+    public final Setting<ShutdownOptions> shutdownOnSigterm = process.add(
+            "shutdown-on-sigterm",
+            ShutdownOptions.FORMAT,
+            "default",
+            "The options of `SHUTDOWN` that SIGTERM stands for");
+    public final Setting<ShutdownOptions> shutdownOnSigint =
+            process.add("shutdown-on-sigint", ShutdownOptions.FORMAT, "default", "The same for SIGINT");
+    public final Setting<String> oomScoreAdj = process.add(
+            "oom-score-adj",
+            oneOf("no", "yes", "relative", "absolute"),
+            "no",
+            "Whether to adjust Linux's out-of-memory score: `no`, `relative` (or `yes`) or `absolute`");
+    public final Setting<List<Long>> oomScoreAdjValues = process.add(
+            "oom-score-adj-values",
+            Format.OOM_SCORES,
+            "0 200 800",
+            "Three adjustments, of which a primary uses the first");
 
-    /** Directives that tune parts of Redis that Kermes does not have. They are kept, and change nothing. */
-    private final List<Setting<?>> inert = List.of(
-            add("enable-module-command", PERMISSION, "no", AT_START),
-            add("propagation-error-behavior", Format.oneOf("ignore", "panic", "panic-on-replicas"), "ignore", ANY_TIME),
-            add("repl-diskless-sync-delay", COUNT, 5L, ANY_TIME),
-            add("repl-ping-replica-period repl-ping-slave-period", COUNT, 10L, ANY_TIME),
-            add("replica-serve-stale-data slave-serve-stale-data", Format.YES_NO, true, ANY_TIME),
-            add("shutdown-on-sigterm", WORDS, List.of("default"), ANY_TIME),
-            add("hz", COUNT, 10L, ANY_TIME),
-            add("dynamic-hz", Format.YES_NO, true, ANY_TIME),
-            add("activerehashing", Format.YES_NO, true, ANY_TIME),
-            add("jemalloc-bg-thread", Format.YES_NO, true, ANY_TIME),
-            add("always-show-logo", Format.YES_NO, false, AT_START),
-            add("no-appendfsync-on-rewrite", Format.YES_NO, false, ANY_TIME),
-            add("aof-rewrite-incremental-fsync", Format.YES_NO, true, ANY_TIME),
-            add("rdb-save-incremental-fsync", Format.YES_NO, true, ANY_TIME),
-            add("list-compress-depth", COUNT, 0L, ANY_TIME),
-            add("sanitize-dump-payload", Format.oneOf("no", "yes", "clients"), "yes", ANY_TIME));
-
-    public @Nullable Setting<?> find(String name) {
-        return byName.get(name.toLowerCase(Locale.ROOT));
+    public Config() {
+        RedisOnly.addTo(this);
     }
 
-    /** Every setting under each of its names. */
-    public Map<String, Setting<?>> byName() {
-        return Collections.unmodifiableMap(byName);
-    }
-
-    /** The names of the directives that were given and have no effect. */
-    public List<String> givenInVain() {
-        return inert.stream()
-                .filter(Setting::isGiven)
-                .map(setting -> setting.names().get(0))
-                .toList();
-    }
-
-    @Nullable
-    Repeated findRepeated(String name) {
-        return repeated.get(name.toLowerCase(Locale.ROOT));
-    }
-
-    private Repeated repeated(String name, int minWords, int maxWords) {
-        Repeated directive = new Repeated(minWords, maxWords);
-        repeated.put(name, directive);
-        return directive;
-    }
-
-    private Setting<Long> packing(String name, Format<Long> format, long value) {
-        return add(name + " " + name.replace("listpack", "ziplist"), format, value, ANY_TIME);
-    }
-
-    private <T> Setting<T> add(String names, Format<T> format, T value, Access access) {
-        Setting<T> setting = new Setting<>(List.of(names.split(" ", -1)), format, value, access);
-        setting.names().forEach(name -> byName.put(name, setting));
-        return setting;
+    /** What {@code maxmemory-clients} comes to. It changes with {@code maxmemory} too, and 0 means that none is set. */
+    public long maxmemoryClientsBytes() {
+        long given = maxmemoryClients.get();
+        return given >= 0 ? given : (long) (maxmemory.get() / 100.0 * -given);
     }
 }

@@ -1,49 +1,100 @@
 package dev.kermes.server.config;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static dev.kermes.server.config.ConfigFiles.BYTE_ORDER_MARK;
 
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.files.DataFiles;
-import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
 
-/** Reads {@code [redis.conf] [--directive value ...]}, as redis-server does. Later directives win. */
+/** Reads {@code [redis.conf] [--directive value ...] [-]}, as redis-server does. Later directives win. */
 public final class ConfigReader {
-    private static final String BYTE_ORDER_MARK = Format.bytesOf("\uFEFF");
+    private static final String STANDARD_INPUT = "-";
+    private static final String OPTION = "Bad option";
     private static final int MAX_INCLUDE_DEPTH = 16;
-    private static final int MAX_FILE_BYTES = 16 << 20;
+    private static final int MAX_FILES = 10_000;
 
     private final Config config = new Config();
-    private boolean saveRulesSeen;
     private int includeDepth;
+    private int filesRead;
 
     private ConfigReader() {}
 
-    /** Throws {@link BadSetting} with the place and the cause. {@code -} in place of the file reads standard input. */
     public static Config read(List<String> arguments) {
+        return read(arguments, InputStream.nullInputStream());
+    }
+
+    /** Throws {@link BadSetting} with the place and the cause. {@code -}, first or last, reads the input. */
+    public static Config read(List<String> arguments, InputStream input) {
         ConfigReader reader = new ConfigReader();
-        int at = 0;
-        if (!arguments.isEmpty() && !arguments.get(0).startsWith("--")) {
-            reader.readFile(Format.path(Format.bytesOf(arguments.get(at++))));
+        List<String> options = new ArrayList<>(arguments);
+        boolean readsInput = readsInput(arguments);
+        if (readsInput) {
+            options.remove(options.get(0).equals(STANDARD_INPUT) ? 0 : options.size() - 1);
         }
-        reader.saveRulesSeen = false; // Rules on the command line replace those of the file.
-        while (at < arguments.size()) {
-            at = reader.readOption(arguments, at);
+        if (!options.isEmpty() && !options.get(0).startsWith("--")) {
+            Path file = Format.path(Format.bytesOf(options.remove(0)));
+            if (reader.include(file) == 0) {
+                throw new BadSetting("No config file matches " + file);
+            }
+            if (Files.isRegularFile(file)) {
+                reader.config.setFile(file.toAbsolutePath());
+            }
+        }
+        if (readsInput) {
+            Path name = Path.of("standard input");
+            reader.readText(name, ConfigFiles.read(input, name));
+        }
+        for (int at = 0; at < options.size(); ) {
+            at = reader.readOption(options, at);
         }
         return reader.config;
     }
 
+    /** What the file would give if it held this text. */
+    static Config read(Path file, String text) {
+        ConfigReader reader = new ConfigReader();
+        reader.readText(file, text);
+        return reader.config;
+    }
+
+    /** The words of a line, none for a comment. Throws {@link BadSetting} if it has none that can be read. */
+    static List<String> wordsOf(String line) {
+        // Files that were joined have a mark in the middle too.
+        String text = line.startsWith(BYTE_ORDER_MARK) ? line.substring(BYTE_ORDER_MARK.length()) : line;
+        if (text.strip().startsWith("#")) {
+            return List.of();
+        }
+        List<byte[]> words = Quoting.split(Slice.of(text));
+        if (words == null) {
+            throw new BadSetting("Unbalanced quotes in configuration line");
+        }
+        return words.stream().map(word -> Slice.of(word).toString()).toList();
+    }
+
+    private static boolean readsInput(List<String> arguments) {
+        int last = arguments.size() - 1;
+        // After a name on its own, a dash is that directive's value.
+        return last >= 0
+                && (arguments.get(0).equals(STANDARD_INPUT)
+                        || (arguments.get(last).equals(STANDARD_INPUT)
+                                && !arguments.get(last - 1).matches("--\\S+")));
+    }
+
     private int readOption(List<String> arguments, int start) {
         String option = arguments.get(start);
-        if (!option.startsWith("--")) {
+        if (!option.startsWith("--") && (start > 0 || config.directive(option) == null)) {
             throw new BadSetting("Bad argument '" + option + "': only the first can be a config file");
         }
-        List<String> words = split(Format.bytesOf(option.substring(2)));
+        List<String> words = new ArrayList<>(wordsAt(Format.bytesOf(option.replaceFirst("^--", "")), OPTION));
+        if (words.isEmpty()) {
+            throw new BadSetting(OPTION + " '" + option + "': it names no directive");
+        }
         int at = start + 1;
         boolean isSave = option.equalsIgnoreCase("--save");
         // The first word after a name is its value even if it looks like an option, as a password might.
@@ -53,84 +104,109 @@ public final class ConfigReader {
         if (isSave && words.size() == 1) {
             words.add("");
         }
-        apply(words, "Bad option");
+        apply(words, OPTION + " '" + nameIn(words) + valuesToShow(words) + "'");
         return at;
     }
 
-    private void readFile(Path file) {
-        String text;
-        try (InputStream in = file.toString().equals("-") ? System.in : Files.newInputStream(file)) {
-            text = new String(in.readNBytes(MAX_FILE_BYTES + 1), ISO_8859_1);
-        } catch (IOException e) {
-            String cause = DataFiles.describe(e);
-            throw new BadSetting(
-                    "Cannot read the config file " + (cause.startsWith(file.toString()) ? "" : file + ": ") + cause);
-        }
-        if (text.length() > MAX_FILE_BYTES) {
-            throw new BadSetting(file + " is larger than 16 MB, so it is no config file");
-        }
+    /** Options have no line number, so their values are shown, unless one may be a password. */
+    private String valuesToShow(List<String> words) {
+        boolean harmless = config.find(words.get(0)) != null
+                && words.stream()
+                        .map(word -> config.directive(word.replaceFirst("(?s)^--(\\S*).*", "$1")))
+                        .noneMatch(directive -> directive instanceof Repeated
+                                || (directive instanceof Setting<?> setting && setting.is(Setting.Trait.SECRET)));
+        return words.stream()
+                .skip(harmless ? 1 : words.size())
+                .map(word -> " " + Quoting.quote(Slice.of(word)))
+                .collect(Collectors.joining());
+    }
+
+    private void readText(Path file, String text) {
         int number = 0;
-        int start = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0;
-        for (String line : text.substring(start).lines().toList()) {
+        for (String line : text.lines().toList()) {
             String place = file + ", line " + ++number;
-            if (!line.isBlank() && !line.strip().startsWith("#")) {
-                apply(splitAt(line, place), place);
+            List<String> words = wordsAt(line, place);
+            if (!words.isEmpty()) {
+                apply(words, place + " '" + nameIn(words) + "'");
             }
         }
     }
 
     private void apply(List<String> words, String place) {
-        String name = words.isEmpty() ? "" : words.get(0);
-        // The value is left out, since it may be a password.
-        String where = place + " '" + Format.unicodeOf(name.substring(0, Math.min(name.length(), 64))) + "'";
-        Repeated repeated = config.findRepeated(name);
+        List<String> values = List.copyOf(words.subList(1, words.size()));
+        Directive directive = config.directive(words.get(0));
         try {
-            if (name.equalsIgnoreCase("include") && words.size() == 2) {
-                include(Format.path(words.get(1)));
-            } else if (repeated != null) {
-                repeated.add(new Repeated.Line(List.copyOf(words.subList(1, words.size())), where));
+            if (directive instanceof Setting<?> setting) {
+                set(setting, values);
+            } else if (directive instanceof Repeated repeated) {
+                repeated.add(new Repeated.Line(values, place));
+            } else if (!words.get(0).equalsIgnoreCase("include")) {
+                throw unknown(nameIn(words));
+            } else if (values.size() == 1) {
+                // Redis enters `dir` as soon as it reads that line.
+                Path path = Format.path(values.get(0));
+                include(config.dir.isGiven() ? config.dir.get().resolve(path) : path);
             } else {
-                set(name, words);
+                throw wrongCount(values);
             }
         } catch (BadSetting e) {
-            throw new BadSetting(where + ": " + e.reason());
+            throw new BadSetting(place + ": " + e.reason());
         }
     }
 
-    private void set(String name, List<String> words) {
-        Setting<?> setting = config.find(name);
-        if (setting == null) {
-            throw new BadSetting("Bad directive: Kermes has none of this name");
+    private void set(Setting<?> setting, List<String> values) {
+        if (values.isEmpty() && setting.takesSeveralWords()) {
+            setting.parse(""); // Its own complaint, if it has one, says more.
         }
-        if (words.size() < 2 || (words.size() > 2 && !setting.takesSeveralWords())) {
-            throw new BadSetting("wrong number of arguments");
+        if (values.isEmpty() || (values.size() > 1 && !setting.takesSeveralWords())) {
+            throw wrongCount(values);
         }
-        String value = String.join(" ", words.subList(1, words.size()));
-        if (setting == config.save) {
-            value = saveRulesSeen && !value.isEmpty() ? setting.show() + " " + value : value;
-            saveRulesSeen = true;
-        }
-        setting.set(value);
+        String value = String.join(" ", values);
+        boolean addsUp = setting == config.save && setting.isGiven() && !value.isEmpty();
+        setting.set(addsUp ? setting.show() + " " + value : value);
     }
 
-    private void include(Path file) {
+    /** Returns how many files there were. */
+    private int include(Path pattern) {
         if (++includeDepth > MAX_INCLUDE_DEPTH) {
             throw new BadSetting("files include each other more than " + MAX_INCLUDE_DEPTH + " deep");
         }
-        readFile(file);
-        includeDepth--;
-    }
-
-    private static List<String> split(String option) {
-        return splitAt(option, "Bad option");
-    }
-
-    private static List<String> splitAt(String line, String place) {
-        List<byte[]> words = Quoting.split(Slice.of(line));
-        if (words == null) {
-            throw new BadSetting(place + ": Unbalanced quotes in configuration line");
+        List<Path> files = ConfigFiles.matching(pattern);
+        for (Path file : files) {
+            if (++filesRead > MAX_FILES) {
+                throw new BadSetting("more than " + MAX_FILES + " files are included");
+            }
+            readText(file, ConfigFiles.read(file));
         }
-        return new ArrayList<>(
-                words.stream().map(word -> Slice.of(word).toString()).toList());
+        includeDepth--;
+        return files.size();
+    }
+
+    private BadSetting unknown(String name) {
+        List<String> names = new ArrayList<>();
+        config.directives().forEach(directive -> names.addAll(directive.names()));
+        names.add("include");
+        return new BadSetting("Bad directive or wrong number of arguments. The nearest name is '"
+                + Spelling.nearest(name.toLowerCase(Locale.ROOT), names) + "'");
+    }
+
+    private static BadSetting wrongCount(List<String> values) {
+        return values.stream().skip(1).anyMatch(word -> word.startsWith("#"))
+                ? new BadSetting("wrong number of arguments: a comment needs a line of its own")
+                : BadSetting.wrongCount();
+    }
+
+    /** In {@code name=value}, as other programs take it, the value may be a password. */
+    private static String nameIn(List<String> words) {
+        String name = words.get(0).replaceFirst("(?s)=.+", "=...");
+        return Format.unicodeOf(name.substring(0, Math.min(name.length(), 64)));
+    }
+
+    private static List<String> wordsAt(String line, String place) {
+        try {
+            return wordsOf(line);
+        } catch (BadSetting e) {
+            throw new BadSetting(place + ": " + e.reason());
+        }
     }
 }

@@ -10,20 +10,36 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a directive's value is read and shown. In the text, each char stands for one byte.
  *
- * @param parser takes the text and the present value, which a few directives change only in part
  * @param takesSeveralWords whether a config line may have more than one word after the name
  */
-public record Format<T>(BiFunction<String, T, T> parser, Function<T, String> printer, boolean takesSeveralWords) {
-    private static final Pattern SIZE = Pattern.compile("(\\d{1,18})([kmg]?)(b?)", Pattern.CASE_INSENSITIVE);
+public record Format<T>(Parser<T> parser, Function<T, String> printer, boolean takesSeveralWords) {
+    /** A few directives build on their present value, which is null while their default is read. */
+    public interface Parser<T> {
+        T parse(String text, @Nullable T present);
+    }
+
+    private static final Pattern SIZE = Pattern.compile("(\\d{1,19})([kmg]?)(b?)", Pattern.CASE_INSENSITIVE);
+
+    static final Format<Long> COUNT = integer(0, Integer.MAX_VALUE);
+    static final Format<Long> LARGE_COUNT = integer(0, Long.MAX_VALUE);
+    static final Format<Long> POSITIVE = integer(1, Integer.MAX_VALUE);
+    static final Format<Long> PORT = integer(0, 65535);
+    static final Format<Long> BYTES = bytes(0, Long.MAX_VALUE);
+    static final Format<String> PERMISSION = oneOf("no", "yes", "local");
+    static final Format<List<String>> WORDS = ofWords(words -> words, words -> String.join(" ", words));
+
+    /** A percentage is kept as a negative number. */
+    static final Format<Long> BYTES_OR_PERCENT =
+            of(Format::bytesOrPercent, number -> number < 0 ? -number + "%" : number.toString());
 
     static final Format<String> TEXT = of(text -> text, text -> text);
 
@@ -37,8 +53,12 @@ public record Format<T>(BiFunction<String, T, T> parser, Function<T, String> pri
 
     static final Format<Path> PATH = of(Format::path, path -> bytesOf(path.toString()));
 
-    static final Format<Path> FOLDER =
-            of(text -> path(text).toAbsolutePath().normalize(), path -> bytesOf(path.toString()));
+    /** Redis enters each folder as it reads it, so a relative one starts from the one before. */
+    static final Format<Path> FOLDER = new Format<>(
+            (text, present) ->
+                    (present == null ? path(text).toAbsolutePath() : present.resolve(path(text))).normalize(),
+            PATH.printer,
+            false);
 
     static final Format<Path> FILE_NAME = of(
             text -> {
@@ -58,13 +78,33 @@ public record Format<T>(BiFunction<String, T, T> parser, Function<T, String> pri
             },
             Long::toOctalString);
 
-    static final Format<List<Double>> PERCENTILES = new Format<>(
-            (text, present) -> words(text).stream().map(Format::percentile).toList(),
+    static final Format<List<Double>> PERCENTILES = ofWords(
+            words -> words.stream().map(Format::percentile).toList(),
             numbers -> numbers.stream()
                     .map(number ->
                             BigDecimal.valueOf(number).stripTrailingZeros().toPlainString())
-                    .collect(Collectors.joining(" ")),
-            true);
+                    .collect(Collectors.joining(" ")));
+
+    static final Format<List<Long>> OOM_SCORES = ofWords(
+            Format::oomScores, scores -> scores.stream().map(String::valueOf).collect(Collectors.joining(" ")));
+
+    /** Refuses every value but one, for a directive whose promise Kermes cannot keep. */
+    Format<T> only(String allowed, String reason) {
+        return new Format<>(
+                (text, present) -> {
+                    T value = parser.parse(text, present);
+                    if (!printer.apply(value).equals(allowed)) {
+                        throw new BadSetting(reason);
+                    }
+                    return value;
+                },
+                printer,
+                takesSeveralWords);
+    }
+
+    static <T> Format<T> ofWords(Function<List<String>, T> parser, Function<T, String> printer) {
+        return new Format<>((text, present) -> parser.apply(words(text)), printer, true);
+    }
 
     static <T> Format<T> of(Function<String, T> parser, Function<T, String> printer) {
         return new Format<>((text, present) -> parser.apply(text), printer, false);
@@ -104,8 +144,8 @@ public record Format<T>(BiFunction<String, T, T> parser, Function<T, String> pri
         if (size.matches()) {
             int power = " kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT));
             long unit = (long) Math.pow(size.group(3).isEmpty() ? 1000 : 1024, power);
-            long count = Long.parseLong(size.group(1));
-            if (count <= Long.MAX_VALUE / unit) {
+            long count = Long.parseUnsignedLong(size.group(1));
+            if (count >= 0 && count <= Long.MAX_VALUE / unit) {
                 return count * unit;
             }
         }
@@ -125,11 +165,38 @@ public record Format<T>(BiFunction<String, T, T> parser, Function<T, String> pri
     }
 
     static Path path(String text) {
+        if (!bytesOf(unicodeOf(text)).equals(text)) {
+            throw new BadSetting("not a usable path: it is not UTF-8");
+        }
         try {
             return Path.of(unicodeOf(text));
         } catch (InvalidPathException e) {
             throw new BadSetting("not a usable path: " + e.getReason());
         }
+    }
+
+    private static long bytesOrPercent(String text) {
+        if (!text.matches("\\d{1,18}%")) {
+            if (!SIZE.matcher(text).matches()) {
+                throw new BadSetting("argument must be a memory or percent value");
+            }
+            return bytes(text);
+        }
+        long percent = Long.parseLong(text, 0, text.length() - 1, 10);
+        if (percent > 100) {
+            throw new BadSetting("percentage argument must be less or equal to 100");
+        }
+        return -percent;
+    }
+
+    private static List<Long> oomScores(List<String> words) {
+        if (words.size() != 3) {
+            throw BadSetting.wrongCount();
+        }
+        if (!words.stream().allMatch(word -> word.matches("-?\\d{1,4}") && Math.abs(Integer.parseInt(word)) <= 2000)) {
+            throw new BadSetting("Invalid oom-score-adj-values, elements must be between -2000 and 2000.");
+        }
+        return words.stream().map(Long::valueOf).toList();
     }
 
     private static double percentile(String word) {

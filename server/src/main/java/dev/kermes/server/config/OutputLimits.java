@@ -2,6 +2,7 @@ package dev.kermes.server.config;
 
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The value of {@code client-output-buffer-limit}: how many unread bytes each class of client may have. */
 public record OutputLimits(Limit normal, Limit replica, Limit pubsub) {
@@ -13,20 +14,19 @@ public record OutputLimits(Limit normal, Limit replica, Limit pubsub) {
         }
     }
 
-    static final OutputLimits DEFAULT =
-            new OutputLimits(new Limit(0, 0, 0), new Limit(256 << 20, 64 << 20, 60), new Limit(32 << 20, 8 << 20, 60));
+    private static final Limit NONE = new Limit(0, 0, 0);
 
     static final Format<OutputLimits> FORMAT = new Format<>(
             OutputLimits::parse,
             limits -> "normal " + limits.normal + " slave " + limits.replica + " pubsub " + limits.pubsub,
             true);
 
-    private static OutputLimits parse(String text, OutputLimits present) {
+    private static OutputLimits parse(String text, @Nullable OutputLimits present) {
         List<String> words = Format.words(text);
         if (words.size() % 4 != 0) {
             throw new BadSetting("Wrong number of arguments in buffer limit configuration.");
         }
-        OutputLimits limits = present;
+        OutputLimits limits = present == null ? new OutputLimits(NONE, NONE, NONE) : present;
         for (int i = 0; i < words.size(); i += 4) {
             Limit limit = limit(words.subList(i + 1, i + 4));
             limits = switch (words.get(i).toLowerCase(Locale.ROOT)) {
@@ -41,7 +41,7 @@ public record OutputLimits(Limit normal, Limit replica, Limit pubsub) {
 
     private static Limit limit(List<String> words) {
         try {
-            long seconds = Format.integer(0, Integer.MAX_VALUE).parser().apply(words.get(2), 0L);
+            long seconds = Format.COUNT.parser().parse(words.get(2), null);
             return new Limit(Format.bytes(words.get(0)), Format.bytes(words.get(1)), seconds);
         } catch (BadSetting e) {
             throw new BadSetting("Error in hard, soft or soft_seconds setting in buffer limit configuration.");

@@ -6,15 +6,13 @@ import java.util.stream.Collectors;
 
 /** One pair of the {@code save} directive: save after so many seconds, if there were at least so many changes. */
 public record SaveRule(long seconds, long changes) {
-    static final Format<List<SaveRule>> FORMAT = new Format<>(
-            (text, present) -> parse(text),
+    static final Format<List<SaveRule>> FORMAT = Format.ofWords(
+            SaveRule::parse,
             rules -> rules.stream()
                     .map(rule -> rule.seconds + " " + rule.changes)
-                    .collect(Collectors.joining(" ")),
-            true);
+                    .collect(Collectors.joining(" ")));
 
-    static List<SaveRule> parse(String text) {
-        List<String> words = Format.words(text);
+    private static List<SaveRule> parse(List<String> words) {
         if (words.size() % 2 != 0 || !words.stream().allMatch(word -> word.matches("\\d{1,15}"))) {
             throw new BadSetting("Invalid save parameters");
         }

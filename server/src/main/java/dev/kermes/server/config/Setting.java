@@ -1,31 +1,48 @@
 package dev.kermes.server.config;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** One directive and its present value. */
-public final class Setting<T> {
-    /** Who may change it. */
-    public enum Access {
-        ANY_TIME,
+/** A directive with one value, and that value. */
+public final class Setting<T> implements Directive {
+    /** What sets a directive apart from the usual. */
+    public enum Trait {
+        /** CONFIG SET cannot change it. */
         AT_START,
         /** It names a file to write, so CONFIG SET needs {@code enable-protected-configs}. */
-        PROTECTED
+        PROTECTED,
+        /** CONFIG SET cannot change it while the data is loading. */
+        AFTER_LOADING,
+        /** Its value must not show in any log or error. */
+        SECRET,
+        /** CONFIG GET finds it only by its exact name. */
+        HIDDEN
     }
 
     private final List<String> names;
     private final Format<T> format;
-    private final Access access;
+    private final String defaultText;
+    private final String meaning;
+    private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
     private final List<Consumer<T>> followers = new ArrayList<>(0);
     private T value;
     private boolean given;
 
-    Setting(List<String> names, Format<T> format, T value, Access access) {
+    Setting(List<String> names, Format<T> format, String defaultText, String meaning) {
         this.names = names;
         this.format = format;
-        this.value = value;
-        this.access = access;
+        this.defaultText = defaultText;
+        this.meaning = meaning;
+        value = format.parser().parse(defaultText, null);
+    }
+
+    Setting<T> with(Trait... more) {
+        Collections.addAll(traits, more);
+        return this;
     }
 
     public T get() {
@@ -37,16 +54,28 @@ public final class Setting<T> {
         return given;
     }
 
-    public Access access() {
-        return access;
+    public boolean is(Trait trait) {
+        return traits.contains(trait);
     }
 
-    /** The directive's name, then its older ones. */
+    @Override
     public List<String> names() {
         return names;
     }
 
-    /** Passes on the value now, and after each change. A follower may refuse a change with {@link BadSetting}. */
+    @Override
+    public String meaning() {
+        return meaning;
+    }
+
+    public String defaultText() {
+        return defaultText;
+    }
+
+    /**
+     * Passes on the value now, and after each change. A follower may refuse a change with {@link BadSetting}. When
+     * several settings change together, all have their new values before any follower runs.
+     */
     public void follow(Consumer<T> follower) {
         followers.add(follower);
         follower.accept(value);
@@ -58,12 +87,27 @@ public final class Setting<T> {
 
     /** Throws {@link BadSetting} unless {@link #set} could read the text. */
     public T parse(String text) {
-        return format.parser().apply(text, value);
+        return format.parser().parse(text, value);
     }
 
     public void set(String text) {
+        assign(text);
+        announce();
+    }
+
+    /** Changes the value without telling the followers, and returns what changes it back. */
+    Runnable assign(String text) {
+        T before = value;
+        boolean wasGiven = given;
         value = parse(text);
         given = true;
+        return () -> {
+            value = before;
+            given = wasGiven;
+        };
+    }
+
+    void announce() {
         followers.forEach(follower -> follower.accept(value));
     }
 

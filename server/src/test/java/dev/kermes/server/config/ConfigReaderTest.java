@@ -46,10 +46,10 @@ class ConfigReaderTest {
     }
 
     @Test
-    void saveRulesAddUpWithinTheFileAndWithinTheOptions() throws IOException {
+    void saveRulesAddUpUntilAnEmptyOne() throws IOException {
         String file = write("redis.conf", "save 1 2\nsave \"\"\nsave 3 4\nsave 5 6 7 8\n");
         assertThat(read(file).save.show()).isEqualTo("3 4 5 6 7 8");
-        assertThat(read(file, "--save", "9", "1", "--save", "8 2").save.show()).isEqualTo("9 1 8 2");
+        assertThat(read(file, "--save", "9", "1", "--save", "8 2").save.show()).isEqualTo("3 4 5 6 7 8 9 1 8 2");
         assertThat(read(file, "--SAVE", "--port", "1").save.get()).isEmpty();
     }
 

@@ -1,0 +1,282 @@
+package dev.kermes.server.config;
+
+import static dev.kermes.server.config.Format.BYTES;
+import static dev.kermes.server.config.Format.COUNT;
+import static dev.kermes.server.config.Format.LARGE_COUNT;
+import static dev.kermes.server.config.Format.PATH;
+import static dev.kermes.server.config.Format.PERMISSION;
+import static dev.kermes.server.config.Format.PORT;
+import static dev.kermes.server.config.Format.POSITIVE;
+import static dev.kermes.server.config.Format.TEXT;
+import static dev.kermes.server.config.Format.YES_NO;
+import static dev.kermes.server.config.Format.integer;
+import static dev.kermes.server.config.Format.oneOf;
+import static dev.kermes.server.config.Setting.Trait.AT_START;
+import static dev.kermes.server.config.Setting.Trait.HIDDEN;
+import static dev.kermes.server.config.Setting.Trait.SECRET;
+
+import java.util.List;
+
+/** The rest of the table: Redis's directives for what Kermes lacks. One that gains an effect moves to {@link Config}. */
+final class RedisOnly {
+    private static final String NO_REPLICATION = "Kermes has no replication yet";
+    private static final Format<String> PRIMARY = Format.ofWords(RedisOnly::primary, address -> address);
+
+    private RedisOnly() {}
+
+    static void addTo(DirectiveTable table) {
+        refused(table.section("Refused unless left at the default"));
+        tuning(table.inertSection("No effect: Redis's insides"));
+        replication(table.inertSection("No effect without replication"));
+        cluster(table.inertSection("No effect without a cluster"));
+    }
+
+    private static void refused(Section section) {
+        section.add(
+                        "replicaof slaveof",
+                        PRIMARY.only("", NO_REPLICATION),
+                        "",
+                        "The primary to copy. Kermes cannot be a replica yet")
+                .with(AT_START);
+        section.add(
+                "min-replicas-to-write min-slaves-to-write",
+                COUNT.only("0", NO_REPLICATION),
+                "0",
+                "Replicas that a write needs. Kermes cannot have any yet");
+        section.add(
+                        "cluster-enabled",
+                        YES_NO.only("no", "Kermes has no cluster mode yet"),
+                        "no",
+                        "Be a node of a cluster. Kermes cannot yet")
+                .with(AT_START);
+        section.add(
+                        "loadmodule",
+                        Format.WORDS.only("", "Kermes cannot load Redis's modules"),
+                        "",
+                        "A module to load. Modules are written for Redis's insides")
+                .with(AT_START, HIDDEN);
+        section.add(
+                        "sentinel",
+                        Format.WORDS.only("", "Kermes cannot run as a Sentinel"),
+                        "",
+                        "Watch other servers. Kermes is no Sentinel")
+                .with(AT_START, HIDDEN, SECRET);
+        section.add(
+                        "socket-mark-id",
+                        LARGE_COUNT.only(
+                                "0", "Kermes cannot mark its sockets, so rules that match the mark would miss them"),
+                        "0",
+                        "A mark for firewall and routing rules. Kermes cannot set it")
+                .with(AT_START);
+        section.add(
+                        "aof-disable-auto-gc",
+                        YES_NO.only("no", "Kermes always removes the files that a rewrite has replaced"),
+                        "no",
+                        "Keep the files that a rewrite replaces. Kermes removes them")
+                .with(HIDDEN);
+    }
+
+    private static void tuning(Section section) {
+        section.add("hz", COUNT, "10", "How often upkeep runs. Kermes runs it whenever there is work");
+        section.add("dynamic-hz", YES_NO, "yes", "Raise `hz` with the number of clients");
+        section.add(
+                "active-expire-effort",
+                integer(1, 10),
+                "1",
+                "How hard to sample for expired keys. Kermes finds them all");
+        section.add("activerehashing", YES_NO, "yes", "Rehash when idle. Kermes's tables grow a segment at a time");
+        section.add("activedefrag", YES_NO, "no", "Move data together. Kermes always does");
+        section.add(
+                "active-defrag-ignore-bytes",
+                Format.bytes(1, Long.MAX_VALUE),
+                "100mb",
+                "The waste in bytes at which that starts");
+        section.add("active-defrag-threshold-lower", integer(0, 1000), "10", "The waste in percent at which it starts");
+        section.add(
+                "active-defrag-threshold-upper",
+                integer(0, 1000),
+                "100",
+                "The waste in percent at which it works hardest");
+        section.add("active-defrag-cycle-min", integer(1, 99), "1", "Its least share of the processor");
+        section.add("active-defrag-cycle-max", integer(1, 99), "25", "Its greatest share");
+        section.add(
+                "active-defrag-max-scan-fields",
+                integer(1, Long.MAX_VALUE),
+                "1000",
+                "The largest collection that it moves at once");
+        section.add("jemalloc-bg-thread", YES_NO, "yes", "Purge memory on a thread. Kermes has its own allocator");
+        section.add("disable-thp", YES_NO, "yes", "Avoid huge pages, which make a fork costly. Kermes never forks")
+                .with(AT_START);
+        section.add(
+                "list-compress-depth",
+                COUNT,
+                "0",
+                "Chunks at each end of a list to leave uncompressed. Kermes compresses none");
+        section.add(
+                "sanitize-dump-payload",
+                oneOf("no", "yes", "clients"),
+                "yes",
+                "Check loaded values in depth. Kermes always does");
+        section.add("locale-collate", TEXT, "", "The order of `SORT ALPHA`. Kermes compares bytes");
+        section.add("io-threads", integer(1, 128), "1", "Threads that write to sockets. Kermes uses one")
+                .with(AT_START);
+        section.add("io-threads-do-reads", YES_NO, "no", "Have them read too").with(AT_START);
+        section.add("max-new-connections-per-cycle", integer(1, 1000), "10", "Connections accepted in one go");
+        section.add("max-new-tls-connections-per-cycle", integer(1, 1000), "1", "The same for TLS");
+        section.add("tls-dh-params-file", PATH, "", "Diffie-Hellman parameters. The JVM brings its own");
+        section.add("no-appendfsync-on-rewrite", YES_NO, "no", "Skip syncs during a save. Kermes never does");
+        section.add("aof-rewrite-incremental-fsync", YES_NO, "yes", "Sync a rewrite as it goes");
+        section.add("rdb-save-incremental-fsync", YES_NO, "yes", "Sync a snapshot as it goes");
+        section.add(
+                        "loading-process-events-interval-bytes",
+                        integer(1024, Integer.MAX_VALUE),
+                        "2097152",
+                        "Bytes to load between answers to clients")
+                .with(HIDDEN);
+        section.add("server-cpulist server_cpulist", TEXT, "", "Processors for the main thread. Use `taskset`")
+                .with(AT_START);
+        section.add("bio-cpulist bio_cpulist", TEXT, "", "Processors for background threads")
+                .with(AT_START);
+        section.add("aof-rewrite-cpulist aof_rewrite_cpulist", TEXT, "", "Processors for a rewrite")
+                .with(AT_START);
+        section.add("bgsave-cpulist bgsave_cpulist", TEXT, "", "Processors for a save")
+                .with(AT_START);
+        section.add("always-show-logo", YES_NO, "no", "Draw a logo in the log").with(AT_START);
+        section.add("set-proc-title", YES_NO, "yes", "Change what `ps` shows, which a JVM cannot")
+                .with(AT_START);
+        section.add("proc-title-template", TEXT, "{title} {listen-addr} {server-mode}", "What it would show");
+        section.add("ignore-warnings", TEXT, "", "Faults of the kernel to start in spite of");
+        section.add("crash-log-enabled", YES_NO, "yes", "Log a report on a crash. The JVM writes its own");
+        section.add("crash-memcheck-enabled", YES_NO, "yes", "Test the memory on a crash");
+        section.add("use-exit-on-panic", YES_NO, "no", "Leave no core dump on a crash")
+                .with(HIDDEN);
+        section.add("watchdog-period", COUNT, "0", "Milliseconds of a stall before the stack is logged")
+                .with(HIDDEN);
+        section.add("enable-module-command", PERMISSION, "no", "Who may load modules")
+                .with(AT_START);
+        section.add("list-max-ziplist-entries", TEXT, "", "Obsolete in Redis too")
+                .with(AT_START, HIDDEN);
+        section.add("list-max-ziplist-value", TEXT, "", "Obsolete in Redis too").with(AT_START, HIDDEN);
+        section.add("lua-replicate-commands", TEXT, "", "Obsolete in Redis too").with(AT_START, HIDDEN);
+    }
+
+    private static void replication(Section section) {
+        section.add("masteruser", TEXT, "", "The user that a replica logs in as")
+                .with(SECRET);
+        section.add("masterauth", TEXT, "", "That user's password").with(SECRET);
+        section.add("replica-read-only slave-read-only", YES_NO, "yes", "A replica refuses clients' writes");
+        section.add(
+                "replica-serve-stale-data slave-serve-stale-data",
+                YES_NO,
+                "yes",
+                "A replica answers while its primary is away");
+        section.add(
+                "replica-priority slave-priority",
+                COUNT,
+                "100",
+                "Sentinel promotes the replica with the lowest, but never 0");
+        section.add("replica-announced", YES_NO, "yes", "Sentinel tells clients of this replica");
+        section.add("replica-announce-ip slave-announce-ip", TEXT, "", "The address that a replica reports");
+        section.add("replica-announce-port slave-announce-port", PORT, "0", "The port that it reports");
+        section.add(
+                "replica-lazy-flush slave-lazy-flush",
+                YES_NO,
+                "no",
+                "Free the old data in the background before a full copy");
+        section.add(
+                "replica-ignore-maxmemory slave-ignore-maxmemory",
+                YES_NO,
+                "yes",
+                "A replica leaves eviction to its primary");
+        section.add("replica-ignore-disk-write-errors", YES_NO, "no", "A replica goes on when its disk fails");
+        section.add(
+                "propagation-error-behavior",
+                oneOf("ignore", "panic", "panic-on-replicas"),
+                "ignore",
+                "Whether to stop when a replayed command fails");
+        section.add(
+                "min-replicas-max-lag min-slaves-max-lag",
+                COUNT,
+                "10",
+                "Seconds of silence after which a replica does not count");
+        section.add(
+                "repl-backlog-size",
+                Format.bytes(1, Long.MAX_VALUE),
+                "1mb",
+                "Recent writes kept for replicas that reconnect");
+        section.add("repl-backlog-ttl", LARGE_COUNT, "3600", "Seconds for which they outlast the last replica");
+        section.add("repl-timeout", POSITIVE, "60", "Seconds of silence that end a link");
+        section.add(
+                "repl-ping-replica-period repl-ping-slave-period", POSITIVE, "10", "Seconds between pings to replicas");
+        section.add("repl-disable-tcp-nodelay", YES_NO, "no", "Send replicas fewer packets, later");
+        section.add("repl-diskless-sync", YES_NO, "yes", "Send a full copy without writing it to disk");
+        section.add("repl-diskless-sync-delay", COUNT, "5", "Seconds to wait for more replicas first");
+        section.add("repl-diskless-sync-max-replicas", COUNT, "0", "So many replicas end that wait");
+        section.add(
+                "repl-diskless-load",
+                oneOf("disabled", "on-empty-db", "swapdb"),
+                "disabled",
+                "Load a full copy without writing it to disk");
+        section.add("rdb-del-sync-files", YES_NO, "no", "Remove snapshots that were made only for a copy");
+        section.add("shutdown-timeout", COUNT, "10", "Seconds that a shutdown waits for replicas");
+        section.add("bind-source-addr", TEXT, "", "The local address of links to other servers");
+        section.add("tls-replication", YES_NO, "no", "A replica reaches its primary by TLS");
+        section.add("tls-client-cert-file", PATH, "", "The certificate for links to other servers");
+        section.add("tls-client-key-file", PATH, "", "Its private key");
+        section.add("tls-client-key-file-pass", TEXT, "", "The passphrase of that key")
+                .with(SECRET);
+    }
+
+    private static void cluster(Section section) {
+        section.add("cluster-config-file", TEXT, "nodes.conf", "Where a node keeps its view of the cluster")
+                .with(AT_START);
+        section.add("cluster-port", PORT, "0", "The port on which nodes talk").with(AT_START);
+        section.add("tls-cluster", YES_NO, "no", "Nodes talk by TLS");
+        section.add(
+                "cluster-node-timeout", LARGE_COUNT, "15000", "Milliseconds of silence before a node counts as down");
+        section.add("cluster-ping-interval", LARGE_COUNT, "0", "Milliseconds between pings to a node")
+                .with(HIDDEN);
+        section.add("cluster-link-sendbuf-limit", BYTES, "0", "The most bytes queued for another node");
+        section.add("cluster-require-full-coverage", YES_NO, "yes", "Serve nothing unless every slot is served");
+        section.add("cluster-allow-reads-when-down", YES_NO, "no", "Serve reads while the cluster is down");
+        section.add("cluster-allow-pubsubshard-when-down", YES_NO, "yes", "Serve sharded channels while it is down");
+        section.add(
+                "cluster-allow-replica-migration", YES_NO, "yes", "Move spare replicas to primaries that have none");
+        section.add("cluster-migration-barrier", COUNT, "1", "Replicas that a primary keeps before one is spare");
+        section.add(
+                "cluster-replica-no-failover cluster-slave-no-failover",
+                YES_NO,
+                "no",
+                "This replica never takes over by itself");
+        section.add(
+                "cluster-replica-validity-factor cluster-slave-validity-factor",
+                COUNT,
+                "10",
+                "Timeouts by which a replica may lag and still take over");
+        section.add(
+                "cluster-preferred-endpoint-type",
+                oneOf("ip", "hostname", "unknown-endpoint"),
+                "ip",
+                "How redirections name a node");
+        section.add("cluster-announce-ip", TEXT, "", "The address that a node reports");
+        section.add("cluster-announce-hostname", TEXT, "", "The host name that it reports");
+        section.add("cluster-announce-human-nodename", TEXT, "", "Its name in other nodes' logs");
+        section.add("cluster-announce-port", PORT, "0", "The port for clients that it reports");
+        section.add("cluster-announce-tls-port", PORT, "0", "The same for TLS");
+        section.add("cluster-announce-bus-port", PORT, "0", "The same for other nodes");
+    }
+
+    private static String primary(List<String> words) {
+        String address = String.join(" ", words);
+        if (words.isEmpty() || address.equalsIgnoreCase("no one")) {
+            return "";
+        }
+        if (words.size() != 2) {
+            throw BadSetting.wrongCount();
+        }
+        if (!words.get(1).matches("\\d{1,5}") || Integer.parseInt(words.get(1)) > 65535) {
+            throw new BadSetting("Invalid master port");
+        }
+        return address;
+    }
+}
