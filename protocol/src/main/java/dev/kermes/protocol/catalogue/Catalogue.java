@@ -15,7 +15,9 @@ public final class Catalogue {
             "bitmap", //
             "connection",
             "generic",
+            "geo",
             "hash",
+            "hyperloglog",
             "list",
             "pubsub",
             "scripting",

@@ -20,7 +20,9 @@ public enum Flag {
     FAST,
     NO_AUTH,
     NO_MULTI,
-    ALLOW_BUSY;
+    ALLOW_BUSY,
+    /** May reach the log, although it is no write. COMMAND does not show this. */
+    MAY_REPLICATE;
 
     public String label() {
         return name().toLowerCase(Locale.ROOT);

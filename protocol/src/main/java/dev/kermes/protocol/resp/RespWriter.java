@@ -75,6 +75,11 @@ public final class RespWriter {
         scalar(',', Doubles.format(number));
     }
 
+    /** A double that the caller has spelled. */
+    public void decimal(String digits) {
+        scalar(',', digits);
+    }
+
     public void bigNumber(String digits) {
         scalar('(', digits);
     }

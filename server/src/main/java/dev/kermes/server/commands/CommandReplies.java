@@ -16,8 +16,10 @@ final class CommandReplies {
         List<KeySpec> ranges = spec.keys().stream()
                 .filter(keys -> keys.form() == KeySpec.Form.RANGE)
                 .toList();
-        List<String> flags = new ArrayList<>(
-                Arrays.stream(Flag.values()).filter(spec::has).map(Flag::label).toList());
+        List<String> flags = new ArrayList<>(Arrays.stream(Flag.values())
+                .filter(flag -> spec.has(flag) && flag != Flag.MAY_REPLICATE)
+                .map(Flag::label)
+                .toList());
         if (ranges.size() < spec.keys().size()) {
             flags.add("movablekeys");
         }

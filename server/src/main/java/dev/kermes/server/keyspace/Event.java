@@ -9,6 +9,9 @@ public enum Event {
     EXPIRED('x'),
     EVICTED('e'),
 
+    /** A change for which Redis has no notification. */
+    UNANNOUNCED('\0'),
+
     DEL('g'),
     EXPIRE('g'),
     PERSIST('g'),

@@ -22,6 +22,25 @@ public final class Rebuilder implements Elements {
         this.commands = commands;
     }
 
+    /** Logs what a command has stored under a key, in place of the command. */
+    public static void logStored(Keyspace keys, Slice key) {
+        if (!keys.hasChanged()) {
+            return;
+        }
+        keys.effects().beginTransaction();
+        try {
+            keys.effects().log("DEL", key);
+            Entry stored = keys.find(key);
+            if (stored != null) {
+                Rebuilder rebuilder = new Rebuilder(keys.effects()::log);
+                stored.value().exportAll(rebuilder.begin(stored));
+                rebuilder.end();
+            }
+        } finally {
+            keys.effects().endTransaction();
+        }
+    }
+
     /** Export the entry's value to the result, then call {@link #end}. */
     public Elements begin(Entry entry) {
         command = entry.type().addCommand();

@@ -107,7 +107,9 @@ final class Loader {
             long refused = 0;
             while (reader.next()) {
                 boolean selects = reader.spec().name().equals("SELECT");
-                String error = selects || reader.spec().has(Flag.WRITE)
+                String error = selects
+                                || reader.spec().has(Flag.WRITE)
+                                || reader.spec().name().equals("PFCOUNT")
                         ? runner.run(session, reader.spec(), reader.request())
                         : null;
                 if (error != null && (selects || !Runner.isCommandsOwnError(error))) {

@@ -14,6 +14,10 @@ public final class Text implements Value {
         this.cell = cell;
     }
 
+    Cell cell() {
+        return cell;
+    }
+
     public int length() {
         return cell.length();
     }

@@ -40,7 +40,7 @@ final class Vocabulary {
     /** Mostly one that holds the type that the group works on. */
     String key(String group) {
         String type = group.equals("bitmap") ? "string" : group;
-        boolean stray = !TYPES.contains(type) || random.nextInt(14) == 0;
+        boolean stray = !(TYPES.contains(type) || type.matches("geo|hyperloglog")) || random.nextInt(14) == 0;
         return prefix + (stray ? oneOf(TYPES) : type) + random.nextInt(3);
     }
 
@@ -49,7 +49,9 @@ final class Vocabulary {
         return switch (placeholder) {
             case "value" -> name.equals("BITFIELD") ? pick(NUMBERS + LIMITS) : text();
             case "current", "element", "pivot" -> text();
-            case "member", "field" -> name();
+            case "member", "member1", "member2", "field" -> name();
+            case "longitude", "latitude" -> random.nextInt(40) == 0 ? "86" : "" + random.nextInt(-20_000, 20_000) / 1e4;
+            case "radius", "width", "height" -> pick("0 0.5 90 200 500 1000");
             case "score", "weight" -> score();
             case "increment", "decrement" -> increment(name);
             case "min", "max" -> bound(name);

@@ -39,5 +39,8 @@ public final class DataCommands {
         ScoredRangeCommands.register(handlers);
         new ScoredPopCommands(commands.blocking).register(handlers);
         ScoredAlgebraCommands.register(handlers);
+        GeoCommands.register(handlers);
+        GeoSearchCommands.register(handlers);
+        new HyperLogLogCommands(config).register(handlers);
     }
 }

@@ -147,20 +147,6 @@ final class SortCommand {
             }
             edit.changed(Event.SORTSTORE, edit.value().size());
         }
-        if (!keys.hasChanged()) {
-            return;
-        }
-        keys.effects().beginTransaction();
-        try {
-            keys.effects().log("DEL", key);
-            Entry stored = keys.find(key);
-            if (stored != null) {
-                Rebuilder rebuilder = new Rebuilder(keys.effects()::log);
-                stored.value().exportAll(rebuilder.begin(stored));
-                rebuilder.end();
-            }
-        } finally {
-            keys.effects().endTransaction();
-        }
+        Rebuilder.logStored(keys, key);
     }
 }

@@ -1,0 +1,160 @@
+package dev.kermes.server.commands.data;
+
+import static dev.kermes.server.types.ValueType.SORTED_SET;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.types.Place;
+import dev.kermes.server.types.ScoredSet;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Commands on single members of a sorted set whose scores are places. */
+final class GeoCommands {
+    private static final Set<String> ADD_OPTIONS = Set.of("NX", "XX", "CH");
+
+    private GeoCommands() {}
+
+    static void register(Handlers handlers) {
+        handlers.add("GEOADD", GeoCommands::geoadd);
+        handlers.add("GEODIST", GeoCommands::geodist);
+        handlers.add("GEOHASH", GeoCommands::geohash);
+        handlers.add("GEOPOS", GeoCommands::geopos);
+    }
+
+    /** Reads a longitude and a latitude. */
+    static Place place(Args args, int index) {
+        Place place = new Place(args.decimal(index), args.decimal(index + 1));
+        if (!place.isOnMap()) {
+            throw new Refusal("ERR invalid longitude,latitude pair " + sixDecimals(place.longitude()) + ","
+                    + sixDecimals(place.latitude()));
+        }
+        return place;
+    }
+
+    static @Nullable Place placeOf(@Nullable ScoredSet set, Slice member) {
+        double score = set == null ? Double.NaN : set.score(member);
+        return Double.isNaN(score) ? null : Place.of(score);
+    }
+
+    /** Reads a unit, as the metres in one. */
+    static double unit(Args args, int index) {
+        return switch (args.keyword(index)) {
+            case "M" -> 1;
+            case "KM" -> 1000;
+            case "FT" -> 0.3048;
+            case "MI" -> 1609.34;
+            default -> throw new Refusal("ERR unsupported unit provided. please use M, KM, FT, MI");
+        };
+    }
+
+    /** A string with four decimals, also in RESP3. */
+    static void replyDistance(double distance, RespWriter reply) {
+        reply.bulk(BigDecimal.valueOf((long) Math.rint(distance * 10_000), 4).toPlainString());
+    }
+
+    static void replyPlace(Place place, RespWriter reply) {
+        reply.array(2);
+        reply.decimal(degrees(place.longitude()));
+        reply.decimal(degrees(place.latitude()));
+    }
+
+    private static void geoadd(Args args, Keyspace keys, RespWriter reply) {
+        Set<String> options = new HashSet<>();
+        int first = 2;
+        while (first < args.count() && args.get(first).length() == 2 && ADD_OPTIONS.contains(args.keyword(first))) {
+            options.add(args.keyword(first++));
+        }
+        boolean onlyNew = options.contains("NX");
+        boolean onlyExisting = options.contains("XX");
+        if (first == args.count() || (args.count() - first) % 3 != 0 || (onlyNew && onlyExisting)) {
+            throw Refusal.syntax();
+        }
+        double[] scores = new double[(args.count() - first) / 3];
+        for (int i = 0; i < scores.length; i++) {
+            scores[i] = (double) place(args, first + 3 * i).score();
+        }
+        try (Edit<ScoredSet> edit = keys.editOrCreate(args.get(1), SORTED_SET)) {
+            ScoredSet set = edit.value();
+            long oldSize = set.size();
+            int changed = 0;
+            set.expect(scores.length);
+            for (int i = 0; i < scores.length; i++) {
+                Slice member = args.get(first + 3 * i + 2);
+                boolean allowed = onlyNew == onlyExisting || Double.isNaN(set.score(member)) == onlyNew;
+                changed += allowed && set.put(member, scores[i]) != scores[i] ? 1 : 0;
+            }
+            if (changed > 0) {
+                edit.changed(Event.ZADD, changed);
+            }
+            reply.integer(options.contains("CH") ? changed : set.size() - oldSize);
+        }
+    }
+
+    private static void geodist(Args args, Keyspace keys, RespWriter reply) {
+        if (args.count() > 5) {
+            throw Refusal.syntax();
+        }
+        double unit = args.count() == 5 ? unit(args, 4) : 1;
+        ScoredSet set = keys.read(args.get(1), SORTED_SET);
+        Place from = placeOf(set, args.get(2));
+        Place to = placeOf(set, args.get(3));
+        if (from == null || to == null) {
+            reply.nullBulk();
+        } else {
+            replyDistance(from.metresTo(to) / unit, reply);
+        }
+    }
+
+    private static void geohash(Args args, Keyspace keys, RespWriter reply) {
+        ScoredSet set = keys.read(args.get(1), SORTED_SET);
+        reply.array(args.count() - 2);
+        for (Slice member : args.from(2)) {
+            Place place = placeOf(set, member);
+            reply.bulkOrNull(place == null ? null : Slice.of(place.geohash()));
+        }
+    }
+
+    private static void geopos(Args args, Keyspace keys, RespWriter reply) {
+        ScoredSet set = keys.read(args.get(1), SORTED_SET);
+        reply.array(args.count() - 2);
+        for (Slice member : args.from(2)) {
+            Place place = placeOf(set, member);
+            if (place == null) {
+                reply.nullArray();
+            } else {
+                replyPlace(place, reply);
+            }
+        }
+    }
+
+    /** The double's exact value to 17 decimals, less the zeros at the end. */
+    private static String degrees(double value) {
+        String digits =
+                new BigDecimal(value).setScale(17, RoundingMode.HALF_EVEN).toPlainString();
+        int end = digits.length();
+        while (digits.charAt(end - 1) == '0') {
+            end--;
+        }
+        return digits.substring(0, digits.charAt(end - 1) == '.' ? end - 1 : end);
+    }
+
+    /** As C's %f. */
+    private static String sixDecimals(double value) {
+        String size = Double.isInfinite(value)
+                ? "inf"
+                : new BigDecimal(Math.abs(value))
+                        .setScale(6, RoundingMode.HALF_EVEN)
+                        .toPlainString();
+        return Math.copySign(1, value) < 0 ? "-" + size : size;
+    }
+}

@@ -1,0 +1,95 @@
+package dev.kermes.server.commands.data;
+
+import static dev.kermes.server.types.ValueType.SORTED_SET;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.data.GeoQuery.Form;
+import dev.kermes.server.commands.data.GeoQuery.Order;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Rebuilder;
+import dev.kermes.server.types.Place;
+import dev.kermes.server.types.RegionSearch;
+import dev.kermes.server.types.ScoredSet;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Commands that find the members in a region, and return or store them. */
+final class GeoSearchCommands {
+    private record Found(Slice member, double score, double metres) {}
+
+    private GeoSearchCommands() {}
+
+    static void register(Handlers handlers) {
+        handlers.add("GEORADIUS", searcher(Form.RADIUS, true));
+        handlers.add("GEORADIUS_RO", searcher(Form.RADIUS, false));
+        handlers.add("GEORADIUSBYMEMBER", searcher(Form.RADIUS_BY_MEMBER, true));
+        handlers.add("GEORADIUSBYMEMBER_RO", searcher(Form.RADIUS_BY_MEMBER, false));
+        handlers.add("GEOSEARCHSTORE", searcher(Form.SEARCH, true));
+        handlers.add("GEOSEARCH", searcher(Form.SEARCH, false));
+    }
+
+    private static Handlers.Handler searcher(Form form, boolean mayStore) {
+        return (args, keys, reply) -> {
+            ScoredSet set = keys.read(args.get(form == Form.SEARCH && mayStore ? 2 : 1), SORTED_SET);
+            GeoQuery query = new GeoQuery(form, mayStore, args, set);
+            List<Found> found = set == null ? List.of() : search(set, query);
+            Slice destination = query.destination;
+            if (destination == null) {
+                reply.array(found.size());
+                found.forEach(item -> reply(item, query, reply));
+                return;
+            }
+            try (Edit<ScoredSet> edit = keys.replace(destination, SORTED_SET)) {
+                edit.value().expect(found.size());
+                for (Found item : found) {
+                    edit.value().put(item.member, query.storesDistance ? item.metres / query.unit : item.score);
+                }
+                edit.changed(form == Form.SEARCH ? Event.GEOSEARCHSTORE : Event.GEORADIUSSTORE, found.size());
+            }
+            // Another machine may round a sine the other way, and Redis breaks ties in its own.
+            Rebuilder.logStored(keys, destination);
+            reply.integer(found.size());
+        };
+    }
+
+    private static List<Found> search(ScoredSet set, GeoQuery query) {
+        List<Found> found = new ArrayList<>();
+        RegionSearch.run(set, query.region(), query.any ? query.count : Long.MAX_VALUE, (member, score, metres) -> {
+            found.add(new Found(member.copy(), score, metres));
+            if (found.size() / 4 > query.count) {
+                keepBest(found, query); // So the heap holds little more than the reply.
+            }
+        });
+        if (query.order != Order.NONE) {
+            keepBest(found, query);
+        }
+        return found;
+    }
+
+    private static void keepBest(List<Found> found, GeoQuery query) {
+        Comparator<Found> nearestFirst = Comparator.comparingDouble(Found::metres);
+        found.sort(query.order == Order.ASC ? nearestFirst : nearestFirst.reversed());
+        found.subList((int) Math.min(query.count, found.size()), found.size()).clear();
+    }
+
+    private static void reply(Found item, GeoQuery query, RespWriter reply) {
+        int extras = (query.withDistance ? 1 : 0) + (query.withHash ? 1 : 0) + (query.withPlace ? 1 : 0);
+        if (extras > 0) {
+            reply.array(1 + extras);
+        }
+        reply.bulk(item.member);
+        if (query.withDistance) {
+            GeoCommands.replyDistance(item.metres / query.unit, reply);
+        }
+        if (query.withHash) {
+            reply.integer((long) item.score);
+        }
+        if (query.withPlace) {
+            GeoCommands.replyPlace(Place.of(item.score), reply);
+        }
+    }
+}
