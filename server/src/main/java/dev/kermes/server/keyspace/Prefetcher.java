@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Table;
-import dev.kermes.server.types.Encoding;
+import dev.kermes.server.types.ValueType;
 
 /**
  * Pulls the slots and entries of a batch of keys into the processor's cache. One lookup waits for memory twice in a row;
@@ -84,8 +84,7 @@ public final class Prefetcher {
             if (requests[i].count() > 2 && table != null) {
                 tables[names] = table;
                 // A field follows its key, and a member is usually the last word.
-                hashes[names++] =
-                        hash(requests[i], view.encoding() == Encoding.TABLE_HASH ? 2 : requests[i].count() - 1);
+                hashes[names++] = hash(requests[i], view.type() == ValueType.HASH ? 2 : requests[i].count() - 1);
             }
         }
         return names;

@@ -42,6 +42,9 @@ public abstract class Cell {
 
     public abstract void setEncoding(Encoding encoding);
 
+    /** A field of the hash here is about to get a deadline before all others. If this throws, it does not. */
+    protected void beforeEarlierField(long deadlineMs) {}
+
     /** Replaces {@code removed} bytes at an offset with room for {@code added}, and returns that room's address. */
     public final long splice(int offset, int removed, int added) {
         int oldLength = length();

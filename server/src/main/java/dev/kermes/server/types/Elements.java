@@ -17,6 +17,11 @@ public interface Elements {
         throw new UnsupportedOperationException();
     }
 
+    /** A field that has a deadline. Whatever stores or copies a hash must keep that. */
+    default void expiringField(Slice field, Slice value, long deadlineMs) {
+        field(field, value);
+    }
+
     /** A member of a sorted set. */
     default void scored(Slice member, double score) {
         throw new UnsupportedOperationException();

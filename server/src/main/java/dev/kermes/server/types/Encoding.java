@@ -15,6 +15,8 @@ public enum Encoding {
     /** Redis's word for an ordered index beside a table, which clients test for. */
     TREE_SORTED_SET("skiplist"),
     PACKED_HASH("listpack"),
+    EXPIRING_PACKED_HASH("listpackex"),
+    EXPIRING_TABLE_HASH("hashtable"),
     TABLE_HASH("hashtable");
 
     private static final Encoding[] BY_CODE = values();
@@ -42,7 +44,12 @@ public enum Encoding {
 
     /** Whether the cell starts with the header of a table of names. */
     public boolean hasTable() {
-        return this == TABLE_SET || this == TREE_SORTED_SET || this == TABLE_HASH;
+        return this == TABLE_SET || this == TREE_SORTED_SET || this == TABLE_HASH || this == EXPIRING_TABLE_HASH;
+    }
+
+    /** Whether it is a hash in which a field has, or once had, a deadline. */
+    public boolean hasFieldDeadlines() {
+        return this == EXPIRING_PACKED_HASH || this == EXPIRING_TABLE_HASH;
     }
 
     /** Whether the value owns blocks outside its cell. */

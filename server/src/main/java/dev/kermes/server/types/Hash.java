@@ -1,85 +1,106 @@
 package dev.kermes.server.types;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.memory.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Fields with values: packed in turn while they are few and short, and in a table from then on. */
+/**
+ * Fields with values, and perhaps deadlines: packed while they are few and short, and in a table from then on. It does
+ * not know the time, so a field stays until it is removed.
+ */
 public final class Hash implements Named {
-    private final Cell cell;
+    /** The deadline of a field that does not expire. Others are Unix times of at most 48 bits. */
+    public static final long NEVER = Long.MAX_VALUE;
 
-    /** Null while the hash is packed. */
-    private @Nullable Members members;
+    private static final long ALL = Long.MIN_VALUE;
+    private static final int RANDOM_ATTEMPTS = 256;
+
+    private record Field(Slice name, Slice value) {}
+
+    private final Cell cell;
+    private Fields fields;
+
+    /** Fields with an earlier deadline are hidden. */
+    private long fromMs = ALL;
+
+    /** The fields that are not hidden, once they have proved too few to be found by chance. */
+    private List<Field> rare = List.of();
 
     Hash(Cell cell) {
         this.cell = cell;
-        members = cell.encoding() == Encoding.TABLE_HASH ? new Members(cell) : null;
+        fields = open();
+    }
+
+    /** Makes this a view for reading only, without the fields whose deadline is before this time. */
+    public Hash hideBefore(long timeMs) {
+        fromMs = timeMs;
+        return this;
     }
 
     @Override
     public long size() {
-        return members == null ? new Packed(cell).count() / 2 : members.table.size();
+        return fromMs == ALL ? fields.size() : fields.size() - fields.countBefore(fromMs);
     }
 
     public @Nullable Slice get(Slice field) {
-        if (members != null) {
-            long item = members.find(field);
-            return item == 0 ? null : members.value(item);
-        }
-        Packed packed = new Packed(cell);
-        int at = packed.find(field, 2);
-        return at == Packed.NOT_FOUND ? null : packed.get(packed.next(at));
+        return isHidden(field) ? null : fields.get(field);
     }
 
     /** The length of a field's value, or -1 if it is absent. */
     public int valueLength(Slice field) {
-        if (members != null) {
-            long item = members.find(field);
-            return item == 0 ? -1 : members.valueLength(item);
-        }
-        Packed packed = new Packed(cell);
-        int at = packed.find(field, 2);
-        return at == Packed.NOT_FOUND ? -1 : packed.length(packed.next(at));
+        return isHidden(field) ? -1 : fields.valueLength(field);
     }
 
-    /** Returns whether the field is new. */
+    /** The last time at which a field exists. {@link #NEVER} if it stays, or is absent. */
+    public long deadlineMs(Slice field) {
+        return fields.deadlineMs(field);
+    }
+
+    /** The first deadline of any field, or {@link #NEVER}. */
+    public long earliestMs() {
+        return fields.earliestMs();
+    }
+
+    /** Stores a field that does not expire. Returns whether it is new. */
     public boolean put(Slice field, Slice value) {
-        if (members != null) {
-            return members.put(field, value);
+        return put(field, value, NEVER);
+    }
+
+    public boolean put(Slice field, Slice value, long deadlineMs) {
+        prepareFor(deadlineMs);
+        if (fields instanceof PackedFields packed && !packed.accepts(field, value)) {
+            unpack();
         }
-        Limits limits = cell.limits();
-        Packed packed = new Packed(cell);
-        if (Math.max(field.length(), value.length()) <= limits.hashMaxListpackValue
-                && packed.hasRoomFor((long) field.length() + value.length())) {
-            int at = packed.find(field, 2);
-            if (at != Packed.NOT_FOUND) {
-                packed.splice(packed.next(at), 1, value);
-                return false;
-            }
-            if (packed.count() / 2 < limits.hashMaxListpackEntries) {
-                packed.splice(packed.end(), 0, field, value);
-                return true;
-            }
-        }
-        unpack();
-        return put(field, value);
+        return fields.put(field, value, deadlineMs);
+    }
+
+    /** Sets or, with {@link #NEVER}, clears the deadline of a field that is there. */
+    public void setDeadline(Slice field, long deadlineMs) {
+        prepareFor(deadlineMs);
+        fields.setDeadline(field, deadlineMs);
     }
 
     /** Makes the hash a table, however small it is. If it fails, nothing changed. */
     public void unpack() {
-        if (members == null) {
-            Packed packed = new Packed(cell);
-            members = Members.convert(cell, Encoding.TABLE_HASH, Table.HEADER_BYTES, table -> {
-                for (int at = Packed.FIRST; at < packed.end(); at = packed.skip(at, 2)) {
-                    table.put(packed.get(at), packed.get(packed.next(at)));
-                }
-            });
+        if (fields instanceof PackedFields packed) {
+            TableFields.convert(cell, packed);
+            fields = open();
         }
     }
 
     @Override
     public boolean remove(Slice field) {
-        return members == null ? new Packed(cell).remove(field, 2) : members.remove(field);
+        return fields.remove(field);
+    }
+
+    /** Removes up to so many fields whose deadline is before this time, the earliest first, and passes on their names. */
+    public void removeBefore(long timeMs, int most, Consumer<Slice> removed) {
+        int count = (int) Math.min(most, fields.countBefore(timeMs));
+        if (count > 0) {
+            fields.removeEarliest(count, removed);
+        }
     }
 
     @Override
@@ -88,42 +109,74 @@ public final class Hash implements Named {
     }
 
     @Override
+    public void expiringField(Slice field, Slice value, long deadlineMs) {
+        put(field, value, deadlineMs);
+    }
+
+    @Override
     public void random(Elements to) {
-        if (members != null) {
-            long item = members.table.random();
-            to.field(members.name(item), members.value(item));
-            return;
+        for (int attempt = 0; attempt < RANDOM_ATTEMPTS && rare.isEmpty(); attempt++) {
+            if (fields.random(fromMs, to)) {
+                return;
+            }
         }
-        Packed packed = new Packed(cell);
-        int at = packed.skip(Packed.FIRST, 2 * cell.memory().random().nextInt(packed.count() / 2));
-        to.field(packed.get(at), packed.get(packed.next(at)));
+        if (rare.isEmpty()) {
+            rare = new ArrayList<>();
+            exportAll(new Elements() {
+                @Override
+                public void field(Slice field, Slice value) {
+                    rare.add(new Field(field.copy(), value.copy()));
+                }
+            });
+        }
+        Field picked = rare.get(cell.memory().random().nextInt(rare.size()));
+        to.field(picked.name, picked.value);
     }
 
     @Override
     public long export(long cursor, int count, Elements to) {
-        Members table = members;
-        if (table != null) {
-            return table.table.scan(cursor, count, item -> to.field(table.name(item), table.value(item)));
-        }
-        Packed packed = new Packed(cell);
-        for (int at = Packed.FIRST; at < packed.end(); at = packed.skip(at, 2)) {
-            to.field(packed.get(at), packed.get(packed.next(at)));
-        }
-        return 0;
+        return fields.export(cursor, count, fromMs, to);
     }
 
     @Override
     public long compact(long cursor) {
-        return members == null ? 0 : members.compact(cursor);
+        return fields instanceof TableFields table ? table.compact(cursor) : 0;
     }
 
     @Override
     public long footprint(int samples) {
-        return members == null ? 0 : members.table.footprint(samples);
+        return fields instanceof TableFields table ? table.footprint(samples) : 0;
     }
 
     @Override
     public long release(long cursor) {
-        return members == null ? 0 : members.release(cursor);
+        return fields instanceof TableFields table ? table.release(cursor) : 0;
+    }
+
+    private Fields open() {
+        return cell.encoding().hasTable() ? new TableFields(cell) : new PackedFields(cell);
+    }
+
+    private boolean isHidden(Slice field) {
+        return fromMs != ALL && fields.deadlineMs(field) < fromMs;
+    }
+
+    /** Moves to an encoding that has deadlines, and lets the cell's owner know of one that comes before all others. */
+    private void prepareFor(long deadlineMs) {
+        if (deadlineMs == NEVER) {
+            return;
+        }
+        if (!cell.encoding().hasFieldDeadlines()) {
+            if (fields instanceof PackedFields packed && !packed.addDeadlines()) {
+                unpack();
+            }
+            if (cell.encoding().hasTable()) {
+                TreeTable.addTree(cell, Encoding.EXPIRING_TABLE_HASH);
+            }
+            fields = open();
+        }
+        if (deadlineMs < fields.earliestMs()) {
+            cell.beforeEarlierField(deadlineMs);
+        }
     }
 }

@@ -2,14 +2,14 @@ package dev.kermes.server.types;
 
 import dev.kermes.server.memory.Memory;
 
-/** A stored length: one byte below 255, otherwise 255 and four more. */
+/** A stored length: one byte from 0 to 254, otherwise 255 and four more. */
 final class Lengths {
     private static final int LONG_MARK = 255;
 
     private Lengths() {}
 
     static int width(int length) {
-        return length < LONG_MARK ? 1 : 5;
+        return isShort(length) ? 1 : 5;
     }
 
     static int read(Memory memory, long address) {
@@ -19,10 +19,14 @@ final class Lengths {
 
     /** Returns the address after it. */
     static long write(Memory memory, long address, int length) {
-        memory.putByte(address, Math.min(length, LONG_MARK));
-        if (length >= LONG_MARK) {
+        memory.putByte(address, isShort(length) ? length : LONG_MARK);
+        if (!isShort(length)) {
             memory.putInt(address + 1, length);
         }
         return address + width(length);
+    }
+
+    private static boolean isShort(int length) {
+        return length >= 0 && length < LONG_MARK;
     }
 }

@@ -8,7 +8,8 @@ import java.util.function.Consumer;
 
 /**
  * The table of a large hash, set or sorted set. Each item is one block: the lengths of a name and a value, then their
- * bytes. The table's header is the start of the cell.
+ * bytes. If the value's length is stored inverted, eight more bytes follow as a trailer. The table's header is the start
+ * of the cell.
  */
 final class Members {
     private static final Table.Layout LAYOUT = new Table.Layout() {
@@ -83,7 +84,16 @@ final class Members {
     }
 
     int valueLength(long item) {
-        return Lengths.read(memory, item + Lengths.width(nameLength(memory, item)));
+        int stored = storedValueLength(item);
+        return stored < 0 ? ~stored : stored;
+    }
+
+    boolean hasTrailer(long item) {
+        return storedValueLength(item) < 0;
+    }
+
+    long trailerAddress(long item) {
+        return valueAddress(item) + valueLength(item);
     }
 
     long valueAddress(long item) {
@@ -106,7 +116,7 @@ final class Members {
         if (old == 0) {
             item = add(name, hash, value.length());
         } else if (valueLength(old) != value.length()) {
-            item = newItem(name, value.length());
+            item = newItem(name, value.length(), false);
             table.replace(hash, old, item);
             memory.free(old);
         }
@@ -119,7 +129,7 @@ final class Members {
     /** Adds a name that is absent, and returns its item, whose value the caller writes. */
     long add(Slice name, long hash, int valueLength) {
         table.makeRoom(hash);
-        long item = newItem(name, valueLength);
+        long item = newItem(name, valueLength, false);
         table.add(hash, item);
         return item;
     }
@@ -156,11 +166,17 @@ final class Members {
         return table.release(cursor, memory::free);
     }
 
-    private long newItem(Slice name, int valueLength) {
-        long lengths = (long) Lengths.width(name.length()) + Lengths.width(valueLength);
-        long item = memory.allocate(lengths + name.length() + valueLength);
-        Lengths.write(memory, Lengths.write(memory, item, name.length()), valueLength);
+    /** An item that is in no table yet. The caller writes its value and any trailer. */
+    long newItem(Slice name, int valueLength, boolean trailer) {
+        int stored = trailer ? ~valueLength : valueLength;
+        long lengths = (long) Lengths.width(name.length()) + Lengths.width(stored);
+        long item = memory.allocate(lengths + name.length() + valueLength + (trailer ? Long.BYTES : 0));
+        Lengths.write(memory, Lengths.write(memory, item, name.length()), stored);
         memory.write(item + lengths, name);
         return item;
+    }
+
+    private int storedValueLength(long item) {
+        return Lengths.read(memory, item + Lengths.width(nameLength(memory, item)));
     }
 }

@@ -83,6 +83,16 @@ final class ScoreTree {
         insert(root(), score, name, item);
     }
 
+    /** Puts another item of the same name in the place of one that is in the tree under this score. Never fails. */
+    void replace(double score, Slice name, long item, long replacement) {
+        replace(root(), score, name, item, replacement);
+    }
+
+    /** Infinity if the tree is empty. */
+    double lowestScore() {
+        return root() == 0 ? Double.POSITIVE_INFINITY : memory.getDouble(root() + ENTRIES);
+    }
+
     /** Passes on the items of existing ranks. */
     void walk(long first, long count, boolean reverse, LongConsumer visitor) {
         walk(root(), first, first + count, reverse, visitor);
@@ -238,6 +248,16 @@ final class ScoreTree {
         int index = childFor(node, score, name, true);
         remove(child(node, index), score, name, item);
         mend(node, index, 1);
+    }
+
+    private void replace(long node, double score, Slice name, long item, long replacement) {
+        if (isLeaf(node)) {
+            memory.putLong(entry(node, LEAF_WIDTH, indexOf(node, score, item)) + ITEM, replacement);
+            return;
+        }
+        int index = childFor(node, score, name, true);
+        replace(child(node, index), score, name, item, replacement);
+        refresh(node, index, 0);
     }
 
     private int removeFromOneLeaf(long node, long rank, long most, LongConsumer removed) {

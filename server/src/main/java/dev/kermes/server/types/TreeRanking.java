@@ -3,8 +3,6 @@ package dev.kermes.server.types;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
-import dev.kermes.server.memory.Steps;
-import dev.kermes.server.memory.Table;
 import java.util.function.LongUnaryOperator;
 
 /**
@@ -12,19 +10,12 @@ import java.util.function.LongUnaryOperator;
  * them. The cell holds the headers of both.
  */
 final class TreeRanking implements Ranking {
-    private static final int CELL_BYTES = Table.HEADER_BYTES + ScoreTree.HEADER_BYTES;
-
-    /** Compaction walks the tree by rank, and then the table with this bit added to the table's cursor. */
-    private static final long TABLE_PHASE = 1L << 62;
-
-    private static final int COMPACTION_STEP = 512;
-
     private final Memory memory;
     private final Members members;
     private final ScoreTree tree;
 
     TreeRanking(Cell cell) {
-        this(cell.memory(), new Members(cell), new ScoreTree(cell.memory(), cell.address() + Table.HEADER_BYTES));
+        this(cell.memory(), new Members(cell), TreeTable.tree(cell));
     }
 
     private TreeRanking(Memory memory, Members members, ScoreTree tree) {
@@ -35,22 +26,10 @@ final class TreeRanking implements Ranking {
 
     /** Rebuilds the packed set in a cell. If it fails, nothing changed. */
     static TreeRanking convert(Cell cell, Ranking packed) {
-        Memory memory = cell.memory();
-        long header = memory.allocate(ScoreTree.HEADER_BYTES);
-        ScoreTree tree = ScoreTree.create(memory, header);
-        try {
-            Members.convert(
-                    cell,
-                    Encoding.TREE_SORTED_SET,
-                    CELL_BYTES,
-                    members -> packed.exportAll(new TreeRanking(memory, members, tree)));
-            memory.copy(header, cell.address() + Table.HEADER_BYTES, ScoreTree.HEADER_BYTES);
-        } catch (RuntimeException e) {
-            Steps.finish(cursor -> tree.releaseSome() ? 1 : 0);
-            throw e;
-        } finally {
-            memory.free(header);
-        }
+        TreeTable.convert(
+                cell,
+                Encoding.TREE_SORTED_SET,
+                (members, tree) -> packed.exportAll(new TreeRanking(cell.memory(), members, tree)));
         return new TreeRanking(cell);
     }
 
@@ -135,18 +114,9 @@ final class TreeRanking implements Ranking {
         return members.table.scan(cursor, count, item -> pass(item, to));
     }
 
-    /** Items move during the tree's phase, where both pointers to one are at hand without reading its old block. */
     @Override
     public long compact(long cursor) {
-        if (cursor < 0 || cursor >= TABLE_PHASE) {
-            long next = members.table.compact(cursor & ~TABLE_PHASE, LongUnaryOperator.identity());
-            return next == 0 ? 0 : next | TABLE_PHASE;
-        }
-        long rank = cursor;
-        while (rank < Math.min(size(), cursor + COMPACTION_STEP)) {
-            rank += tree.compactLeaf(rank, members::relocate);
-        }
-        return rank < size() ? rank : TABLE_PHASE;
+        return TreeTable.compact(members, tree, cursor, LongUnaryOperator.identity());
     }
 
     @Override
@@ -156,7 +126,7 @@ final class TreeRanking implements Ranking {
 
     @Override
     public long release(long cursor) {
-        return tree.releaseSome() ? TABLE_PHASE : members.release(cursor & ~TABLE_PHASE);
+        return TreeTable.release(members, tree, cursor);
     }
 
     private void add(Slice member, long hash, double score) {

@@ -27,7 +27,7 @@ public final class ValueType<T extends Value> {
         return switch (encoding) {
             case STRING, EDITED_STRING -> STRING;
             case PACKED_LIST, CHAINED_LIST -> LIST;
-            case PACKED_HASH, TABLE_HASH -> HASH;
+            case PACKED_HASH, TABLE_HASH, EXPIRING_PACKED_HASH, EXPIRING_TABLE_HASH -> HASH;
             case INTEGER_SET, PACKED_SET, TABLE_SET -> SET;
             case PACKED_SORTED_SET, TREE_SORTED_SET -> SORTED_SET;
             default -> throw new IllegalStateException("No type has the encoding " + encoding);
