@@ -3,6 +3,7 @@ package dev.kermes.server.keyspace;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
 import dev.kermes.server.memory.Table;
+import dev.kermes.server.types.Encoding;
 import java.util.function.LongConsumer;
 
 /** The entries of one database. It does not know its number: SWAPDB changes that, and a flush takes it away. */
@@ -11,6 +12,9 @@ final class Database {
 
     final Deadlines deadlines;
     Table table;
+
+    /** The number of entries in each encoding, by its code. */
+    final long[] census = new long[Encoding.values().length];
 
     private final Memory memory;
     private long header;

@@ -89,6 +89,10 @@ public final class Entry extends Cell {
     @Override
     public void setEncoding(Encoding encoding) {
         if (encoding != this.encoding) {
+            if (linked) {
+                database.census[this.encoding.code()]--;
+                database.census[encoding.code()]++;
+            }
             this.encoding = encoding;
             memory.putLong(block, Header.withEncoding(word(), encoding));
         }
@@ -207,6 +211,7 @@ public final class Entry extends Cell {
     /** Puts a new entry in the place of the one with its key, which is the caller's to free. Never fails. */
     void linkInPlaceOf(Entry old) {
         database.table.replace(hash, old.block, block);
+        database.census[old.encoding.code()]--;
         old.setDeadline(NO_DEADLINE);
         markLinked();
     }
@@ -214,6 +219,7 @@ public final class Entry extends Cell {
     void unlink() {
         setDeadline(NO_DEADLINE);
         database.table.remove(hash, block);
+        database.census[encoding.code()]--;
         linked = false;
     }
 
@@ -236,6 +242,7 @@ public final class Entry extends Cell {
 
     private void markLinked() {
         linked = true;
+        database.census[encoding.code()]++;
         if (hasDeadline()) {
             database.deadlines.add(block);
         }

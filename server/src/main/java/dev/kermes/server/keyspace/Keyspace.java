@@ -138,6 +138,15 @@ public final class Keyspace {
         return databases[database].table.size();
     }
 
+    /** The number of keys, in all databases, whose values have this encoding. */
+    public long count(Encoding encoding) {
+        long count = 0;
+        for (Database database : databases) {
+            count += database.census[encoding.code()];
+        }
+        return count;
+    }
+
     public long deadlineCount(int database) {
         return databases[database].deadlines.size();
     }

@@ -37,7 +37,7 @@ final class DumpCommands {
     }
 
     private Slice dump(Entry entry) {
-        return RdbEncoder.dump(entry.type(), entry.value(), config.rdbcompression.get());
+        return RdbEncoder.dump(entry, config.rdbcompression.get());
     }
 
     private void restore(Args args, Keyspace keys, RespWriter reply) {

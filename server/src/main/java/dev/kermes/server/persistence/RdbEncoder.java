@@ -3,7 +3,6 @@ package dev.kermes.server.persistence;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Version;
 import dev.kermes.protocol.rdb.Dump;
-import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.keyspace.Entry;
@@ -12,7 +11,7 @@ import dev.kermes.server.types.Elements;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
 
-/** Entries in the RDB format. Every type that the server has fits version 9, which Redis 5 and later load. */
+/** Entries in the RDB format. */
 final class RdbEncoder implements EntryEncoder, Elements {
     /** The property of a dump.rdb whose server was keeping an AOF, which is then at least as new. */
     static final String SAVED_WITH_AOF = "kermes-with-aof";
@@ -28,17 +27,17 @@ final class RdbEncoder implements EntryEncoder, Elements {
     }
 
     /** The payload of DUMP. */
-    static Slice dump(ValueType<?> type, Value value, boolean compression) {
+    static Slice dump(Entry entry, boolean compression) {
         ByteQueue bytes = new ByteQueue();
         RdbEncoder encoder = new RdbEncoder(bytes, compression);
-        encoder.writer.encoding(RdbTypes.encodingOf(type));
-        value.exportAll(encoder.counted(type, value));
+        encoder.writer.encoding(RdbTypes.encodingOf(entry.encoding()));
+        entry.value().exportAll(encoder.counted(entry.type(), entry.value()));
         return Dump.finish(bytes);
     }
 
     /** Starts a file. {@code marks} are properties to set to 1. */
-    void header(Keyspace keys, String... marks) {
-        writer.header(Rdb.PLAIN_VERSION);
+    void header(int version, Keyspace keys, String... marks) {
+        writer.header(version);
         writer.aux("redis-ver", Version.REDIS);
         writer.aux("kermes-ver", Version.KERMES);
         writer.aux("ctime", Long.toString(keys.nowMs() / 1000));
@@ -59,7 +58,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
         if (entry.hasDeadline()) {
             writer.expiry(entry.deadlineMs());
         }
-        writer.key(RdbTypes.encodingOf(entry.type()), entry.key());
+        writer.key(RdbTypes.encodingOf(entry.encoding()), entry.key());
         return counted(entry.type(), entry.value());
     }
 

@@ -1,34 +1,47 @@
 package dev.kermes.server.persistence;
 
+import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbType;
+import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.types.Encoding;
 import dev.kermes.server.types.ValueType;
 import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Pairs the server's types with the file's. They go by the same names, as do the plain encodings. */
+/** Pairs the server's types and encodings with the file's. */
 final class RdbTypes {
-    private static final Map<ValueType<?>, RdbEncoding> ENCODINGS = new HashMap<>();
     private static final Map<RdbType, ValueType<?>> TYPES = new EnumMap<>(RdbType.class);
 
     static {
         for (Encoding encoding : Encoding.values()) {
-            ValueType<?> type = ValueType.of(encoding);
-            RdbEncoding plain = RdbEncoding.valueOf(type.label().toUpperCase(Locale.ROOT));
-            ENCODINGS.put(type, plain);
-            TYPES.put(plain.type(), type);
+            TYPES.put(encodingOf(encoding).type(), ValueType.of(encoding));
         }
     }
 
     private RdbTypes() {}
 
-    static RdbEncoding encodingOf(ValueType<?> type) {
-        return Objects.requireNonNull(ENCODINGS.get(type));
+    /** The oldest way to store such a value. */
+    static RdbEncoding encodingOf(Encoding encoding) {
+        return switch (encoding) {
+            case STRING, EDITED_STRING -> RdbEncoding.STRING;
+            case PACKED_LIST, CHAINED_LIST -> RdbEncoding.LIST;
+            case PACKED_HASH, TABLE_HASH, EXPIRING_PACKED_HASH, EXPIRING_TABLE_HASH -> RdbEncoding.HASH;
+            case INTEGER_SET, PACKED_SET, TABLE_SET -> RdbEncoding.SET;
+            case PACKED_SORTED_SET, TREE_SORTED_SET -> RdbEncoding.ZSET;
+        };
+    }
+
+    /** The oldest version that holds every key, so that users can go back to their Redis. */
+    static int versionFor(Keyspace keys) {
+        int version = Rdb.PLAIN_VERSION;
+        for (Encoding encoding : Encoding.values()) {
+            if (keys.count(encoding) > 0) {
+                version = Math.max(version, encodingOf(encoding).sinceVersion());
+            }
+        }
+        return version;
     }
 
     /** Null for a type that the server lacks. */

@@ -64,7 +64,7 @@ final class SnapshotJob implements Snapshot.Output {
         main = new Lane(false, marks != null);
         asides = new Lane(true, marks != null);
         if (marks != null && main.encoder instanceof RdbEncoder rdb) {
-            rdb.header(context.keys(), marks);
+            rdb.header(RdbTypes.versionFor(context.keys()), context.keys(), marks);
         }
         snapshot = context.keys().beginSnapshot(this);
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.types.Encoding;
 import dev.kermes.server.types.Hash;
 import dev.kermes.server.types.Limits;
 import dev.kermes.server.types.Text;
@@ -46,6 +47,8 @@ class KeyspaceTest {
                 finish(expirer);
                 model.values().removeIf(stored -> keys.hasPassed(stored.deadlineMs));
                 assertThat(keys.size(0)).isEqualTo(model.size());
+                assertThat(keys.count(Encoding.STRING) + keys.count(Encoding.EDITED_STRING))
+                        .isEqualTo(model.size());
                 model.forEach((key, stored) -> {
                     Entry entry = keys.find(key);
                     assertThat(new Stored(entry.as(STRING).bytes().toString(), entry.deadlineMs()))
