@@ -8,9 +8,10 @@ final class Diagnosis {
     private Diagnosis() {}
 
     static void register(Commands commands, Config config, Keyspace keys, Meter meter) {
-        config.latencyMonitorThreshold.follow(commands.latency::setThresholdMs);
         new ProcessInfo(keys).addTo(commands.info);
-        meter.addTo(commands.info);
+        meter.register(commands.handlers, commands.info);
+        new LatencyCommands(config, commands.latency).register(commands.handlers);
+        commands.handlers.add("LOLWUT", Lolwut::run);
         Standalone.register(commands);
     }
 }

@@ -6,14 +6,15 @@ import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.metrics.LatencyEvents;
+import dev.kermes.server.metrics.Stall;
 import java.time.InstantSource;
 
 /** Takes note of how each command ended, for INFO, SLOWLOG and LATENCY. */
 final class Meter {
     final CommandStats commands;
     final ErrorStats errors;
-    final SlowLog slowLog;
 
+    private final SlowLog slowLog;
     private final Stats stats;
     private final LatencyEvents latency;
 
@@ -27,7 +28,9 @@ final class Meter {
         stats.onReset(errors::reset);
     }
 
-    void addTo(Info info) {
+    void register(Handlers handlers, Info info) {
+        slowLog.register(handlers);
+        handlers.add("LATENCY HISTOGRAM", (args, keys, reply) -> commands.histograms(args, reply));
         commands.addTo(info);
         errors.addTo(info);
     }
@@ -39,7 +42,7 @@ final class Meter {
             slowLog.add(session, spec, request, elapsedNs);
         }
         if (latency.isSpike(elapsedNs)) {
-            latency.record(spec.has(Flag.FAST) ? "fast-command" : "command", elapsedNs);
+            latency.record(spec.has(Flag.FAST) ? Stall.FAST_COMMAND : Stall.COMMAND, elapsedNs);
         }
     }
 }

@@ -11,6 +11,7 @@ import java.time.InstantSource;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.IntFunction;
 
 /** MONITOR: shows clients every command that runs, apart from administration and passwords. */
 final class Monitors {
@@ -56,12 +57,9 @@ final class Monitors {
                 now.getNano() / 1000,
                 database,
                 sender.link.address()));
-        boolean takesPassword = spec.name().equals("AUTH") || spec.name().equals("HELLO");
-        boolean secret = false;
+        IntFunction<Slice> words = Secrets.hide(spec, request);
         for (int i = 0; i < request.count(); i++) {
-            appendQuoted(secret ? Slice.of("(redacted)") : request.argument(i), line.append(' '));
-            // All the rest is hidden, since a name or a user could be "auth" too.
-            secret |= takesPassword && request.argument(i).is("AUTH");
+            appendQuoted(words.apply(i), line.append(' '));
         }
         send(line.append("\r\n"));
     }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
 
 /** SLOWLOG: the latest commands that took long. An entry is small whatever the command was. */
 final class SlowLog {
@@ -70,9 +71,10 @@ final class SlowLog {
 
     private static List<String> words(CommandSpec spec, Request request) {
         int shown = request.count() > MOST_WORDS ? MOST_WORDS - 1 : request.count();
+        IntFunction<Slice> word = Secrets.hide(spec, request);
         List<String> words = new ArrayList<>();
         for (int i = 0; i < shown; i++) {
-            words.add(shortened(request.argument(i)));
+            words.add(shortened(word.apply(i)));
         }
         if (shown < request.count()) {
             words.add("... (" + (request.count() - shown) + " more arguments)");

@@ -1,10 +1,25 @@
 package dev.kermes.server.commands;
 
+import dev.kermes.server.keyspace.Refusal;
+import java.util.List;
+
 /** What a server says about replication, cluster and modules when it has none of them. */
 final class Standalone {
     private Standalone() {}
 
     static void register(Commands commands) {
+        replication(commands);
+        cluster(commands);
+        modules(commands.handlers);
+    }
+
+    private static void replication(Commands commands) {
+        commands.handlers.add("ROLE", (args, keys, reply) -> {
+            reply.array(3);
+            reply.bulk("master");
+            reply.integer(0);
+            reply.array(0);
+        });
         String replicationId = ProcessInfo.newId();
         commands.info.add("Replication", fields -> {
             fields.put("role", "master");
@@ -18,6 +33,33 @@ final class Standalone {
             fields.put("repl_backlog_first_byte_offset", 0);
             fields.put("repl_backlog_histlen", 0);
         });
+        commands.info.add("Stats", fields -> {
+            for (String never : List.of(
+                    "sync_full",
+                    "sync_partial_ok",
+                    "sync_partial_err",
+                    "total_net_repl_input_bytes",
+                    "total_net_repl_output_bytes")) {
+                fields.put(never, 0);
+            }
+        });
+    }
+
+    private static void cluster(Commands commands) {
         commands.info.add("Cluster", fields -> fields.put("cluster_enabled", false));
+    }
+
+    private static void modules(Handlers handlers) {
+        handlers.add("MODULE LIST", (args, keys, reply) -> reply.array(0));
+        handlers.add("MODULE UNLOAD", refusal("ERR Error unloading module: no such module with that name"));
+        for (String name : List.of("MODULE LOAD", "MODULE LOADEX")) {
+            handlers.add(name, refusal("ERR Error loading the extension: Kermes cannot run Redis modules"));
+        }
+    }
+
+    private static Handlers.Handler refusal(String error) {
+        return (args, keys, reply) -> {
+            throw new Refusal(error);
+        };
     }
 }

@@ -18,7 +18,16 @@ public final class LatencyEvents {
     /** The latest spikes of one event. */
     public static final class History {
         private final Deque<Spike> spikes = new ArrayDeque<>();
+        private final Stall stall;
         private long worstMs;
+
+        private History(Stall stall) {
+            this.stall = stall;
+        }
+
+        Stall stall() {
+            return stall;
+        }
 
         /** Oldest first; never empty. */
         public List<Spike> spikes() {
@@ -67,9 +76,9 @@ public final class LatencyEvents {
     }
 
     /** Does nothing below the threshold. */
-    public void record(String event, long elapsedNs) {
+    public void record(Stall stall, long elapsedNs) {
         if (isSpike(elapsedNs)) {
-            byName.computeIfAbsent(event, absent -> new History())
+            byName.computeIfAbsent(stall.label(), absent -> new History(stall))
                     .add(clock.millis() / 1000, TimeUnit.NANOSECONDS.toMillis(elapsedNs));
         }
     }

@@ -15,7 +15,7 @@ final class Generator {
     /** Every command that reads or changes data. */
     static final List<CommandSpec> DATA_COMMANDS = Catalogue.standard().all().stream()
             .filter(spec -> (spec.has(Flag.WRITE) || spec.has(Flag.READONLY)) && !spec.has(Flag.ADMIN))
-            .filter(spec -> !spec.group().equals("scripting"))
+            .filter(spec -> !spec.group().equals("scripting") && !spec.name().equals("LOLWUT"))
             .toList();
 
     /** These come more often, since so many other commands remove data. */
