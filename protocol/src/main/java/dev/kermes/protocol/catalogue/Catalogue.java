@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Catalogue {
     private static final List<String> GROUPS = List.of(
             "bitmap", //
+            "cluster",
             "connection",
             "generic",
             "geo",

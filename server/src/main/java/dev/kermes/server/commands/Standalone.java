@@ -1,5 +1,7 @@
 package dev.kermes.server.commands;
 
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.server.keyspace.Refusal;
 import java.util.List;
 
@@ -47,6 +49,13 @@ final class Standalone {
 
     private static void cluster(Commands commands) {
         commands.info.add("Cluster", fields -> fields.put("cluster_enabled", false));
+        for (CommandSpec spec : Catalogue.standard().all()) {
+            if (spec.group().equals("cluster")
+                    && !spec.hasSubcommands()
+                    && !spec.word().equals("HELP")) {
+                commands.handlers.add(spec.name(), refusal("ERR This instance has cluster support disabled"));
+            }
+        }
     }
 
     private static void modules(Handlers handlers) {

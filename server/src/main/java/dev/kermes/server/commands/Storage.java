@@ -17,4 +17,10 @@ public interface Storage {
 
     /** Hands all effects so far to the log, as durably as is configured. Returns false if that failed. */
     boolean flush();
+
+    /** Whether the log is on, and on disk up to this position of the effects. */
+    boolean isDurable(long position);
+
+    /** A client waits for the next sync, so it should not be put off. */
+    void syncSoon();
 }

@@ -29,6 +29,7 @@ public final class Effects {
     private int database;
     private boolean supplied;
     private int transactionDepth;
+    private long position;
 
     /** Call it between transactions. */
     public void setSink(@Nullable Sink sink) {
@@ -44,13 +45,18 @@ public final class Effects {
     public void log(String command, List<Slice> arguments) {
         supplied = true;
         if (sink != null) {
-            sink.append(database, encoder.encode(command, arguments));
+            append(sink, database, encoder.encode(command, arguments));
         }
     }
 
     /** False if effects go nowhere, and so need not be worked out. */
     public boolean isLogging() {
         return sink != null;
+    }
+
+    /** How many effects have gone to a sink. */
+    public long position() {
+        return position;
     }
 
     public boolean inTransaction() {
@@ -73,7 +79,7 @@ public final class Effects {
     /** Logs a command that changed something as it came, unless its handler has logged something else. */
     public void logUnlessSupplied(Request request) {
         if (!supplied && sink != null) {
-            sink.append(database, request.encoded(view));
+            append(sink, database, request.encoded(view));
         }
     }
 
@@ -85,7 +91,12 @@ public final class Effects {
     /** A key went of its own accord, which is no effect of the running command. */
     void logRemoval(int database, Slice key) {
         if (sink != null) {
-            sink.append(database, encoder.encode("DEL", List.of(key)));
+            append(sink, database, encoder.encode("DEL", List.of(key)));
         }
+    }
+
+    private void append(Sink to, int database, Slice command) {
+        position++;
+        to.append(database, command);
     }
 }

@@ -6,6 +6,7 @@ import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Effects;
+import dev.kermes.server.metrics.Stall;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -52,6 +53,12 @@ final class AppendLog implements Effects.Sink {
     private @Nullable CompletableFuture<@Nullable String> syncing;
 
     private long syncingSinceMs = NONE;
+    private boolean delaying;
+
+    // Up to which position the effects are in the file, in the last sync that was started, and on disk.
+    private long writtenPosition;
+    private long syncingPosition;
+    private long durablePosition;
 
     AppendLog(Context context, FileChannel channel) throws IOException {
         this.context = context;
@@ -61,6 +68,7 @@ final class AppendLog implements Effects.Sink {
         channel.position(size);
         nowMs = context.clock().millis();
         applySettings();
+        notePosition();
     }
 
     void applySettings() {
@@ -102,6 +110,14 @@ final class AppendLog implements Effects.Sink {
         return dirtyBytes;
     }
 
+    long queuedBytes() {
+        return queue.size() + staged.remaining();
+    }
+
+    long durablePosition() {
+        return durablePosition;
+    }
+
     /** Why the last write or sync failed, or null. */
     @Nullable
     String failure() {
@@ -118,16 +134,20 @@ final class AppendLog implements Effects.Sink {
         nowMs = context.clock().millis();
         if (writeFailure == null) {
             write();
+            notePosition();
         }
         collectSync(false);
         String policy = config.appendfsync.get();
         if (policy.equals("always")) {
-            sync();
+            sync(Stall.AOF_FSYNC_ALWAYS);
         } else if (policy.equals("everysec")) {
             if (dirtyBytes >= SYNC_BYTES || (dirtyBytes > 0 && Math.abs(nowMs - dirtySinceMs) >= SYNC_EVERY_MS)) {
                 startSync();
             }
-            if (nowMs - Math.min(syncingSinceMs, dirtySinceMs) >= MOST_UNSYNCED_MS) {
+            boolean delayed = delaying;
+            delaying = nowMs - Math.min(syncingSinceMs, dirtySinceMs) >= MOST_UNSYNCED_MS;
+            if (delaying) {
+                context.aofStats().delayedSyncs += delayed ? 0 : 1;
                 return false;
             }
         }
@@ -145,6 +165,7 @@ final class AppendLog implements Effects.Sink {
             syncingSinceMs = dirtySinceMs;
             markClean();
             syncing = CompletableFuture.supplyAsync(this::force, context.background());
+            var unused = syncing.thenRun(context.wakeLoop());
         }
     }
 
@@ -156,7 +177,8 @@ final class AppendLog implements Effects.Sink {
     boolean makeDurable() {
         writer.checkpoint();
         write();
-        sync();
+        notePosition();
+        sync(Stall.AOF_FSYNC);
         return writeFailure == null && syncFailure == null;
     }
 
@@ -184,7 +206,22 @@ final class AppendLog implements Effects.Sink {
         return true;
     }
 
+    /** Call it after a write, between commands. Part of a transaction would not be replayed, so it does not count. */
+    private void notePosition() {
+        Effects effects = context.keys().effects();
+        if (failure() == null && !effects.inTransaction()) {
+            writtenPosition = effects.position();
+            if (dirtyBytes == 0 && syncing == null) {
+                durablePosition = writtenPosition;
+            }
+        }
+    }
+
     private void write() {
+        if (queuedBytes() == 0) {
+            return;
+        }
+        long startNs = context.aofStats().beginWrite();
         try {
             while (staged.hasRemaining() || !queue.isEmpty()) {
                 if (!staged.hasRemaining()) {
@@ -205,25 +242,39 @@ final class AppendLog implements Effects.Sink {
             }
             writeFailure = DataFiles.describe(e);
         }
+        context.aofStats().end(Stall.AOF_WRITE, startNs);
     }
 
-    private void sync() {
+    private void sync(Stall stall) {
+        if (dirtyBytes == 0 && syncing == null) {
+            return;
+        }
+        long startNs = System.nanoTime();
         collectSync(true);
         if (dirtyBytes > 0 && syncFailure == null) {
             markClean();
-            syncFailure = force();
+            endSync(force());
         }
+        context.aofStats().end(stall, startNs);
     }
 
     private void collectSync(boolean wait) {
         if (syncing != null && (wait || syncing.isDone())) {
-            syncFailure = syncing.join();
+            endSync(syncing.join());
             syncing = null;
             syncingSinceMs = NONE;
         }
     }
 
+    private void endSync(@Nullable String failure) {
+        syncFailure = failure;
+        if (failure == null) {
+            durablePosition = syncingPosition;
+        }
+    }
+
     private void markClean() {
+        syncingPosition = writtenPosition;
         dirtyBytes = 0;
         dirtySinceMs = NONE;
     }

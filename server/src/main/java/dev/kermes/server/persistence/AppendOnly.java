@@ -42,6 +42,8 @@ final class AppendOnly implements Closeable {
     private boolean scheduled;
     private boolean presyncing;
     private long rewrites;
+    private long rewriteStartMs;
+    private long lastRewriteSeconds = -1;
     private long closedPartsSize;
 
     AppendOnly(Context context, Jobs jobs) {
@@ -160,6 +162,16 @@ final class AppendOnly implements Closeable {
         return flushed && syncFailure == null && (current || !promisesEachWrite());
     }
 
+    boolean isDurable(long position) {
+        return current && log != null && log.durablePosition() >= position;
+    }
+
+    void syncSoon() {
+        if (log != null && log.dirtyBytes() > 0 && config.appendfsync.get().equals("everysec")) {
+            log.startSync();
+        }
+    }
+
     /** Puts everything on disk before anything else happens, with a rewrite if need be. Returns whether that worked. */
     boolean makeDurable() {
         if (enabled && !current) {
@@ -198,16 +210,27 @@ final class AppendOnly implements Closeable {
         startIfDue();
     }
 
+    void resetStats() {
+        rewrites = 0;
+    }
+
     void describe(Info.Fields fields) {
         fields.put("aof_enabled", enabled);
         fields.put("aof_rewrite_in_progress", isRewriting());
         fields.put("aof_rewrite_scheduled", !isRewriting() && (scheduled || (enabled && !current)));
+        fields.put("aof_last_rewrite_time_sec", lastRewriteSeconds);
+        fields.put("aof_current_rewrite_time_sec", rewriting ? rewriteSeconds() : -1);
         fields.put("aof_last_bgrewrite_status", schedule.failure() == null ? "ok" : "err");
         fields.put("aof_rewrites", rewrites);
+        fields.put("aof_rewrites_consecutive_failures", schedule.failuresInARow());
         fields.put("aof_last_write_status", writeError() == null ? "ok" : "err");
         if (enabled) {
             fields.put("aof_current_size", size());
             fields.put("aof_base_size", schedule.baseSize());
+            fields.put("aof_pending_rewrite", scheduled);
+            fields.put("aof_buffer_length", log == null ? 0 : log.queuedBytes());
+            fields.put("aof_pending_bio_fsync", log != null && log.isSyncing());
+            fields.put("aof_delayed_fsync", context.aofStats().delayedSyncs);
         }
     }
 
@@ -252,6 +275,7 @@ final class AppendOnly implements Closeable {
             boolean isRdb = config.aofUseRdbPreamble.get();
             Part base = folder().nextBase(isRdb);
             rewriting = true;
+            rewriteStartMs = context.clock().millis();
             jobs.start(folder().file(base), isRdb ? new String[] {RdbEncoder.AOF_BASE} : null, e -> finish(base, e));
         } catch (IOException e) {
             fail(e);
@@ -287,6 +311,7 @@ final class AppendOnly implements Closeable {
             return;
         }
         rewriting = false;
+        lastRewriteSeconds = rewriteSeconds();
         try {
             if (cause != null) {
                 throw cause;
@@ -307,6 +332,10 @@ final class AppendOnly implements Closeable {
         schedule.forgetFailure();
         rewrites++;
         context.log().notice("Background AOF rewrite finished successfully");
+    }
+
+    private long rewriteSeconds() {
+        return (context.clock().millis() - rewriteStartMs) / 1000;
     }
 
     private void fail(IOException cause) {

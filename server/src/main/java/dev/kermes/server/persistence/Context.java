@@ -14,7 +14,14 @@ import java.util.concurrent.Executor;
  * @param wakeLoop ends the server thread's sleep, so that it notices that one has finished
  */
 record Context(
-        Config config, Keyspace keys, InstantSource clock, Log log, Path dir, Executor background, Runnable wakeLoop) {
+        Config config,
+        Keyspace keys,
+        InstantSource clock,
+        Log log,
+        Path dir,
+        Executor background,
+        Runnable wakeLoop,
+        AofStats aofStats) {
     Path rdbFile() {
         return dir.resolve(config.dbfilename.get().toString());
     }

@@ -47,7 +47,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
     public Persistence(
             Config config, Keyspace keys, Commands commands, FileSystem files, InstantSource clock, Log log) {
         Path dir = files.getPath(config.dir.get().toString());
-        context = new Context(config, keys, clock, log, dir, background, this::wakeLoop);
+        context = new Context(config, keys, clock, log, dir, background, this::wakeLoop, new AofStats(commands));
         jobs = new Jobs(context);
         aof = new AppendOnly(context, jobs);
         saver = new Saver(context, jobs, aof::isCurrent);
@@ -56,6 +56,8 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         new DumpCommands(config).register(commands.handlers);
         Digest.register(commands.handlers);
         commands.info.add("Persistence", this::describe);
+        commands.stats.onReset(saver::resetStats);
+        commands.stats.onReset(aof::resetStats);
     }
 
     /** Loads the data, and starts keeping it. Returns false if the server was told to stop meanwhile. */
@@ -127,6 +129,16 @@ public final class Persistence implements Storage, Upkeep, Closeable {
     @Override
     public boolean flush() {
         return aof.flush();
+    }
+
+    @Override
+    public boolean isDurable(long position) {
+        return aof.isDurable(position);
+    }
+
+    @Override
+    public void syncSoon() {
+        aof.syncSoon();
     }
 
     @Override

@@ -10,6 +10,7 @@ final class RewriteSchedule {
 
     private final Context context;
     private @Nullable String failure;
+    private long failuresInARow;
     private long retryMs;
     private long failedAtMs;
     private long baseSize;
@@ -24,6 +25,10 @@ final class RewriteSchedule {
         return failure;
     }
 
+    long failuresInARow() {
+        return failuresInARow;
+    }
+
     /** The size that growth is measured from. */
     long baseSize() {
         return baseSize;
@@ -36,11 +41,13 @@ final class RewriteSchedule {
     void onFailure(String cause) {
         retryMs = failure == null ? FIRST_RETRY_MS : Math.min(2 * retryMs, LONGEST_RETRY_MS);
         failure = cause;
+        failuresInARow++;
         failedAtMs = context.clock().millis();
     }
 
     void forgetFailure() {
         failure = null;
+        failuresInARow = 0;
     }
 
     /** For a rewrite that writes are waiting for, and that therefore never backs off. */

@@ -125,6 +125,10 @@ final class Saver implements Closeable {
         }
     }
 
+    void resetStats() {
+        saves = 0;
+    }
+
     void describe(Info.Fields fields) {
         fields.put("rdb_changes_since_last_save", unsavedChanges());
         fields.put("rdb_bgsave_in_progress", saving);

@@ -24,9 +24,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CatalogueCommandsTest {
     private static final Set<String> ABOUT_INTERNALS = Set.of("no_async_loading", "variable_flags");
 
-    /** They take fewer or more arguments in 7.4. */
-    private static final Set<String> CHANGED_AFTER_7_0 =
-            Set.of("ZRANK", "ZREVRANK", "COMMAND GETKEYS", "COMMAND GETKEYSANDFLAGS");
+    /** They have other arguments or flags in 7.4. */
+    private static final Set<String> CHANGED_AFTER_7_0 = Set.of(
+            "ZRANK",
+            "ZREVRANK",
+            "WAIT",
+            "CLUSTER SHARDS",
+            "CLUSTER SLOTS",
+            "COMMAND GETKEYS",
+            "COMMAND GETKEYSANDFLAGS");
 
     @AutoClose
     private final TestServer server = new TestServer();
@@ -53,7 +59,8 @@ class CatalogueCommandsTest {
             }
         }
         assertThat(String.join("\n", differences)).isEmpty();
-        assertThat(unknown).allMatch(name -> name.matches("DEBUG .*|DELEX|DELIFEQ|CLIENT SETINFO"));
+        assertThat(unknown)
+                .allMatch(name -> name.matches("DEBUG .*|WAITAOF|CLUSTER MYSHARDID|DELEX|DELIFEQ|CLIENT SETINFO"));
     }
 
     /** Name, arity, flags, key positions, ACL categories, and how the keys are used. */
