@@ -68,7 +68,7 @@ final class Server implements Closeable, Persistence.Loop {
         if (!persistence.start(this)) {
             return false;
         }
-        log.notice("Ready to accept connections tcp");
+        loop.listenerKinds().forEach(kind -> log.notice("Ready to accept connections " + kind));
         return true;
     }
 

@@ -39,6 +39,14 @@ public final class ByteQueue {
         return size() == 0;
     }
 
+    public int fullChunks() {
+        return full.size();
+    }
+
+    public long bytesInLastChunk() {
+        return size() - fullBytes;
+    }
+
     /** Drops what is queued, and all that is added from now on. */
     public void discard() {
         truncate(0);

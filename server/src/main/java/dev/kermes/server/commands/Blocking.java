@@ -107,10 +107,6 @@ public final class Blocking {
         return true;
     }
 
-    int blockedClients() {
-        return byDeadline.size();
-    }
-
     int awaitedKeys() {
         return waiters.keys().size();
     }

@@ -2,7 +2,6 @@ package dev.kermes.server.commands;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Subscriptions.Kind;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import java.util.ArrayList;
@@ -14,10 +13,12 @@ import java.util.stream.Collectors;
 /** CLIENT and its subcommands. */
 final class ClientCommands {
     private final Keyspace keys;
+    private final Users users;
     private final Sessions sessions;
     private final Blocking blocking;
 
-    ClientCommands(Keyspace keys, Sessions sessions, Blocking blocking) {
+    ClientCommands(Keyspace keys, Users users, Sessions sessions, Blocking blocking) {
+        this.users = users;
         this.keys = keys;
         this.sessions = sessions;
         this.blocking = blocking;
@@ -30,6 +31,11 @@ final class ClientCommands {
         handlers.addForSession("CLIENT KILL", this::kill);
         handlers.addForSession("CLIENT UNBLOCK", this::unblock);
         handlers.addForSession("CLIENT REPLY", ClientCommands::reply);
+        handlers.addForSession("CLIENT NO-EVICT", (args, session, reply) -> {
+            session.spared = isOn(args, 2);
+            reply.ok();
+        });
+        sessions.onReset(session -> session.spared = false);
         handlers.addForSession("CLIENT SETINFO", ClientCommands::setinfo);
         handlers.addForSession(
                 "CLIENT GETNAME",
@@ -47,6 +53,13 @@ final class ClientCommands {
             throw new Refusal("ERR " + what + " cannot contain spaces, newlines or special characters.");
         }
         return label;
+    }
+
+    static boolean isOn(Args args, int index) {
+        if (!args.is(index, "ON") && !args.is(index, "OFF")) {
+            throw Refusal.syntax();
+        }
+        return args.is(index, "ON");
     }
 
     private static void setinfo(Args args, Session session, RespWriter reply) {
@@ -148,10 +161,11 @@ final class ClientCommands {
                 yield session -> (keys.nowMs() - session.createdMs) / 1000 >= seconds;
             }
             case "USER" -> {
-                if (!value.equals("default")) {
+                User user = users.find(value);
+                if (user == null) {
                     throw new Refusal("ERR No such user '" + args.excerpt(at + 1) + "'");
                 }
-                yield session -> true;
+                yield session -> session.user.equals(user);
             }
             case "TYPE" -> ofType(args, at + 1);
             case "ADDR" -> session -> session.link.address().equals(value);
@@ -186,45 +200,6 @@ final class ClientCommands {
     }
 
     private String describe(Session session) {
-        Subscriptions subscriptions = Objects.requireNonNullElseGet(session.subscriptions, Subscriptions::new);
-        long unsent = session.output().queue().size();
-        long input = session.link.inputBytes();
-        return "id=" + session.id
-                + " addr=" + session.link.address()
-                + " laddr=" + session.link.localAddress()
-                + " name=" + session.name
-                + " age=" + (keys.nowMs() - session.createdMs) / 1000
-                + " idle=" + Math.max(0, keys.nowMs() - session.lastActiveMs()) / 1000
-                + " flags=" + flags(session)
-                + " db=" + session.database
-                + " sub=" + subscriptions.of(Kind.CHANNEL).size()
-                + " psub=" + subscriptions.of(Kind.PATTERN).size()
-                + " ssub=" + subscriptions.of(Kind.SHARD).size()
-                + " multi="
-                + (session.transaction == null
-                        ? -1
-                        : session.transaction.commands().size())
-                + " watch=" + (session.watcher == null ? 0 : session.watcher.keys.size())
-                + " qbuf=" + input
-                + " multi-mem=" + session.queuedBytes()
-                + " omem=" + unsent
-                + " tot-mem="
-                + (input + session.queuedBytes() + session.output().queue().footprint())
-                + " cmd=" + (session.lastCommand == null ? "NULL" : session.lastCommand.label())
-                + " user=default"
-                + " resp=" + (session.output().isResp3() ? 3 : 2)
-                + " lib-name=" + session.libraryName
-                + " lib-ver=" + session.libraryVersion
-                + "\n";
-    }
-
-    private static String flags(Session session) {
-        String flags = (session.monitoring ? "O" : "")
-                + (session.subscriptions != null ? "P" : "")
-                + (session.transaction != null ? "x" : "")
-                + (session.isBlocked() ? "b" : "")
-                + (session.watcher != null && session.watcher.tripped ? "d" : "")
-                + (session.isClosing() ? "c" : "");
-        return flags.isEmpty() ? "N" : flags;
+        return ClientLine.of(session, keys.nowMs()) + "\n";
     }
 }

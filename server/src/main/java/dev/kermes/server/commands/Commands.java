@@ -25,6 +25,8 @@ public final class Commands {
     private final Log log;
     private final Monitors monitors;
     private final Transactions transactions;
+    private final Tracking tracking;
+    private final Pause pause;
 
     public Commands(Config config, Keyspace keys, Expirer expirer, Users users, InstantSource clock, Log log) {
         this.config = config;
@@ -34,27 +36,33 @@ public final class Commands {
         this.users = users;
         sessions = new Sessions(users, clock);
         Meter meter = new Meter(config, stats, latency, clock, log);
-        runner = new Runner(handlers, keys, meter, log);
+        tracking = new Tracking(config, sessions, info);
+        pause = new Pause(keys);
+        runner = new Runner(handlers, keys, meter, tracking, log);
         blocking = new Blocking(keys, runner);
         monitors = new Monitors(clock);
         Watches watches = new Watches(keys);
         PubSub pubSub = new PubSub();
         transactions = new Transactions(keys, runner, watches, monitors);
-        keys.setObserver(new Reactions(config, keys, watches, blocking, pubSub));
+        keys.setObserver(new Reactions(config, keys, watches, blocking, pubSub, tracking));
 
         sessions.onReset(transactions::discard);
         sessions.onReset(blocking::cancel);
         sessions.onReset(pubSub::removeAll);
         sessions.onReset(monitors::remove);
+        sessions.onReset(tracking::stop);
+        sessions.onReset(pause::forget);
 
         transactions.register(handlers);
         pubSub.register(handlers);
         monitors.register(handlers);
+        pause.register(handlers);
+        new TrackingCommands(tracking, sessions).register(handlers);
         info.register(handlers);
         new InfoSections(config, keys, sessions, stats).addTo(info, watches, blocking, pubSub);
         Diagnosis.register(this, config, keys, meter);
         new ConnectionCommands(keys, users, sessions).register(handlers);
-        new ClientCommands(keys, sessions, blocking).register(handlers);
+        new ClientCommands(keys, users, sessions, blocking).register(handlers);
         new ConfigCommands(config, stats).register(handlers);
         CatalogueCommands.register(handlers);
         DebugCommands.register(handlers, expirer, log);
@@ -68,6 +76,6 @@ public final class Commands {
 
     public Dispatcher dispatcher(Storage storage) {
         Gate gate = new Gate(config, keys, storage);
-        return new Dispatcher(keys, gate, runner, storage, transactions, blocking, monitors, log);
+        return new Dispatcher(keys, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);
     }
 }

@@ -20,6 +20,8 @@ public final class Dispatcher implements Upkeep {
     private final Transactions transactions;
     private final Blocking blocking;
     private final Monitors monitors;
+    private final Pause pause;
+    private final Tracking tracking;
     private final Log log;
     private boolean inBatch;
     private boolean justRan;
@@ -32,6 +34,8 @@ public final class Dispatcher implements Upkeep {
             Transactions transactions,
             Blocking blocking,
             Monitors monitors,
+            Pause pause,
+            Tracking tracking,
             Log log) {
         this.keys = keys;
         this.gate = gate;
@@ -40,6 +44,8 @@ public final class Dispatcher implements Upkeep {
         this.transactions = transactions;
         this.blocking = blocking;
         this.monitors = monitors;
+        this.pause = pause;
+        this.tracking = tracking;
         this.log = log;
     }
 
@@ -49,7 +55,7 @@ public final class Dispatcher implements Upkeep {
      */
     public boolean execute(Session session, Request request, @Nullable CommandSpec spec) {
         String error = spec == null ? Gate.unknown(request) : gate.check(session, request, spec);
-        if (spec != null && error == null && storage.mayPostpone() && mustWait(session, spec, request)) {
+        if (spec != null && error == null && mustWait(session, spec, request)) {
             return false;
         }
         ByteQueue replies = session.output().queue();
@@ -65,6 +71,9 @@ public final class Dispatcher implements Upkeep {
         }
         if (session.repliesToDrop != 0) {
             dropReply(session, error == null ? spec : null, replies, replyStart);
+        }
+        if (session.tracker != null) {
+            session.tracker.afterRequest(spec);
         }
         session.endCommand();
         blocking.serveReady();
@@ -83,9 +92,14 @@ public final class Dispatcher implements Upkeep {
         session.closeAfterReply();
     }
 
+    /** Call it when the turn's requests have run, and before their replies leave. */
+    public void endTurn() {
+        tracking.deliver();
+    }
+
     /** How long the loop may sleep before a blocked client's time is up. */
     public long msUntilNextTimeout() {
-        return blocking.msUntilNextTimeout();
+        return Math.min(blocking.msUntilNextTimeout(), pause.msLeft());
     }
 
     @Override
@@ -95,9 +109,10 @@ public final class Dispatcher implements Upkeep {
 
     @Override
     public boolean step() {
+        pause.update();
         blocking.timeOut();
         blocking.serveReady();
-        return false;
+        return tracking.deliver();
     }
 
     private void accept(Session session, CommandSpec spec, Request request, boolean follows) {
@@ -146,6 +161,11 @@ public final class Dispatcher implements Upkeep {
     }
 
     private boolean mustWait(Session session, CommandSpec spec, Request request) {
+        return (pause.isOn() && pause.holds(session, spec, request))
+                || (storage.mayPostpone() && disturbsSnapshot(session, spec, request));
+    }
+
+    private boolean disturbsSnapshot(Session session, CommandSpec spec, Request request) {
         List<Command> commands = List.of();
         if (session.transaction == null && spec.has(Flag.WRITE)) {
             commands = List.of(new Command(spec, request));

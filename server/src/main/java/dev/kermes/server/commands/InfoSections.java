@@ -31,7 +31,9 @@ final class InfoSections {
     private void clients(Fields fields, Watches watches, Blocking blocking) {
         fields.put("connected_clients", sessions.count());
         fields.put("maxclients", config.maxclients.get());
-        fields.put("blocked_clients", blocking.blockedClients());
+        fields.put(
+                "blocked_clients",
+                sessions.all().stream().filter(Session::isBlocked).count());
         fields.put(
                 "pubsub_clients",
                 sessions.all().stream().filter(s -> s.subscriptions != null).count());

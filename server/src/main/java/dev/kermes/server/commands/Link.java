@@ -5,6 +5,9 @@ public interface Link {
     /** For commands that come from a file. */
     Link NONE = new Link() {};
 
+    /** The bytes that a connection holds. Its input includes the request that is running. */
+    record Buffers(long input, long inputRoom, long unsent, long peakReplies, long total, boolean reading) {}
+
     /** As {@code host:port}. */
     default String address() {
         return "";
@@ -32,9 +35,8 @@ public interface Link {
         return true;
     }
 
-    /** The bytes received and not run yet. */
-    default long inputBytes() {
-        return 0;
+    default Buffers buffers() {
+        return new Buffers(0, 0, 0, 0, 0, false);
     }
 
     /** Whether the replies, and all else that is kept for the client, may take more memory. If not, the connection is dropped. */

@@ -13,15 +13,17 @@ final class Reactions implements Observer {
     private final Watches watches;
     private final Blocking blocking;
     private final PubSub pubSub;
+    private final Tracking tracking;
 
     /** The letters of {@code notify-keyspace-events}. */
     private String classes = "";
 
-    Reactions(Config config, Keyspace keys, Watches watches, Blocking blocking, PubSub pubSub) {
+    Reactions(Config config, Keyspace keys, Watches watches, Blocking blocking, PubSub pubSub, Tracking tracking) {
         this.keys = keys;
         this.watches = watches;
         this.blocking = blocking;
         this.pubSub = pubSub;
+        this.tracking = tracking;
         config.notifyKeyspaceEvents.follow(letters -> classes = letters);
     }
 
@@ -29,6 +31,7 @@ final class Reactions implements Observer {
     public void onChange(int database, Slice key, Event event) {
         watches.onChange(database, key, event);
         blocking.onChange(database, key);
+        tracking.onChange(key, event);
         announce(database, key, event);
     }
 
@@ -41,6 +44,7 @@ final class Reactions implements Observer {
     public void onAllKeys(int database) {
         watches.onAllKeys(database);
         blocking.onAllKeys(database);
+        tracking.onAllKeys();
     }
 
     private void announce(int database, Slice key, Event event) {

@@ -16,16 +16,18 @@ public final class Runner {
     private final Handlers handlers;
     private final Keyspace keys;
     private final Meter meter;
+    private final Tracking tracking;
     private final Log log;
     private final Args args = new Args();
     private @Nullable Session current;
     private boolean parked;
     private long endNs;
 
-    Runner(Handlers handlers, Keyspace keys, Meter meter, Log log) {
+    Runner(Handlers handlers, Keyspace keys, Meter meter, Tracking tracking, Log log) {
         this.handlers = handlers;
         this.keys = keys;
         this.meter = meter;
+        this.tracking = tracking;
         this.log = log;
     }
 
@@ -79,6 +81,7 @@ public final class Runner {
         current = session;
         args.set(spec, request);
         keys.begin(session.database);
+        tracking.setChanger(session);
         String error = null;
         try {
             handlers.run(spec, args, keys, session, reply);
@@ -90,6 +93,9 @@ public final class Runner {
             error = recover(session, new Command(spec, request), failure);
             reply.queue().truncate(replyStart);
             refuse(session, error);
+        }
+        if (session.tracker != null) {
+            tracking.onCommand(session.tracker, spec, request);
         }
         return error;
     }

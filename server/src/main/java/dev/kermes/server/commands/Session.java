@@ -36,6 +36,12 @@ public final class Session {
     @Nullable
     Subscriptions subscriptions;
 
+    @Nullable
+    Tracker tracker;
+
+    boolean paused;
+    boolean spared;
+
     /** How many of the next replies CLIENT REPLY drops; negative for all. */
     int repliesToDrop;
 
@@ -100,9 +106,14 @@ public final class Session {
         return true;
     }
 
-    /** Whether it waits in a command such as BLPOP. */
+    /** Whether it waits in a command such as BLPOP, or for a pause to end. */
     public boolean isBlocked() {
-        return waiter != null;
+        return waiter != null || paused;
+    }
+
+    /** Whether it has asked not to be dropped when clients take too much memory. */
+    public boolean isSpared() {
+        return spared;
     }
 
     /** Whether it gets messages that it did not ask for one by one. */
@@ -128,6 +139,7 @@ public final class Session {
                 + (watcher == null ? 0 : watcher.bytes)
                 + (waiter == null ? 0 : waiter.bytes)
                 + (subscriptions == null ? 0 : subscriptions.bytes)
+                + (tracker == null ? 0 : tracker.bytes)
                 + (heldMessages == null ? 0 : heldMessages.queue().footprint());
     }
 

@@ -30,14 +30,15 @@ public final class Config extends DirectiveTable {
 
     private final Section network = section("Connections");
     public final Setting<Long> port = network.add(
-                    "port", PORT, "6379", "The TCP port. With 0 the system picks a free one, and the log names it")
-            .with(AT_START);
+            "port",
+            PORT,
+            "6379",
+            "The TCP port. With 0 the system picks a free one, and the log names it; beside a TLS port or a Unix socket, 0 is none");
     public final Setting<List<String>> bind = network.add(
-                    "bind",
-                    Format.WORDS,
-                    "127.0.0.1 -::1",
-                    "Addresses to listen on. `*` is all, and `-` marks one that may be missing")
-            .with(AT_START);
+            "bind",
+            Format.WORDS,
+            "127.0.0.1 -::1",
+            "Addresses to listen on. `*` is all, and `-` marks one that may be missing");
     public final Setting<Path> unixsocket =
             network.add("unixsocket", PATH, "", "A Unix socket to listen on").with(AT_START);
     public final Setting<Long> unixsocketperm = network.add(
@@ -52,7 +53,7 @@ public final class Config extends DirectiveTable {
                     "transport",
                     oneOf("auto", "io_uring", "epoll", "kqueue", "nio"),
                     "auto",
-                    "`io_uring`, `epoll`, `kqueue` or `nio`; `auto` takes the first that works")
+                    "`io_uring`, `epoll`, `kqueue` or `nio`; `auto` takes the first that works, but not `io_uring` beside a Unix socket")
             .with(AT_START);
     public final Setting<Long> timeout = network.add(
             "timeout", COUNT, "0", "Idle seconds before a client is closed, unless blocked or subscribed. 0 is never");
@@ -88,8 +89,7 @@ public final class Config extends DirectiveTable {
             .with(AT_START);
 
     private final Section tls = section("TLS");
-    public final Setting<Long> tlsPort =
-            tls.add("tls-port", PORT, "0", "The port for TLS. 0 is none").with(AT_START);
+    public final Setting<Long> tlsPort = tls.add("tls-port", PORT, "0", "The port for TLS. 0 is none");
     public final Setting<Path> tlsCertFile =
             tls.add("tls-cert-file", PATH, "", "The server's certificate and its chain, in PEM");
     public final Setting<Path> tlsKeyFile = tls.add("tls-key-file", PATH, "", "That certificate's private key, in PEM");

@@ -32,7 +32,7 @@ public final class Expirer implements Upkeep {
 
     @Override
     public boolean step() {
-        for (; number < keyspace.databaseCount() && enabled; number++, chunk = 0) {
+        for (; number < keyspace.databaseCount() && enabled && !keyspace.isStill(); number++, chunk = 0) {
             keyspace.thaw();
             Deadlines deadlines = keyspace.database(number).deadlines;
             chunk = deadlines.nextDueChunk(chunk, keyspace.nowMs());

@@ -39,6 +39,7 @@ public final class Keyspace {
     private int selected;
     private long nowMs = UNREAD;
     private boolean loading;
+    private boolean still;
 
     public Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount) {
         this.memory = memory;
@@ -84,6 +85,15 @@ public final class Keyspace {
     /** While a log is replayed nothing expires: a later command in it may need the key, or keep it alive. */
     public void setLoading(boolean loading) {
         this.loading = loading;
+    }
+
+    /** While the data must stay as it is, nothing is evicted, and a key whose time has passed is only hidden. No write may run meanwhile. */
+    public void setStill(boolean still) {
+        this.still = still;
+    }
+
+    public boolean isStill() {
+        return still;
     }
 
     public boolean isLoading() {
@@ -411,7 +421,9 @@ public final class Keyspace {
         }
         Entry entry = nextView().point(database, block, hash);
         if (hasPassed(entry.deadlineMs())) {
-            writes.expire(number, key, entry);
+            if (!still) {
+                writes.expire(number, key, entry);
+            }
             return null;
         }
         return entry;

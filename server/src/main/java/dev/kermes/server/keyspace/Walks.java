@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The ways to meet keys without knowing their names. */
 final class Walks {
+    private static final int HIDDEN_TRIES = 1000;
+
     private Walks() {}
 
     /**
@@ -39,7 +41,8 @@ final class Walks {
 
     static @Nullable Slice randomKey(Keyspace keys) {
         Database database = keys.database(keys.selected());
-        while (database.table.size() > 0) {
+        // Hidden keys stay, so there may be nothing else to find.
+        for (int tries = 0; database.table.size() > 0 && (tries < HIDDEN_TRIES || !keys.isStill()); tries++) {
             Slice key = Header.LAYOUT.key(keys.memory(), database.table.random());
             if (keys.find(key) != null) {
                 return key;

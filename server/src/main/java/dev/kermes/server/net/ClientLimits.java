@@ -17,6 +17,9 @@ final class ClientLimits {
 
     private static final int UNAUTHENTICATED_BYTES = 1 << 20;
 
+    /** With less, the client who would correct the setting could not get in. */
+    private static final int SMALLEST_BUDGET = 128 << 10;
+
     private static final int RESERVED_DESCRIPTORS = 96;
 
     private final Config config;
@@ -27,6 +30,8 @@ final class ClientLimits {
     private long queryBytes;
     private long backlogBytes;
     private long budgetBytes;
+    private long ceilingBytes;
+    private long sparedBytes;
     private long totalBytes;
 
     ClientLimits(Config config, Stats stats, Log log, Collection<Connection> connections) {
@@ -43,9 +48,17 @@ final class ClientLimits {
         }
         config.clientQueryBufferLimit.follow(bytes -> queryBytes = Math.min(bytes, Inbox.MAX_BYTES));
         config.clientBacklogLimit.follow(bytes -> backlogBytes = bytes);
+        config.maxmemoryClients.follow(bytes -> setBudget());
+        config.maxmemory.follow(bytes -> setBudget());
+    }
+
+    /** The ceiling holds for spared clients too. */
+    private void setBudget() {
         // The rest of the heap is for copies: a buffer that grows, and a large write on its way to the log.
         long share = Runtime.getRuntime().maxMemory() / 3;
-        config.maxmemoryClients.follow(bytes -> budgetBytes = bytes == 0 ? share : bytes);
+        long given = config.maxmemoryClientsBytes();
+        budgetBytes = given == 0 ? share : Math.max(given, SMALLEST_BUDGET);
+        ceilingBytes = Math.max(share, budgetBytes);
     }
 
     /** As {@code maxclients} says, unless they would take the descriptors that the data files need. */
@@ -61,14 +74,8 @@ final class ClientLimits {
         return totalBytes;
     }
 
-    /** Whether it has yet to authenticate. */
-    boolean isStranger(Connection connection) {
-        return !connection.session.isAuthenticated()
-                && !config.requirepass.get().isEmpty();
-    }
-
     boolean allowsInput(Connection connection, int count) {
-        long limit = isStranger(connection) ? UNAUTHENTICATED_BYTES : queryBytes;
+        long limit = connection.session.isAuthenticated() ? queryBytes : UNAUTHENTICATED_BYTES;
         if ((long) connection.inbox.size() + connection.session.queuedBytes() + count > limit) {
             stats.queryLimitDrops++;
             drop(connection, "it reached the query buffer limit of " + limit + " bytes");
@@ -89,9 +96,15 @@ final class ClientLimits {
 
     /** Brings the total up to date with what a connection holds now. */
     private void account(Connection connection) {
-        long bytes = connection.footprint();
+        account(connection, connection.footprint());
+    }
+
+    private void account(Connection connection, long bytes) {
+        long spared = connection.session.isSpared() ? bytes : 0;
         totalBytes += bytes - connection.accountedBytes;
+        sparedBytes += spared - connection.sparedBytes;
         connection.accountedBytes = bytes;
+        connection.sparedBytes = spared;
     }
 
     /** As {@link #account}, and drops the largest clients if the total is too much. */
@@ -100,8 +113,7 @@ final class ClientLimits {
     }
 
     void forget(Connection connection) {
-        totalBytes -= connection.accountedBytes;
-        connection.accountedBytes = 0;
+        account(connection, 0);
     }
 
     /** Applies the limits that depend on time. */
@@ -129,12 +141,19 @@ final class ClientLimits {
     /** Drops the largest clients until all fit. Returns false if this one was among them. */
     private boolean makeRoom(Connection connection, long growth) {
         account(connection);
-        while (totalBytes + growth > budgetBytes) {
+        long counted = connection.session.isSpared() ? 0 : growth;
+        while (totalBytes + growth > ceilingBytes || totalBytes - sparedBytes + counted > budgetBytes) {
+            boolean anyone = totalBytes + growth > ceilingBytes;
             Connection largest = Collections.max(
                     connections,
-                    Comparator.comparingLong(other -> other.accountedBytes + (other == connection ? growth + 1 : 0)));
+                    Comparator.comparingLong(other -> anyone || !other.session.isSpared()
+                            ? other.accountedBytes + (other == connection ? growth + 1 : 0)
+                            : -1));
             stats.evictedClients++;
-            drop(largest, "it is the largest, and all clients' buffers together reached " + budgetBytes + " bytes");
+            drop(
+                    largest,
+                    "it is the largest, and all clients' buffers together reached "
+                            + (anyone ? ceilingBytes : budgetBytes) + " bytes");
             if (largest == connection) {
                 return false;
             }

@@ -41,6 +41,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     // The state of the loop's queue and of the limits, which those classes keep here.
     boolean awake;
     long accountedBytes;
+    long sparedBytes;
     long overSoftLimitSinceMs;
     long lastSentMs;
 
@@ -50,6 +51,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     private final RequestParser parser = new RequestParser();
     private final Peer peer;
     private int receivedThisTurn;
+    private int runningBytes;
+    private long peakReplyBytes;
     private boolean reading = true;
     private boolean inputEnded;
     private boolean dropped;
@@ -123,7 +126,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
         try {
             while (isRunnable() && inbox.start <= quotaEnd) {
                 parser.setMaxBulkBytes(maxBulkBytes);
-                if (connections.limits.isStranger(this)) {
+                if (!session.isAuthenticated()) {
                     parser.limitToStranger();
                 }
                 int count = batch.fill(parser, inbox, session.database());
@@ -140,6 +143,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             connections.onFailure(this, e);
         } finally {
             inbox.pinned = false;
+            runningBytes = 0;
             inbox.rewindIfEmpty();
         }
     }
@@ -159,6 +163,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
         if (replies.isEmpty() || !channel.isWritable()) {
             return;
         }
+        peakReplyBytes = Math.max(peakReplyBytes, replies.size());
         do {
             int size = (int) Math.min(replies.size(), LARGEST_WRITE);
             ByteBuf buffer = channel.alloc().ioBuffer(size);
@@ -216,6 +221,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     void trim() {
         inbox.trim();
         replies.trim();
+        peakReplyBytes = 0;
     }
 
     @Override
@@ -249,8 +255,14 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     }
 
     @Override
-    public long inputBytes() {
-        return inbox.size();
+    public Buffers buffers() {
+        return new Buffers(
+                inbox.size() + runningBytes,
+                inbox.bytes.length - inbox.end,
+                unsentBytes(),
+                Math.max(peakReplyBytes, replies.size()),
+                footprint(),
+                reading);
     }
 
     @Override
@@ -282,10 +294,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             }
             int start = inbox.start;
             inbox.start = batch.ends[i];
+            runningBytes = inbox.start - start;
             if (matters(batch.requests[i], batch.specs[i])
                     && !dispatcher.execute(session, batch.requests[i], batch.specs[i])) {
                 inbox.start = start;
-                postponed = true;
+                postponed = !session.isBlocked();
                 return false;
             }
         }

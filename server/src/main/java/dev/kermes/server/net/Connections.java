@@ -113,6 +113,7 @@ public final class Connections implements Upkeep {
             }
             awake.get(i).serve(batch, dispatcher, maxBulkBytes);
         }
+        dispatcher.endTurn();
         boolean logged = storage.flush();
         List<Connection> served = awake;
         awake = handling;
@@ -132,7 +133,7 @@ public final class Connections implements Upkeep {
         stats.connectionsReceived++;
         if (all.size() > limits.maxClients()) {
             refuse(connection, "ERR max number of clients reached");
-        } else if (config.protectedMode.get() && config.requirepass.get().isEmpty() && !connection.isLoopback()) {
+        } else if (config.protectedMode.get() && connection.session.isAuthenticated() && !connection.isLoopback()) {
             refuse(connection, PROTECTED_MODE);
         }
     }

@@ -5,6 +5,7 @@ import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ManualIoEventLoop;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -36,7 +37,13 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     public static EventLoop create(Config config, Connections connections, Log log) {
-        for (Transport transport : Transport.allowedBy(config.transport.get())) {
+        List<Transport> allowed = new ArrayList<>(Transport.allowedBy(config.transport.get()));
+        if (allowed.size() > 1 && !config.unixsocket.get().toString().isEmpty()) {
+            // There Netty closes a Unix socket as soon as the client stops sending, as socat does, and replies are
+            // lost.
+            allowed.remove(Transport.IO_URING);
+        }
+        for (Transport transport : allowed) {
             try {
                 if (transport.isAvailable()) {
                     return new EventLoop(transport, config, connections, log);

@@ -1,5 +1,6 @@
 package dev.kermes.server.net;
 
+import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.Setting;
 import dev.kermes.server.log.Log;
@@ -75,6 +76,9 @@ final class Listeners {
                     path,
                     config.unixsocketperm.get().intValue(),
                     client -> connections.accept(client, Peer.overUnix(client, path)));
+        }
+        if (kinds().isEmpty()) {
+            throw new BadSetting("Configured to not listen anywhere: bind is empty, and there is no unixsocket");
         }
         open = true;
     }

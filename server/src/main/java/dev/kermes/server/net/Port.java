@@ -25,6 +25,9 @@ final class Port {
     private List<String> addresses = List.of();
     private int number;
 
+    /** The free port that the system picked, to come back to. */
+    private int chosen;
+
     Port(Binder binder, Binder.Greeter greeter, Log log) {
         this.binder = binder;
         this.greeter = greeter;
@@ -38,11 +41,11 @@ final class Port {
 
     /** Moves to a port, to {@link #NONE}, or with 0 to a free one. If that fails, it listens nowhere. */
     void listen(int wanted, List<String> at, boolean patient) {
-        if (!channels.isEmpty() && at.equals(addresses) && (wanted == number || wanted == 0)) {
+        if (!channels.isEmpty() && at.equals(addresses) && number == (wanted == 0 ? chosen : wanted)) {
             return;
         }
         close();
-        number = wanted == 0 ? Math.max(number, 0) : wanted;
+        number = wanted == 0 ? chosen : wanted;
         addresses = at;
         for (int i = 0; i < at.size() && wanted != NONE && !coversEverything(); i++) {
             open(at.get(i), System.nanoTime() + (patient ? PATIENCE_NS : 0));
@@ -50,6 +53,7 @@ final class Port {
         if (channels.isEmpty() && wanted != NONE && !at.isEmpty()) {
             throw new BadSetting("Failed listening on port " + number + ": bind names no address of this machine");
         }
+        chosen = wanted == 0 ? number : chosen;
     }
 
     void close() {

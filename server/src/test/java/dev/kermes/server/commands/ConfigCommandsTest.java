@@ -39,7 +39,7 @@ class ConfigCommandsTest {
                 "appendonly maybe; argument must be 'yes' or 'no'",
                 "save 10; Invalid save parameters",
                 "TIMEOUT 6; duplicate parameter",
-                "port 1; can't set immutable config",
+                "databases 3; can't set immutable config",
                 "dbfilename x.rdb; can't set protected config",
                 "nonesuch 1; Unknown option or number of arguments for CONFIG SET - 'nonesuch'",
                 "maxmemory; syntax error"

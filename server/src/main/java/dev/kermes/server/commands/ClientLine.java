@@ -1,0 +1,68 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.server.commands.Subscriptions.Kind;
+import java.util.Objects;
+
+/** A client's line in CLIENT LIST, with Redis's fields in Redis's order. */
+public final class ClientLine {
+    private ClientLine() {}
+
+    public static String of(Session session, long nowMs) {
+        Subscriptions subscriptions = Objects.requireNonNullElseGet(session.subscriptions, Subscriptions::new);
+        Link link = session.link;
+        Link.Buffers buffers = link.buffers();
+        ByteQueue replies = session.output().queue();
+        int queued = session.transaction == null
+                ? -1
+                : session.transaction.commands().size();
+        return "id=" + session.id
+                + " addr=" + link.address()
+                + " laddr=" + link.localAddress()
+                + " fd=" + link.descriptor()
+                + " name=" + session.name
+                + " age=" + (nowMs - session.createdMs) / 1000
+                + " idle=" + Math.max(0, nowMs - session.lastActiveMs()) / 1000
+                + " flags=" + flags(session)
+                + " db=" + session.database
+                + " sub=" + subscriptions.of(Kind.CHANNEL).size()
+                + " psub=" + subscriptions.of(Kind.PATTERN).size()
+                + " ssub=" + subscriptions.of(Kind.SHARD).size()
+                + " multi=" + queued
+                + " watch=" + (session.watcher == null ? 0 : session.watcher.keys.size())
+                + " qbuf=" + buffers.input()
+                + " qbuf-free=" + buffers.inputRoom()
+                // Arguments are not copied out of the input, unless the command has to wait.
+                + " argv-mem=" + (session.waiter == null ? 0 : session.waiter.bytes)
+                + " multi-mem=" + session.queuedBytes()
+                + " rbs=" + replies.footprint()
+                + " rbp=" + buffers.peakReplies()
+                + " obl=" + replies.bytesInLastChunk()
+                + " oll=" + replies.fullChunks()
+                + " omem=" + (buffers.unsent() - replies.bytesInLastChunk())
+                + " tot-mem=" + buffers.total()
+                + " events=" + (buffers.reading() ? "r" : "") + (buffers.unsent() > 0 ? "w" : "")
+                + " cmd=" + (session.lastCommand == null ? "NULL" : session.lastCommand.label())
+                + " user=" + session.user.name()
+                + " redir=" + TrackingCommands.redirect(session.tracker)
+                + " resp=" + (session.output().isResp3() ? 3 : 2)
+                + " lib-name=" + session.libraryName
+                + " lib-ver=" + session.libraryVersion;
+    }
+
+    private static String flags(Session session) {
+        Tracker tracker = session.tracker;
+        String flags = (session.monitoring ? "O" : "")
+                + (session.subscriptions != null ? "P" : "")
+                + (session.transaction != null ? "x" : "")
+                + (session.isBlocked() ? "b" : "")
+                + (tracker != null ? "t" : "")
+                + (tracker != null && tracker.redirectBroken ? "R" : "")
+                + (tracker != null && tracker.mode == Tracker.Mode.BCAST ? "B" : "")
+                + (session.watcher != null && session.watcher.tripped ? "d" : "")
+                + (session.isClosing() ? "c" : "")
+                + (session.link.isUnix() ? "U" : "")
+                + (session.isSpared() ? "e" : "");
+        return flags.isEmpty() ? "N" : flags;
+    }
+}

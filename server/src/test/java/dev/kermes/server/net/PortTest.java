@@ -1,0 +1,39 @@
+package dev.kermes.server.net;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.kermes.server.TestServer;
+import dev.kermes.testkit.Client;
+import dev.kermes.testkit.ServerProcess;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PortTest {
+    @ParameterizedTest
+    @ValueSource(strings = {"io_uring", "epoll", "nio"})
+    void movesAtRunTimeOrStaysWhereItWas(String transport) {
+        assumeTrue(Transport.allowedBy(transport).get(0).isAvailable(), "This system lacks " + transport);
+        try (TestServer server = new TestServer("--transport", transport);
+                TestServer other = new TestServer()) {
+            assertThat(server.run("CONFIG SET port " + other.port())).contains("CONFIG SET failed", "in use");
+            TestServer.check(server.connect(), "PING -> +PONG");
+
+            // Input that comes while the command waits for its sockets must not disturb the requests around it.
+            int port = ServerProcess.freePort();
+            server.client().send("CONFIG", "SET", "port", port, "bind", "127.0.0.1 -::1");
+            for (int i = 0; i < 20_000; i++) {
+                server.client().send("INCR", "n");
+            }
+            assertThat(server.client().read()).hasToString("+OK");
+            for (int i = 1; i <= 20_000; i++) {
+                assertThat(server.client().read()).hasToString(":" + i);
+            }
+            assertThatThrownBy(server::connect).hasMessageContaining("refused");
+            try (Client moved = new Client(port)) {
+                assertThat(moved.info("tcp_port")).isEqualTo("" + port);
+            }
+        }
+    }
+}

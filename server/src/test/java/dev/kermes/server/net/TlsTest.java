@@ -1,0 +1,168 @@
+package dev.kermes.server.net;
+
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.kermes.protocol.tls.Credentials;
+import dev.kermes.server.TestServer;
+import dev.kermes.testkit.Await;
+import dev.kermes.testkit.Client;
+import dev.kermes.testkit.Outcome;
+import dev.kermes.testkit.Programs;
+import dev.kermes.testkit.ServerProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** TLS, judged by OpenSSL's clients. */
+class TlsTest {
+    private static final String ALICE = "--cert alice.crt --key alice.key";
+
+    @TempDir
+    static Path folder;
+
+    private final int tlsPort = ServerProcess.freePort();
+
+    @BeforeAll
+    static void makeCertificates() {
+        Programs.require("openssl");
+        Programs.require("redis-cli");
+        Outcome made = sh("""
+                set -e
+                make() { n=$1; shift; openssl req -x509 -nodes -days 2 -keyout $n.key -out $n.crt -subj /CN=$n "$@"; }
+                ec="-newkey ec -pkeyopt ec_paramgen_curve:P-256" signed="-CA ca.crt -CAkey ca.key"
+                make ca $ec; make mallory $ec
+                make server -newkey rsa:2048 $signed; make alice $ec $signed; make renewed $ec $signed
+                openssl pkcs8 -topk8 -in server.key -out locked.key -passout pass:sesame
+                printf '\\357\\273\\277' | cat - server.crt | sed 's/$/\\r/' > windows.crt""");
+        assertThat(made.status()).as(made.err()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"io_uring", "epoll", "nio"})
+    void carriesLongPipelinesAndLargeValues(String transport) throws GeneralSecurityException, IOException {
+        assumeTrue(Transport.allowedBy(transport).get(0).isAvailable(), "This system lacks " + transport);
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(
+                Credentials.identity(folder.resolve("alice.crt"), folder.resolve("alice.key"), ""),
+                Credentials.authorities(folder.resolve("ca.crt"), null),
+                null);
+        try (TestServer server = start("--transport " + transport);
+                Client client = new Client(context.getSocketFactory(), tlsPort)) {
+            String large = "x".repeat(3 << 20);
+            client.send("SET", "large", large);
+            for (int i = 0; i < 5; i++) {
+                client.send("GET", "large");
+            }
+            assertThat(client.read()).hasToString("+OK");
+            for (int i = 0; i < 5; i++) {
+                assertThat(client.read().text()).isEqualTo(large);
+            }
+            client.send("BLPOP", "jobs", 0).flush();
+            server.awaitInfo("blocked_clients", 1);
+            client.finishSending();
+            server.awaitInfo("blocked_clients", 0);
+            assertThat(sh("yes 'INCR n' | head -50000 | " + cli(ALICE + " --pipe"))
+                            .out())
+                    .endsWith("errors: 0, replies: 50000\n");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"yes, true, false, false", "optional, true, true, false", "no, true, true, true"})
+    void checksClientCertificates(String mode, boolean signed, boolean none, boolean forged) {
+        try (TestServer server = start("--tls-auth-clients " + mode)) {
+            assertThat(answers(ALICE)).isEqualTo(signed);
+            assertThat(answers("")).isEqualTo(none);
+            assertThat(answers("--cert mallory.crt --key mallory.key")).isEqualTo(forged);
+            server.awaitInfo("connected_clients", 1);
+        }
+    }
+
+    @Test
+    void aPasswordSentInTheClearStaysOutOfTheLog() {
+        try (TestServer server = start("--loglevel verbose");
+                Client plain = new Client(tlsPort)) {
+            plain.send("AUTH", "sesame").awaitClose();
+            Await.until("it is logged", () -> server.log().contains("does not speak TLS"));
+            assertThat(server.log()).doesNotContain("sesame", "736573616d65");
+        }
+    }
+
+    @Test
+    void renewsCertificatesAllOrNothing() throws IOException {
+        Files.copy(folder.resolve("windows.crt"), folder.resolve("live.pem"));
+        try (TestServer server =
+                start("--tls-cert-file live.pem --tls-key-file locked.key --tls-key-file-pass sesame")) {
+            assertThat(server.run("CONFIG SET tls-cert-file renewed.crt")).contains("Unable to update TLS");
+            assertThat(handshake("")).contains("subject=CN = server");
+            server.check("CONFIG SET tls-cert-file renewed.crt tls-key-file renewed.key -> +OK");
+            assertThat(handshake("")).contains("subject=CN = renewed");
+            server.check("CONFIG SET tls-key-file server.key tls-cert-file live.pem -> +OK");
+            Files.copy(folder.resolve("alice.crt"), folder.resolve("live.pem"), REPLACE_EXISTING);
+            server.check("CONFIG SET tls-key-file alice.key -> +OK");
+            assertThat(handshake("")).contains("subject=CN = alice");
+        }
+    }
+
+    @Test
+    void keepsToTheProtocolsCiphersAndResumptionThatWereAsked() {
+        try (TestServer server = start("--tls-ciphers DEFAULT:!MEDIUM:!ECDHE-RSA-AES256-GCM-SHA384")) {
+            assertThat(handshake("-tls1_2 -cipher ECDHE-RSA-AES256-GCM-SHA384")).contains("Cipher is (NONE)");
+            assertThat(handshake("-tls1_2 -reconnect")).contains("Reused, TLSv1.2");
+            server.check("CONFIG SET tls-session-caching no");
+            assertThat(handshake("-tls1_2 -reconnect")).contains("New, TLSv1.2").doesNotContain("Reused");
+            server.check("CONFIG SET tls-protocols TLSv1.3 tls-ciphersuites TLS_CHACHA20_POLY1305_SHA256");
+            assertThat(handshake("-tls1_2")).contains("Cipher is (NONE)");
+            assertThat(handshake("")).contains("Cipher is TLS_CHACHA20_POLY1305_SHA256");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--tls-cert-file absent.crt, absent.crt: No such file",
+        "--tls-cert-file server.key, holds no PEM certificate",
+        "--tls-cert-file alice.crt --tls-key-file renewed.key, is not that of",
+        "--tls-key-file alice.key, holds no usable RSA key",
+        "--tls-key-file locked.key --tls-key-file-pass wrong, the password does not open it",
+        "--tls-protocols TLSv1.1, tls-protocols must name",
+        "--tls-ciphers kECDHE, 'kECDHE'",
+    })
+    void doesNotStartOnWhatItCannotHonour(String options, String reason) {
+        assertThatThrownBy(() -> start(options)).hasMessageContaining(reason);
+    }
+
+    private TestServer start(String options) {
+        return new TestServer(("--dir " + folder + " --port " + ServerProcess.freePort() + " --tls-port " + tlsPort
+                        + " --tls-cert-file server.crt --tls-key-file server.key --tls-ca-cert-file ca.crt " + options)
+                .split(" ", -1));
+    }
+
+    private boolean answers(String options) {
+        return sh(cli(options + " PING")).out().equals("PONG\n");
+    }
+
+    private String cli(String options) {
+        return "redis-cli --tls --cacert ca.crt -h 127.0.0.1 -p " + tlsPort + " " + options;
+    }
+
+    private String handshake(String options) {
+        return sh("openssl s_client -cert alice.crt -key alice.key -connect 127.0.0.1:" + tlsPort + " " + options)
+                .out()
+                .replace("CN=", "CN = ");
+    }
+
+    private static Outcome sh(String script) {
+        return Outcome.of("", new ProcessBuilder("sh", "-c", script).directory(folder.toFile()));
+    }
+}

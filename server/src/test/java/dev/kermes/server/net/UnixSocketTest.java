@@ -1,0 +1,82 @@
+package dev.kermes.server.net;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.kermes.server.TestServer;
+import dev.kermes.testkit.Client;
+import dev.kermes.testkit.Outcome;
+import dev.kermes.testkit.Programs;
+import dev.kermes.testkit.ServerProcess;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class UnixSocketTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void servesClientsAndRemovesItsFile() throws IOException {
+        Path socket = folder.resolve("s");
+        try (TestServer server = start("s", "--unixsocketperm", "660")) {
+            assertThat(Files.getPosixFilePermissions(socket)).isEqualTo(PosixFilePermissions.fromString("rw-rw----"));
+            assertThat(exchange(socket, "SET k v\r\nCLIENT INFO\r\n"))
+                    .startsWith("+OK\r\n")
+                    .contains(" addr=" + socket + ":0 ", " flags=U ");
+            server.check("GET k -> \"v\"");
+            Outcome piped = Outcome.of(
+                    "INCR n\r\n".repeat(100_000), Programs.require("redis-cli"), "-s", socket.toString(), "--pipe");
+            assertThat(piped.out()).endsWith("errors: 0, replies: 100000\n");
+        }
+        assertThat(socket).doesNotExist();
+    }
+
+    @Test
+    void replacesOnlyADeadSocket() throws IOException {
+        ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                .bind(UnixDomainSocketAddress.of(folder.resolve("dead")))
+                .close();
+        Files.writeString(folder.resolve("notes"), "mine");
+        try (TestServer first = start("dead")) {
+            assertThatThrownBy(() -> start("dead")).hasMessageContaining("another server listens on it");
+            assertThat(exchange(folder.resolve("dead"), "INCR n\r\n")).isEqualTo(":1\r\n");
+            first.check("GET n -> \"1\"");
+        }
+        assertThatThrownBy(() -> start("notes")).hasMessageContaining("no socket");
+        assertThat(folder.resolve("notes")).hasContent("mine");
+        assertThatThrownBy(() -> start("x".repeat(120))).hasMessageContaining("longer than 103 bytes");
+    }
+
+    @Test
+    void portZeroTurnsTcpOff() throws IOException {
+        try (TestServer server = start("s")) {
+            server.check("CONFIG SET port 0 -> +OK");
+            assertThatThrownBy(() -> new Client(server.port())).hasMessageContaining("refused");
+            assertThat(exchange(folder.resolve("s"), "INFO server\r\n")).contains("tcp_port:0\r\n");
+        }
+    }
+
+    private TestServer start(String name, String... more) {
+        String options = "--dir " + folder + " --unixsocket " + name + " --port " + ServerProcess.freePort();
+        return new TestServer((options + " " + String.join(" ", more)).split(" +", 0));
+    }
+
+    private static String exchange(Path socket, String requests) throws IOException {
+        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+            channel.write(ByteBuffer.wrap(requests.getBytes(StandardCharsets.US_ASCII)));
+            channel.shutdownOutput();
+            return new String(Channels.newInputStream(channel).readAllBytes(), StandardCharsets.US_ASCII);
+        }
+    }
+}
