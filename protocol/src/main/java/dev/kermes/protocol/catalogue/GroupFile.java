@@ -18,7 +18,8 @@ import java.util.Set;
  * The third holds the arity, the flags, and the ACL categories that the flags do not imply. Each part after a semicolon
  * is a {@link KeySpec}: a position ({@code 1}), a range with an optional step ({@code 1..-1/2}), the position of a count
  * of keys ({@code #2}), or a keyword and its first possible position ({@code STORE@2}), with any other
- * options that take a text ({@code STORE,BY@2}). Subcommands follow their parent.
+ * options that take a text ({@code STORE,BY@2}). The keyword {@code STREAMS} starts keys and as many ids.
+ * Subcommands follow their parent.
  */
 final class GroupFile {
     private GroupFile() {}
@@ -89,7 +90,7 @@ final class GroupFile {
         String[] keyword = place.split("@", -1);
         if (keyword.length == 2) {
             return new KeySpec(
-                    KeySpec.Form.KEYWORD,
+                    keyword[0].equals("STREAMS") ? KeySpec.Form.STREAMS : KeySpec.Form.KEYWORD,
                     Integer.parseInt(keyword[1]),
                     0,
                     1,

@@ -22,7 +22,9 @@ public record KeySpec(Form form, int first, int last, int step, List<String> key
         /** After an argument that says how many there are. */
         COUNTED,
         /** One key, after the last use of a keyword. */
-        KEYWORD
+        KEYWORD,
+        /** The first half of the words after STREAMS. */
+        STREAMS
     }
 
     /** Reports the position of each key. Returns false if the request's count of keys cannot be right. */
@@ -44,6 +46,25 @@ public record KeySpec(Form form, int first, int last, int step, List<String> key
                 }
             }
             case KEYWORD -> findAfterKeyword(request, positions);
+            case STREAMS -> {
+                return findStreams(request, positions);
+            }
+        }
+        return true;
+    }
+
+    /** Options come in any order, and only the names after GROUP can be spelled like one. */
+    private static boolean findStreams(Request request, IntConsumer positions) {
+        int at = 1;
+        while (at < request.count() && !request.argument(at).is("STREAMS")) {
+            at += request.argument(at).is("GROUP") ? 3 : 1;
+        }
+        int words = request.count() - at - 1;
+        if (words < 2 || words % 2 != 0) {
+            return false;
+        }
+        for (int i = 1; i <= words / 2; i++) {
+            positions.accept(at + i);
         }
         return true;
     }

@@ -37,11 +37,18 @@ final class Listpack extends Packed {
     }
 
     /** Seven bits a byte. Redis moves to the next width one number early, except from the first. */
+    static int backLengthWidth(int length) {
+        return length <= 127 ? 1 : length < 16383 ? 2 : length < 2097151 ? 3 : length < 268435455 ? 4 : 5;
+    }
+
+    static int backLengthByte(int length, int width, int index) {
+        return ((length >>> (7 * (width - 1 - index))) & 0x7f) | (index == 0 ? 0 : 0x80);
+    }
+
     private void readBackLength(int length) throws RdbFault {
-        int width = length <= 127 ? 1 : length < 16383 ? 2 : length < 2097151 ? 3 : length < 268435455 ? 4 : 5;
-        for (int i = width - 1; i >= 0; i--) {
-            int expected = ((length >>> (7 * i)) & 0x7f) | (i == width - 1 ? 0 : 0x80);
-            check(unsignedByte() == expected, "has an entry that is not as long as it says");
+        int width = backLengthWidth(length);
+        for (int i = 0; i < width; i++) {
+            check(unsignedByte() == backLengthByte(length, width, i), "has an entry that is not as long as it says");
         }
     }
 }

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>HASH: the count of fields, and two strings for each;
  *   <li>ZSET: the count, and for each member a string and a {@link #score} (ZSET_TEXT: {@link #textScore});
  *   <li>HASH_EXPIRING, in version 12: {@link #earliestFieldExpiry}, the count, and for each field {@link #fieldExpiry}
- *       and two strings.
+ *       and two strings;
+ *   <li>STREAM_2, in version 10: see {@link StreamWriter}.
  * </ul>
  *
  * For DUMP, call {@link #encoding} in place of {@code key}, and end with {@link Dump#finish}.
@@ -104,15 +105,16 @@ public final class RdbWriter {
         put(encoding.code(), 0, 0);
     }
 
+    /** The number is unsigned. */
     public void count(long count) {
-        if (count < 1 << 6) {
+        if (count >>> 32 != 0) {
+            put(Rdb.LENGTH_64, Long.reverseBytes(count), 8);
+        } else if (count < 1 << 6) {
             put((int) count, 0, 0);
         } else if (count < 1 << 14) {
             put(Rdb.LENGTH_14 | (int) count >> 8, count, 1);
-        } else if (count < 1L << 32) {
-            put(Rdb.LENGTH_32, Integer.reverseBytes((int) count), 4);
         } else {
-            put(Rdb.LENGTH_64, Long.reverseBytes(count), 8);
+            put(Rdb.LENGTH_32, Integer.reverseBytes((int) count), 4);
         }
     }
 
@@ -169,7 +171,11 @@ public final class RdbWriter {
         return true;
     }
 
-    private void putLong(long value) {
+    void raw(Slice bytes) {
+        out.add(bytes);
+    }
+
+    void putLong(long value) {
         put((int) value, value >>> 8, 7);
     }
 

@@ -10,7 +10,7 @@ final class StreamReader {
 
     // The flags of an entry.
     private static final int DELETED = 1;
-    private static final int SAME_FIELDS = 2;
+    static final int SAME_FIELDS = 2;
 
     private static final int COUNTERS_VERSION = RdbEncoding.STREAM_2.sinceVersion();
     private static final int ACTIVE_TIME_VERSION = RdbEncoding.STREAM_3.sinceVersion();
@@ -25,12 +25,21 @@ final class StreamReader {
     /** A second walk over the node, through the field names that its entries share. */
     private final Listpack shared;
 
+    private StreamId top = StreamId.MIN;
+    private long entriesSeen;
+    private boolean sawAll = true;
+
     StreamReader(RdbInput in, RdbEncoding encoding, RdbVisitor visitor) {
         this.in = in;
         this.version = encoding.sinceVersion();
         this.visitor = visitor;
         entries = new Listpack(in);
         shared = new Listpack(in);
+    }
+
+    /** The number of a listpack's entries that make one of a stream's, which ends with that. */
+    static long partsOfEntry(boolean sameFields, long fields) {
+        return sameFields ? fields + 3 : 2 * fields + 4;
     }
 
     void read() throws IOException {
@@ -48,7 +57,11 @@ final class StreamReader {
         if (length != 0 && origin == null) {
             throw in.damage("a stream has a length but no entries");
         }
-        readState(length);
+        // Older files are excused: the entries tell their number, and no counter depends on it.
+        if (length != entriesSeen && sawAll && version >= COUNTERS_VERSION) {
+            throw in.damage("a stream's length is not the number of its entries");
+        }
+        readState(sawAll ? entriesSeen : length);
         for (long left = in.count(); left > 0; left--) {
             readGroup();
         }
@@ -59,6 +72,7 @@ final class StreamReader {
         long start = in.position();
         in.string(blob);
         if (in.wasShortened()) {
+            sawAll = false;
             return;
         }
         entries.open(blob.view, start);
@@ -93,6 +107,8 @@ final class StreamReader {
         long fields = same ? sharedFields : entries.more().integer();
         entries.check(fields > 0, "has a stream entry without fields");
         if (live) {
+            top = after(top, new StreamId(ms, sequence));
+            entriesSeen++;
             visitor.onStreamEntry(ms, sequence, fields);
         }
         for (long left = fields; left > 0; left--) {
@@ -102,13 +118,16 @@ final class StreamReader {
                 visitor.onField(name, content, Rdb.NONE);
             }
         }
-        entries.check(entries.more().integer() == (same ? fields + 3 : 2 * fields + 4), "miscounts a stream's fields");
+        entries.check(entries.more().integer() == partsOfEntry(same, fields), "miscounts a stream's fields");
     }
 
     private void readState(long length) throws IOException {
         StreamId last = id();
+        if (last.compareTo(top) < 0) {
+            throw in.damage("a stream has an entry after its last id");
+        }
         if (version < COUNTERS_VERSION) {
-            visitor.onStreamState(last, new StreamId(0, 0), length);
+            visitor.onStreamState(last, StreamId.MIN, length);
             return;
         }
         long start = in.position();
@@ -129,7 +148,7 @@ final class StreamReader {
         visitor.onGroup(name, lastDelivered, entriesRead);
         // Each pending entry must have one owner. Sums of fingerprints show that without remembering the entries.
         long unowned = 0;
-        StreamId id = null;
+        StreamId id = StreamId.MIN;
         for (long left = in.count(); left > 0; left--) {
             id = after(id, rawId());
             unowned += fingerprint(id);

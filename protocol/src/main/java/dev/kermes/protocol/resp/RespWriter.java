@@ -171,6 +171,11 @@ public final class RespWriter {
             end(resp3 ? '~' : '*', count);
         }
 
+        /** A map, or in RESP2 an array in which the caller has made each pair an array. */
+        public void endPairs(long pairs) {
+            end(resp3 ? '%' : '*', pairs);
+        }
+
         private void end(char type, long count) {
             byte[] bytes = new byte[MAX_HEADER];
             out.fill(gap, bytes, header(type, count, bytes, 0));

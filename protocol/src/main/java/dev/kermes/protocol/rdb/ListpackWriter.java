@@ -1,0 +1,74 @@
+package dev.kermes.protocol.rdb;
+
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.ByteQueue;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Builds what {@link Listpack} reads, one after another. */
+final class ListpackWriter {
+    private static final byte[] HEADER = new byte[6];
+
+    private final ByteQueue bytes = new ByteQueue();
+    private final byte[] scratch = new byte[1 + Long.BYTES];
+    private long count;
+
+    void begin() {
+        bytes.add(HEADER, 0, HEADER.length);
+        count = 0;
+    }
+
+    void integer(long number) {
+        int width;
+        if (number >= 0 && number < 0x80) {
+            width = put((int) number, 0, 0);
+        } else if (number >= -4096 && number < 4096) {
+            width = put(0xc0 | ((int) (number >> 8) & 0x1f), number, 1);
+        } else {
+            int length = (Long.SIZE + 8 - Long.numberOfLeadingZeros(number ^ (number >> 63))) / 8;
+            width = length <= 4 ? put(0xf1 + length - 2, number, length) : put(0xf4, number, 8);
+        }
+        endEntry(width);
+    }
+
+    void string(Slice text) {
+        long number = Integers.parse(text);
+        if (number != Integers.INVALID) {
+            integer(number);
+            return;
+        }
+        int length = text.length();
+        int width = length < 64
+                ? put(0x80 | length, 0, 0)
+                : length < 4096 ? put(0xe0 | length >> 8, length, 1) : put(0xf0, length, 4);
+        bytes.add(text);
+        endEntry(width + length);
+    }
+
+    Slice finish() {
+        put(Packed.TERMINATOR, 0, 0);
+        byte[] all = new byte[Math.toIntExact(bytes.size())];
+        bytes.moveTo(all);
+        ByteBuffer.wrap(all).order(ByteOrder.LITTLE_ENDIAN).putInt(all.length).putShort((short)
+                Math.min(count, Packed.UNCOUNTED));
+        return Slice.of(all);
+    }
+
+    private void endEntry(int length) {
+        int width = Listpack.backLengthWidth(length);
+        for (int i = 0; i < width; i++) {
+            scratch[i] = (byte) Listpack.backLengthByte(length, width, i);
+        }
+        bytes.add(scratch, 0, width);
+        count++;
+    }
+
+    /** Writes one byte and the low bytes of a number, and returns how many that makes. */
+    private int put(int first, long number, int length) {
+        scratch[0] = (byte) first;
+        Rdb.setLong64(scratch, 1, number);
+        bytes.add(scratch, 0, 1 + length);
+        return 1 + length;
+    }
+}
