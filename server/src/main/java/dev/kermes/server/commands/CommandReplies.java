@@ -63,7 +63,7 @@ final class CommandReplies {
         reply.map(3);
         reply.bulk("flags");
         words(keys.access(), reply);
-        if (keys.form() == KeySpec.Form.KEYWORD) {
+        if (!keys.keywords().isEmpty()) {
             method("begin_search", "keyword", 2, reply);
             text("keyword", keys.keywords().get(0), reply);
             number("startfrom", keys.first(), reply);
@@ -77,10 +77,11 @@ final class CommandReplies {
             number("firstkey", 1, reply);
             number("keystep", 1, reply);
         } else {
+            boolean halved = keys.form() == KeySpec.Form.STREAMS;
             method("find_keys", "range", 3, reply);
-            number("lastkey", keys.last() <= 0 ? keys.last() : keys.last() - keys.first(), reply);
+            number("lastkey", halved ? -1 : keys.last() <= 0 ? keys.last() : keys.last() - keys.first(), reply);
             number("keystep", keys.step(), reply);
-            number("limit", 0, reply);
+            number("limit", halved ? 2 : 0, reply);
         }
     }
 

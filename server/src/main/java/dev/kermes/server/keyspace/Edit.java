@@ -48,6 +48,12 @@ public final class Edit<T extends Value> implements AutoCloseable {
         }
     }
 
+    /** For a change to an existing value that is logged, but of which no observer hears. Calls add up. */
+    public void changedQuietly(long elements) {
+        writes.changed = true;
+        writes.counters.changes += elements;
+    }
+
     /** Allocates now what closing would, for a command that must first change another key. */
     public void makeRoom() {
         if (isNew()) {

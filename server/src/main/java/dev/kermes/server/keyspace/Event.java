@@ -55,6 +55,16 @@ public enum Event {
     SUNIONSTORE('s'),
     SDIFFSTORE('s'),
 
+    XADD('t'),
+    XTRIM('t'),
+    XDEL('t'),
+    XSETID('t'),
+    XGROUP_CREATE('t'),
+    XGROUP_SETID('t'),
+    XGROUP_DESTROY('t'),
+    XGROUP_CREATECONSUMER('t'),
+    XGROUP_DELCONSUMER('t'),
+
     ZADD('z'),
     ZINCR('z'),
     ZREM('z'),
@@ -81,6 +91,12 @@ public enum Event {
     }
 
     public String label() {
-        return name().toLowerCase(Locale.ROOT);
+        String label = name().toLowerCase(Locale.ROOT);
+        return classLetter == 't' ? label.replace('_', '-') : label;
+    }
+
+    /** Whether it concerns only how a stream is read, which to WATCH and tracking is no change of the key. */
+    public boolean isBookkeeping() {
+        return classLetter == 't' && this != XADD && this != XTRIM && this != XDEL;
     }
 }

@@ -3,9 +3,11 @@ package dev.kermes.server.keyspace;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.types.Elements;
+import dev.kermes.server.types.StreamParts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a key into the commands that would build it again. */
 public final class Rebuilder implements Elements {
@@ -17,6 +19,7 @@ public final class Rebuilder implements Elements {
     private String command = "";
     private long deadlineMs;
     private long bytes;
+    private @Nullable StreamParts stream;
 
     public Rebuilder(BiConsumer<String, List<Slice>> commands) {
         this.commands = commands;
@@ -47,6 +50,7 @@ public final class Rebuilder implements Elements {
         deadlineMs = entry.deadlineMs();
         arguments.clear();
         arguments.add(entry.key());
+        stream = null;
         return this;
     }
 
@@ -74,6 +78,14 @@ public final class Rebuilder implements Elements {
     @Override
     public void scored(Slice member, double score) {
         field(Slice.of(Doubles.format(score)), member);
+    }
+
+    @Override
+    public StreamParts streamParts() {
+        if (stream == null) {
+            stream = new StreamRebuilder(commands, arguments.get(0));
+        }
+        return stream;
     }
 
     private void add(Slice argument) {

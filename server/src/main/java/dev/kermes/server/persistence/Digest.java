@@ -8,6 +8,7 @@ import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.types.Elements;
+import dev.kermes.server.types.StreamParts;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -20,7 +21,7 @@ import java.util.List;
  */
 final class Digest {
     /** By the numbers that Redis's types have in a digest. */
-    private static final List<String> TYPES = List.of("string", "list", "set", "zset", "hash");
+    private static final List<String> TYPES = List.of("string", "list", "set", "zset", "hash", "module", "stream");
 
     private static final Slice EXPIRES = Slice.of("!!expire!!");
 
@@ -82,6 +83,14 @@ final class Digest {
             @Override
             public void field(Slice field, Slice value) {
                 with(fresh().then(field).then(value));
+            }
+
+            @Override
+            public StreamParts streamParts() {
+                return (id, words) -> {
+                    then(Slice.of(id.toString().replace('-', '.')));
+                    words.forEach(Digest.this::then);
+                };
             }
 
             @Override

@@ -8,8 +8,10 @@ import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.types.Elements;
+import dev.kermes.server.types.StreamParts;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
+import org.jspecify.annotations.Nullable;
 
 /** Entries in the RDB format. */
 final class RdbEncoder implements EntryEncoder, Elements {
@@ -19,6 +21,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
     static final String AOF_BASE = "aof-base";
 
     private final RdbWriter writer;
+    private @Nullable StreamParts streams;
     private int selected = -1;
 
     RdbEncoder(ByteQueue out, boolean compression) {
@@ -79,8 +82,16 @@ final class RdbEncoder implements EntryEncoder, Elements {
         writer.score(score);
     }
 
+    @Override
+    public StreamParts streamParts() {
+        if (streams == null) {
+            streams = new StreamEncoder(writer);
+        }
+        return streams;
+    }
+
     private Elements counted(ValueType<?> type, Value value) {
-        if (type != ValueType.STRING) {
+        if (type != ValueType.STRING && type != ValueType.STREAM) {
             writer.count(value.size());
         }
         return this;

@@ -5,8 +5,10 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbVisitor;
+import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
 import java.io.IOException;
@@ -33,6 +35,7 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
     private @Nullable Edit<?> edit;
     private Slice name = new Slice();
     private long elements;
+    private @Nullable StreamImport stream;
 
     RdbImport(Keyspace keys) {
         this.keys = keys;
@@ -47,11 +50,14 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
         }
         edit = type == ValueType.STRING ? null : keys.replace(name, type);
         elements = 0;
+        stream = type == ValueType.STREAM ? new StreamImport((Stream) value(), name) : null;
     }
 
     /** Hands over the edit of the value that has been read. Mark it as changed to keep it, and close it. */
     final Edit<?> take() throws IOException {
-        if (value().size() != elements) {
+        if (stream != null) {
+            stream.finish();
+        } else if (value().size() != elements) {
             throw new Repeated(describe(name) + " holds the same member twice");
         }
         Edit<?> finished = Objects.requireNonNull(edit);
@@ -92,11 +98,45 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
 
     @Override
     public final void onField(Slice field, Slice value, long expiresAtMs) throws IOException {
+        if (stream != null) {
+            stream.field(field, value);
+            return;
+        }
         if (expiresAtMs != Rdb.NONE) {
             throw unloadable("is a hash whose fields expire, which Kermes does not have yet");
         }
         value().field(field, value);
         elements++;
+    }
+
+    @Override
+    public final void onStreamEntry(long ms, long sequence, long fields) {
+        stream().entry(new StreamId(ms, sequence), fields);
+    }
+
+    @Override
+    public final void onStreamState(StreamId last, StreamId lastDeleted, long entriesAdded) {
+        stream().counters(last, lastDeleted, entriesAdded);
+    }
+
+    @Override
+    public final void onGroup(Slice group, StreamId lastDelivered, long entriesRead) throws IOException {
+        stream().group(group, lastDelivered, entriesRead);
+    }
+
+    @Override
+    public final void onPending(StreamId id, long deliveredAtMs, long deliveries) {
+        stream().pending(id, deliveredAtMs, deliveries);
+    }
+
+    @Override
+    public final void onConsumer(Slice consumer, long seenAtMs, long activeAtMs) throws IOException {
+        stream().consumer(consumer, seenAtMs, activeAtMs);
+    }
+
+    @Override
+    public final void onOwned(StreamId id) throws IOException {
+        stream().owned(id);
     }
 
     @Override
@@ -106,6 +146,10 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
         if (open != null) {
             open.close();
         }
+    }
+
+    private StreamImport stream() {
+        return Objects.requireNonNull(stream);
     }
 
     private Value value() {

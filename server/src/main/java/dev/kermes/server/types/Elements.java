@@ -22,6 +22,11 @@ public interface Elements {
         field(field, value);
     }
 
+    /** What takes a stream. Each step of a walk asks, and must get the same. */
+    default StreamParts streamParts() {
+        throw new UnsupportedOperationException();
+    }
+
     /** A member of a sorted set. */
     default void scored(Slice member, double score) {
         throw new UnsupportedOperationException();

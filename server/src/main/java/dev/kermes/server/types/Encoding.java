@@ -14,6 +14,7 @@ public enum Encoding {
     PACKED_SORTED_SET("listpack"),
     /** Redis's word for an ordered index beside a table, which clients test for. */
     TREE_SORTED_SET("skiplist"),
+    STREAM("stream"),
     PACKED_HASH("listpack"),
     EXPIRING_PACKED_HASH("listpackex"),
     EXPIRING_TABLE_HASH("hashtable"),
@@ -54,6 +55,6 @@ public enum Encoding {
 
     /** Whether the value owns blocks outside its cell. */
     public boolean isLarge() {
-        return this == CHAINED_LIST || hasTable();
+        return this == CHAINED_LIST || this == STREAM || hasTable();
     }
 }

@@ -10,6 +10,7 @@ public final class ValueType<T extends Value> {
     public static final ValueType<PlainSet> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, PlainSet::new);
     public static final ValueType<ScoredSet> SORTED_SET =
             new ValueType<>("zset", "ZADD", Encoding.PACKED_SORTED_SET, ScoredSet::new);
+    public static final ValueType<Stream> STREAM = new ValueType<>("stream", "XADD", Encoding.STREAM, Stream::new);
 
     private final String label;
     private final String addCommand;
@@ -30,6 +31,7 @@ public final class ValueType<T extends Value> {
             case PACKED_HASH, TABLE_HASH, EXPIRING_PACKED_HASH, EXPIRING_TABLE_HASH -> HASH;
             case INTEGER_SET, PACKED_SET, TABLE_SET -> SET;
             case PACKED_SORTED_SET, TREE_SORTED_SET -> SORTED_SET;
+            case STREAM -> STREAM;
             default -> throw new IllegalStateException("No type has the encoding " + encoding);
         };
     }

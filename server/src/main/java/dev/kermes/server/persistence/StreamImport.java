@@ -1,0 +1,93 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.server.types.Pending;
+import dev.kermes.server.types.Stream;
+import dev.kermes.server.types.StreamConsumer;
+import dev.kermes.server.types.StreamGroup;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a stream from an RDB's parts. The reader has checked the order of their ids. */
+final class StreamImport {
+    private final Stream stream;
+    private final Slice key;
+    private final List<Slice> words = new ArrayList<>();
+    private StreamId entryId = StreamId.MIN;
+    private long fieldsLeft;
+    private @Nullable StreamGroup group;
+    private @Nullable StreamConsumer consumer;
+    private long unowned;
+
+    StreamImport(Stream stream, Slice key) {
+        this.stream = stream.create();
+        this.key = key;
+    }
+
+    void entry(StreamId id, long fields) {
+        entryId = id;
+        fieldsLeft = fields;
+    }
+
+    void field(Slice name, Slice value) {
+        words.add(name.copy());
+        words.add(value.copy());
+        if (--fieldsLeft == 0) {
+            stream.add(entryId, words);
+            words.clear();
+        }
+    }
+
+    /** Early versions of Redis let XSETID contradict the counters. They are made to agree, so that a log can set them. */
+    void counters(StreamId last, StreamId maxDeleted, long entriesAdded) {
+        stream.setCounters(
+                last, maxDeleted.compareTo(last) > 0 ? last : maxDeleted, Math.max(entriesAdded, stream.length()));
+    }
+
+    void group(Slice name, StreamId lastDelivered, long entriesRead) throws IOException {
+        check(stream.group(name) == null, "holds the same group twice");
+        group = stream.addGroup(name, lastDelivered, Math.max(entriesRead, StreamGroup.UNKNOWN));
+    }
+
+    void pending(StreamId id, long deliveredAtMs, long deliveries) {
+        group().addUnowned(id, Math.max(deliveredAtMs, 0), deliveries < 0 ? Long.MAX_VALUE : deliveries);
+        unowned++;
+    }
+
+    void consumer(Slice name, long seenAtMs, long activeAtMs) throws IOException {
+        check(group().consumer(name) == null, "holds the same consumer twice");
+        consumer = group().addConsumer(name, seenAtMs);
+        consumer.setActiveAtMs(activeAtMs);
+    }
+
+    void owned(StreamId id) throws IOException {
+        Pending entry = group().pending(id);
+        if (entry == null || entry.owner() != 0) {
+            throw damage("has a consumer with an entry that is not pending, or is another's");
+        }
+        group().assign(id, Objects.requireNonNull(consumer), entry.deliveredAtMs(), entry.deliveries());
+        unowned--;
+    }
+
+    void finish() throws IOException {
+        check(unowned == 0, "has a pending entry with no consumer");
+    }
+
+    private StreamGroup group() {
+        return Objects.requireNonNull(group);
+    }
+
+    private void check(boolean condition, String complaint) throws IOException {
+        if (!condition) {
+            throw damage(complaint);
+        }
+    }
+
+    private IOException damage(String complaint) {
+        return new RdbImport.Repeated(RdbImport.describe(key) + " " + complaint);
+    }
+}

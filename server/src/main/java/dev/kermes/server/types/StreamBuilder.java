@@ -1,0 +1,45 @@
+package dev.kermes.server.types;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.StreamId;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Fills a new stream with the parts of another. */
+final class StreamBuilder implements StreamParts {
+    private final Stream stream;
+    private @Nullable StreamGroup group;
+    private @Nullable StreamConsumer consumer;
+
+    StreamBuilder(Stream stream) {
+        this.stream = stream;
+    }
+
+    @Override
+    public void entry(StreamId id, List<Slice> words) {
+        stream.add(id, words);
+    }
+
+    @Override
+    public void counters(Stream source) {
+        stream.setCounters(source.lastId(), source.maxDeletedId(), source.entriesAdded());
+    }
+
+    @Override
+    public void group(StreamGroup source) {
+        group = stream.addGroup(source.name(), source.lastDelivered(), source.entriesRead());
+    }
+
+    @Override
+    public void consumer(StreamConsumer source) {
+        consumer = Objects.requireNonNull(group).addConsumer(source.name(), source.seenAtMs());
+        consumer.setActiveAtMs(source.activeAtMs());
+    }
+
+    @Override
+    public void owned(Pending entry) {
+        Objects.requireNonNull(group)
+                .assign(entry.id(), Objects.requireNonNull(consumer), entry.deliveredAtMs(), entry.deliveries());
+    }
+}
