@@ -27,7 +27,9 @@ final class Doctor {
             "rdb", "waiting for the disk of the snapshot",
             "expire", "many keys, or large ones, expiring at once",
             "eviction", "evicting keys at maxmemory",
-            "active", "defragmenting");
+            "active", "defragmenting",
+            "snapshot", "a step of a background save or rewrite",
+            "jvm", "garbage collection");
 
     private final Target target;
     private final long lastEntryBefore;
