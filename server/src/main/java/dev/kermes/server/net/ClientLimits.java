@@ -86,12 +86,17 @@ final class ClientLimits {
     }
 
     boolean allowsOutput(Connection connection) {
+        return isWithinHardLimit(connection) && makeRoom(connection, 0);
+    }
+
+    /** Drops it if not. */
+    boolean isWithinHardLimit(Connection connection) {
         long hardBytes = outputLimit(connection).hardBytes();
         if (hardBytes > 0 && connection.unsentBytes() > hardBytes) {
             dropForOutput(connection);
             return false;
         }
-        return makeRoom(connection, 0);
+        return true;
     }
 
     /** Brings the total up to date with what a connection holds now. */

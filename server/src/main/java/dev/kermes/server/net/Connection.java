@@ -160,7 +160,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     /** Hands the socket as many replies as it takes without piling up. */
     void send(Slice piece, long nowMs) {
-        if (replies.isEmpty() || !channel.isWritable()) {
+        if (replies.isEmpty() || !connections.limits.isWithinHardLimit(this) || !channel.isWritable()) {
             return;
         }
         peakReplyBytes = Math.max(peakReplyBytes, replies.size());
