@@ -1,9 +1,13 @@
 package dev.kermes.server.config;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -58,7 +62,17 @@ class ConfigReaderTest {
             delimiter = ';',
             quoteCharacter = '`',
             value = {
-                "prot 1; line 3 'prot': Bad directive",
+                "Apendonly no; line 3 'Apendonly': Bad directive or wrong number of arguments. The nearest name is 'appendonly'",
+                "prot 1; line 3 'prot': Bad directive or wrong number of arguments. The nearest name is 'port'",
+                "requirepass=hunter2; line 3 'requirepass=...': Bad directive",
+                "port 1 # mine; line 3 'port': wrong number of arguments: a comment needs a line of its own",
+                "save; line 3 'save': wrong number of arguments",
+                "maxmemory-clients 101%; line 3 'maxmemory-clients': percentage argument must be less or equal to 100",
+                "shutdown-on-sigint save nosave; line 3 'shutdown-on-sigint': shutdown options SAVE and NOSAVE",
+                "slaveof 127.0.0.1 1; line 3 'slaveof': Kermes has no replication yet",
+                "min-replicas-to-write 1; line 3 'min-replicas-to-write': Kermes has no replication yet",
+                "cluster-enabled YES; line 3 'cluster-enabled': Kermes has no cluster mode yet",
+                "loadmodule a.so hunter2; line 3 'loadmodule': Kermes cannot load Redis's modules",
                 "port; line 3 'port': wrong number of arguments",
                 "port 70000; line 3 'port': argument must be between 0 and 65535",
                 "maxmemory 1tb; line 3 'maxmemory': argument must be a memory value",
@@ -87,6 +101,53 @@ class ConfigReaderTest {
                         new Repeated.Line(List.of("bob"), file + ", line 3 'user'"),
                         new Repeated.Line(List.of("cy", "off"), "Bad option 'user'"));
         assertThat(config.renameCommand.lines().get(0).words()).containsExactly("KEYS", "");
+    }
+
+    @Test
+    void anIncludeMayBeAPatternAndStartsFromDir() throws IOException {
+        Files.createDirectories(folder.resolve("one.d"));
+        write("one.d/20.conf", "timeout 2\nsave 2 2");
+        write("one.d/10.conf", "timeout 1\nsave 1 1");
+        write("one.d/.30.conf", "an editor's copy");
+        write("one.d/40.conf.bak", "an old copy");
+        Config config =
+                read(write("redis.conf", "dir \"" + folder + "\"\ninclude *.d/*.conf\ninclude no/*\ndir one.d"));
+        assertThat(config.timeout.get()).isEqualTo(2);
+        assertThat(config.save.show()).isEqualTo("1 1 2 2");
+        assertThat(config.dir.get()).isEqualTo(folder.resolve("one.d"));
+    }
+
+    @Test
+    void aDashAddsTheInputUnlessItIsAValue() throws IOException {
+        String file = write("redis.conf", "port 1\ntimeout 1\nhz 1");
+        InputStream input = new ByteArrayInputStream("timeout 2\nhz 2".getBytes(UTF_8));
+        Config config = ConfigReader.read(List.of(file, "--hz", "3", "-"), input);
+        assertThat(config.port.get()).isOne();
+        assertThat(config.timeout.get()).isEqualTo(2);
+        assertThat(config.find("hz")).extracting(Setting::show).isEqualTo("3");
+        assertThat(read("--requirepass", "-").requirepass.get()).isEqualTo("-");
+    }
+
+    @Test
+    void aBadOptionShowsItsValuesUnlessOneMayBeAPassword() {
+        assertThatThrownBy(() -> read("--port", "1", "2"))
+                .hasMessage("Bad option 'port \"1\" \"2\"': wrong number of arguments");
+        assertThatThrownBy(() -> read("--port", "--requirepass", "hunter2"))
+                .hasMessage("Bad option 'port': wrong number of arguments");
+    }
+
+    @Test
+    void clientsMayHaveAShareOfMaxmemory() {
+        Config config = read("--maxmemory-clients", "5%");
+        assertThat(config.maxmemoryClientsBytes()).isZero();
+        config.maxmemory.set("1g");
+        assertThat(config.maxmemoryClientsBytes()).isEqualTo(50_000_000);
+    }
+
+    @Test
+    void namesTheEncodingOfAFileInUtf16() throws IOException {
+        Path file = Files.writeString(folder.resolve("redis.conf"), "port 1", UTF_16);
+        assertThatThrownBy(() -> read(file.toString())).hasMessageEndingWith("as UTF-16 does: save it as UTF-8");
     }
 
     @Test
