@@ -23,7 +23,7 @@ record Cut(Part part, long offset) {
                     throw new Refusal(part.path() + " is damaged at its very start, which may have been a snapshot's"
                             + " header; a cut there would empty it");
                 }
-                return atEnd(parts, new Cut(part, verdict.soundBytes()));
+                return atEnd(parts, new Cut(part, verdict.soundBytes()), "at offset " + verdict.soundBytes());
             }
         }
         throw new Refusal("the files are whole, and a cut would throw away the good commands after an unknown one");
@@ -43,11 +43,11 @@ record Cut(Part part, long offset) {
     }
 
     /** Refuses a cut that would leave a hole in the history. */
-    static Cut atEnd(List<Part> parts, Cut cut) throws Refusal {
+    static Cut atEnd(List<Part> parts, Cut cut, String where) throws Refusal {
         for (Part later : parts.subList(parts.indexOf(cut.part) + 1, parts.size())) {
             if (later.isMissing() || later.size() > 0) {
-                throw new Refusal(cut.part.path() + " cannot be cut at offset " + cut.offset + ", because "
-                        + later.path() + " follows it");
+                throw new Refusal("Failed to truncate AOF " + cut.part.path() + " " + where
+                        + " because it is not the last file: " + later.path() + " follows it");
             }
         }
         return cut;

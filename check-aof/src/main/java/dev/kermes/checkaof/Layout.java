@@ -15,24 +15,28 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Finds the files of an AOF from a file, a manifest or a folder. */
-final class Layout {
-    private Layout() {}
-
-    /** The files in the order in which they load. Those that a manifest lists may be missing. */
-    static List<Path> parts(Path input, Report report) throws IOException {
+/**
+ * The files of an AOF.
+ *
+ * @param parts in the order in which they load. Those that a manifest lists may be missing
+ */
+record Layout(List<Path> parts, boolean isMultiPart, boolean hasBase) {
+    /** The input is a file, a manifest or a folder. */
+    static Layout of(Path input, Report report) throws IOException {
         Path file = Files.isDirectory(input) ? manifestIn(input, report) : input;
         if (!isManifest(file)) {
-            return List.of(file);
+            return new Layout(List.of(file), false, false);
         }
         Path manifest = Files.isSymbolicLink(file) && file.equals(input) ? file.toRealPath() : file;
         try {
-            return Manifest.read(manifest).parts().stream()
+            Manifest listed = Manifest.read(manifest);
+            List<Path> parts = listed.parts().stream()
                     .map(part -> manifest.resolveSibling(part.name()))
                     .toList();
+            return new Layout(parts, true, listed.base() != null);
         } catch (FileFault damaged) {
             ManifestRemedy.propose(DataFiles.folderOf(manifest), report);
-            throw damaged;
+            throw new IOException("Invalid AOF manifest file format: " + damaged.getMessage(), damaged);
         }
     }
 

@@ -107,10 +107,15 @@ public final class Main extends Tool {
 
     private List<Part> check() throws IOException {
         List<Part> parts = new ArrayList<>();
-        for (Path path : Layout.parts(input, report)) {
+        Layout layout = Layout.of(input, report);
+        RedisPhrases phrases = new RedisPhrases(layout, report);
+        for (Path path : layout.parts()) {
             Part part = Part.check(path, progress);
-            part.reportTo(report);
+            phrases.describe(part);
             parts.add(part);
+        }
+        if (isValid(parts)) {
+            phrases.allValid();
         }
         report.set("valid", isValid(parts));
         report.set("loadsInKermes", isValid(parts) && hasLoadableBase(parts));
@@ -199,7 +204,8 @@ public final class Main extends Tool {
         report.set("cutFile", file.toString());
         report.set("cutAt", cut.offset());
         report.set("backup", backup.toString());
-        report.say("Cut " + file + " at offset " + cut.offset() + ". The removed bytes are in " + backup + ".");
+        report.say("Successfully truncated AOF " + file + " at offset " + cut.offset() + ". The removed bytes are in "
+                + backup + ".");
         boolean valid = cut.leavesValid(parts);
         report.say(
                 valid

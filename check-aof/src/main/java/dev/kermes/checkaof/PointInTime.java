@@ -38,10 +38,11 @@ final class PointInTime {
             sawData |= snapshot != null;
             long offset = firstLater(part, verdict.soundBytes(), progress);
             if (offset >= 0 && !sawData) {
-                throw new Refusal("the AOF holds nothing as old as " + second + "; a cut would empty it");
+                throw new Refusal(
+                        "the AOF holds nothing as old as " + second + "; aborting, since a cut would empty it");
             }
             if (offset >= 0) {
-                return Cut.atEnd(parts, new Cut(part, offset));
+                return Cut.atEnd(parts, new Cut(part, offset), "to timestamp " + second);
             }
             if (verdict.kind() != Verdict.Kind.CLEAN) {
                 throw new Refusal("the fault comes before any timestamp later than " + second + "; repair it first");

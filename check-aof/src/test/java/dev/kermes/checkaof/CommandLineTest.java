@@ -17,6 +17,25 @@ class CommandLineTest extends AofFixture {
     private static final String TORN = "*3\r\n$3\r\nSE";
 
     @Test
+    void aReportHasThePhrasesOfRedissTool() throws IOException {
+        write("base", A);
+        write("next", B);
+        Path manifest = write("aof.manifest", "file base seq 1 type b\nfile next seq 1 type i\n");
+        assertThat(run("", manifest).out())
+                .containsSubsequence(
+                        "Start checking Multi Part AOF",
+                        "Start to check BASE AOF (RESP format)",
+                        "BASE AOF base is valid",
+                        "Start to check INCR files",
+                        "INCR AOF next is valid",
+                        "All AOF files and manifest are valid");
+        write("next", B + TORN);
+        assertThat(run("", "--fix", "--yes", manifest).out())
+                .contains("size=37, ok_up_to=27, ok_up_to_line=8, diff=10", "Successfully truncated AOF")
+                .doesNotContain("next is valid", "All AOF files");
+    }
+
+    @Test
     void aReportGivesTheFaultAndWhatEachRemedyKeeps() throws IOException {
         Path file = write("my log", A + "\0".repeat(30) + B + B);
         Outcome report = run("", file);

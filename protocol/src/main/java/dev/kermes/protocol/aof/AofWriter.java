@@ -108,6 +108,9 @@ public final class AofWriter {
     private void beginUnit(long nowMs) {
         if (summing != checkpoints) {
             checkpoint();
+            summing = false;
+            // Tools for Redis take the time at which a file begins from its first line.
+            stamp(nowMs);
             summing = checkpoints;
             if (summing) {
                 out.add(Checkpoint.OPENING.line());
@@ -117,6 +120,10 @@ public final class AofWriter {
         if (blockBytes == 0) {
             blockStartMs = nowMs;
         }
+        stamp(nowMs);
+    }
+
+    private void stamp(long nowMs) {
         if (timestamps && nowMs / 1000 > stampedSecond) {
             stampedSecond = nowMs / 1000;
             put(Slice.of(AofScanner.TIMESTAMP_PREFIX + stampedSecond + "\r\n"));

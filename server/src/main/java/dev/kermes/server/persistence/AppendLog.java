@@ -106,6 +106,10 @@ final class AppendLog implements Effects.Sink {
         return size;
     }
 
+    boolean hasUnwrittenBytes() {
+        return staged.hasRemaining() || !queue.isEmpty();
+    }
+
     long dirtyBytes() {
         return dirtyBytes;
     }
@@ -223,7 +227,7 @@ final class AppendLog implements Effects.Sink {
         }
         long startNs = context.aofStats().beginWrite();
         try {
-            while (staged.hasRemaining() || !queue.isEmpty()) {
+            while (hasUnwrittenBytes()) {
                 if (!staged.hasRemaining()) {
                     staged.clear().limit(queue.moveTo(staged.array()));
                 }

@@ -73,8 +73,8 @@ final class Loader {
             if (verdict.kind() == Verdict.Kind.TORN && wasBeingWritten) {
                 setTailAside(part, verdict, aof.name());
             } else if (verdict.kind() != Verdict.Kind.CLEAN) {
-                throw new IOException(
-                        "Bad file format reading the append only file " + verdict.message() + RepairTools.advice(tool));
+                throw new IOException(headline(verdict) + " reading the append only file " + verdict.message()
+                        + RepairTools.advice(tool));
             }
         }
     }
@@ -87,6 +87,13 @@ final class Loader {
         fields.put("loading_loaded_bytes", loaded);
         fields.put("loading_loaded_perc", String.format(Locale.ROOT, "%.2f", 100.0 * loaded / Math.max(totalBytes, 1)));
         fields.put("loading_eta_seconds", (long) (elapsedMs / 1000.0 * (totalBytes - loaded) / Math.max(loaded, 1)));
+    }
+
+    /** In Redis's words, which people search for. */
+    private static String headline(Verdict verdict) {
+        return verdict.kind() == Verdict.Kind.UNKNOWN_COMMAND
+                ? verdict.reason().replaceFirst("^unknown command \"(.*)\"$", "Unknown command '$1'")
+                : "Bad file format";
     }
 
     private void setTailAside(Path part, Verdict verdict, Path name) throws IOException {

@@ -150,7 +150,7 @@ class StartUpTest {
         Files.writeString(increment, Client.encode("SELECT", 20), APPEND);
         assertThat(refusal()).contains("Raise the databases directive");
         Files.writeString(increment, Client.encode("JSON.SET", "k", "$", "1"), APPEND);
-        assertThat(refusal("--databases", "32")).contains("unknown command \"JSON.SET\"");
+        assertThat(refusal("--databases", "32")).startsWith("Unknown command 'JSON.SET' reading the append only file");
     }
 
     @Test
