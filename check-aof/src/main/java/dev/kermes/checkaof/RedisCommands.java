@@ -13,8 +13,8 @@ final class RedisCommands {
     /** Of FUNCTION, the catalogue has only some subcommands. */
     static final Set<String> WRITES = Set.of("""
             RESTORE-ASKING HEXPIRE HEXPIREAT HPEXPIRE HPEXPIREAT \
-            HPERSIST HGETDEL HGETEX HSETEX XACK XADD \
-            XAUTOCLAIM XCLAIM XDEL XGROUP XREADGROUP XSETID XTRIM EVAL EVALSHA FCALL FUNCTION SCRIPT\
+            HPERSIST HGETDEL HGETEX HSETEX \
+            EVAL EVALSHA FCALL FUNCTION SCRIPT\
             """.split(" "));
 
     private RedisCommands() {}

@@ -25,6 +25,7 @@ public final class Catalogue {
             "server",
             "set",
             "sorted-set",
+            "stream",
             "string",
             "transactions");
     private static final int SLOTS = 2048;

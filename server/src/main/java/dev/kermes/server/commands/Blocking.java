@@ -2,6 +2,7 @@ package dev.kermes.server.commands;
 
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
@@ -15,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,9 @@ public final class Blocking {
         final long deadlineMs;
         final boolean silent;
         long bytes;
+
+        /** Whether it also runs again when a key goes, to fail. */
+        boolean needsKeys;
 
         /** How long the command has run, without the waiting. */
         long spentNs;
@@ -53,6 +58,10 @@ public final class Blocking {
     private final Keyspace keys;
     private final Runner runner;
     private final Registry<DatabaseKey, Waiter> waiters = new Registry<>();
+
+    /** The waiters for streams. What one of them gets says nothing about the next. */
+    private final Registry<DatabaseKey, Waiter> readers = new Registry<>();
+
     private final Set<DatabaseKey> ready = new LinkedHashSet<>();
     private final TreeSet<Waiter> byDeadline =
             new TreeSet<>(Comparator.<Waiter>comparingLong(waiter -> waiter.deadlineMs)
@@ -70,7 +79,16 @@ public final class Blocking {
         if (Double.isNaN(seconds)) {
             throw new Refusal("ERR timeout is not a float or out of range");
         }
-        double ms = Math.ceil(seconds * 1000);
+        return deadlineAfter(Math.ceil(seconds * 1000));
+    }
+
+    /** As {@link #deadlineMs}, for a timeout in milliseconds. */
+    public long deadlineAfterMs(Args args, int index) {
+        String error = "ERR timeout is not an integer or out of range";
+        return deadlineAfter((double) args.integer(index, Long.MIN_VALUE, Long.MAX_VALUE, error));
+    }
+
+    private long deadlineAfter(double ms) {
         if (ms < 0) {
             throw new Refusal("ERR timeout is negative");
         }
@@ -85,6 +103,23 @@ public final class Blocking {
      * a null array. Returns false where nothing may wait, as in a transaction: the handler then replies itself.
      */
     public boolean park(Args args, List<Slice> awaited, ValueType<?> type, long deadlineMs) {
+        return park(args, args.request()::copy, awaited, type, false, deadlineMs);
+    }
+
+    /** As {@link #park}, for streams. The command runs again in these words, at every change of a key. */
+    public boolean parkReader(Args args, List<Slice> words, List<Slice> awaited, boolean needsKeys, long deadlineMs) {
+        Supplier<Request> again =
+                () -> Request.of(words.stream().map(Slice::toBytes).toList());
+        return park(args, again, awaited, ValueType.STREAM, needsKeys, deadlineMs);
+    }
+
+    private boolean park(
+            Args args,
+            Supplier<Request> again,
+            List<Slice> awaited,
+            ValueType<?> type,
+            boolean needsKeys,
+            long deadlineMs) {
         Session session = Objects.requireNonNull(runner.current());
         if (session.transaction != null || keys.isLoading()) {
             return false;
@@ -94,14 +129,17 @@ public final class Blocking {
             parkedAgain = true;
             return true;
         }
-        Waiter waiter =
-                new Waiter(session, new Command(args.spec(), args.request().copy()), type, deadlineMs);
+        Waiter waiter = new Waiter(session, new Command(args.spec(), again.get()), type, deadlineMs);
+        waiter.needsKeys = needsKeys;
         session.waiter = waiter;
         byDeadline.add(waiter);
         for (int i = 0; i < awaited.size() && session.link.mayBufferMore(); i++) {
             DatabaseKey key = new DatabaseKey(session.database, awaited.get(i).copy());
             waiter.keys.add(key);
             waiters.add(key, waiter);
+            if (type == ValueType.STREAM) {
+                readers.add(key, waiter);
+            }
             waiter.bytes += (long) Registry.ENTRY_BYTES + key.key().length();
         }
         return true;
@@ -109,6 +147,12 @@ public final class Blocking {
 
     int awaitedKeys() {
         return waiters.keys().size();
+    }
+
+    long neededKeys() {
+        return readers.keys().stream()
+                .filter(key -> readers.get(key).stream().anyMatch(reader -> reader.needsKeys))
+                .count();
     }
 
     void onChange(int database, Slice key) {
@@ -130,6 +174,7 @@ public final class Blocking {
             for (Waiter waiter = firstInLine(key); waiter != null && !parkedAgain; waiter = firstInLine(key)) {
                 serve(waiter);
             }
+            serveReaders(key);
         }
     }
 
@@ -161,7 +206,10 @@ public final class Blocking {
     void cancel(Session session) {
         Waiter waiter = session.waiter;
         if (waiter != null) {
-            waiter.keys.forEach(key -> waiters.remove(key, waiter));
+            for (DatabaseKey key : waiter.keys) {
+                waiters.remove(key, waiter);
+                readers.remove(key, waiter);
+            }
             byDeadline.remove(waiter);
             session.waiter = null;
             session.markActive(keys.nowMs());
@@ -171,7 +219,7 @@ public final class Blocking {
 
     private @Nullable Waiter firstInLine(DatabaseKey key) {
         Entry entry = keys.find(key.database(), key.key());
-        if (entry != null) {
+        if (entry != null && entry.type() != ValueType.STREAM) {
             for (Waiter waiter : waiters.get(key)) {
                 // A client that has gone must not take an element with it.
                 if (waiter.type == entry.type() && waiter.session.link.isAlive()) {
@@ -180,6 +228,17 @@ public final class Blocking {
             }
         }
         return null;
+    }
+
+    private void serveReaders(DatabaseKey key) {
+        for (Waiter reader : List.copyOf(readers.get(key))) {
+            Entry entry = keys.find(key.database(), key.key());
+            boolean concerned = reader.needsKeys || (entry != null && entry.type() == reader.type);
+            if (concerned && reader.equals(reader.session.waiter) && reader.session.link.isAlive()) {
+                parkedAgain = false;
+                serve(reader);
+            }
+        }
     }
 
     private void serve(Waiter waiter) {

@@ -29,9 +29,11 @@ final class Reactions implements Observer {
 
     @Override
     public void onChange(int database, Slice key, Event event) {
-        watches.onChange(database, key, event);
+        if (!event.isBookkeeping()) {
+            watches.onChange(database, key, event);
+            tracking.onChange(key, event);
+        }
         blocking.onChange(database, key);
-        tracking.onChange(key, event);
         announce(database, key, event);
     }
 

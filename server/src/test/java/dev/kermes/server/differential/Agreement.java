@@ -15,9 +15,18 @@ final class Agreement {
         if (call.is("DELEX", "DELIFEQ") || call.has("IFEQ") || call.has("IFNE")) {
             return false;
         }
+        if (call.name().startsWith("GEO")
+                && (call.has("FROMMEMBER") || call.name().contains("BYMEMBER"))) {
+            // A score that is no position makes a centre that is none.
+            return call.words().stream().noneMatch(word -> word.startsWith("sorted-set"));
+        }
         return switch (call.name()) {
             // Redis overflows on the lowest values, and saturates upwards.
             case "BITFIELD" -> !call.has("SAT") || !(call.has("" + Long.MIN_VALUE) || call.has("" + -Long.MAX_VALUE));
+            // These would depend on the clock.
+            case "XADD" -> !call.has("*");
+            case "XCLAIM", "XAUTOCLAIM" -> !call.word(4).matches("[1-9]\\d{0,4}");
+            case "XPENDING" -> call.after("IDLE").noneMatch(word -> word.matches("[1-9]\\d{0,4}"));
             // Redis cuts the index to 32 bits.
             case "LSET" -> call.word(2).length() < 10;
             case "SORT" -> !call.has("STORE") || !call.has("BY") || !call.has("ALPHA");
@@ -29,6 +38,9 @@ final class Agreement {
     }
 
     static boolean holds(Call call, Value ours, Value theirs) {
+        if (call.name().matches("XINFO.*|XPENDING")) {
+            return StreamReplies.comparable(call, ours).equals(StreamReplies.comparable(call, theirs));
+        }
         // Whether a score of zero keeps its sign depends on the encoding.
         return call.name().matches("B?Z.*") ? same(call, unsigned(ours), unsigned(theirs)) : same(call, ours, theirs);
     }

@@ -41,6 +41,13 @@ record Call(String name, List<String> words) {
                 .mapToObj(this::word);
     }
 
+    int lastIndexOf(String keyword) {
+        return IntStream.range(0, words.size())
+                .filter(i -> keyword.equalsIgnoreCase(word(i)))
+                .max()
+                .orElse(-1);
+    }
+
     boolean mayBlock() {
         CommandSpec spec = Catalogue.standard().find(Slice.of(word(0)));
         return spec != null && spec.has(Flag.BLOCKING);

@@ -124,7 +124,7 @@ class DifferentialTest {
 
     /** With no expiry in the background, each key whose time has passed is met by a command. */
     private static void listen(Client client, Client listener) {
-        TestServer.check(client, "DEBUG SET-ACTIVE-EXPIRE 0\nCONFIG SET notify-keyspace-events Eg$lshz");
+        TestServer.check(client, "DEBUG SET-ACTIVE-EXPIRE 0\nCONFIG SET notify-keyspace-events Eg$lshzt");
         listener.call("PSUBSCRIBE", "*");
     }
 
@@ -163,6 +163,7 @@ class DifferentialTest {
             case "hash" -> Call.of("HGETALL", key);
             case "set" -> Call.of("SMEMBERS", key);
             case "zset" -> Call.of("ZRANGE", key, "0", "-1", "WITHSCORES");
+            case "stream" -> Call.of("XINFO", "STREAM", key, "FULL", "COUNT", "0");
             default -> throw new AssertionError("No way to read a " + type);
         };
     }

@@ -23,6 +23,14 @@ final class Generator {
             .filter(spec -> List.of("SET", "RPUSH", "HSET", "SADD", "ZADD").contains(spec.name()))
             .toList();
 
+    /** Groups and pending entries take many steps to build up, so streams get rounds of their own. */
+    private static final List<CommandSpec> STREAM_COMMANDS =
+            DATA_COMMANDS.stream().filter(spec -> spec.group().equals("stream")).toList();
+
+    private static final List<CommandSpec> STREAM_FILLERS = STREAM_COMMANDS.stream()
+            .filter(spec -> List.of("XADD", "XGROUP CREATE", "XREADGROUP").contains(spec.name()))
+            .toList();
+
     private final Random random;
     private final Vocabulary vocabulary;
 
@@ -31,8 +39,10 @@ final class Generator {
         this.vocabulary = vocabulary;
     }
 
-    Call next() {
-        CommandSpec spec = vocabulary.oneOf(random.nextInt(4) == 0 ? FILLERS : DATA_COMMANDS);
+    Call next(boolean mostlyStreams) {
+        CommandSpec spec = mostlyStreams && random.nextInt(10) > 0
+                ? vocabulary.oneOf(random.nextBoolean() ? STREAM_FILLERS : STREAM_COMMANDS)
+                : vocabulary.oneOf(random.nextInt(4) == 0 ? FILLERS : DATA_COMMANDS);
         List<String> arguments = new ArrayList<>();
         expand(spec, Term.parse(spec.syntax()), arguments);
         while (random.nextInt(5) == 0) {
@@ -50,6 +60,15 @@ final class Generator {
             if (term.word().equals("numkeys")) {
                 keyCountAt = words.size();
                 words.add("1");
+            } else if (term.word().equals("STREAMS")) {
+                words.add(anyCase(term.word()));
+                int streams = 1 + random.nextInt(2);
+                for (int i = 0; i < 2 * streams; i++) {
+                    words.add(i < streams ? vocabulary.key(spec.group()) : vocabulary.value(spec, "id"));
+                }
+                return;
+            } else if (term.word().equals("*") && random.nextInt(8) > 0) {
+                words.add(vocabulary.value(spec, "id")); // What the clock gives cannot be compared.
             } else if (term.isWord()) {
                 words.add(word(spec, term));
             } else {

@@ -15,6 +15,10 @@ final class OlderRedis {
             // 7.0 has no NOVALUES, and takes a cursor that is negative or empty.
             case "SCAN", "HSCAN", "SSCAN", "ZSCAN" ->
                 !call.has("NOVALUES") && !call.word(call.is("SCAN") ? 1 : 2).matches("|-\\d+");
+            // 7.0 lets the last id fall below a deleted one.
+            case "XSETID" ->
+                call.word(2).endsWith(StreamWords.ABOVE_ALL) || !call.word(2).matches("\\+?\\d+(-\\d+)?");
+            case "XREAD", "XREADGROUP" -> !call.has("+") && call.after("BLOCK").noneMatch(word -> word.length() > 18);
             // 7.0 lets a timeout overflow.
             default -> !call.mayBlock() || call.words().stream().noneMatch(word -> word.matches("-?(\\d{19}|inf)"));
         };
@@ -28,6 +32,9 @@ final class OlderRedis {
                 && exchange.ours().text().startsWith("ERR")
                 && reply.toString().matches(":0|:-1|-WRONGTYPE.*")) {
             return exchange.ours(); // 7.0 looks at the arguments only once it has found a string.
+        }
+        if (reply.text().startsWith("ERR Unbalanced") && exchange.ours().text().startsWith("ERR Unbalanced")) {
+            return exchange.ours(); // 7.0 always names XREAD.
         }
         return call.name().contains("Z") ? withShortestScores(reply) : reply;
     }

@@ -11,7 +11,7 @@ final class Vocabulary {
     /** In the year 2200, and so later than any deadline that is counted from now. */
     static final long FAR_MS = 7_258_118_400_000L;
 
-    private static final List<String> TYPES = List.of("string", "list", "hash", "set", "sorted-set");
+    private static final List<String> TYPES = List.of("string", "list", "hash", "set", "sorted-set", "stream");
     private static final String NUMBERS = "0 1 2 3 -1 7 10 -40 300 70000 5000000000 ";
     private static final String LIMITS = "2147483647 2147483648 -2147483649 4294967296 4611686018427387904"
             + " 9223372036854775807 -9223372036854775807 -9223372036854775808 9223372036854775808 ";
@@ -19,15 +19,18 @@ final class Vocabulary {
     private static final String KEYWORDS = "NX xx GT GET COUNT LIMIT WITHSCORES REV LEFT MIN EX KEEPTTL MATCH BIT";
 
     private final Random random;
+    private final StreamWords streamWords;
     private String prefix = "";
 
     Vocabulary(Random random) {
         this.random = random;
+        streamWords = new StreamWords(random, this);
     }
 
     /** From now on keys start with this, which leaves the earlier ones as they are. */
     void setPrefix(String prefix) {
         this.prefix = prefix;
+        streamWords.restart();
     }
 
     /** A word that is likely to be wrong wherever it stands. */
@@ -39,13 +42,21 @@ final class Vocabulary {
 
     /** Mostly one that holds the type that the group works on. */
     String key(String group) {
+        if (group.equals("stream") && random.nextInt(4) > 0) {
+            return prefix + "stream0"; // A group has much to do only if many commands meet.
+        }
         String type = group.equals("bitmap") ? "string" : group;
         boolean stray = !(TYPES.contains(type) || type.matches("geo|hyperloglog")) || random.nextInt(14) == 0;
         return prefix + (stray ? oneOf(TYPES) : type) + random.nextInt(3);
     }
 
     String value(CommandSpec spec, String placeholder) {
-        String name = spec.name();
+        return spec.group().equals("stream")
+                ? streamWords.value(spec.name(), placeholder)
+                : value(spec.name(), spec.group(), placeholder);
+    }
+
+    String value(String name, String group, String placeholder) {
         return switch (placeholder) {
             case "value" -> name.equals("BITFIELD") ? pick(NUMBERS + LIMITS) : text();
             case "current", "element", "pivot" -> text();
@@ -58,7 +69,7 @@ final class Vocabulary {
             case "start", "stop", "end" -> name.equals("ZRANGE") ? bound(name) : index();
             case "index", "rank" -> index();
             case "count", "limit", "length" -> pick("0 1 1 2 2 3 5 100 -1 -3");
-            case "offset" -> offset(spec);
+            case "offset" -> offset(name, group);
             case "bit" -> pick("0 1");
             case "encoding" -> pick("u1 u4 i5 u8 i8 i16 u31 i32 u63 i64 u64 i0 I8");
             case "timeout" -> pick("0 1 0.5");
@@ -123,11 +134,11 @@ final class Vocabulary {
         return pick("0 0 0 1 2 3 5 9 100 -1 -1 -1 -2 -3 -6 -100");
     }
 
-    private String offset(CommandSpec spec) {
-        if (spec.name().startsWith("BITFIELD") && random.nextInt(3) == 0) {
+    private String offset(String command, String group) {
+        if (command.startsWith("BITFIELD") && random.nextInt(3) == 0) {
             return "#" + random.nextInt(4);
         }
-        return spec.group().equals("bitmap") ? "" + random.nextInt(150) : pick("0 0 1 2 5 60 -1");
+        return group.equals("bitmap") ? "" + random.nextInt(150) : pick("0 0 1 2 5 60 -1");
     }
 
     private String pattern(String command) {

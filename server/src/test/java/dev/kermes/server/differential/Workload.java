@@ -23,6 +23,7 @@ final class Workload {
     private final Generator generator;
     private final List<Call> calls = new ArrayList<>();
     private long timesUsed;
+    private boolean mostlyStreams;
 
     Workload(long seed) {
         random = new Random(seed);
@@ -42,6 +43,8 @@ final class Workload {
             add("CONFIG", "SET", limit + "-entries", vocabulary.pick("0 4 128"));
         }
         add("CONFIG", "SET", "list-max-listpack-size", vocabulary.pick("1 3 -2"));
+        add("CONFIG", "SET", "stream-node-max-entries", vocabulary.pick("1 3 100"), "stream-node-max-bytes", "0");
+        mostlyStreams = random.nextInt(5) == 0;
         for (int step = 0; step < STEPS; step++) {
             int start = calls.size();
             switch (random.nextInt(60)) {
@@ -70,7 +73,7 @@ final class Workload {
     }
 
     private void command(boolean inTransaction, boolean comparable, Predicate<Call> allowed) {
-        Call call = generator.next();
+        Call call = generator.next(mostlyStreams);
         if (isWasteful(call) || !allowed.test(call)) {
             return;
         }
@@ -96,6 +99,15 @@ final class Workload {
         if (call.name().endsWith("STORE") || call.is("BITOP", "SORT")) {
             // Redis would announce that it deleted a destination whose time had passed.
             add(Stream.concat(Stream.of("EXISTS"), call.words().stream()).toArray(String[]::new));
+        }
+        // Redis 7.0 creates a consumer only once there is something to give it.
+        if (call.is("XCLAIM", "XAUTOCLAIM")) {
+            add("XGROUP", "CREATECONSUMER", call.word(1), call.word(2), call.word(3));
+        } else if (call.is("XREADGROUP")) {
+            int group = call.lastIndexOf("GROUP") + 1;
+            for (String key : call.words()) {
+                add("XGROUP", "CREATECONSUMER", key, call.word(group), call.word(group + 1));
+            }
         }
         if (call.is("DBSIZE", "RANDOMKEY")) {
             add("SCAN", "0", "COUNT", "100000"); // Removes the keys whose time has passed.

@@ -18,6 +18,8 @@ public final class DataCommands {
         config.zsetMaxListpackEntries.follow(value -> limits.zsetMaxListpackEntries = value);
         config.zsetMaxListpackValue.follow(value -> limits.zsetMaxListpackValue = value);
         config.listMaxListpackSize.follow(value -> limits.listMaxListpackSize = value);
+        config.streamNodeMaxEntries.follow(value -> limits.streamNodeMaxEntries = value);
+        config.streamNodeMaxBytes.follow(value -> limits.streamNodeMaxBytes = value);
 
         Handlers handlers = commands.handlers;
         StringLimit stringLimit = new StringLimit(config);
@@ -39,6 +41,12 @@ public final class DataCommands {
         ScoredRangeCommands.register(handlers);
         new ScoredPopCommands(commands.blocking).register(handlers);
         ScoredAlgebraCommands.register(handlers);
+        new StreamCommands(limits).register(handlers);
+        new StreamReadCommands(commands.blocking).register(handlers);
+        GroupCommands.register(handlers);
+        PendingCommands.register(handlers);
+        ClaimCommands.register(handlers);
+        StreamInfoCommands.register(handlers);
         GeoCommands.register(handlers);
         GeoSearchCommands.register(handlers);
         new HyperLogLogCommands(config).register(handlers);
