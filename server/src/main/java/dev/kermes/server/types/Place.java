@@ -61,7 +61,15 @@ public record Place(double longitude, double latitude) {
         double up = Math.sin((other.latitude * RADIANS - latitude * RADIANS) / 2);
         double haversine =
                 up * up + Math.cos(latitude * RADIANS) * Math.cos(other.latitude * RADIANS) * across * across;
-        return 2 * EARTH_RADIUS_METRES * Math.asin(Math.min(Math.sqrt(haversine), 1));
+        return 2 * EARTH_RADIUS_METRES * arcsine(Math.min(Math.sqrt(haversine), 1));
+    }
+
+    /** Java 17 leaves the JVM for this, which would be much of a search's time. Up to 200 km, five terms are exact. */
+    private static double arcsine(double x) {
+        double square = x * x;
+        return x > 1.0 / 64
+                ? Math.asin(x)
+                : x + x * square * (1.0 / 6 + square * (3.0 / 40 + square * (5.0 / 112 + square * (35.0 / 1152))));
     }
 
     double metresToLatitudeOf(Place other) {

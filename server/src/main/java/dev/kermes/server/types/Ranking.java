@@ -1,6 +1,7 @@
 package dev.kermes.server.types;
 
 import dev.kermes.protocol.Slice;
+import java.util.function.DoublePredicate;
 
 /**
  * Members in order of score, and of name among equal scores: what a sorted set is in either encoding. Ranks start at 0,
@@ -21,6 +22,21 @@ interface Ranking extends Operand {
 
     /** Passes on the members of {@code count} existing ranks from {@code first} up, the highest first if reversed. */
     void range(long first, long count, boolean reverse, Elements to);
+
+    /**
+     * Of a few existing ranks from {@code first} up, passes on the members whose scores pass a test. The tests may all
+     * come before the first member.
+     */
+    default void select(long first, int count, DoublePredicate wanted, Elements to) {
+        range(first, count, false, new Elements() {
+            @Override
+            public void scored(Slice member, double score) {
+                if (wanted.test(score)) {
+                    to.scored(member, score);
+                }
+            }
+        });
+    }
 
     void removeRange(long first, long count);
 }

@@ -5,6 +5,7 @@ import static dev.kermes.server.types.Place.MAX_LATITUDE;
 import static dev.kermes.server.types.Place.MAX_LONGITUDE;
 
 import dev.kermes.protocol.Slice;
+import java.nio.DoubleBuffer;
 import java.util.Arrays;
 
 /**
@@ -33,7 +34,7 @@ public final class RegionSearch implements Elements {
     };
 
     /** Reading so many members costs about as much as halving their range. */
-    private static final int FEW = 12;
+    private static final int FEW = 32;
 
     private final ScoredSet set;
     private final Region region;
@@ -45,6 +46,11 @@ public final class RegionSearch implements Elements {
     private final long east;
     private final long south;
     private final long north;
+
+    /** Of the members that one selection has found, and how many of those have been passed on. */
+    private final DoubleBuffer distances = DoubleBuffer.allocate(FEW);
+
+    private int passed;
 
     private long[] visited = new long[NEAREST.length];
     private int visitedCount;
@@ -140,19 +146,25 @@ public final class RegionSearch implements Elements {
             return;
         }
         for (long rank = firstRank; rank < endRank && wanted > 0; rank += FEW) {
-            set.range(rank, Math.min(FEW, endRank - rank), false, this);
+            distances.clear();
+            passed = 0;
+            set.select(rank, (int) Math.min(FEW, endRank - rank), this::isWanted, this);
         }
+    }
+
+    private boolean isWanted(double score) {
+        double metres = wanted > 0 && touchesBounds((long) score, 0) ? region.locate(Place.of(score)) : Double.NaN;
+        if (Double.isNaN(metres)) {
+            return false;
+        }
+        wanted--;
+        distances.put(metres);
+        return true;
     }
 
     @Override
     public void scored(Slice member, double score) {
-        if (wanted > 0 && touchesBounds((long) score, 0)) {
-            double metres = region.locate(Place.of(score));
-            if (!Double.isNaN(metres)) {
-                wanted--;
-                finds.add(member, score, metres);
-            }
-        }
+        finds.add(member, score, distances.get(passed++));
     }
 
     private boolean touchesBounds(long first, int bits) {

@@ -3,6 +3,7 @@ package dev.kermes.server.types;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
+import java.util.function.DoublePredicate;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -95,7 +96,16 @@ final class ScoreTree {
 
     /** Passes on the items of existing ranks. */
     void walk(long first, long count, boolean reverse, LongConsumer visitor) {
-        walk(root(), first, first + count, reverse, visitor);
+        walk(root(), first, first + count, reverse, entry -> visitor.accept(memory.getLong(entry + ITEM)));
+    }
+
+    /** Shows, in ascending order, only the items whose scores pass a test. */
+    void select(long first, long count, DoublePredicate wanted, LongConsumer visitor) {
+        walk(root(), first, first + count, false, entry -> {
+            if (wanted.test(memory.getDouble(entry))) {
+                visitor.accept(memory.getLong(entry + ITEM));
+            }
+        });
     }
 
     /** Takes out an item that is in the tree under this score. Never fails. */
@@ -221,11 +231,12 @@ final class ScoreTree {
         adopt(parent, index + 1, right);
     }
 
+    /** Shows the entries of leaves. */
     private void walk(long node, long first, long end, boolean reverse, LongConsumer visitor) {
         if (isLeaf(node)) {
             for (long i = 0; i < end - first; i++) {
                 int index = (int) (reverse ? end - 1 - i : first + i);
-                visitor.accept(memory.getLong(entry(node, LEAF_WIDTH, index) + ITEM));
+                visitor.accept(entry(node, LEAF_WIDTH, index));
             }
             return;
         }
@@ -263,7 +274,7 @@ final class ScoreTree {
     private int removeFromOneLeaf(long node, long rank, long most, LongConsumer removed) {
         if (isLeaf(node)) {
             int count = (int) Math.min(most, count(node) - rank);
-            walk(node, rank, rank + count, false, removed);
+            walk(node, rank, rank + count, false, entry -> removed.accept(memory.getLong(entry + ITEM)));
             close(node, (int) rank, count);
             return count;
         }

@@ -1,6 +1,7 @@
 package dev.kermes.server.types;
 
 import dev.kermes.protocol.Slice;
+import java.util.function.DoublePredicate;
 
 /** A sorted set: packed while its members are few and short, and a table with a tree from then on. */
 public final class ScoredSet implements Ranking {
@@ -62,6 +63,11 @@ public final class ScoredSet implements Ranking {
         if (count > 0) {
             ranking.range(first, count, reverse, to);
         }
+    }
+
+    @Override
+    public void select(long first, int count, DoublePredicate wanted, Elements to) {
+        ranking.select(first, count, wanted, to);
     }
 
     @Override

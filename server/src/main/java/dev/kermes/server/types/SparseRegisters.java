@@ -2,6 +2,9 @@ package dev.kermes.server.types;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.StringJoiner;
 
@@ -41,6 +44,10 @@ final class SparseRegisters {
 
     /** How many steps the search for runs to join takes. */
     private static final int JOIN_STEPS = 5;
+
+    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long EACH_BYTE = 0x0101010101010101L;
+    private static final long EACH_PAIR = 0x0001000100010001L;
 
     /** The registers that a run covers, by its first byte. A long run of zeros adds its second byte. */
     private static final int[] COUNTS = new int[256];
@@ -139,6 +146,13 @@ final class SparseRegisters {
         int last = previous;
         int start = first;
         while (run < length) {
+            int eight = run + Long.BYTES <= length ? countOfEight(run) : Registers.COUNT;
+            if (index >= start + eight) {
+                start += eight;
+                run += Long.BYTES;
+                last = run - 1;
+                continue;
+            }
             int lead = bytes[run] & 0xff;
             boolean wide = lead >> 6 == 1;
             int count = wide ? COUNTS[lead] + (bytes[run + 1] & 0xff) : COUNTS[lead];
@@ -153,6 +167,18 @@ final class SparseRegisters {
             run += wide ? 2 : 1;
         }
         throw new HyperLogLog.Corrupt();
+    }
+
+    /** The registers in eight runs of one byte each, all at once. With a wider run among them, too many to skip. */
+    private int countOfEight(int run) {
+        long word = (long) WORD.get(bytes, run);
+        long valued = (word >>> 7) & EACH_BYTE;
+        if (((word >>> 6) & EACH_BYTE & ~valued) != 0) {
+            return Registers.COUNT;
+        }
+        long counts = word & ((0x3f * EACH_BYTE) ^ (0x3c * valued));
+        long pairs = (counts + (counts >>> 8)) & (0xff * EACH_PAIR);
+        return Long.BYTES + (int) ((pairs * EACH_PAIR) >>> 48);
     }
 
     private void rewind() {

@@ -3,6 +3,8 @@ package dev.kermes.server.types;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
+import java.nio.LongBuffer;
+import java.util.function.DoublePredicate;
 import java.util.function.LongUnaryOperator;
 
 /**
@@ -86,6 +88,17 @@ final class TreeRanking implements Ranking {
     @Override
     public void range(long first, long count, boolean reverse, Elements to) {
         tree.walk(first, count, reverse, item -> pass(item, to));
+    }
+
+    /** Reads only the items that pass, and fetches those together. */
+    @Override
+    public void select(long first, int count, DoublePredicate wanted, Elements to) {
+        LongBuffer items = LongBuffer.allocate(count);
+        tree.select(first, count, wanted, items::put);
+        memory.prefetch(items.array(), items.position(), 3 * Long.BYTES);
+        for (int i = 0; i < items.position(); i++) {
+            pass(items.get(i), to);
+        }
     }
 
     @Override

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Commands on single members of a sorted set whose scores are places. */
 final class GeoCommands {
     private static final Set<String> ADD_OPTIONS = Set.of("NX", "XX", "CH");
+    private static final long E17 = 100_000_000_000_000_000L;
 
     private GeoCommands() {}
 
@@ -137,10 +138,15 @@ final class GeoCommands {
         }
     }
 
-    /** The double's exact value to 17 decimals, less the zeros at the end. */
+    /** The double's exact value to 17 decimals, less the zeros at the end. The places of cells have no finer bits. */
     private static String degrees(double value) {
-        String digits =
-                new BigDecimal(value).setScale(17, RoundingMode.HALF_EVEN).toPlainString();
+        long whole = (long) Math.abs(value);
+        long fraction = (long) ((Math.abs(value) - (double) whole) * 0x1p63);
+        long decimals = Math.multiplyHigh(fraction, 2 * E17);
+        long rest = fraction * 2 * E17;
+        decimals += rest < 0 && (rest != Long.MIN_VALUE || decimals % 2 != 0) ? 1 : 0; // A half goes to the even digit.
+        String digits = (value < 0 ? "-" : "") + whole + "."
+                + Long.toString(E17 + decimals).substring(1);
         int end = digits.length();
         while (digits.charAt(end - 1) == '0') {
             end--;

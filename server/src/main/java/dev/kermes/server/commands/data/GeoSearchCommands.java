@@ -14,7 +14,6 @@ import dev.kermes.server.types.Place;
 import dev.kermes.server.types.RegionSearch;
 import dev.kermes.server.types.ScoredSet;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 
 /** Commands that find the members in a region, and return or store them. */
@@ -71,8 +70,8 @@ final class GeoSearchCommands {
     }
 
     private static void keepBest(List<Found> found, GeoQuery query) {
-        Comparator<Found> nearestFirst = Comparator.comparingDouble(Found::metres);
-        found.sort(query.order == Order.ASC ? nearestFirst : nearestFirst.reversed());
+        int sign = query.order == Order.ASC ? 1 : -1;
+        found.sort((one, other) -> sign * Double.compare(one.metres, other.metres));
         found.subList((int) Math.min(query.count, found.size()), found.size()).clear();
     }
 
