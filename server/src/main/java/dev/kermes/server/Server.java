@@ -4,9 +4,9 @@ import dev.kermes.protocol.Version;
 import dev.kermes.server.acl.Accounts;
 import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.Dispatcher;
+import dev.kermes.server.commands.MemoryControl;
 import dev.kermes.server.commands.data.DataCommands;
 import dev.kermes.server.config.Config;
-import dev.kermes.server.keyspace.Compactor;
 import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
@@ -41,16 +41,18 @@ final class Server implements Closeable, Persistence.Loop {
         Commands commands = new Commands(config, keys, expirer, accounts, host.clock(), log);
         DataCommands.register(commands, config, limits);
         persistence = new Persistence(config, keys, commands, host.files(), host.clock(), log);
-        assert commands.handlers.missing().isEmpty() : commands.handlers.missing();
-        Dispatcher dispatcher = commands.dispatcher(persistence);
+        MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);
+        Dispatcher dispatcher = commands.dispatcher(persistence, memoryControl.evictor);
         Connections connections = new Connections(config, keys, commands, dispatcher, persistence, host.clock(), log);
+        memoryControl.register(expirer, connections::bufferedBytes);
+        assert commands.handlers.missing().isEmpty() : commands.handlers.missing();
         loop = EventLoop.create(config, connections, log);
         commands.info.add("Server", fields -> {
             fields.put("tcp_port", loop.port());
             fields.put("multiplexing_api", loop.transport());
         });
-        upkeep = new ArrayList<>(
-                List.of(dispatcher, connections, expirer, persistence, keys.reclaimer(), new Compactor(keys)));
+        upkeep = new ArrayList<>(List.of(dispatcher, connections, expirer, persistence));
+        upkeep.addAll(memoryControl.upkeep());
         if (host.ownsJvm()) {
             upkeep.add(new HeapTrimmer(connections::bufferedBytes));
         }

@@ -62,7 +62,8 @@ public final class ClientLine {
                 + (session.watcher != null && session.watcher.tripped ? "d" : "")
                 + (session.isClosing() ? "c" : "")
                 + (session.link.isUnix() ? "U" : "")
-                + (session.isSpared() ? "e" : "");
+                + (session.isSpared() ? "e" : "")
+                + (session.noTouch ? "T" : "");
         return flags.isEmpty() ? "N" : flags;
     }
 }

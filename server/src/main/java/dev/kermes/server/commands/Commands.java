@@ -2,6 +2,7 @@ package dev.kermes.server.commands;
 
 import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Evictor;
 import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
@@ -74,8 +75,8 @@ public final class Commands {
         });
     }
 
-    public Dispatcher dispatcher(Storage storage) {
-        Gate gate = new Gate(config, keys, storage);
+    public Dispatcher dispatcher(Storage storage, Evictor evictor) {
+        Gate gate = new Gate(config, keys, storage, evictor);
         return new Dispatcher(keys, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);
     }
 }

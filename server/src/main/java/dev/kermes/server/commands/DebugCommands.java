@@ -44,7 +44,8 @@ final class DebugCommands {
             throw Refusal.noSuchKey();
         }
         reply.status("Value at:0x" + Long.toHexString(entry.address()) + " refcount:1 encoding:" + entry.encodingName()
-                + " lru_seconds_idle:" + keys.idleSeconds(entry));
+                + " lru:" + keys.usage().lastUseSeconds(entry) + " lru_seconds_idle:"
+                + keys.usage().idleSeconds(entry));
     }
 
     private static void populate(Args args, Keyspace keys, RespWriter reply) {

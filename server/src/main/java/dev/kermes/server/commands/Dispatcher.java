@@ -54,6 +54,9 @@ public final class Dispatcher implements Upkeep {
      * offered again on a later turn.
      */
     public boolean execute(Session session, Request request, @Nullable CommandSpec spec) {
+        if (spec != null && !gate.makeRoom(session, request, spec)) {
+            return false;
+        }
         String error = spec == null ? Gate.unknown(request) : gate.check(session, request, spec);
         if (spec != null && error == null && mustWait(session, spec, request)) {
             return false;

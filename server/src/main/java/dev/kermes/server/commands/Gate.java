@@ -6,8 +6,8 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Evictor;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.memory.Memory;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -29,17 +29,14 @@ final class Gate {
 
     private final Config config;
     private final Keyspace keys;
-    private final Memory memory;
+    private final Evictor evictor;
     private final Storage storage;
 
-    private long maxmemory;
-
-    Gate(Config config, Keyspace keys, Storage storage) {
+    Gate(Config config, Keyspace keys, Storage storage, Evictor evictor) {
         this.config = config;
         this.keys = keys;
         this.storage = storage;
-        memory = keys.memory();
-        config.maxmemory.follow(bytes -> maxmemory = bytes == 0 ? Long.MAX_VALUE : bytes);
+        this.evictor = evictor;
     }
 
     /** The error for a request that names nothing in the catalogue. */
@@ -56,6 +53,18 @@ final class Gate {
             shown.append('\'').append(start).append("' ");
         }
         return "ERR unknown command '" + Args.excerpt(request.argument(0)) + "', with args beginning with: " + shown;
+    }
+
+    /** Evicts keys if memory is short. Returns false if the command must wait for more of that. */
+    boolean makeRoom(Session session, Request request, CommandSpec spec) {
+        Transaction transaction = session.transaction;
+        long bytes = request.size() + (transaction == null ? 0 : transaction.bytes());
+        if (!evictor.isTight(bytes)) {
+            return true;
+        }
+        boolean mayGrow =
+                transaction != null || spec.has(Flag.DENYOOM) || spec.group().equals("scripting");
+        return evictor.makeRoom(mayGrow ? bytes : 0) || !mayGrow;
     }
 
     /** Returns the error, or null if the command may run. */
@@ -78,7 +87,7 @@ final class Gate {
     }
 
     private @Nullable String checkWrite(boolean mayGrow, long bytes) {
-        if (mayGrow && (memory.used() > maxmemory || !memory.hasRoomFor(bytes))) {
+        if (mayGrow && evictor.isFull(bytes)) {
             return OUT_OF_MEMORY;
         }
         return storage.writeError();
@@ -116,7 +125,7 @@ final class Gate {
             return "ERR Command not allowed inside a transaction";
         }
         if (!Transaction.isControl(spec)) {
-            return memory.used() > maxmemory ? OUT_OF_MEMORY : null; // The queue takes memory too.
+            return evictor.isOverMaxmemory() ? OUT_OF_MEMORY : null; // The queue takes memory too.
         }
         if (!spec.name().equals("EXEC")) {
             return null;

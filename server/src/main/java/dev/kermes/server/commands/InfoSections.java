@@ -4,8 +4,6 @@ import dev.kermes.server.commands.Info.Fields;
 import dev.kermes.server.commands.Subscriptions.Kind;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.memory.Memory;
-import java.util.Locale;
 
 /** INFO's fields on the clients and the data. */
 final class InfoSections {
@@ -23,7 +21,6 @@ final class InfoSections {
 
     void addTo(Info info, Watches watches, Blocking blocking, PubSub pubSub) {
         info.add("Clients", fields -> clients(fields, watches, blocking));
-        info.add("Memory", this::memory);
         info.add("Stats", fields -> stats(fields, pubSub));
         info.add("Keyspace", this::keyspace);
     }
@@ -44,26 +41,12 @@ final class InfoSections {
         fields.put("total_blocking_keys", blocking.awaitedKeys());
     }
 
-    private void memory(Fields fields) {
-        Memory memory = keys.memory();
-        putBytes(fields, "used_memory", memory.used());
-        putBytes(fields, "maxmemory", config.maxmemory.get());
-        fields.put("maxmemory_policy", config.maxmemoryPolicy.get());
-        fields.put("allocator_allocated", memory.used());
-        fields.put("allocator_active", memory.occupied());
-        fields.put("allocator_reserved", memory.reserved());
-        fields.put("allocator_budget", memory.budget());
-        fields.put("mem_allocator", "kermes");
-    }
-
     private void stats(Fields fields, PubSub pubSub) {
         fields.put("total_connections_received", stats.connectionsReceived);
         fields.put("total_commands_processed", stats.commands);
         fields.put("total_net_input_bytes", stats.inputBytes);
         fields.put("total_net_output_bytes", stats.outputBytes);
         fields.put("rejected_connections", stats.connectionsRejected);
-        fields.put("expired_keys", keys.counters().expired);
-        fields.put("evicted_keys", 0);
         fields.put("evicted_clients", stats.evictedClients);
         fields.put("keyspace_hits", keys.counters().hits);
         fields.put("keyspace_misses", keys.counters().misses);
@@ -83,15 +66,5 @@ final class InfoSections {
                                 + keys.meanTtlMs(number) + ",subexpiry=0");
             }
         }
-    }
-
-    private static void putBytes(Fields fields, String name, long bytes) {
-        int power = Math.min((63 - Long.numberOfLeadingZeros(bytes | 1)) / 10, 5);
-        fields.put(name, bytes);
-        fields.put(
-                name + "_human",
-                power == 0
-                        ? bytes + "B"
-                        : String.format(Locale.ROOT, "%.2f%c", bytes / Math.pow(1024, power), "BKMGTP".charAt(power)));
     }
 }

@@ -81,6 +81,9 @@ public final class Runner {
         current = session;
         args.set(spec, request);
         keys.begin(session.database);
+        if (session.link != Link.NONE) {
+            keys.usage().setTouching(!session.noTouch);
+        }
         tracking.setChanger(session);
         String error = null;
         try {

@@ -22,6 +22,7 @@ public final class Session {
     User user = User.SYSTEM;
     boolean authenticated = true;
     boolean monitoring;
+    boolean noTouch;
 
     @Nullable
     CommandSpec lastCommand;

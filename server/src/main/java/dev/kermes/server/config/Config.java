@@ -176,13 +176,13 @@ public final class Config extends DirectiveTable {
     public final Setting<Long> lfuDecayTime =
             memory.add("lfu-decay-time", COUNT, "1", "Idle minutes that lower that counter by one. 0 is never");
     public final Setting<Boolean> lazyfreeLazyEviction =
-            memory.add("lazyfree-lazy-eviction", YES_NO, "no", "Free evicted values in the background");
+            memory.add("lazyfree-lazy-eviction", YES_NO, "yes", "Free evicted values in the background");
     public final Setting<Boolean> lazyfreeLazyExpire =
-            memory.add("lazyfree-lazy-expire", YES_NO, "no", "Free expired values in the background");
+            memory.add("lazyfree-lazy-expire", YES_NO, "yes", "Free expired values in the background");
     public final Setting<Boolean> lazyfreeLazyServerDel =
-            memory.add("lazyfree-lazy-server-del", YES_NO, "no", "Free overwritten values in the background");
+            memory.add("lazyfree-lazy-server-del", YES_NO, "yes", "Free overwritten values in the background");
     public final Setting<Boolean> lazyfreeLazyUserDel =
-            memory.add("lazyfree-lazy-user-del", YES_NO, "no", "`DEL` works as `UNLINK`");
+            memory.add("lazyfree-lazy-user-del", YES_NO, "yes", "`DEL` works as `UNLINK`");
     public final Setting<Boolean> lazyfreeLazyUserFlush =
             memory.add("lazyfree-lazy-user-flush", YES_NO, "no", "`FLUSHALL` and `FLUSHDB` default to `ASYNC`");
 

@@ -2,6 +2,7 @@ package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
 import java.util.ArrayDeque;
 
 /**
@@ -9,10 +10,10 @@ import java.util.ArrayDeque;
  * every key so that the blocks there can move out. It rests during a snapshot, which holds addresses.
  */
 public final class Compactor implements Upkeep {
-    /** More than the one arena that may be partly unused in any case. */
-    private static final long TOLERATED_BYTES = 40 << 20;
+    private static final long NOTABLE_BYTES = 4 << 20;
 
-    private static final long NOTABLE_BYTES = 8 << 20;
+    /** About so much data is looked at in a step. */
+    private static final long STEP_BYTES = 1 << 20;
 
     private final Keyspace keyspace;
     private final Memory memory;
@@ -21,12 +22,15 @@ public final class Compactor implements Upkeep {
     /** Keys of the current database whose values own blocks of their own. */
     private final ArrayDeque<Slice> collections = new ArrayDeque<>();
 
+    private boolean wanted;
+    private boolean trimming;
     private boolean running;
     private int number;
     private long cursor;
     private boolean tableDone;
     private long valueCursor;
     private long footprintAtStart;
+    private long lastOccupied;
 
     /** The waste that the last pass could do nothing about. */
     private long stubbornWaste;
@@ -37,29 +41,39 @@ public final class Compactor implements Upkeep {
         view = keyspace.newView();
     }
 
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** Asks for a pass, however little there is to gain. */
+    public void purge() {
+        wanted = true;
+    }
+
     @Override
     public void tick() {
-        if (running || keyspace.snapshot() != null) {
-            return;
-        }
-        memory.trim();
-        stubbornWaste = Math.min(stubbornWaste, waste());
-        if (waste() > TOLERATED_BYTES + memory.used() / 8 && waste() > stubbornWaste + NOTABLE_BYTES) {
-            running = true;
-            number = 0;
-            footprintAtStart = footprint();
-            memory.beginCompaction();
-        }
+        trimming = true;
     }
 
     @Override
     public boolean step() {
+        return step(false);
+    }
+
+    /** {@code pressed} says that a command is short of pages. */
+    boolean step(boolean pressed) {
+        if (trimming) {
+            trimming = memory.trim();
+            if (trimming) {
+                return true;
+            }
+        }
         if (!running) {
-            return false;
+            return begin(pressed);
         }
         if (number == keyspace.databaseCount() || keyspace.snapshot() != null) {
             finish();
-            return false;
+            return true;
         }
         Database database = keyspace.database(number);
         if (!collections.isEmpty()) {
@@ -71,8 +85,29 @@ public final class Compactor implements Upkeep {
             if (cursor == 0) {
                 database.compactOwnBlocks();
             }
-            cursor = database.table.compact(cursor, block -> compactEntry(database, block));
+            long count = Math.min(STEP_BYTES * database.table.size() / memory.used() + 1, Steps.BLOCKS);
+            cursor = database.table.compact(cursor, (int) count, block -> compactEntry(database, block));
             tableDone = cursor == 0;
+        }
+        return true;
+    }
+
+    private boolean begin(boolean pressed) {
+        long waste = waste();
+        stubbornWaste = Math.min(stubbornWaste, waste);
+        // Gaps in slabs do no harm until new pages are taken in spite of them.
+        boolean harmful = pressed || memory.occupied() > lastOccupied || memory.spareArenaBytes() > 0;
+        lastOccupied = memory.occupied();
+        boolean worthwhile = wanted || (harmful && waste > stubbornWaste + NOTABLE_BYTES + memory.used() / 16);
+        if (!worthwhile || keyspace.snapshot() != null || keyspace.reclaimer().isBusy()) {
+            return false;
+        }
+        if (!memory.trim()) {
+            wanted = false;
+            running = true;
+            number = 0;
+            footprintAtStart = footprint();
+            memory.beginCompaction();
         }
         return true;
     }
@@ -103,7 +138,9 @@ public final class Compactor implements Upkeep {
     private void finish() {
         boolean complete = number == keyspace.databaseCount();
         memory.endCompaction();
-        stubbornWaste = complete && footprintAtStart - footprint() < NOTABLE_BYTES ? waste() : 0;
+        trimming = true;
+        boolean gained = memory.trim() || footprintAtStart - footprint() >= NOTABLE_BYTES;
+        stubbornWaste = complete && !gained ? waste() : 0;
         running = false;
         tableDone = false;
         cursor = 0;
@@ -112,7 +149,7 @@ public final class Compactor implements Upkeep {
     }
 
     private long waste() {
-        return memory.reserved() - memory.used();
+        return memory.occupied() - memory.used() + memory.spareArenaBytes();
     }
 
     /** Falls when slabs or arenas are emptied. */

@@ -8,6 +8,12 @@ public final class Counters {
     public long evicted;
     public long lazilyFreed;
 
+    /** The time spent on sweeps for expired keys. */
+    public long expiryNs;
+
+    /** How long memory was above its limit, apart from the present spell. */
+    public long exceededMs;
+
     /** Never reset: savers remember the figure that their file reflects. */
     public long changes;
 
@@ -17,5 +23,7 @@ public final class Counters {
         expired = 0;
         evicted = 0;
         lazilyFreed = 0;
+        expiryNs = 0;
+        exceededMs = 0;
     }
 }

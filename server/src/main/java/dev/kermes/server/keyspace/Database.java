@@ -9,9 +9,13 @@ import java.util.function.LongConsumer;
 /** The entries of one database. It does not know its number: SWAPDB changes that, and a flush takes it away. */
 final class Database {
     private static final long NOT_BEGUN = -1;
+    private static final int SIZE_SAMPLES = 256;
 
     final Deadlines deadlines;
     Table table;
+
+    /** The cursor from which {@link Victims} takes its next samples. */
+    long evictionHand;
 
     /** The number of entries in each encoding, by its code. */
     final long[] census = new long[Encoding.values().length];
@@ -29,6 +33,19 @@ final class Database {
             memory.free(header);
             throw e;
         }
+    }
+
+    long indexBytes() {
+        return Table.HEADER_BYTES + table.ownBytes();
+    }
+
+    /** All its bytes, scaled up from a few entries. */
+    long estimateBytes(Entry view) {
+        long bytes = 0;
+        for (int i = 0; i < SIZE_SAMPLES; i++) {
+            bytes += view.point(this, table.random()).footprint(5);
+        }
+        return (long) ((double) bytes / SIZE_SAMPLES * table.size());
     }
 
     /** Lets memory relocate the blocks that belong to no entry. */

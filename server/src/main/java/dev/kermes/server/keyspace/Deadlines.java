@@ -4,6 +4,7 @@ import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
 import java.util.Arrays;
 import java.util.function.LongPredicate;
+import java.util.function.LongToDoubleFunction;
 
 /**
  * The entries of one database that have a deadline, in no order, in an array of chunks. Each entry knows its place, so
@@ -95,14 +96,23 @@ final class Deadlines {
         return true;
     }
 
+    /** One of the entries, of which there must be some. */
+    long random() {
+        return memory.getLong(item(memory.random().nextInt(size)) + 8);
+    }
+
+    long bytes() {
+        return (long) chunkCount * CHUNK_ITEMS * ITEM_BYTES;
+    }
+
     /** The mean time left, from a sample. */
     long meanTtlMs(long nowMs) {
-        int samples = Math.min(size, 64);
-        double sum = 0;
-        for (int i = 0; i < samples; i++) {
-            sum += (double) Math.max(0, memory.getLong(item((int) ((long) i * size / samples))) - nowMs);
-        }
-        return samples == 0 ? 0 : (long) (sum / samples);
+        return (long) sampleMean(deadlineMs -> (double) Math.max(0, deadlineMs - nowMs));
+    }
+
+    /** How many entries are due, from a sample. */
+    double dueCount(long nowMs) {
+        return size * sampleMean(deadlineMs -> deadlineMs < nowMs ? 1 : 0);
     }
 
     /** Lets memory relocate the chunk that holds an entry's place, if that is the chunk's first. */
@@ -125,6 +135,15 @@ final class Deadlines {
             memory.free(chunks[--chunkCount]);
         }
         return chunkCount > 0;
+    }
+
+    private double sampleMean(LongToDoubleFunction ofDeadline) {
+        int samples = Math.min(size, 64);
+        double sum = 0;
+        for (int i = 0; i < samples; i++) {
+            sum += ofDeadline.applyAsDouble(memory.getLong(item((int) ((long) i * size / samples))));
+        }
+        return samples == 0 ? 0 : sum / samples;
     }
 
     private void put(int place, long entry) {

@@ -66,6 +66,11 @@ public final class Edit<T extends Value> implements AutoCloseable {
         entry.setDeadline(deadlineMs);
     }
 
+    /** See {@link Usage#restore}. */
+    public void restoreUsage(Usage usage, long idleSeconds, long frequency) {
+        usage.restore(entry, idleSeconds, frequency);
+    }
+
     long firstSlot() {
         return entry.database().table.firstSlot(entry.hash());
     }

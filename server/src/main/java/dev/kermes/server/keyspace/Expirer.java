@@ -22,6 +22,17 @@ public final class Expirer implements Upkeep {
         this.enabled = enabled;
     }
 
+    /** About what share of the keys with a deadline are past it. */
+    public double staleShare() {
+        double due = 0;
+        long timed = 0;
+        for (int database = 0; database < keyspace.databaseCount(); database++) {
+            due += keyspace.database(database).deadlines.dueCount(keyspace.nowMs());
+            timed += keyspace.deadlineCount(database);
+        }
+        return timed == 0 ? 0 : due / (double) timed;
+    }
+
     @Override
     public void tick() {
         keyspace.tick();
@@ -37,7 +48,9 @@ public final class Expirer implements Upkeep {
             Deadlines deadlines = keyspace.database(number).deadlines;
             chunk = deadlines.nextDueChunk(chunk, keyspace.nowMs());
             if (chunk >= 0) {
+                long startNs = System.nanoTime();
                 chunk += deadlines.sweep(chunk, keyspace.nowMs(), this::expire) ? 1 : 0;
+                keyspace.counters().expiryNs += System.nanoTime() - startNs;
                 return true;
             }
         }

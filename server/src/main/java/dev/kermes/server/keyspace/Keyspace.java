@@ -169,14 +169,6 @@ public final class Keyspace {
         return deadlineMs != Entry.NO_DEADLINE && !loading && deadlineMs < nowMs();
     }
 
-    public void setIdleSeconds(Entry entry, long seconds) {
-        usage.setIdleSeconds(entry, seconds);
-    }
-
-    public long idleSeconds(Entry entry) {
-        return usage.idleSeconds(entry);
-    }
-
     /** A key's value, or null if there is none. Refuses a value of another type. */
     public <T extends Value> @Nullable T read(Slice key, ValueType<T> type) {
         Entry entry = read(key);
@@ -366,10 +358,6 @@ public final class Keyspace {
         for (int number = 0; number < databases.length; number++) {
             flush(number, false);
         }
-    }
-
-    public void flush(int number) {
-        flush(number, false);
     }
 
     /** Empties a database. If {@code lazily}, its memory is freed later. */

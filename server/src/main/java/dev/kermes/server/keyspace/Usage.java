@@ -29,6 +29,7 @@ public final class Usage {
     private final LongSupplier nowMs;
     private final SplittableRandom random;
     private boolean counting;
+    private boolean timing;
     private boolean touching = true;
     private long ticks;
 
@@ -37,13 +38,19 @@ public final class Usage {
         this.random = random;
     }
 
-    /** Whether uses are counted, and not only timed. */
+    /** Whether eviction goes by how often keys are used. */
     public boolean isCounting() {
         return counting;
     }
 
-    public void setCounting(boolean counting) {
-        this.counting = counting;
+    /** Whether it goes by how recently they were. */
+    public boolean isTiming() {
+        return timing;
+    }
+
+    void follow(EvictionPolicy policy) {
+        counting = policy.order() == EvictionPolicy.Order.LFU;
+        timing = policy.evicts() && policy.order() == EvictionPolicy.Order.LRU;
     }
 
     /** While this is off, commands leave no trace on the keys that they use. */
@@ -51,16 +58,20 @@ public final class Usage {
         this.touching = touching;
     }
 
+    /** Notes a use, even while touching is off. */
+    public void record(Entry entry) {
+        entry.setUse(used(entry.use()));
+    }
+
     public long idleSeconds(Entry entry) {
         tick();
         return idleTicks(entry.use()) >>> TICK_BITS;
     }
 
-    public void setIdleSeconds(Entry entry, long seconds) {
-        if (!counting) {
-            tick();
-            entry.setUse((int) (ticks - (Math.min(seconds, TICKS >>> TICK_BITS) << TICK_BITS)) & TICKS);
-        }
+    /** In Unix time. */
+    public long lastUseSeconds(Entry entry) {
+        tick();
+        return (ticks - idleTicks(entry.use())) >>> TICK_BITS;
     }
 
     public int frequency(Entry entry) {
@@ -68,9 +79,14 @@ public final class Usage {
         return count(entry.use());
     }
 
-    public void setFrequency(Entry entry, int count) {
-        if (counting) {
-            entry.setUse(counted(count));
+    /** Takes over whichever figure the policy goes by, unless that is negative. */
+    public void restore(Entry entry, long idleSeconds, long frequency) {
+        if (counting && frequency >= 0) {
+            tick();
+            entry.setUse(counted((int) frequency));
+        } else if (!counting && idleSeconds >= 0) {
+            tick();
+            entry.setUse((int) (ticks - (Math.min(idleSeconds, TICKS >>> TICK_BITS) << TICK_BITS)) & TICKS);
         }
     }
 
@@ -86,7 +102,7 @@ public final class Usage {
 
     /** The bits of a key after one more use. */
     int next(int use) {
-        return !touching ? use : counting ? counted(raised(count(use))) : (int) ticks & TICKS;
+        return touching ? used(use) : use;
     }
 
     void touch(Entry entry) {
@@ -97,6 +113,10 @@ public final class Usage {
     long worth(int use) {
         long lastUse = ticks - idleTicks(use);
         return counting ? ((long) count(use) << 48) + lastUse : lastUse;
+    }
+
+    private int used(int use) {
+        return counting ? counted(raised(count(use))) : (int) ticks & TICKS;
     }
 
     private int raised(int count) {

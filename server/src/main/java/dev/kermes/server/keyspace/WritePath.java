@@ -6,6 +6,7 @@ import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Steps;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ final class WritePath {
     /** Databases that were flushed while the snapshot still needed them. */
     private final List<Database> held = new ArrayList<>();
 
+    private long heldBytes;
     private @Nullable Snapshot snapshot;
     private long epoch;
 
@@ -134,7 +136,7 @@ final class WritePath {
         counters.changes += old.table.size();
         if (snapshot != null && snapshot.needs(old)) {
             databases[number] = new Database(memory);
-            held.add(old);
+            hold(old);
         } else if (lazily && memory.hasRoomForSlabs()) {
             databases[number] = new Database(memory);
             reclaimer.discard(old);
@@ -188,6 +190,10 @@ final class WritePath {
         }
     }
 
+    long heldBytes() {
+        return heldBytes;
+    }
+
     long epoch() {
         return epoch;
     }
@@ -208,6 +214,14 @@ final class WritePath {
         snapshot = null;
         held.forEach(reclaimer::discard);
         held.clear();
+        heldBytes = 0;
+    }
+
+    private void hold(Database flushed) {
+        held.add(flushed);
+        boolean last = Arrays.stream(databases).allMatch(database -> database.table.size() == 0);
+        heldBytes =
+                last ? memory.used() : Math.min(memory.used(), heldBytes + flushed.estimateBytes(keyspace.newView()));
     }
 
     /** Removes a key that goes of its own accord, which is no change by the running command. */

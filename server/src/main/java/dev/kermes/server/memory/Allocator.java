@@ -31,6 +31,7 @@ final class Allocator {
     private long reserved;
     private long occupied;
     private long used;
+    private long peak;
     private boolean compacting;
 
     Allocator(long budget) {
@@ -59,20 +60,33 @@ final class Allocator {
         return reserved;
     }
 
+    long peak() {
+        return peak;
+    }
+
+    List<Arena> arenas() {
+        return Arrays.stream(arenas).filter(Objects::nonNull).toList();
+    }
+
+    /** Whether the pages for one large block lie together, or can be had from the system. */
+    boolean hasRunFor(long size) {
+        long pages = (size - 1) / Arena.PAGE + 1;
+        return pages <= (budget - reserved) / Arena.PAGE
+                || (size <= LARGEST_SHARED && shared.stream().anyMatch(arena -> arena.findRun((int) pages) >= 0));
+    }
+
     /** Returns 0 if there is no room. */
     long allocate(int size, boolean mayReserve) {
-        Slab slab = size <= SizeClasses.LARGEST ? withRoom[SizeClasses.of(size)] : null;
+        Slab slab = slabWithRoom(size);
         if (slab == null) {
-            slab = newSlab(size, mayReserve);
-        }
-        if (slab == null && size <= SizeClasses.LARGEST) {
-            slab = withRoom[SizeClasses.of(size)]; // The search for pages may have freed such a block.
-        }
-        if (slab == null) {
-            return 0;
+            slab = findSlab(size, mayReserve);
+            if (slab == null) {
+                return 0;
+            }
         }
         long block = slab.take();
         used += slab.blockSize;
+        peak = Math.max(peak, used);
         if (slab.isFull()) {
             unlink(slab);
         }
@@ -96,8 +110,8 @@ final class Allocator {
         return Objects.requireNonNull(arenas[Address.arena(block)]).slabAt(Address.offset(block));
     }
 
-    /** Gives empty arenas back to the system. */
-    void trim() {
+    /** Gives an empty arena back to the system, which takes a while. Returns whether there was one. */
+    boolean trim() {
         for (Slab slab : withRoom) {
             if (slab != null && slab.used == 0) {
                 drop(slab);
@@ -106,8 +120,10 @@ final class Allocator {
         for (int i = shared.size() - 1; i > 0; i--) {
             if (shared.get(i).isEmpty()) {
                 release(shared.remove(i));
+                return true;
             }
         }
+        return false;
     }
 
     /** Marks as draining the emptiest arenas and slabs, as far as the others have room for their blocks. */
@@ -151,7 +167,6 @@ final class Allocator {
                 }
             }
         }
-        trim();
     }
 
     void close() {
@@ -192,24 +207,42 @@ final class Allocator {
         slab.draining = true;
     }
 
+    private @Nullable Slab slabWithRoom(int size) {
+        return size <= SizeClasses.LARGEST ? withRoom[SizeClasses.of(size)] : null;
+    }
+
+    /** Whoever needs pages first frees some garbage, so that no client can make it faster than it goes. */
+    private @Nullable Slab findSlab(int size, boolean mayReserve) {
+        if (!mayReserve) {
+            return newSlab(size, false);
+        }
+        Slab slab;
+        boolean collected;
+        do {
+            collected = collect(4L * Math.max(size, SizeClasses.LARGEST));
+            slab = slabWithRoom(size);
+            slab = slab == null ? newSlab(size, true) : slab;
+        } while (slab == null && collected);
+        return slab == null ? slabWithRoom(size) : slab; // Ending a compaction may have brought one back.
+    }
+
     private @Nullable Slab newSlab(int size, boolean mayReserve) {
         if (size > LARGEST_BLOCK) {
             return null;
         }
         int sizeClass = size <= SizeClasses.LARGEST ? SizeClasses.of(size) : Slab.NO_CLASS;
         int pages = sizeClass == Slab.NO_CLASS ? (size - 1) / Arena.PAGE + 1 : SizeClasses.slabPages(sizeClass);
-        if (mayReserve) {
-            collect((long) pages * Arena.PAGE, GARBAGE_STEPS);
-        }
         Slab slab = carve(pages, sizeClass, mayReserve);
         if (slab == null && mayReserve) {
-            // At the budget, pages that were waiting to be freed, being emptied or kept spare are needed after all.
-            collect(Long.MAX_VALUE, Integer.MAX_VALUE);
+            // At the budget, pages that were being emptied or kept spare are needed after all.
             if (compacting) {
                 endCompaction();
             }
-            trim();
-            slab = carve(pages, sizeClass, true);
+            boolean trimmed;
+            do {
+                trimmed = trim();
+                slab = carve(pages, sizeClass, true);
+            } while (slab == null && trimmed);
         }
         if (slab != null) {
             occupied += (long) pages * Arena.PAGE;
@@ -218,13 +251,14 @@ final class Allocator {
         return slab;
     }
 
-    /** Whoever takes pages first frees as much garbage, so that no client can make it faster than it goes. */
-    private void collect(long bytes, int steps) {
+    /** Returns whether there was any garbage. */
+    private boolean collect(long bytes) {
         long goal = used - bytes;
-        int step = 0;
-        while (step < steps && used > goal && garbage.getAsBoolean()) {
-            step++;
+        int steps = 0;
+        while (steps < GARBAGE_STEPS && used > goal && garbage.getAsBoolean()) {
+            steps++;
         }
+        return steps > 0;
     }
 
     private @Nullable Slab carve(int pages, int sizeClass, boolean mayReserve) {

@@ -38,6 +38,8 @@ final class Arena {
     /** No free run is longer, which saves searching a full arena. */
     private int longestRunBound;
 
+    private int touchedPages;
+
     Arena(int number, int pages, boolean dedicated) {
         this.number = number;
         this.dedicated = dedicated;
@@ -62,21 +64,36 @@ final class Arena {
     /** Takes the lowest run that fits, which keeps the upper pages untouched for as long as possible. */
     @Nullable
     Slab carve(int pages, int sizeClass) {
-        if (pages > longestRunBound) {
+        int first = findRun(pages);
+        if (first < 0) {
             return null;
+        }
+        Slab slab = new Slab(this, first, pages, sizeClass);
+        taken.set(first, first + pages);
+        Arrays.fill(slabOfPage, first, first + pages, slab);
+        touchedPages = Math.max(touchedPages, first + pages);
+        return slab;
+    }
+
+    /** The first page of the lowest free run of that length, or -1. */
+    int findRun(int pages) {
+        if (pages > longestRunBound) {
+            return -1;
         }
         for (int first = taken.nextClearBit(0); first + pages <= slabOfPage.length; ) {
             int end = taken.nextSetBit(first);
             if (end < 0 || end - first >= pages) {
-                Slab slab = new Slab(this, first, pages, sizeClass);
-                taken.set(first, first + pages);
-                Arrays.fill(slabOfPage, first, first + pages, slab);
-                return slab;
+                return first;
             }
             first = taken.nextClearBit(end);
         }
         longestRunBound = pages - 1;
-        return null;
+        return -1;
+    }
+
+    /** The system gives memory only to the pages that have been used. */
+    long touchedBytes() {
+        return (long) touchedPages * PAGE;
     }
 
     void reclaim(Slab slab) {

@@ -13,11 +13,14 @@ public final class Budget {
 
     private Budget() {}
 
+    /** In a container, this is the cgroup's limit. */
+    public static long machineBytes() {
+        return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+    }
+
     public static long bytes() {
-        // In a container, the JVM reports the cgroup's limit here.
-        long machine = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
-        long direct =
-                Math.min(machine - Runtime.getRuntime().maxMemory() - JVM_BYTES, PlatformDependent.maxDirectMemory());
+        long direct = Math.min(
+                machineBytes() - Runtime.getRuntime().maxMemory() - JVM_BYTES, PlatformDependent.maxDirectMemory());
         return Math.max(direct - direct / 8, LEAST_BYTES); // Sockets' buffers are direct memory too.
     }
 }

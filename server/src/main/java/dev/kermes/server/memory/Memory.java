@@ -72,9 +72,38 @@ public final class Memory implements AutoCloseable {
         return allocator.reserved();
     }
 
-    /** Whether so many more bytes would leave a reserve, also of whole pages, for what a command needs beyond them. */
+    public long peak() {
+        return allocator.peak();
+    }
+
+    /** The bytes of all pages that have ever had a block in them, and have not gone back to the system. */
+    public long resident() {
+        return allocator.arenas().stream().mapToLong(Arena::touchedBytes).sum();
+    }
+
+    /** The bytes in whole arenas that the blocks could do without, if they lay close together. */
+    public long spareArenaBytes() {
+        return Math.max(0, reserved() - used() - used() / 8 - Arena.SIZE / 32) / Arena.SIZE * Arena.SIZE;
+    }
+
+    /** The arenas and size classes, for people to read. */
+    public String describe() {
+        return Census.of(allocator.arenas());
+    }
+
+    /** The budget, less a reserve for what a command needs beyond its own size. */
+    public long room() {
+        return budget() - budget() / 8;
+    }
+
+    /** Whether so many more bytes would leave the reserve, and some whole pages of it. */
     public boolean hasRoomFor(long bytes) {
-        return used() + bytes <= budget() - budget() / 8 && occupied() + bytes <= budget() - budget() / 16;
+        return used() + bytes <= room() && occupied() + bytes <= budget() - budget() / 16;
+    }
+
+    /** As {@link #hasRoomFor}, even if the bytes are one block. */
+    public boolean hasPlaceFor(long bytes) {
+        return hasRoomFor(bytes) && (bytes <= SizeClasses.LARGEST || allocator.hasRunFor(bytes));
     }
 
     /** Whether a few small blocks can be had, even when the reserve is nearly gone. */
@@ -122,9 +151,9 @@ public final class Memory implements AutoCloseable {
         return moved == 0 ? block : move(block, moved, keep);
     }
 
-    /** Gives unused memory back to the system. */
-    public void trim() {
-        allocator.trim();
+    /** Gives some unused memory back to the system. Returns whether there was any. */
+    public boolean trim() {
+        return allocator.trim();
     }
 
     /** Chooses sparse pages to empty. Until {@link #endCompaction}, pass every block to {@link #relocate}. */

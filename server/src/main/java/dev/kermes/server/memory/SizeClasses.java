@@ -1,6 +1,6 @@
 package dev.kermes.server.memory;
 
-/** Block sizes: every multiple of 8 up to 128, then eight to each doubling, so that at most a ninth is padding. */
+/** Block sizes: every multiple of 8 up to 256, then 16 to each doubling, so that under 6% is padding. */
 final class SizeClasses {
     static final int LARGEST = 64 << 10;
     static final int COUNT = of(LARGEST) + 1;
@@ -9,12 +9,12 @@ final class SizeClasses {
 
     static int of(int size) {
         int last = size - 1;
-        int shift = Math.max(28 - Integer.numberOfLeadingZeros(last), 3);
-        return (shift - 3) * 8 + (last >>> shift);
+        int shift = Math.max(27 - Integer.numberOfLeadingZeros(last), 3);
+        return (shift - 3) * 16 + (last >>> shift);
     }
 
     static int blockSize(int sizeClass) {
-        return sizeClass < 16 ? (sizeClass + 1) << 3 : (sizeClass % 8 + 9) << (sizeClass / 8 + 2);
+        return sizeClass < 32 ? (sizeClass + 1) << 3 : (sizeClass % 16 + 17) << (sizeClass / 16 + 2);
     }
 
     /** The shortest slab of at least four pages that wastes no more than a thirty-second of itself. */

@@ -108,6 +108,13 @@ public final class Table {
         return search(null, hash);
     }
 
+    /** Whether the item is in the table. It is not read, so its address may be stale. */
+    public boolean holds(long hash, long item) {
+        long position = position(hash);
+        long segment = segmentOf(position);
+        return seek(segment, Segment.tag(segment, position), item) >= 0;
+    }
+
     /** Grows the table if it must, so that the next {@link #add} of this hash cannot fail. */
     public void makeRoom(long hash) {
         long position = position(hash);
@@ -176,13 +183,18 @@ public final class Table {
 
     /** One step of compaction, with a cursor as in {@link #scan}. The mover returns where each item is now. */
     public long compact(long cursor, LongUnaryOperator mover) {
+        return compact(cursor, SEGMENT_SLOTS, mover);
+    }
+
+    /** As {@link #compact(long, LongUnaryOperator)}, over about {@code count} items at most. */
+    public long compact(long cursor, int count, LongUnaryOperator mover) {
         if (depth > 0) {
             setDirectory(memory.relocate(directory), depth, deepest());
         }
         long position = cursor << CURSOR_SHIFT;
         long segment = countedSegmentOf(position);
         install(position, Segment.movedTo(segment, memory.relocate(Segment.block(segment))));
-        return walk(cursor, SEGMENT_SLOTS, mover);
+        return walk(cursor, count, mover);
     }
 
     /** An item of a table that is not empty, each as likely as any other unless the table is very lopsided. */
@@ -201,6 +213,17 @@ public final class Table {
             cursor = scan(cursor, 1, item -> found[0] = item);
         }
         return found[0];
+    }
+
+    /** The bytes of the table alone, apart from its header. */
+    public long ownBytes() {
+        long bytes = depth == 0 ? 0 : memory.capacity(directory);
+        for (long index = 0; index < 1L << depth; ) {
+            long segment = memory.getLong(directory + 8 * index);
+            bytes += 8L * Segment.slots(segment);
+            index += 1L << (depth - Segment.depth(segment));
+        }
+        return bytes;
     }
 
     /** The bytes of the items and the table, apart from its header. They are scaled up from about so many items. */
@@ -438,13 +461,21 @@ public final class Table {
     }
 
     private int indexOf(long segment, long tag, long item) {
+        int index = seek(segment, tag, item);
+        if (index < 0) {
+            throw new IllegalStateException("The item is not in the table");
+        }
+        return index;
+    }
+
+    private int seek(long segment, long tag, long item) {
         for (int index = Segment.home(segment, tag); ; index++) {
             long slot = memory.getLong(Segment.slotAt(segment, index));
             if (slot == (tag | Address.pack(item))) {
                 return index;
             }
             if (slot == 0) {
-                throw new IllegalStateException("The item is not in the table");
+                return -1;
             }
         }
     }

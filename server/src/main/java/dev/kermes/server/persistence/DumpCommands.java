@@ -20,7 +20,7 @@ final class DumpCommands {
     private static final Slice REPLACE = Slice.of("REPLACE");
     private static final Slice ABSTTL = Slice.of("ABSTTL");
 
-    private record Options(boolean replace, boolean absolute, long idleSeconds) {}
+    private record Options(boolean replace, boolean absolute, long idleSeconds, long frequency) {}
 
     private final Config config;
 
@@ -56,7 +56,7 @@ final class DumpCommands {
         read(args.get(3), keys, key, deadlineMs, !expired);
         if (!expired) {
             Entry entry = Objects.requireNonNull(keys.find(key));
-            keys.setIdleSeconds(entry, options.idleSeconds);
+            keys.usage().restore(entry, options.idleSeconds, options.frequency);
             if (keys.effects().isLogging()) {
                 // The payload as it came may be of a version that Redis 7.0 cannot replay.
                 keys.effects().log("RESTORE", key, Slice.of(ttlMs == 0 ? 0 : deadlineMs), dump(entry), REPLACE, ABSTTL);
@@ -116,6 +116,6 @@ final class DumpCommands {
                 throw Refusal.syntax();
             }
         }
-        return new Options(replace, absolute, Math.max(idleSeconds, 0));
+        return new Options(replace, absolute, idleSeconds, frequency);
     }
 }

@@ -62,7 +62,9 @@ final class FileImport extends RdbImport {
     @Override
     public void onKeyEnd(RdbKey key) throws IOException {
         if (key.expiresAtMs() == Rdb.NONE || key.expiresAtMs() >= dropBeforeMs) {
-            batch.add(new Read(take(), name, key.expiresAtMs(), offset));
+            Edit<?> edit = take();
+            edit.restoreUsage(keys.usage(), key.idleSeconds(), key.frequency());
+            batch.add(new Read(edit, name, key.expiresAtMs(), offset));
         }
         close();
     }

@@ -7,6 +7,7 @@ import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Usage;
 import dev.kermes.server.types.Elements;
 import dev.kermes.server.types.StreamParts;
 import dev.kermes.server.types.Value;
@@ -21,10 +22,12 @@ final class RdbEncoder implements EntryEncoder, Elements {
     static final String AOF_BASE = "aof-base";
 
     private final RdbWriter writer;
+    private final @Nullable Usage usage;
     private @Nullable StreamParts streams;
     private int selected = -1;
 
-    RdbEncoder(ByteQueue out, boolean compression) {
+    RdbEncoder(ByteQueue out, boolean compression, @Nullable Usage usage) {
+        this.usage = usage;
         writer = new RdbWriter(out);
         writer.setCompression(compression);
     }
@@ -32,7 +35,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
     /** The payload of DUMP. */
     static Slice dump(Entry entry, boolean compression) {
         ByteQueue bytes = new ByteQueue();
-        RdbEncoder encoder = new RdbEncoder(bytes, compression);
+        RdbEncoder encoder = new RdbEncoder(bytes, compression, null);
         encoder.writer.encoding(RdbTypes.encodingOf(entry.encoding()));
         entry.value().exportAll(encoder.counted(entry.type(), entry.value()));
         return Dump.finish(bytes);
@@ -60,6 +63,11 @@ final class RdbEncoder implements EntryEncoder, Elements {
         select(database);
         if (entry.hasDeadline()) {
             writer.expiry(entry.deadlineMs());
+        }
+        if (usage != null && usage.isCounting()) {
+            writer.frequency(usage.frequency(entry));
+        } else if (usage != null && usage.isTiming()) {
+            writer.idle(usage.idleSeconds(entry));
         }
         writer.key(RdbTypes.encodingOf(entry.encoding()), entry.key());
         return counted(entry.type(), entry.value());

@@ -24,7 +24,8 @@ final class SnapshotJob implements Snapshot.Output {
         Lane(boolean aside, boolean isRdb) {
             this.aside = aside;
             encoder = isRdb
-                    ? new RdbEncoder(bytes, config.rdbcompression.get())
+                    ? new RdbEncoder(
+                            bytes, config.rdbcompression.get(), context.keys().usage())
                     : new CommandsEncoder(bytes, config, context.keys().nowMs());
         }
 

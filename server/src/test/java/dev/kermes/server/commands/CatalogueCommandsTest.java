@@ -60,7 +60,8 @@ class CatalogueCommandsTest {
         }
         assertThat(String.join("\n", differences)).isEmpty();
         assertThat(unknown)
-                .allMatch(name -> name.matches("DEBUG .*|WAITAOF|CLUSTER MYSHARDID|DELEX|DELIFEQ|CLIENT SETINFO"));
+                .allMatch(name ->
+                        name.matches("DEBUG .*|WAITAOF|CLUSTER MYSHARDID|DELEX|DELIFEQ|CLIENT (SETINFO|NO-TOUCH)"));
     }
 
     /** Name, arity, flags, key positions, ACL categories, and how the keys are used. */

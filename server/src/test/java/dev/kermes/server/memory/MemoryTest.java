@@ -23,7 +23,7 @@ class MemoryTest {
     void everySizeHasTheSmallestClassThatHoldsIt() {
         for (int size = 1; size <= SizeClasses.LARGEST; size++) {
             int sizeClass = SizeClasses.of(size);
-            assertThat(SizeClasses.blockSize(sizeClass)).isBetween(size, size + Math.max(7, size / 8));
+            assertThat(SizeClasses.blockSize(sizeClass)).isBetween(size, size + Math.max(7, size / 16));
             assertThat(sizeClass == 0 || SizeClasses.blockSize(sizeClass - 1) < size)
                     .isTrue();
         }
@@ -55,7 +55,7 @@ class MemoryTest {
                 }
             }
             model.forEach(block -> memory.free(block.address));
-            memory.trim();
+            Steps.finish(cursor -> memory.trim() ? 1 : 0);
             assertThat(memory.used()).isZero();
             assertThat(memory.occupied()).isZero();
             assertThat(memory.reserved()).isLessThanOrEqualTo(8 * MB);

@@ -18,16 +18,6 @@ final class DatabaseCommands {
         handlers.add("KEYS", DatabaseCommands::keys);
         handlers.add("SCAN", Scan::keys);
         handlers.add("SWAPDB", DatabaseCommands::swapdb);
-        handlers.add("FLUSHDB", (args, keys, reply) -> {
-            checkFlushOption(args, 1);
-            keys.flush(keys.selected());
-            reply.ok();
-        });
-        handlers.add("FLUSHALL", (args, keys, reply) -> {
-            checkFlushOption(args, 1);
-            keys.flushAll();
-            reply.ok();
-        });
         // Nothing can load a function yet, so none is there to remove.
         handlers.add("FUNCTION FLUSH", (args, keys, reply) -> {
             checkFlushOption(args, 2);

@@ -8,8 +8,8 @@ import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Reclaimer.Cause;
 import dev.kermes.server.keyspace.Refusal;
-import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
 /** Commands on keys of any type. */
@@ -20,9 +20,9 @@ final class KeyCommands {
 
     static void register(Handlers handlers) {
         handlers.add("DEL", (args, keys, reply) -> count(args, keys::delete, reply));
-        handlers.add("UNLINK", (args, keys, reply) -> count(args, keys::delete, reply));
+        handlers.add("UNLINK", (args, keys, reply) -> count(args, key -> keys.delete(key, Cause.UNLINK), reply));
         handlers.add("EXISTS", (args, keys, reply) -> count(args, key -> keys.inspect(key) != null, reply));
-        handlers.add("TOUCH", (args, keys, reply) -> count(args, key -> keys.read(key) != null, reply));
+        handlers.add("TOUCH", (args, keys, reply) -> count(args, key -> touch(key, keys), reply));
         handlers.add("TYPE", KeyCommands::type);
         handlers.add("RENAME", (args, keys, reply) -> {
             rename(args, keys, true);
@@ -31,22 +31,7 @@ final class KeyCommands {
         handlers.add("RENAMENX", (args, keys, reply) -> reply.integer(rename(args, keys, false)));
         handlers.add("MOVE", KeyCommands::move);
         handlers.add("COPY", KeyCommands::copy);
-        handlers.add("MEMORY USAGE", KeyCommands::memoryUsage);
-        handlers.add(
-                "OBJECT ENCODING",
-                (args, keys, reply) -> object(args, keys, reply, (entry, out) -> out.bulk(entry.encodingName())));
-        handlers.add(
-                "OBJECT IDLETIME",
-                (args, keys, reply) -> object(args, keys, reply, (entry, out) -> out.integer(keys.idleSeconds(entry))));
-        handlers.add(
-                "OBJECT REFCOUNT", (args, keys, reply) -> object(args, keys, reply, (entry, out) -> out.integer(1)));
-        handlers.add(
-                "OBJECT FREQ",
-                (args, keys, reply) -> object(args, keys, reply, (entry, out) -> {
-                    throw new Refusal(
-                            "ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note"
-                                    + " that when switching between policies at runtime LRU and LFU data will take some time to adjust.");
-                }));
+        ObjectCommands.register(handlers);
     }
 
     private static void count(Args args, Predicate<Slice> test, RespWriter reply) {
@@ -62,30 +47,13 @@ final class KeyCommands {
         reply.status(entry == null ? "none" : entry.type().label());
     }
 
-    private static void object(Args args, Keyspace keys, RespWriter reply, BiConsumer<Entry, RespWriter> answer) {
-        Entry entry = keys.find(args.get(2));
-        if (entry == null) {
-            reply.nullBulk();
-        } else {
-            answer.accept(entry, reply);
+    /** It counts as a use even under CLIENT NO-TOUCH. */
+    private static boolean touch(Slice key, Keyspace keys) {
+        Entry entry = keys.inspect(key);
+        if (entry != null) {
+            keys.usage().record(entry);
         }
-    }
-
-    private static void memoryUsage(Args args, Keyspace keys, RespWriter reply) {
-        long samples = 5;
-        for (int i = 3; i < args.count(); i += 2) {
-            samples = args.is(i, "SAMPLES") && i + 1 < args.count() ? args.integer(i + 1) : -1;
-            if (samples < 0) {
-                throw Refusal.syntax();
-            }
-        }
-        Entry entry = keys.find(args.get(2));
-        if (entry == null) {
-            reply.nullBulk();
-        } else {
-            reply.integer(
-                    entry.footprint(samples == 0 ? Integer.MAX_VALUE : (int) Math.min(samples, Integer.MAX_VALUE)));
-        }
+        return entry != null;
     }
 
     private static boolean rename(Args args, Keyspace keys, boolean replace) {

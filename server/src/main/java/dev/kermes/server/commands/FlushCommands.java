@@ -1,0 +1,79 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Reclaimer;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.types.ValueType;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * FLUSHDB and FLUSHALL. The keys go at once and their memory in steps, so that no other client waits. With SYNC, the
+ * reply waits for the last step.
+ */
+final class FlushCommands implements Upkeep {
+    /** So much is done on the spot, which spares a small flush the waiting. */
+    private static final int QUICK_STEPS = 8;
+
+    private record Parked(Blocking.Waiter waiter, long keysFreed) {}
+
+    private final Config config;
+    private final Keyspace keys;
+    private final Reclaimer reclaimer;
+    private final Blocking blocking;
+    private final ArrayDeque<Parked> parked = new ArrayDeque<>();
+
+    FlushCommands(Config config, Keyspace keys, Blocking blocking) {
+        this.config = config;
+        this.keys = keys;
+        this.blocking = blocking;
+        reclaimer = keys.reclaimer();
+    }
+
+    void register(Handlers handlers) {
+        handlers.addForSession(
+                "FLUSHDB", (args, session, reply) -> flush(args, session, reply, keys.selected(), keys.selected() + 1));
+        handlers.addForSession(
+                "FLUSHALL", (args, session, reply) -> flush(args, session, reply, 0, keys.databaseCount()));
+    }
+
+    @Override
+    public boolean step() {
+        while (!parked.isEmpty() && parked.getFirst().keysFreed <= reclaimer.keysFreed()) {
+            Blocking.Waiter waiter = parked.removeFirst().waiter;
+            if (waiter.session.waiter == waiter) {
+                blocking.release(waiter, null);
+            }
+        }
+        return false;
+    }
+
+    private void flush(Args args, Session session, RespWriter reply, int first, int end) {
+        if (args.count() > 2 || (args.count() == 2 && !args.is(1, "SYNC") && !args.is(1, "ASYNC"))) {
+            throw Refusal.syntax();
+        }
+        boolean async = args.count() == 2 ? args.is(1, "ASYNC") : config.lazyfreeLazyUserFlush.get();
+        boolean atomic = session.inTransaction() || keys.effects().inTransaction();
+        for (int number = first; number < end; number++) {
+            keys.flush(number, async || !atomic);
+        }
+        if (async || atomic || finishesQuickly() || !blocking.park(args, List.of(), ValueType.STRING, Long.MAX_VALUE)) {
+            reply.ok();
+            return;
+        }
+        Blocking.Waiter waiter = Objects.requireNonNull(session.waiter);
+        waiter.lastWord = RespWriter::ok;
+        parked.add(new Parked(waiter, reclaimer.keysQueued()));
+    }
+
+    private boolean finishesQuickly() {
+        for (int i = 0; i < QUICK_STEPS; i++) {
+            reclaimer.step();
+        }
+        return !reclaimer.isBusy();
+    }
+}

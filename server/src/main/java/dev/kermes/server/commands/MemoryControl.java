@@ -1,0 +1,83 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Compactor;
+import dev.kermes.server.keyspace.EvictionPolicy;
+import dev.kermes.server.keyspace.Evictor;
+import dev.kermes.server.keyspace.Expirer;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Reclaimer;
+import dev.kermes.server.keyspace.Reclaimer.Cause;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.metrics.Stall;
+import dev.kermes.server.metrics.TimedUpkeep;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/** Puts together eviction, lazy freeing and compaction, with their directives and commands. */
+public final class MemoryControl {
+    public final Evictor evictor;
+
+    private final Commands commands;
+    private final Config config;
+    private final Keyspace keys;
+    private final Compactor compactor;
+    private final FlushCommands flushes;
+
+    public MemoryControl(Commands commands, Config config, Keyspace keys, Storage storage) {
+        this.commands = commands;
+        this.config = config;
+        this.keys = keys;
+        compactor = new Compactor(keys);
+        evictor = new Evictor(
+                keys,
+                compactor,
+                storage::mustWait,
+                elapsedNs -> commands.latency.record(Stall.EVICTION_CYCLE, elapsedNs));
+        flushes = new FlushCommands(config, keys, commands.blocking);
+
+        config.maxmemory.follow(evictor::setMaxmemory);
+        config.maxmemoryPolicy.follow(name -> evictor.setPolicy(EvictionPolicy.named(name)));
+        config.maxmemorySamples.follow(evictor::setSamples);
+        config.maxmemoryEvictionTenacity.follow(evictor::setTenacity);
+        config.lfuLogFactor.follow(factor -> keys.usage().logFactor = factor);
+        config.lfuDecayTime.follow(minutes -> keys.usage().decayMinutes = minutes);
+        Reclaimer reclaimer = keys.reclaimer();
+        config.lazyfreeLazyEviction.follow(lazy -> reclaimer.setLazy(Cause.EVICTION, lazy));
+        config.lazyfreeLazyExpire.follow(lazy -> reclaimer.setLazy(Cause.EXPIRY, lazy));
+        config.lazyfreeLazyServerDel.follow(lazy -> reclaimer.setLazy(Cause.REPLACEMENT, lazy));
+        config.lazyfreeLazyUserDel.follow(lazy -> reclaimer.setLazy(Cause.DELETION, lazy));
+    }
+
+    /** {@code clientBytes} is what all clients' buffers take. */
+    public void register(Expirer expirer, LongSupplier clientBytes) {
+        MemoryReport report = new MemoryReport(config, keys, evictor, compactor, clientBytes);
+        report.register(commands, expirer);
+        flushes.register(commands.handlers);
+        commands.handlers.add("MEMORY DOCTOR", (args, keyspace, reply) -> {
+            reply.verbatim(MemoryDoctor.examine(keys, evictor, clientBytes.getAsLong()));
+        });
+        commands.handlers.add("MEMORY PURGE", (args, keyspace, reply) -> {
+            compactor.purge();
+            reply.ok();
+        });
+        commands.handlers.addForSession("CLIENT NO-TOUCH", (args, session, reply) -> {
+            session.noTouch = switch (args.keyword(2)) {
+                case "ON" -> true;
+                case "OFF" -> false;
+                default -> throw Refusal.syntax();
+            };
+            reply.ok();
+        });
+        commands.sessions.onReset(session -> session.noTouch = false);
+    }
+
+    public List<Upkeep> upkeep() {
+        return List.of(
+                keys.reclaimer(),
+                flushes,
+                evictor,
+                new TimedUpkeep(compactor, Stall.ACTIVE_DEFRAG_CYCLE, commands.latency));
+    }
+}

@@ -1,0 +1,239 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import java.util.function.LongConsumer;
+
+/**
+ * Keeps the data within {@code maxmemory} and the process's budget. It frees garbage first, and evicts keys only when
+ * there is none.
+ */
+/*
+ * No call works for longer than one slice of time. Writers are held to a ceiling, which is normally the limit. When the
+ * limit is lowered, the ceiling starts at the memory in use, and upkeep brings it down; meanwhile each command pays only
+ * for what the one before it added. A debt too large for one slice raises the ceiling too, but only a little above the
+ * limit. Beyond that, writers wait for upkeep, so that none can outrun it.
+ */
+public final class Evictor implements Upkeep {
+    /** Whether removing a key now would stall a snapshot's reader or the server. */
+    public interface Brake {
+        boolean mustWait(int database, Slice key);
+    }
+
+    private enum Outcome {
+        DONE,
+        /** More can be freed, but not in this slice. */
+        UNFINISHED,
+        /** More can be freed once a snapshot has moved on. */
+        BLOCKED,
+        EXHAUSTED
+    }
+
+    private static final long UNSET = -1;
+    private static final long NEVER = Long.MIN_VALUE;
+    private static final int MOVES_PER_CLOCK_READING = 16;
+
+    private final Keyspace keyspace;
+    private final Memory memory;
+    private final Compactor compactor;
+    private final Brake brake;
+    private final LongConsumer onSlice;
+    private final Victims victims;
+    private final Entry view;
+
+    private long maxmemory;
+    private long limit = Long.MAX_VALUE;
+    private long ceiling = UNSET;
+    private long sliceNs;
+
+    /** A command has used up a slice since the last step, so that the next need not try. */
+    private boolean behind;
+
+    private long exceededSinceMs = NEVER;
+
+    /** {@code onSlice} hears how many nanoseconds each slice of work took. */
+    public Evictor(Keyspace keyspace, Compactor compactor, Brake brake, LongConsumer onSlice) {
+        this.keyspace = keyspace;
+        this.compactor = compactor;
+        this.brake = brake;
+        this.onSlice = onSlice;
+        memory = keyspace.memory();
+        victims = new Victims(keyspace);
+        view = keyspace.newView();
+    }
+
+    /** Zero is no limit but the budget. */
+    public void setMaxmemory(long bytes) {
+        maxmemory = bytes;
+        // Below the level of refusal, which leaves room for compaction and for commands that grow by more than their
+        // size.
+        long budgetLimit = policy().evicts() ? memory.budget() / 16 * 13 : Long.MAX_VALUE;
+        limit = bytes == 0 ? budgetLimit : Math.min(bytes, budgetLimit);
+        ceiling = UNSET;
+    }
+
+    public EvictionPolicy policy() {
+        return victims.policy();
+    }
+
+    public void setPolicy(EvictionPolicy policy) {
+        victims.setPolicy(policy);
+        keyspace.usage().follow(policy);
+        setMaxmemory(maxmemory);
+    }
+
+    public void setSamples(long samples) {
+        victims.samples = (int) samples;
+    }
+
+    /** A slice is half a millisecond at 10, 15% longer for each step above, and endless at 100. */
+    public void setTenacity(long tenacity) {
+        sliceNs = tenacity == 100
+                ? Long.MAX_VALUE
+                : (long) (50_000 * Math.min(tenacity, 10) * Math.pow(1.15, Math.max(tenacity - 10.0, 0)));
+    }
+
+    /** The bytes above which keys are evicted or writes refused. */
+    public long limit() {
+        return limit;
+    }
+
+    /** About how many bytes are flushed, and wait for a snapshot to end. They do not count against the limit. */
+    public long heldBytes() {
+        return keyspace.writes.heldBytes();
+    }
+
+    /** How long memory has been above the limit, or 0. */
+    public long exceededMs() {
+        return exceededSinceMs == NEVER ? 0 : Math.max(0, keyspace.nowMs() - exceededSinceMs);
+    }
+
+    /** A quick test: unless this is true, a command that adds so many bytes needs nothing else from here. */
+    public boolean isTight(long bytes) {
+        return memory.used() + bytes > limit || !memory.hasPlaceFor(bytes);
+    }
+
+    /**
+     * Frees memory before a command that adds about so many bytes. Returns false if such a command should wait for a later
+     * turn. Inside a transaction or script, during a load and during a pause, it frees nothing.
+     */
+    public boolean makeRoom(long bytes) {
+        if (!mayEvict()) {
+            return !keyspace.isStill() || !policy().evicts();
+        }
+        if (ceiling == UNSET) {
+            step();
+        }
+        long wanted = isTooLarge(bytes) ? 0 : bytes;
+        Outcome outcome = behind && !fits(ceiling, wanted) ? Outcome.UNFINISHED : free(ceiling, wanted);
+        if (outcome == Outcome.DONE || outcome == Outcome.EXHAUSTED) {
+            return true;
+        }
+        if (counted() - limit <= limit / 16 && fits(counted(), wanted)) {
+            ceiling = counted();
+            return true;
+        }
+        behind = true;
+        return false;
+    }
+
+    /** Whether a command that adds about so many bytes must be refused. It frees garbage, and evicts nothing. */
+    public boolean isFull(long bytes) {
+        if (isTooLarge(bytes)) {
+            return true;
+        }
+        while (counted() > Math.max(limit, ceiling) || !memory.hasRoomFor(bytes)) {
+            if (!keyspace.reclaimer().step()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** As {@link #isFull}, but the budget does not count. */
+    public boolean isOverMaxmemory() {
+        return maxmemory > 0 && counted() > maxmemory && isFull(0);
+    }
+
+    @Override
+    public boolean step() {
+        keyspace.tick(); // Once a turn, so that keys are told apart by when they were used.
+        behind = false;
+        if (!mayEvict()) {
+            return false;
+        }
+        if (ceiling == UNSET) {
+            ceiling = Long.MAX_VALUE;
+        }
+        Outcome outcome = counted() > limit ? free(limit, 0) : Outcome.DONE;
+        ceiling = outcome == Outcome.EXHAUSTED ? limit : Math.max(limit, Math.min(ceiling, counted()));
+        if (counted() <= limit) {
+            keyspace.counters().exceededMs += exceededMs();
+            exceededSinceMs = NEVER;
+        } else if (exceededSinceMs == NEVER) {
+            exceededSinceMs = keyspace.nowMs();
+        }
+        return outcome == Outcome.UNFINISHED;
+    }
+
+    private boolean mayEvict() {
+        return !keyspace.isLoading()
+                && !keyspace.isStill()
+                && !keyspace.effects().inTransaction();
+    }
+
+    /** No amount of evicting would help. */
+    private boolean isTooLarge(long bytes) {
+        return bytes > Math.min(limit, memory.room());
+    }
+
+    private long counted() {
+        return memory.used() - heldBytes();
+    }
+
+    private boolean fits(long level, long bytes) {
+        return counted() <= level && (policy().evicts() ? memory.hasPlaceFor(bytes) : memory.hasRoomFor(bytes));
+    }
+
+    private Outcome free(long level, long bytes) {
+        long startNs = System.nanoTime();
+        Outcome outcome = Outcome.DONE;
+        for (int moves = 1; outcome == Outcome.DONE && !fits(level, bytes); moves++) {
+            boolean bulky = keyspace.reclaimer().step() || compacts(level, bytes);
+            outcome = bulky ? Outcome.DONE : counted() <= level && heldBytes() > 0 ? Outcome.BLOCKED : evict();
+            boolean late = (bulky || moves % MOVES_PER_CLOCK_READING == 0) && System.nanoTime() - startNs > sliceNs;
+            if (outcome == Outcome.DONE && late && !fits(level, bytes)) {
+                outcome = Outcome.UNFINISHED;
+            }
+        }
+        onSlice.accept(System.nanoTime() - startNs);
+        if (outcome == Outcome.EXHAUSTED) {
+            ceiling = limit;
+        }
+        return outcome;
+    }
+
+    /** When the bytes are there and only scattered, moving blocks beats losing keys. */
+    private boolean compacts(long level, long bytes) {
+        return counted() <= level && memory.used() + bytes <= memory.room() && compactor.step(true);
+    }
+
+    private Outcome evict() {
+        Victims.Victim victim = victims.next();
+        if (victim == null) {
+            return Outcome.EXHAUSTED;
+        }
+        int number = victim.database();
+        Slice key = Header.LAYOUT.key(memory, victim.block());
+        if (brake.mustWait(number, key)) {
+            return Outcome.BLOCKED;
+        }
+        view.point(keyspace.database(number), victim.block(), memory.hash(key));
+        if (keyspace.hasPassed(view.deadlineMs())) {
+            keyspace.writes.expire(number, key, view);
+        } else {
+            keyspace.writes.evict(number, key, view);
+        }
+        return Outcome.DONE;
+    }
+}
