@@ -37,8 +37,9 @@ final class Server implements Closeable, Persistence.Loop {
         Keyspace keys = new Keyspace(
                 memory, limits, host.clock(), config.databases.get().intValue());
         Expirer expirer = new Expirer(keys);
-        Accounts accounts = new Accounts(config);
+        Accounts accounts = new Accounts(config, host.clock(), log);
         Commands commands = new Commands(config, keys, expirer, accounts, host.clock(), log);
+        accounts.attachTo(commands);
         DataCommands.register(commands, config, limits);
         persistence = new Persistence(config, keys, commands, host.files(), host.clock(), log);
         MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);

@@ -245,7 +245,11 @@ public final class Blocking {
         Session session = waiter.session;
         String refusal = session.refusal(waiter.command.spec(), waiter.command.request(), User.Context.TOPLEVEL);
         if (refusal != null) {
-            release(waiter, refusal);
+            if (!waiter.silent) {
+                runner.refuse(session, refusal);
+            }
+            runner.countRejected(waiter.command.spec());
+            cancel(session);
             return;
         }
         RespWriter reply = session.output();

@@ -3,7 +3,7 @@ package dev.kermes.server.commands;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.protocol.catalogue.CommandSpec;
-import dev.kermes.protocol.catalogue.KeySpec;
+import dev.kermes.protocol.catalogue.KeyUse;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.keyspace.Keyspace;
@@ -13,24 +13,29 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** COMMAND and its subcommands, which show the catalogue to clients. */
+/** COMMAND and its subcommands, which show the catalogue to clients. They list no command that has been renamed. */
 final class CatalogueCommands {
-    private CatalogueCommands() {}
+    private final CommandNames names;
 
-    static void register(Handlers handlers) {
-        handlers.add("COMMAND", CatalogueCommands::info);
-        handlers.add("COMMAND INFO", CatalogueCommands::info);
+    CatalogueCommands(CommandNames names) {
+        this.names = names;
+    }
+
+    void register(Handlers handlers) {
+        handlers.add("COMMAND", this::info);
+        handlers.add("COMMAND INFO", this::info);
         handlers.add(
                 "COMMAND COUNT", (args, keys, reply) -> reply.integer(topLevel().size()));
-        handlers.add("COMMAND DOCS", CatalogueCommands::docs);
-        handlers.add("COMMAND LIST", CatalogueCommands::list);
+        handlers.add("COMMAND DOCS", this::docs);
+        handlers.add("COMMAND LIST", this::list);
         handlers.add("COMMAND GETKEYS", (args, keys, reply) -> getkeys(args, false, reply));
         handlers.add("COMMAND GETKEYSANDFLAGS", (args, keys, reply) -> getkeys(args, true, reply));
     }
 
-    private static void info(Args args, Keyspace keys, RespWriter reply) {
+    private void info(Args args, Keyspace keys, RespWriter reply) {
         List<@Nullable CommandSpec> specs = named(args);
         reply.array(specs.size());
         for (CommandSpec spec : specs) {
@@ -42,11 +47,11 @@ final class CatalogueCommands {
         }
     }
 
-    private static void docs(Args args, Keyspace keys, RespWriter reply) {
+    private void docs(Args args, Keyspace keys, RespWriter reply) {
         CommandReplies.docs(named(args).stream().filter(Objects::nonNull).toList(), reply);
     }
 
-    private static void list(Args args, Keyspace keys, RespWriter reply) {
+    private void list(Args args, Keyspace keys, RespWriter reply) {
         Predicate<CommandSpec> filter = spec -> true;
         if (args.count() > 2) {
             if (args.count() != 5 || !args.is(2, "FILTERBY")) {
@@ -63,38 +68,34 @@ final class CatalogueCommands {
                 default -> throw Refusal.syntax();
             };
         }
-        List<CommandSpec> specs =
-                Catalogue.standard().all().stream().filter(filter).toList();
+        List<CommandSpec> specs = listed().filter(filter).toList();
         reply.array(specs.size());
         specs.forEach(spec -> reply.bulk(spec.label()));
     }
 
-    private static void getkeys(Args args, boolean withFlags, RespWriter reply) {
+    private void getkeys(Args args, boolean withFlags, RespWriter reply) {
         Request request = Request.of(args.from(2).stream().map(Slice::toBytes).toList());
-        CommandSpec spec = Catalogue.standard().find(request, new Slice());
-        if (spec == null) {
+        Command command = names.resolve(request);
+        if (command == null) {
             throw new Refusal("ERR Invalid command specified");
         }
+        CommandSpec spec = command.spec();
         if (spec.keys().stream().allMatch(keys -> keys.access().contains("not_key"))) {
             throw new Refusal("ERR The command has no key arguments");
         }
         if (!spec.accepts(request.count())) {
             throw new Refusal("ERR Invalid number of arguments specified for command");
         }
-        record Found(Slice key, List<String> access) {}
-        List<Found> found = new ArrayList<>();
-        for (KeySpec keySpec : spec.keys()) {
-            if (!keySpec.find(
-                    request, position -> found.add(new Found(request.argument(position), keySpec.access())))) {
-                throw new Refusal("ERR Invalid arguments specified for command");
-            }
+        if (!spec.keys().stream().allMatch(keys -> keys.find(request, position -> {}))) {
+            throw new Refusal("ERR Invalid arguments specified for command");
         }
+        List<KeyUse> found = KeyUse.find(spec, request);
         reply.array(found.size());
-        for (Found key : found) {
+        for (KeyUse key : found) {
             if (withFlags) {
                 reply.array(2);
             }
-            reply.bulk(key.key());
+            reply.bulk(request.argument(key.position()));
             if (withFlags) {
                 CommandReplies.words(key.access(), reply);
             }
@@ -102,22 +103,24 @@ final class CatalogueCommands {
     }
 
     /** The commands that the arguments name, or all if there are none. */
-    private static List<@Nullable CommandSpec> named(Args args) {
+    private List<@Nullable CommandSpec> named(Args args) {
         if (args.count() <= 2) {
             return new ArrayList<>(topLevel());
         }
         List<@Nullable CommandSpec> specs = new ArrayList<>();
         for (Slice name : args.from(2)) {
             String[] words = name.toString().split("\\|", 2);
-            CommandSpec spec = Catalogue.standard().find(Slice.of(words[0]));
+            CommandSpec spec = names.find(Slice.of(words[0]));
             specs.add(spec != null && words.length == 2 ? spec.subcommand(Slice.of(words[1])) : spec);
         }
         return specs;
     }
 
-    private static List<CommandSpec> topLevel() {
-        return Catalogue.standard().all().stream()
-                .filter(spec -> !spec.isSubcommand())
-                .toList();
+    private List<CommandSpec> topLevel() {
+        return listed().filter(spec -> !spec.isSubcommand()).toList();
+    }
+
+    private Stream<CommandSpec> listed() {
+        return Catalogue.standard().all().stream().filter(spec -> !names.isMoved(spec));
     }
 }

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A request with the command that it names. */
-record Command(CommandSpec spec, Request request) {
+public record Command(CommandSpec spec, Request request) {
     /** The keys among the arguments, as far as they can be told. */
     List<Slice> keys() {
         List<Slice> keys = new ArrayList<>();

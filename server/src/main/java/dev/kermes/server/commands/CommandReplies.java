@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** A command's description, in the shapes of COMMAND INFO and COMMAND DOCS. */
-final class CommandReplies {
+public final class CommandReplies {
     private CommandReplies() {}
 
     static void info(CommandSpec spec, RespWriter reply) {
@@ -93,12 +93,12 @@ final class CommandReplies {
         reply.map(fields);
     }
 
-    static void text(String name, String value, RespWriter reply) {
+    public static void text(String name, String value, RespWriter reply) {
         reply.bulk(name);
         reply.bulk(value);
     }
 
-    static void number(String name, long value, RespWriter reply) {
+    public static void number(String name, long value, RespWriter reply) {
         reply.bulk(name);
         reply.integer(value);
     }

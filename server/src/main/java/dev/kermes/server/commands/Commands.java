@@ -16,6 +16,7 @@ public final class Commands {
     public final Stats stats = new Stats();
     public final Info info = new Info();
     public final LatencyEvents latency;
+    public final CommandNames names;
     public final Users users;
     public final Sessions sessions;
     public final Runner runner;
@@ -34,6 +35,7 @@ public final class Commands {
         this.keys = keys;
         this.log = log;
         latency = new LatencyEvents(clock);
+        names = new CommandNames(config);
         this.users = users;
         sessions = new Sessions(users, clock);
         Meter meter = new Meter(config, stats, latency, clock, log);
@@ -65,7 +67,7 @@ public final class Commands {
         new ConnectionCommands(keys, users, sessions).register(handlers);
         new ClientCommands(keys, users, sessions, blocking).register(handlers);
         new ConfigCommands(config, stats).register(handlers);
-        CatalogueCommands.register(handlers);
+        new CatalogueCommands(names).register(handlers);
         DebugCommands.register(handlers, expirer, log);
         handlers.add("TIME", (args, keyspace, reply) -> {
             Instant now = clock.instant();
@@ -76,7 +78,8 @@ public final class Commands {
     }
 
     public Dispatcher dispatcher(Storage storage, Evictor evictor) {
-        Gate gate = new Gate(config, keys, storage, evictor);
-        return new Dispatcher(keys, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);
+        Gate gate = new Gate(config, names, keys, storage, evictor);
+        return new Dispatcher(
+                names, keys, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);
     }
 }

@@ -61,7 +61,10 @@ final class ConnectionCommands {
                     + " sure your configuration is correct?");
         }
         authenticate(
-                session, args.count() == 2 ? users.defaultUser().name() : args.text(1), args.get(args.count() - 1));
+                args,
+                session,
+                args.count() == 2 ? users.defaultUser().name() : args.text(1),
+                args.get(args.count() - 1));
         reply.ok();
     }
 
@@ -86,7 +89,7 @@ final class ConnectionCommands {
             }
         }
         if (user > 0) {
-            authenticate(session, args.text(user), args.get(user + 1));
+            authenticate(args, session, args.text(user), args.get(user + 1));
         }
         if (!session.isAuthenticated()) {
             throw new Refusal("NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO"
@@ -116,8 +119,8 @@ final class ConnectionCommands {
         reply.array(0);
     }
 
-    private void authenticate(Session session, String name, Slice password) {
-        User user = users.authenticate(session, name, password);
+    private void authenticate(Args args, Session session, String name, Slice password) {
+        User user = users.authenticate(session, args.get(0), name, password);
         if (user == null) {
             throw new Refusal("WRONGPASS invalid username-password pair or user is disabled.");
         }

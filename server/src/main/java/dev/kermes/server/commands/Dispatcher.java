@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a client's request, and refuses, queues or runs it. */
 public final class Dispatcher implements Upkeep {
+    private final CommandNames names;
     private final Keyspace keys;
     private final Gate gate;
     private final Runner runner;
@@ -27,6 +28,7 @@ public final class Dispatcher implements Upkeep {
     private boolean justRan;
 
     Dispatcher(
+            CommandNames names,
             Keyspace keys,
             Gate gate,
             Runner runner,
@@ -37,6 +39,7 @@ public final class Dispatcher implements Upkeep {
             Pause pause,
             Tracking tracking,
             Log log) {
+        this.names = names;
         this.keys = keys;
         this.gate = gate;
         this.runner = runner;
@@ -57,13 +60,18 @@ public final class Dispatcher implements Upkeep {
         if (spec != null && !gate.makeRoom(session, request, spec)) {
             return false;
         }
-        String error = spec == null ? Gate.unknown(request) : gate.check(session, request, spec);
+        if (spec == null || names.isMoved(spec)) {
+            Command real = names.resolve(request);
+            spec = real == null ? null : real.spec();
+            request = real == null ? request : real.request();
+        }
+        session.lastCommand = spec;
+        String error = spec == null ? gate.unknown(session, request) : gate.check(session, request, spec);
         if (spec != null && error == null && mustWait(session, spec, request)) {
             return false;
         }
         ByteQueue replies = session.output().queue();
         long replyStart = replies.size();
-        session.lastCommand = spec;
         session.beginCommand();
         boolean follows = justRan;
         justRan = false;

@@ -1,7 +1,6 @@
 package dev.kermes.server.commands;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
@@ -28,20 +27,27 @@ final class Gate {
             "RESET");
 
     private final Config config;
+    private final CommandNames names;
     private final Keyspace keys;
     private final Evictor evictor;
     private final Storage storage;
 
-    Gate(Config config, Keyspace keys, Storage storage, Evictor evictor) {
+    Gate(Config config, CommandNames names, Keyspace keys, Storage storage, Evictor evictor) {
         this.config = config;
+        this.names = names;
         this.keys = keys;
         this.storage = storage;
         this.evictor = evictor;
     }
 
     /** The error for a request that names nothing in the catalogue. */
-    static String unknown(Request request) {
-        CommandSpec parent = Catalogue.standard().find(request.argument(0));
+    String unknown(Session session, Request request) {
+        CommandSpec parent = names.find(request.argument(0));
+        // In Redis, what follows DEBUG is an argument, which is looked at only once the command is let in.
+        String error = parent != null && parent.name().equals("DEBUG") ? checkState(session, request, parent) : null;
+        if (error != null) {
+            return error;
+        }
         if (parent != null) {
             return "ERR unknown subcommand '" + Args.excerpt(request.argument(1)) + "'. Try " + parent.name()
                     + " HELP.";
@@ -102,8 +108,7 @@ final class Gate {
                     + " from a local connection, otherwise you need to set this option in the configuration file, and"
                     + " then restart the server.";
         }
-        String refusal =
-                session.refusal(spec, request, session.inTransaction() ? User.Context.MULTI : User.Context.TOPLEVEL);
+        String refusal = session.refusal(spec, request, session.context());
         if (refusal != null) {
             return refusal;
         }

@@ -114,8 +114,7 @@ public final class Runner {
     }
 
     /** The client whose command is running. */
-    @Nullable
-    Session current() {
+    public @Nullable Session current() {
         return current;
     }
 

@@ -87,6 +87,11 @@ public final class Session {
         return user.isRestricted() ? user.refusal(this, spec, request, context) : null;
     }
 
+    /** Where the commands that it sends now stand. */
+    public User.Context context() {
+        return inTransaction() ? User.Context.MULTI : User.Context.TOPLEVEL;
+    }
+
     /** Ends it: at once, or after the reply if it is its own command that asks. */
     public void expel() {
         closing = true;

@@ -11,7 +11,7 @@ public interface Users {
     @Nullable
     User find(String name);
 
-    /** Returns the user if it is enabled and the password is one of its own. Otherwise records the session's attempt. */
+    /** Returns the user if it is enabled and the password is one of its own. Otherwise records the command's attempt. */
     @Nullable
-    User authenticate(Session session, String name, Slice password);
+    User authenticate(Session session, Slice command, String name, Slice password);
 }

@@ -1,6 +1,7 @@
 package dev.kermes.server.config;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,10 @@ public final class Change {
         List<Runnable> undo = new ArrayList<>();
         wanted.forEach((setting, text) -> undo.add(setting.assign(text)));
         List<Setting<?>> told = new ArrayList<>();
-        for (Setting<?> setting : wanted.keySet()) {
+        List<Setting<?>> order = new ArrayList<>(wanted.keySet());
+        // It replaces all of the default user's passwords, which its old value would not bring back.
+        order.sort(Comparator.comparing(setting -> setting.name().equals("requirepass")));
+        for (Setting<?> setting : order) {
             told.add(setting);
             try {
                 setting.announce();

@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.regex.PatternSyntaxException;
 
 /** Finds, reads and replaces config files. In their text, each char stands for one byte. */
-final class ConfigFiles {
-    static final String BYTE_ORDER_MARK = Format.bytesOf("\uFEFF");
+public final class ConfigFiles {
+    public static final String BYTE_ORDER_MARK = Format.bytesOf("\uFEFF");
     private static final int MAX_BYTES = 16 << 20;
 
     private ConfigFiles() {}
@@ -55,7 +55,7 @@ final class ConfigFiles {
                 .toList();
     }
 
-    static String read(Path file) {
+    public static String read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             return read(in, file);
         } catch (IOException e) {
@@ -79,7 +79,7 @@ final class ConfigFiles {
     }
 
     /** Replaces the file at once and durably. It keeps its mode, its owner, and any symbolic link that leads to it. */
-    static void replace(Path file, String text) throws IOException {
+    public static void replace(Path file, String text) throws IOException {
         boolean exists = Files.exists(file);
         Path target = exists ? file.toRealPath() : file;
         Path folder = DataFiles.folderOf(target);

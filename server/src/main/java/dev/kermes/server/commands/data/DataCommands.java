@@ -33,7 +33,7 @@ public final class DataCommands {
         new BitmapCommands(stringLimit).register(handlers);
         ListCommands.register(handlers, limits);
         new ListPopCommands(commands.blocking).register(handlers);
-        SortCommand.register(handlers);
+        SortCommand.register(handlers, commands.runner);
         HashCommands.register(handlers);
         SetCommands.register(handlers);
         SetAlgebraCommands.register(handlers);

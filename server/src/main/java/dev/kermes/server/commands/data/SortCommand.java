@@ -8,6 +8,8 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.Runner;
+import dev.kermes.server.commands.User;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
@@ -35,8 +37,10 @@ final class SortCommand {
     private long limit = -1;
     private @Nullable Slice destination;
 
-    private SortCommand(boolean mayStore, Args args, Keyspace keys) {
+    private SortCommand(boolean mayStore, Args args, Keyspace keys, Runner runner) {
         this.keys = keys;
+        User user = Objects.requireNonNull(runner.current()).user();
+        boolean mayLookUp = !user.isRestricted() || user.mayRunOnAnyKey(args.spec(), args.request());
         for (int i = 2; i < args.count(); i++) {
             int following = args.count() - i - 1;
             if (args.is(i, "ASC") || args.is(i, "DESC")) {
@@ -49,7 +53,9 @@ final class SortCommand {
             } else if (following >= 1 && args.is(i, "BY")) {
                 by = new SortPattern(args.text(++i));
                 keepOrder |= !by.hasStar();
+                requireRight(mayLookUp || !by.hasStar(), "BY");
             } else if (following >= 1 && args.is(i, "GET")) {
+                requireRight(mayLookUp, "GET");
                 gets.add(new SortPattern(args.text(++i)));
             } else if (following >= 1 && mayStore && args.is(i, "STORE")) {
                 destination = args.get(++i);
@@ -62,9 +68,17 @@ final class SortCommand {
         }
     }
 
-    static void register(Handlers handlers) {
-        handlers.add("SORT", (args, keys, reply) -> new SortCommand(true, args, keys).run(args.get(1), reply));
-        handlers.add("SORT_RO", (args, keys, reply) -> new SortCommand(false, args, keys).run(args.get(1), reply));
+    static void register(Handlers handlers, Runner runner) {
+        handlers.add("SORT", (args, keys, reply) -> new SortCommand(true, args, keys, runner).run(args.get(1), reply));
+        handlers.add(
+                "SORT_RO", (args, keys, reply) -> new SortCommand(false, args, keys, runner).run(args.get(1), reply));
+    }
+
+    /** The elements decide which keys a pattern reads, so only a user who may read all keys can use one. */
+    private static void requireRight(boolean allowed, String option) {
+        if (!allowed) {
+            throw new Refusal("ERR " + option + " option of SORT denied due to insufficient ACL permissions.");
+        }
     }
 
     private void run(Slice key, RespWriter reply) {

@@ -1,0 +1,86 @@
+package dev.kermes.server.acl;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.server.commands.Session;
+import dev.kermes.server.commands.User;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One user, with its present rights. */
+final class Account implements User {
+    private final String name;
+    private final AclLog log;
+    private Rights rights = Rights.blank(false);
+    private boolean restricted = true;
+
+    Account(String name, AclLog log) {
+        this.name = name;
+        this.log = log;
+    }
+
+    Rights rights() {
+        return rights;
+    }
+
+    void setRights(Rights rights) {
+        this.rights = rights;
+        restricted = rights.selectors().stream().noneMatch(Selector::allowsAll);
+    }
+
+    /** Its name, then the rules that make it. */
+    List<String> definition() {
+        List<String> words = new ArrayList<>(List.of(name));
+        words.addAll(rights.describe());
+        return words;
+    }
+
+    /** As in ACL LIST and the ACL file. */
+    String line() {
+        return "user " + String.join(" ", definition());
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public boolean isEnabled() {
+        return rights.isEnabled();
+    }
+
+    @Override
+    public boolean needsPassword() {
+        return !rights.passwords().anyWillDo();
+    }
+
+    @Override
+    public boolean isRestricted() {
+        return restricted;
+    }
+
+    @Override
+    public boolean mayRun(CommandSpec spec, Request request) {
+        return rights.check(spec, request) == null;
+    }
+
+    @Override
+    public boolean mayRunOnAnyKey(CommandSpec spec, Request request) {
+        return rights.selectors().stream()
+                .anyMatch(selector -> selector.keys().allowAll(Patterns.READ) && selector.check(spec, request) == null);
+    }
+
+    @Override
+    public @Nullable String refusal(Session session, CommandSpec spec, Request request, Context context) {
+        Denial denial = rights.check(spec, request);
+        if (denial == null) {
+            return null;
+        }
+        Slice object = denial.object(spec, request);
+        log.add(session, denial.reason(), context, object, name);
+        return denial.reply(name, object, context);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.kermes.server.acl;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.server.commands.User.Context;
+
+/**
+ * Why a request may not run.
+ *
+ * @param position that of the key or channel among the words
+ */
+record Denial(Reason reason, int position) {
+    static final Denial OF_COMMAND = new Denial(Reason.COMMAND, 0);
+
+    /** What was lacking. The first three are in the order in which they are checked. */
+    enum Reason {
+        COMMAND("command", "cmd"),
+        KEY("key", "key"),
+        CHANNEL("channel", "channel"),
+        AUTH("auth", "auth");
+
+        final String inLog;
+        final String inInfo;
+
+        Reason(String inLog, String inInfo) {
+            this.inLog = inLog;
+            this.inInfo = inInfo;
+        }
+    }
+
+    /** Of two selectors' denials, the one that let the request get further says more. */
+    Denial orFurther(Denial other) {
+        int order = other.reason == reason ? other.position - position : other.reason.compareTo(reason);
+        return order > 0 ? other : this;
+    }
+
+    /** The command, key or channel. */
+    Slice object(CommandSpec spec, Request request) {
+        return reason == Reason.COMMAND ? Slice.of(nameOf(spec)) : request.argument(position);
+    }
+
+    /** In full, for an administrator. */
+    String explain(String user, Slice object) {
+        return "User " + user + " has no permissions to " + (reason == Reason.COMMAND ? "run" : "access") + " the '"
+                + object + "' " + reason.inLog;
+    }
+
+    /** The error that the client gets, which names no key or channel. */
+    String reply(String user, Slice object, Context context) {
+        if (context == Context.EXEC) {
+            return "NOPERM ACLs rules changed between the moment the transaction was accumulated and the EXEC call."
+                    + " This command is no longer allowed for the following reason: no permission to "
+                    + switch (reason) {
+                        case KEY -> "touch the specified keys";
+                        case CHANNEL -> "access one of the channels used as arguments";
+                        default -> "execute the command or subcommand";
+                    };
+        }
+        return (context == Context.LUA ? "ERR ACL failure in script: " : "NOPERM ")
+                + (reason == Reason.COMMAND ? explain(user, object) : "No permissions to access a " + reason.inLog);
+    }
+
+    /** In Redis, what follows DEBUG is an argument and no subcommand. */
+    private static String nameOf(CommandSpec spec) {
+        return spec.name().startsWith("DEBUG ") ? "debug" : spec.label();
+    }
+}
