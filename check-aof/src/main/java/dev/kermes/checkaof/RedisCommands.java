@@ -12,9 +12,7 @@ final class RedisCommands {
 
     /** Of FUNCTION, the catalogue has only some subcommands. */
     static final Set<String> WRITES = Set.of("""
-            RESTORE-ASKING HEXPIRE HEXPIREAT HPEXPIRE HPEXPIREAT \
-            HPERSIST HGETDEL HGETEX HSETEX \
-            EVAL EVALSHA FCALL FUNCTION SCRIPT\
+            RESTORE-ASKING EVAL EVALSHA FCALL FUNCTION SCRIPT\
             """.split(" "));
 
     private RedisCommands() {}

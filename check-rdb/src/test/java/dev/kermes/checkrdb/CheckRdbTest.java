@@ -210,7 +210,7 @@ class CheckRdbTest {
         assertThat(check.out())
                 .containsPattern("holds functions, which Redis loads but Kermes refuses")
                 .containsPattern("holds streams, .* in key \"s\"")
-                .containsPattern("holds hash fields that expire, .* in key \"h\"")
+                .doesNotContain("in key \"h\"")
                 .contains("valid for Redis, but Kermes does not load it");
         assertThat(run("--json", file).out()).contains("\"loadsInKermes\" : false");
     }

@@ -2,7 +2,6 @@ package dev.kermes.repair.snapshot;
 
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbFault;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
@@ -137,9 +136,6 @@ public final class RecordCheck implements RdbVisitor {
         if (type == RdbType.HASH) {
             elements++;
             once("field", 0, field);
-            if (expiresAtMs != Rdb.NONE) {
-                redisOnly = "hash fields that expire";
-            }
         }
     }
 

@@ -63,7 +63,8 @@ final class InfoSections {
                 fields.put(
                         "db" + number,
                         "keys=" + keys.size(number) + ",expires=" + keys.deadlineCount(number) + ",avg_ttl="
-                                + keys.meanTtlMs(number) + ",subexpiry=0");
+                                + keys.meanTtlMs(number) + ",subexpiry="
+                                + keys.fieldExpirer().hashCount(number));
             }
         }
     }

@@ -101,6 +101,7 @@ final class MemoryReport {
 
     private void statsSection(Fields fields, Expirer expirer) {
         Counters counters = keys.counters();
+        fields.put("expired_subkeys", counters.expiredFields);
         fields.put("expired_keys", counters.expired);
         fields.put("expired_stale_perc", twoPlaces(100 * expirer.staleShare()));
         fields.put("expire_cycle_cpu_milliseconds", counters.expiryNs / 1_000_000);

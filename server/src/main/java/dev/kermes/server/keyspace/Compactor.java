@@ -79,8 +79,11 @@ public final class Compactor implements Upkeep {
         if (!collections.isEmpty()) {
             compactCollection(database);
         } else if (tableDone) {
-            tableDone = false;
-            number++;
+            valueCursor = database.fields.compact(valueCursor);
+            if (valueCursor == 0) {
+                tableDone = false;
+                number++;
+            }
         } else {
             if (cursor == 0) {
                 database.compactOwnBlocks();

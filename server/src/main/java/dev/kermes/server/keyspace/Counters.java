@@ -5,6 +5,7 @@ public final class Counters {
     public long hits;
     public long misses;
     public long expired;
+    public long expiredFields;
     public long evicted;
     public long lazilyFreed;
 
@@ -21,6 +22,7 @@ public final class Counters {
         hits = 0;
         misses = 0;
         expired = 0;
+        expiredFields = 0;
         evicted = 0;
         lazilyFreed = 0;
         expiryNs = 0;

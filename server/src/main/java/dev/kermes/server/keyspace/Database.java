@@ -12,6 +12,7 @@ final class Database {
     private static final int SIZE_SAMPLES = 256;
 
     final Deadlines deadlines;
+    final FieldSchedule fields;
     Table table;
 
     /** The cursor from which {@link Victims} takes its next samples. */
@@ -26,6 +27,7 @@ final class Database {
     Database(Memory memory) {
         this.memory = memory;
         deadlines = new Deadlines(memory);
+        fields = new FieldSchedule(memory);
         header = memory.allocate(Table.HEADER_BYTES);
         try {
             table = Table.create(memory, Header.LAYOUT, header);
@@ -57,7 +59,7 @@ final class Database {
 
     /** One of the {@link Steps} of freeing everything. {@code freer} gets each entry's block. */
     long release(long cursor, LongConsumer freer) {
-        if (deadlines.releaseSome()) {
+        if (deadlines.releaseSome() || fields.releaseSome()) {
             return NOT_BEGUN;
         }
         long next = table.release(cursor == NOT_BEGUN ? 0 : cursor, freer);

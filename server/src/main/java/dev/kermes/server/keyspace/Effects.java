@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The commands that would repeat the changes made so far, on their way to the log. A command that changed something is
  * logged as it came, unless its handler calls {@link #log} because a replay would give another result. Effects use only
- * commands that Redis 7.0 knows.
+ * commands that Redis 7.0 knows, wherever those can say it.
  */
 public final class Effects {
     /** Where effects go. */
@@ -98,5 +98,12 @@ public final class Effects {
     private void append(Sink to, int database, Slice command) {
         position++;
         to.append(database, command);
+    }
+
+    /** As {@link #logRemoval}, for a field of a hash. */
+    void logFieldRemoval(int database, Slice key, Slice field) {
+        if (sink != null) {
+            sink.append(database, encoder.encode("HDEL", List.of(key, field)));
+        }
     }
 }

@@ -5,6 +5,7 @@ import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
 import dev.kermes.server.types.Cell;
 import dev.kermes.server.types.Encoding;
+import dev.kermes.server.types.Hash;
 import dev.kermes.server.types.Limits;
 import dev.kermes.server.types.Text;
 import dev.kermes.server.types.Value;
@@ -93,6 +94,9 @@ public final class Entry extends Cell {
                 database.census[this.encoding.code()]--;
                 database.census[encoding.code()]++;
             }
+            if (linked && this.encoding.hasFieldDeadlines() && !encoding.hasFieldDeadlines()) {
+                database.fields.remove(key());
+            }
             this.encoding = encoding;
             memory.putLong(block, Header.withEncoding(word(), encoding));
         }
@@ -121,6 +125,18 @@ public final class Entry extends Cell {
         long resized = memory.resize(block, cellOffset + Math.min(newLength, length), (long) cellOffset + newLength);
         Header.write(memory, resized, word, cellOffset - Header.keyOffset(word), newLength);
         movedTo(resized);
+    }
+
+    @Override
+    protected void beforeEarlierField(long deadlineMs) {
+        if (linked) {
+            database.fields.advance(key(), deadlineMs);
+        }
+    }
+
+    /** The first deadline of any field, which is {@link Hash#NEVER} for all but some hashes. */
+    public long earliestFieldMs() {
+        return encoding.hasFieldDeadlines() ? as(ValueType.HASH).earliestMs() : Hash.NEVER;
     }
 
     /** Views an entry for reading, or to free it. */
@@ -213,11 +229,17 @@ public final class Entry extends Cell {
         database.table.replace(hash, old.block, block);
         database.census[old.encoding.code()]--;
         old.setDeadline(NO_DEADLINE);
+        if (old.encoding.hasFieldDeadlines()) {
+            database.fields.settle(key(), earliestFieldMs());
+        }
         markLinked();
     }
 
     void unlink() {
         setDeadline(NO_DEADLINE);
+        if (encoding.hasFieldDeadlines()) {
+            database.fields.remove(key());
+        }
         database.table.remove(hash, block);
         database.census[encoding.code()]--;
         linked = false;

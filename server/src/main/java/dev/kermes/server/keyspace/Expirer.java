@@ -2,7 +2,7 @@ package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Slice;
 
-/** Removes keys whose time has passed and that nobody asks for. Each tick starts a sweep that finds them all. */
+/** Removes keys and fields whose time has passed and that nobody asks for. Each tick starts a sweep that finds them all. */
 public final class Expirer implements Upkeep {
     private final Keyspace keyspace;
     private final Entry view;
@@ -20,6 +20,7 @@ public final class Expirer implements Upkeep {
 
     public void setEnabled(boolean enabled) {
         this.enabled = enabled;
+        keyspace.fieldExpirer().setSweeping(enabled);
     }
 
     /** About what share of the keys with a deadline are past it. */
@@ -39,10 +40,17 @@ public final class Expirer implements Upkeep {
         if (enabled && number == keyspace.databaseCount()) {
             number = 0;
         }
+        keyspace.fieldExpirer().startSweep();
     }
 
     @Override
     public boolean step() {
+        boolean moreFields =
+                enabled && !keyspace.isStill() && keyspace.fieldExpirer().step();
+        return stepKeys() || moreFields;
+    }
+
+    private boolean stepKeys() {
         for (; number < keyspace.databaseCount() && enabled && !keyspace.isStill(); number++, chunk = 0) {
             keyspace.thaw();
             Deadlines deadlines = keyspace.database(number).deadlines;

@@ -30,6 +30,7 @@ public final class Keyspace {
     private final Database[] databases;
     private final Usage usage;
     private final Reclaimer reclaimer;
+    private final FieldExpirer fieldExpirer = new FieldExpirer(this);
     final WritePath writes;
 
     /** Views for the first lookups of each command, so that most commands allocate none, nor does a batch of a load. */
@@ -76,6 +77,10 @@ public final class Keyspace {
 
     public Reclaimer reclaimer() {
         return reclaimer;
+    }
+
+    public FieldExpirer fieldExpirer() {
+        return fieldExpirer;
     }
 
     public void setObserver(Observer observer) {
@@ -338,6 +343,7 @@ public final class Keyspace {
         Database target = databases[toDatabase];
         writes.before(entry);
         target.deadlines.makeRoom();
+        target.fields.advance(toKey, entry.earliestFieldMs());
         if (old == null) {
             target.table.makeRoom(hash);
         }

@@ -16,6 +16,10 @@ public final class Rebuilder implements Elements {
 
     private final BiConsumer<String, List<Slice>> commands;
     private final List<Slice> arguments = new ArrayList<>();
+
+    /** The arguments of an HPEXPIREAT for each field among {@link #arguments} that needs one. */
+    private final List<List<Slice>> fieldDeadlines = new ArrayList<>();
+
     private String command = "";
     private long deadlineMs;
     private long bytes;
@@ -76,6 +80,13 @@ public final class Rebuilder implements Elements {
     }
 
     @Override
+    public void expiringField(Slice field, Slice value, long deadlineMs) {
+        fieldDeadlines.add(
+                List.of(arguments.get(0), Slice.of(deadlineMs), Slice.of("FIELDS"), Slice.of(1), field.copy()));
+        field(field, value);
+    }
+
+    @Override
     public void scored(Slice member, double score) {
         field(Slice.of(Doubles.format(score)), member);
     }
@@ -96,6 +107,8 @@ public final class Rebuilder implements Elements {
     private void flush() {
         if (arguments.size() > 1) {
             commands.accept(command, arguments);
+            fieldDeadlines.forEach(words -> commands.accept("HPEXPIREAT", words));
+            fieldDeadlines.clear();
             arguments.subList(1, arguments.size()).clear();
             bytes = 0;
         }

@@ -96,8 +96,28 @@ final class WritePath {
     void finishEdit(int database, Slice key, Entry entry, Event event, boolean emptied) {
         if (emptied) {
             remove(entry, Cause.REPLACEMENT);
+        } else if (entry.encoding().hasFieldDeadlines()) {
+            entry.database().fields.settle(key, entry.earliestFieldMs());
         }
         after(database, key, event);
+        if (emptied) {
+            observer.onChange(database, key, Event.DEL);
+        }
+    }
+
+    /** These fields have gone of their own accord, which is no change by the running command. The key goes with its last. */
+    void finishFieldExpiry(int database, Slice key, Entry entry, List<Slice> fields) {
+        boolean emptied = entry.value().size() == 0;
+        if (emptied) {
+            remove(entry, Cause.EXPIRY);
+        } else {
+            entry.database().fields.settle(key, entry.earliestFieldMs());
+        }
+        counters.expiredFields += fields.size();
+        fields.forEach(field -> effects.logFieldRemoval(database, key, field));
+        if (!fields.isEmpty()) {
+            observer.onChange(database, key, Event.HEXPIRED);
+        }
         if (emptied) {
             observer.onChange(database, key, Event.DEL);
         }
@@ -112,6 +132,7 @@ final class WritePath {
             if (old != null && !anotherKey) {
                 entry.setUse(keyspace.usage().next(old.use()));
             }
+            scheduleFields(key, entry);
             link(database, key, entry, old);
             if (old != null && anotherKey) {
                 observer.onChange(database, key, Event.NEW);
@@ -180,6 +201,7 @@ final class WritePath {
                 if (entry != null && entry.value().size() == 0) {
                     remove(entry, Cause.REPLACEMENT);
                 } else if (entry != null) {
+                    entry.database().fields.settle(key, entry.earliestFieldMs());
                     entry.value().exportAll(rebuilder.begin(entry));
                     rebuilder.end();
                 }
@@ -222,6 +244,16 @@ final class WritePath {
         boolean last = Arrays.stream(databases).allMatch(database -> database.table.size() == 0);
         heldBytes =
                 last ? memory.used() : Math.min(memory.used(), heldBytes + flushed.estimateBytes(keyspace.newView()));
+    }
+
+    /** For an entry that is about to be linked. If it fails, the entry is freed. */
+    private static void scheduleFields(Slice key, Entry entry) {
+        try {
+            entry.database().fields.advance(key, entry.earliestFieldMs());
+        } catch (OutOfSpace e) {
+            entry.free();
+            throw e;
+        }
     }
 
     /** Removes a key that goes of its own accord, which is no change by the running command. */

@@ -24,6 +24,7 @@ final class Digest {
     private static final List<String> TYPES = List.of("string", "list", "set", "zset", "hash", "module", "stream");
 
     private static final Slice EXPIRES = Slice.of("!!expire!!");
+    private static final Slice FIELD_EXPIRES = Slice.of("!!hexpire!!");
 
     private final MessageDigest sha1;
     private byte[] bytes = new byte[20];
@@ -91,6 +92,13 @@ final class Digest {
                     then(Slice.of(id.toString().replace('-', '.')));
                     words.forEach(Digest.this::then);
                 };
+            }
+
+            @Override
+            public void expiringField(Slice field, Slice value, long deadlineMs) {
+                Digest one = fresh().then(field).then(value);
+                one.with(FIELD_EXPIRES);
+                with(one);
             }
 
             @Override

@@ -9,6 +9,7 @@ import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Usage;
 import dev.kermes.server.types.Elements;
+import dev.kermes.server.types.Hash;
 import dev.kermes.server.types.StreamParts;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
@@ -36,7 +37,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
     static Slice dump(Entry entry, boolean compression) {
         ByteQueue bytes = new ByteQueue();
         RdbEncoder encoder = new RdbEncoder(bytes, compression, null);
-        encoder.writer.encoding(RdbTypes.encodingOf(entry.encoding()));
+        encoder.writer.encoding(RdbTypes.encodingOf(entry));
         entry.value().exportAll(encoder.counted(entry.type(), entry.value()));
         return Dump.finish(bytes);
     }
@@ -69,7 +70,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
         } else if (usage != null && usage.isTiming()) {
             writer.idle(usage.idleSeconds(entry));
         }
-        writer.key(RdbTypes.encodingOf(entry.encoding()), entry.key());
+        writer.key(RdbTypes.encodingOf(entry), entry.key());
         return counted(entry.type(), entry.value());
     }
 
@@ -99,6 +100,9 @@ final class RdbEncoder implements EntryEncoder, Elements {
     }
 
     private Elements counted(ValueType<?> type, Value value) {
+        if (value instanceof Hash hash && hash.earliestMs() != Hash.NEVER) {
+            return new ExpiringHashEncoder(writer, hash);
+        }
         if (type != ValueType.STRING && type != ValueType.STREAM) {
             writer.count(value.size());
         }

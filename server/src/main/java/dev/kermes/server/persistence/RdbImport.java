@@ -102,10 +102,11 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
             stream.field(field, value);
             return;
         }
-        if (expiresAtMs != Rdb.NONE) {
-            throw unloadable("is a hash whose fields expire, which Kermes does not have yet");
+        if (expiresAtMs == Rdb.NONE) {
+            value().field(field, value);
+        } else {
+            value().expiringField(field, value, expiresAtMs);
         }
-        value().field(field, value);
         elements++;
     }
 

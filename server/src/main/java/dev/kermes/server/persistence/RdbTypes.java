@@ -3,8 +3,10 @@ package dev.kermes.server.persistence;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbType;
+import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.types.Encoding;
+import dev.kermes.server.types.Hash;
 import dev.kermes.server.types.ValueType;
 import java.util.EnumMap;
 import java.util.Map;
@@ -34,12 +36,21 @@ final class RdbTypes {
         };
     }
 
+    static RdbEncoding encodingOf(Entry entry) {
+        return entry.earliestFieldMs() == Hash.NEVER ? encodingOf(entry.encoding()) : RdbEncoding.HASH_EXPIRING;
+    }
+
     /** The oldest version that holds every key, so that users can go back to their Redis. */
     static int versionFor(Keyspace keys) {
         int version = Rdb.PLAIN_VERSION;
         for (Encoding encoding : Encoding.values()) {
             if (keys.count(encoding) > 0) {
                 version = Math.max(version, encodingOf(encoding).sinceVersion());
+            }
+        }
+        for (int database = 0; database < keys.databaseCount(); database++) {
+            if (keys.fieldExpirer().hashCount(database) > 0) {
+                version = Math.max(version, RdbEncoding.HASH_EXPIRING.sinceVersion());
             }
         }
         return version;

@@ -51,7 +51,7 @@ class CatalogueCommandsTest {
                         .items()
                         .get(0);
                 if (expected.items().isEmpty()) {
-                    unknown.add(spec.name());
+                    unknown.add(spec.syntax().contains("FIELDS numfields") ? "field expiry" : spec.name());
                 } else if (!CHANGED_AFTER_7_0.contains(spec.name())
                         && !facts(actual).equals(facts(expected))) {
                     differences.add(facts(actual) + "\n" + facts(expected));
@@ -60,8 +60,8 @@ class CatalogueCommandsTest {
         }
         assertThat(String.join("\n", differences)).isEmpty();
         assertThat(unknown)
-                .allMatch(name ->
-                        name.matches("DEBUG .*|WAITAOF|CLUSTER MYSHARDID|DELEX|DELIFEQ|CLIENT (SETINFO|NO-TOUCH)"));
+                .allMatch(name -> name.matches(
+                        "DEBUG .*|WAITAOF|CLUSTER MYSHARDID|field expiry|DELEX|DELIFEQ|CLIENT (SETINFO|NO-TOUCH)"));
     }
 
     /** Name, arity, flags, key positions, ACL categories, and how the keys are used. */

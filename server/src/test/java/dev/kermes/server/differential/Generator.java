@@ -16,6 +16,9 @@ final class Generator {
     static final List<CommandSpec> DATA_COMMANDS = Catalogue.standard().all().stream()
             .filter(spec -> (spec.has(Flag.WRITE) || spec.has(Flag.READONLY)) && !spec.has(Flag.ADMIN))
             .filter(spec -> !spec.group().equals("scripting") && !spec.name().equals("LOLWUT"))
+            .filter(spec -> !spec.syntax().contains("FIELDS numfields")) // Redis 7.0 has no field expiry.
+            .filter(spec -> !spec.name().equals("MIGRATE")) // It would connect to whatever it was given.
+            .filter(spec -> !spec.name().equals("RESTORE-ASKING")) // It is RESTORE.
             .toList();
 
     /** These come more often, since so many other commands remove data. */

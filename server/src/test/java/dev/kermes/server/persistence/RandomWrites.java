@@ -62,6 +62,19 @@ final class RandomWrites {
             TYPE <k>
             SELECT <db>""".lines().toList();
 
+    /** Redis 7.0 cannot run or load these. */
+    private static final List<String> FIELD_EXPIRY = """
+            HPEXPIRE <h> <ms> FIELDS 3 1 2 <n>
+            HPEXPIRE <h> <ms> GT FIELDS 2 1 f
+            HEXPIRE <h> 0 FIELDS 2 2 <n>
+            HPERSIST <h> FIELDS 2 1 <n>
+            HSETEX <h> PX <ms> FIELDS 2 f <n> <n> <v>
+            HSETEX <h> KEEPTTL FIELDS 2 1 <v> 2 <v>
+            HGETEX <h> PX <ms> FIELDS 2 3 <n>
+            HGETDEL <h> FIELDS 2 3 <n>
+            HMGET <h> 1 2 f""".lines().toList();
+
+    private final List<String> writes = new ArrayList<>(WRITES);
     private final LongConsumer advanceMs;
     private final long shortestTtlMs;
     private final Client client;
@@ -70,6 +83,7 @@ final class RandomWrites {
 
     RandomWrites(TestServer server, long seed) {
         this(server.connect(), server.connect(), server::advanceMs, 1, seed);
+        writes.addAll(FIELD_EXPIRY);
     }
 
     /** For a server whose clock the test does not hold, so nothing expires. */
@@ -99,6 +113,9 @@ final class RandomWrites {
                     commands.add(start + key + pairs);
                 }
                 commands.add(expand("PEXPIRE <k> <ms>"));
+                if (key % 3 == 0 && writes.containsAll(FIELD_EXPIRY)) {
+                    commands.add(expand("HPEXPIRE h" + key + " <ms> FIELDS 3 1 <n> <n>"));
+                }
             }
             run(commands);
         }
@@ -137,7 +154,7 @@ final class RandomWrites {
     private List<String> someWrites() {
         List<String> commands = new ArrayList<>();
         for (int i = 0; i < 6; i++) {
-            commands.add(expand(WRITES.get(random.nextInt(WRITES.size()))));
+            commands.add(expand(writes.get(random.nextInt(writes.size()))));
         }
         if (random.nextInt(16) == 0) {
             commands.add(3, expand("SWAPDB <db> <db>"));

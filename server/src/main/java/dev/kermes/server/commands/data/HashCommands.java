@@ -1,5 +1,7 @@
 package dev.kermes.server.commands.data;
 
+import static dev.kermes.server.commands.data.FieldLookup.FIELDS;
+import static dev.kermes.server.commands.data.FieldLookup.PAIRS;
 import static dev.kermes.server.types.ValueType.HASH;
 
 import dev.kermes.protocol.Integers;
@@ -14,6 +16,8 @@ import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Elements;
 import dev.kermes.server.types.Hash;
 import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Commands on hashes. */
 final class HashCommands {
@@ -26,7 +30,7 @@ final class HashCommands {
             reply.ok();
         });
         handlers.add("HSETNX", HashCommands::hsetnx);
-        handlers.add("HDEL", Names.remover(HASH, Event.HDEL));
+        handlers.add("HDEL", HashCommands::hdel);
         handlers.add("HINCRBY", HashCommands::hincrby);
         handlers.add("HINCRBYFLOAT", HashCommands::hincrbyfloat);
         handlers.add("HGET", HashCommands::replyFields);
@@ -36,19 +40,23 @@ final class HashCommands {
         });
         handlers.add("HEXISTS", (args, keys, reply) -> reply.integer(valueLength(args, keys) >= 0));
         handlers.add("HSTRLEN", (args, keys, reply) -> reply.integer(Math.max(0, valueLength(args, keys))));
-        handlers.add("HLEN", (args, keys, reply) -> reply.integer(keys.sizeOf(args.get(1), HASH)));
+        handlers.add("HLEN", (args, keys, reply) -> reply.integer(hlen(args, keys)));
         handlers.add("HGETALL", (args, keys, reply) -> replyAll(true, true, args, keys, reply));
         handlers.add("HKEYS", (args, keys, reply) -> replyAll(true, false, args, keys, reply));
         handlers.add("HVALS", (args, keys, reply) -> replyAll(false, true, args, keys, reply));
-        handlers.add("HRANDFIELD", (args, keys, reply) -> Sampling.reply(HASH, "WITHVALUES", args, keys, reply));
+        handlers.add(
+                "HRANDFIELD",
+                (args, keys, reply) ->
+                        Sampling.reply(() -> toSample(args.get(1), keys), "WITHVALUES", args, keys, reply));
         handlers.add("HSCAN", (args, keys, reply) -> Scan.collection(HASH, args, keys, reply));
+        FieldExpiryCommands.register(handlers);
     }
 
     private static int putAll(Args args, Keyspace keys) {
         if (args.count() % 2 != 0) {
             throw args.wrongCount();
         }
-        try (Edit<Hash> edit = keys.editOrCreate(args.get(1), HASH)) {
+        try (Edit<Hash> edit = PAIRS.edit(args, keys)) {
             int added = 0;
             for (int i = 2; i < args.count(); i += 2) {
                 added += edit.value().put(args.get(i), args.get(i + 1)) ? 1 : 0;
@@ -59,7 +67,7 @@ final class HashCommands {
     }
 
     private static void hsetnx(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Hash> edit = keys.editOrCreate(args.get(1), HASH)) {
+        try (Edit<Hash> edit = PAIRS.edit(args, keys)) {
             boolean absent = edit.value().valueLength(args.get(2)) < 0;
             if (absent) {
                 edit.value().put(args.get(2), args.get(3));
@@ -69,15 +77,38 @@ final class HashCommands {
         }
     }
 
+    private static void hdel(Args args, Keyspace keys, RespWriter reply) {
+        // With the sweep stopped, HDEL and HLEN count what is stored, as Redis always does.
+        boolean exact = keys.fieldExpirer().isSweeping();
+        try (Edit<Hash> edit = exact ? FIELDS.edit(args, keys) : keys.edit(args.get(1), HASH)) {
+            reply.integer(Names.remove(edit, Event.HDEL, args));
+        }
+    }
+
+    private static long hlen(Args args, Keyspace keys) {
+        Hash hash = keys.read(args.get(1), HASH);
+        hash = keys.fieldExpirer().isSweeping() ? FieldLookup.live(hash, keys) : hash;
+        return hash == null ? 0 : hash.size();
+    }
+
+    private static @Nullable Hash toSample(Slice key, Keyspace keys) {
+        Hash hash = keys.read(key, HASH);
+        if (hash != null && keys.fieldExpirer().hasDue(hash)) {
+            keys.fieldExpirer().expireSome(key);
+            hash = FieldLookup.live(keys.find(key, HASH), keys);
+        }
+        return hash == null || hash.size() == 0 ? null : hash;
+    }
+
     private static void hincrby(Args args, Keyspace keys, RespWriter reply) {
         long increment = args.integer(3);
-        try (Edit<Hash> edit = keys.editOrCreate(args.get(1), HASH)) {
+        try (Edit<Hash> edit = PAIRS.edit(args, keys)) {
             Slice old = edit.value().get(args.get(2));
             if (old != null && !Integers.isInteger(old)) {
                 throw new Refusal("ERR hash value is not an integer");
             }
             long sum = Arithmetic.add(old == null ? 0 : Integers.parse(old), increment);
-            edit.value().put(args.get(2), Slice.of(sum));
+            edit.value().put(args.get(2), Slice.of(sum), edit.value().deadlineMs(args.get(2)));
             edit.changed(Event.HINCRBY);
             reply.integer(sum);
         }
@@ -90,31 +121,33 @@ final class HashCommands {
             throw new Refusal("ERR value is NaN or Infinity");
         }
         Slice sum;
-        try (Edit<Hash> edit = keys.editOrCreate(args.get(1), HASH)) {
+        long deadlineMs;
+        try (Edit<Hash> edit = PAIRS.edit(args, keys)) {
             Slice old = edit.value().get(args.get(2));
             BigDecimal value = old == null ? BigDecimal.ZERO : Arithmetic.decimal(old, "ERR hash value is not a float");
             sum = Arithmetic.add(value, increment);
-            edit.value().put(args.get(2), sum);
+            deadlineMs = edit.value().deadlineMs(args.get(2));
+            edit.value().put(args.get(2), sum, deadlineMs);
             edit.changed(Event.HINCRBYFLOAT);
         }
-        keys.effects().log("HSET", args.get(1), args.get(2), sum);
+        new FieldEffects(keys.effects(), args.get(1)).stored(List.of(args.get(2), sum), field -> deadlineMs);
         reply.bulk(sum);
     }
 
     private static void replyFields(Args args, Keyspace keys, RespWriter reply) {
-        Hash hash = keys.read(args.get(1), HASH);
+        Hash hash = FIELDS.read(args, keys);
         for (int i = 2; i < args.count() && !reply.queue().isDiscarding(); i++) {
             reply.bulkOrNull(hash == null ? null : hash.get(args.get(i)));
         }
     }
 
     private static int valueLength(Args args, Keyspace keys) {
-        Hash hash = keys.read(args.get(1), HASH);
+        Hash hash = FIELDS.read(args, keys);
         return hash == null ? -1 : hash.valueLength(args.get(2));
     }
 
     private static void replyAll(boolean fields, boolean values, Args args, Keyspace keys, RespWriter reply) {
-        Hash hash = keys.read(args.get(1), HASH);
+        Hash hash = FieldLookup.live(keys.read(args.get(1), HASH), keys);
         long size = hash == null ? 0 : hash.size();
         if (fields && values) {
             reply.map(size);

@@ -4,9 +4,9 @@ import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
-import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.types.Named;
 import dev.kermes.server.types.ValueType;
+import org.jspecify.annotations.Nullable;
 
 /** What the commands on hashes, sets and sorted sets have in common. */
 final class Names {
@@ -14,18 +14,20 @@ final class Names {
 
     /** The handler of {@code COMMAND key name [name ...]}, which removes them and counts those that were there. */
     static Handlers.Handler remover(ValueType<? extends Named> type, Event event) {
-        return (args, keys, reply) -> reply.integer(remove(type, event, args, keys));
+        return (args, keys, reply) -> {
+            try (Edit<? extends Named> edit = keys.edit(args.get(1), type)) {
+                reply.integer(remove(edit, event, args));
+            }
+        };
     }
 
-    private static int remove(ValueType<? extends Named> type, Event event, Args args, Keyspace keys) {
+    static int remove(@Nullable Edit<? extends Named> edit, Event event, Args args) {
         int removed = 0;
-        try (Edit<? extends Named> edit = keys.edit(args.get(1), type)) {
-            for (int i = 2; edit != null && i < args.count(); i++) {
-                removed += edit.value().remove(args.get(i)) ? 1 : 0;
-            }
-            if (edit != null && removed > 0) {
-                edit.changed(event, removed);
-            }
+        for (int i = 2; edit != null && i < args.count(); i++) {
+            removed += edit.value().remove(args.get(i)) ? 1 : 0;
+        }
+        if (edit != null && removed > 0) {
+            edit.changed(event, removed);
         }
         return removed;
     }

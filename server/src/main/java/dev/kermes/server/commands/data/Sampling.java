@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Picks elements at random, for HRANDFIELD, SRANDMEMBER, ZRANDMEMBER and SPOP. */
@@ -24,8 +25,13 @@ final class Sampling {
     /** The handler of {@code COMMAND key [count [OPTION]]}, where the option adds values and may not exist. */
     static void reply(
             ValueType<? extends Named> type, @Nullable String option, Args args, Keyspace keys, RespWriter reply) {
+        reply(() -> keys.read(args.get(1), type), option, args, keys, reply);
+    }
+
+    static void reply(
+            Supplier<@Nullable Named> lookup, @Nullable String option, Args args, Keyspace keys, RespWriter reply) {
         if (args.count() == 2) {
-            Named value = keys.read(args.get(1), type);
+            Named value = lookup.get();
             if (value == null) {
                 reply.nullBulk();
             } else {
@@ -44,7 +50,7 @@ final class Sampling {
         if (withValues && Math.abs(count) > Long.MAX_VALUE / 2) {
             throw outOfRange();
         }
-        Named value = keys.read(args.get(1), type);
+        Named value = lookup.get();
         ElementReplies items = new ElementReplies(reply, withValues);
         if (value == null) {
             reply.array(0);

@@ -20,6 +20,7 @@ final class Scan implements Elements {
     private static final int FULL_STEP = 64;
 
     private final RespWriter found = new RespWriter(new ByteQueue());
+    private final Keyspace keys;
     private long foundCount;
     private long seen;
     private @Nullable Glob pattern;
@@ -27,7 +28,8 @@ final class Scan implements Elements {
     private int count = 10;
     private boolean withValues = true;
 
-    private Scan(Args args, int firstOption) {
+    private Scan(Args args, int firstOption, Keyspace keys) {
+        this.keys = keys;
         for (int i = firstOption; i < args.count(); i++) {
             boolean hasNext = i + 1 < args.count();
             if (args.is(i, "COUNT") && hasNext) {
@@ -53,7 +55,7 @@ final class Scan implements Elements {
 
     static void keys(Args args, Keyspace keys, RespWriter reply) {
         long start = cursor(args, 1);
-        Scan scan = new Scan(args, 2);
+        Scan scan = new Scan(args, 2, keys);
         String type = scan.type == null ? null : Args.excerpt(scan.type);
         scan.run(
                 start,
@@ -78,7 +80,7 @@ final class Scan implements Elements {
             reply.array(0);
             return;
         }
-        Scan scan = new Scan(args, 3);
+        Scan scan = new Scan(args, 3, keys);
         scan.run(start, value.size(), cursor -> value.export(cursor, scan.wanted(), scan), reply);
     }
 
@@ -90,6 +92,15 @@ final class Scan implements Elements {
     @Override
     public void field(Slice field, Slice value) {
         offer(field, withValues ? value : null);
+    }
+
+    @Override
+    public void expiringField(Slice field, Slice value, long deadlineMs) {
+        if (keys.hasPassed(deadlineMs)) {
+            seen++;
+        } else {
+            field(field, value);
+        }
     }
 
     @Override

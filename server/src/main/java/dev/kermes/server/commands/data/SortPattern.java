@@ -6,6 +6,8 @@ import static dev.kermes.server.types.ValueType.STRING;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.types.Hash;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,10 +44,15 @@ final class SortPattern {
         if (!hasStar) {
             return itself ? element : null;
         }
-        Entry entry = keys.read(Slice.of(prefix + element + suffix));
+        Slice key = Slice.of(prefix + element + suffix);
+        Entry entry = keys.read(key);
         if (entry == null || entry.type() != (field == null ? STRING : HASH)) {
             return null;
         }
-        return field == null ? entry.as(STRING).bytes() : entry.as(HASH).get(field);
+        if (field == null) {
+            return entry.as(STRING).bytes();
+        }
+        Hash hash = FieldLookup.read(key, entry.as(HASH), List.of(field), keys);
+        return hash == null ? null : hash.get(field);
     }
 }

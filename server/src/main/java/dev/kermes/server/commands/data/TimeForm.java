@@ -15,6 +15,9 @@ enum TimeForm {
 
     private static final TimeForm[] ALL = values();
 
+    /** The latest deadline that a command can give a field. */
+    private static final long LAST_FIELD_MS = (1L << 46) - 1;
+
     private final long unitMs;
     private final boolean relative;
 
@@ -48,6 +51,22 @@ enum TimeForm {
         } catch (ArithmeticException overflow) {
             throw invalid(args);
         }
+    }
+
+    long fieldDeadlineMs(Args args, int index, Keyspace keys) {
+        if (args.integer(index) < 0) {
+            throw new Refusal("ERR invalid expire time, must be >= 0");
+        }
+        long deadlineMs = deadlineMs(args, index, keys);
+        if (deadlineMs > LAST_FIELD_MS) {
+            throw invalid(args);
+        }
+        return deadlineMs;
+    }
+
+    /** As {@link #show}, in the way of the commands on fields. */
+    long showRoundedUp(long deadlineMs, Keyspace keys) {
+        return (deadlineMs - (relative ? keys.nowMs() : 0) + unitMs - 1) / unitMs;
     }
 
     /** A deadline in this form, to the nearest unit. */

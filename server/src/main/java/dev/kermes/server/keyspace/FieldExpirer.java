@@ -1,0 +1,122 @@
+package dev.kermes.server.keyspace;
+
+import static dev.kermes.server.types.ValueType.HASH;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.types.Hash;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/**
+ * Removes the fields of hashes whose time has passed: those that a command names, and the others in a sweep that each
+ * tick starts. The sweep takes hashes and their fields in the order of their deadlines, and reads nothing that is not due.
+ */
+public final class FieldExpirer {
+    private static final int STEP_FIELDS = 256;
+
+    private final Keyspace keyspace;
+    private boolean sweeping = true;
+
+    /** The database being swept; the count of databases between sweeps. */
+    private int number;
+
+    /** How many of its due hashes are left for the next sweep. */
+    private long skipped;
+
+    FieldExpirer(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    /** The number of hashes in a database that have a field with a deadline. */
+    public long hashCount(int database) {
+        return keyspace.database(database).fields.size();
+    }
+
+    /** False while DEBUG has stopped the sweep, to show what is still stored. */
+    public boolean isSweeping() {
+        return sweeping;
+    }
+
+    public boolean hasDue(Hash hash) {
+        long earliestMs = hash.earliestMs();
+        return earliestMs != Hash.NEVER && keyspace.hasPassed(earliestMs);
+    }
+
+    /** Whether a read must leave a hash's due fields: the data is to stay still, or a snapshot would write it at once. */
+    public boolean mustWaitFor(Slice key) {
+        return mustWaitFor(keyspace.selected(), key);
+    }
+
+    /** Removes those of these fields that are due. Views of the key are stale afterwards. */
+    public void expire(Slice key, List<Slice> fields) {
+        Hash hash = keyspace.find(key, HASH);
+        List<Slice> due = fields.stream()
+                .filter(field -> hash != null && keyspace.hasPassed(hash.deadlineMs(field)))
+                .toList();
+        if (!due.isEmpty()) {
+            remove(keyspace.selected(), key, (from, removed) -> {
+                for (Slice field : due) {
+                    if (from.remove(field)) {
+                        removed.add(field);
+                    }
+                }
+            });
+        }
+    }
+
+    /** Takes one step of the sweep for a hash. Views of the key are stale afterwards. */
+    public void expireSome(Slice key) {
+        expireSome(keyspace.selected(), key);
+    }
+
+    void setSweeping(boolean sweeping) {
+        this.sweeping = sweeping;
+    }
+
+    void startSweep() {
+        if (number == keyspace.databaseCount()) {
+            number = 0;
+        }
+    }
+
+    boolean step() {
+        for (; number < keyspace.databaseCount(); number++, skipped = 0) {
+            FieldSchedule schedule = keyspace.database(number).fields;
+            keyspace.thaw();
+            Slice key = schedule.size() == 0 ? null : schedule.due(skipped, keyspace.nowMs());
+            if (key != null) {
+                skipped += expireSome(number, key) ? 0 : 1;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean mustWaitFor(int database, Slice key) {
+        Snapshot snapshot = keyspace.snapshot();
+        return keyspace.isStill() || (snapshot != null && snapshot.mustWaitFor(database, key));
+    }
+
+    private boolean expireSome(int database, Slice key) {
+        return !mustWaitFor(database, key)
+                && remove(
+                        database,
+                        key,
+                        (from, removed) -> from.removeBefore(keyspace.nowMs(), STEP_FIELDS, removed::add));
+    }
+
+    /** The remover takes fields out of the hash and lists them. Returns false if the key is there and lost none. */
+    private boolean remove(int database, Slice key, BiConsumer<Hash, List<Slice>> remover) {
+        Entry entry = keyspace.find(database, key);
+        if (entry == null || !entry.encoding().hasFieldDeadlines()) {
+            keyspace.database(database).fields.remove(key);
+            return true;
+        }
+        List<Slice> removed = new ArrayList<>();
+        keyspace.writes.before(entry);
+        remover.accept(entry.as(HASH), removed);
+        keyspace.writes.finishFieldExpiry(database, key, entry, removed);
+        return !removed.isEmpty();
+    }
+}

@@ -1,0 +1,152 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.memory.Steps;
+import dev.kermes.server.types.Cell;
+import dev.kermes.server.types.Elements;
+import dev.kermes.server.types.Encoding;
+import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.Limits;
+import dev.kermes.server.types.ScoredSet;
+import dev.kermes.server.types.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The hashes of one database that have a field with a deadline: a sorted set of their keys, scored by the first such
+ * deadline. It goes by name, so entries can move, and it takes no memory while it is empty.
+ *
+ * <p>A hash is entered before it gets the deadline, since that can fail. So if memory runs out, the schedule may name a
+ * hash too early, but never too late.
+ */
+final class FieldSchedule {
+    private final Store store;
+    private long releaseCursor;
+    private @Nullable ScoredSet releasing;
+
+    FieldSchedule(Memory memory) {
+        Limits neverPacked = new Limits();
+        neverPacked.zsetMaxListpackEntries = 0;
+        store = new Store(memory, neverPacked);
+    }
+
+    long size() {
+        return store.block == 0 ? 0 : keys().size();
+    }
+
+    /** Makes sure that a hash is due no later than this. If it fails, nothing changed. */
+    void advance(Slice key, long deadlineMs) {
+        if (deadlineMs != Hash.NEVER && !(keys().score(key) <= (double) deadlineMs)) {
+            keys().put(key, (double) deadlineMs);
+        }
+    }
+
+    /** Notes the first deadline that a hash has after a change, which may be {@link Hash#NEVER}. Never fails. */
+    void settle(Slice key, long earliestMs) {
+        if (earliestMs == Hash.NEVER) {
+            remove(key);
+            return;
+        }
+        try {
+            keys().put(key, (double) earliestMs);
+        } catch (OutOfSpace e) {
+            // It stays under the earlier time.
+        }
+    }
+
+    void remove(Slice key) {
+        if (store.block != 0 && keys().remove(key) && size() == 0) {
+            Steps.finish(keys()::release);
+            store.free();
+        }
+    }
+
+    /** The key of this rank, if there is one and it was due before now. */
+    @Nullable
+    Slice due(long rank, long nowMs) {
+        List<Slice> found = new ArrayList<>();
+        keys().range(rank, rank < size() ? 1 : 0, false, new Elements() {
+            @Override
+            public void scored(Slice key, double deadlineMs) {
+                if (deadlineMs < (double) nowMs) {
+                    found.add(key.copy());
+                }
+            }
+        });
+        return found.isEmpty() ? null : found.get(0);
+    }
+
+    /** One of the {@link Steps} of compaction. */
+    long compact(long cursor) {
+        if (store.block == 0) {
+            return 0;
+        }
+        store.block = store.memory().relocate(store.block);
+        return keys().compact(cursor);
+    }
+
+    /** Frees some blocks. Returns whether any are left. */
+    boolean releaseSome() {
+        if (store.block != 0) {
+            releasing = releasing == null ? keys() : releasing;
+            releaseCursor = releasing.release(releaseCursor);
+            if (releaseCursor == 0) {
+                store.free();
+            }
+        }
+        return store.block != 0;
+    }
+
+    private ScoredSet keys() {
+        return ValueType.SORTED_SET.view(store);
+    }
+
+    /** A cell in a block of its own, or in none while its length is 0. */
+    private static final class Store extends Cell {
+        long block;
+        private int length;
+        private Encoding encoding = ValueType.SORTED_SET.firstEncoding();
+
+        Store(Memory memory, Limits limits) {
+            super(memory, limits);
+        }
+
+        @Override
+        public long address() {
+            return block;
+        }
+
+        @Override
+        public int length() {
+            return length;
+        }
+
+        @Override
+        public void resize(int newLength) {
+            block = block == 0
+                    ? memory().allocate(newLength)
+                    : memory().resize(block, Math.min(length, newLength), newLength);
+            length = newLength;
+        }
+
+        @Override
+        public Encoding encoding() {
+            return encoding;
+        }
+
+        @Override
+        public void setEncoding(Encoding encoding) {
+            this.encoding = encoding;
+        }
+
+        void free() {
+            memory().free(block);
+            block = 0;
+            length = 0;
+            encoding = ValueType.SORTED_SET.firstEncoding();
+        }
+    }
+}

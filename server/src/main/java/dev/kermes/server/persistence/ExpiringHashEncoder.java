@@ -1,0 +1,33 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbWriter;
+import dev.kermes.server.types.Elements;
+import dev.kermes.server.types.Hash;
+
+/** Writes a hash of which some field has a deadline, in the RDB format of Redis 7.4. */
+final class ExpiringHashEncoder implements Elements {
+    private final RdbWriter writer;
+    private final long earliestMs;
+
+    /** Writes what comes before the fields. */
+    ExpiringHashEncoder(RdbWriter writer, Hash hash) {
+        this.writer = writer;
+        earliestMs = hash.earliestMs();
+        writer.earliestFieldExpiry(earliestMs);
+        writer.count(hash.size());
+    }
+
+    @Override
+    public void field(Slice field, Slice value) {
+        expiringField(field, value, Rdb.NONE);
+    }
+
+    @Override
+    public void expiringField(Slice field, Slice value, long deadlineMs) {
+        writer.fieldExpiry(deadlineMs, earliestMs);
+        writer.string(field);
+        writer.string(value);
+    }
+}
