@@ -7,12 +7,17 @@ import java.util.List;
 public final class Stats {
     public long connectionsReceived;
     public long connectionsRejected;
+    public long reads;
+    public long writes;
     public long inputBytes;
     public long outputBytes;
     public long queryLimitDrops;
     public long outputLimitDrops;
     public long evictedClients;
     long commands;
+
+    /** The time spent in commands that came straight from clients, with those that they ran. */
+    long commandNs;
 
     private final List<Runnable> resetters = new ArrayList<>();
 
@@ -30,6 +35,9 @@ public final class Stats {
         outputLimitDrops = 0;
         evictedClients = 0;
         commands = 0;
+        commandNs = 0;
+        reads = 0;
+        writes = 0;
         resetters.forEach(Runnable::run);
     }
 }

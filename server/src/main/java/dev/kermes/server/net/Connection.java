@@ -75,6 +75,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
         ByteBuf received = (ByteBuf) message;
         try {
             int count = received.readableBytes();
+            connections.stats.reads++;
             connections.stats.inputBytes += count;
             if (!dropped && !session.isClosing() && connections.limits.allowsInput(this, count)) {
                 inbox.add(received);
@@ -130,6 +131,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
                     parser.limitToStranger();
                 }
                 int count = batch.fill(parser, inbox, session.database());
+                dispatcher.setBackToBack(true);
                 if (!run(batch, count, dispatcher)) {
                     parser.reset(); // It may have looked beyond the request that comes next now.
                     return;
@@ -144,6 +146,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
         } finally {
             inbox.pinned = false;
             runningBytes = 0;
+            dispatcher.setBackToBack(false);
             inbox.rewindIfEmpty();
         }
     }
@@ -176,6 +179,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             connections.stats.outputBytes += size;
             channel.write(buffer, channel.voidPromise());
         } while (!replies.isEmpty() && channel.isWritable());
+        connections.stats.writes++;
         lastSentMs = nowMs;
         channel.flush();
     }
