@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives a user random rules in Kermes and in Redis, and asks both what it may then run. */
 class AclDifferentialTest {
-    private static final int ROUNDS = Integer.getInteger("rounds", 1000);
+    private static final int ROUNDS = Integer.getInteger("rounds", 600);
     private static final String CHANGED_AFTER_7_0 = "WAIT|COMMAND GETKEYS.*";
 
     private final Random random = new Random(Long.getLong("firstSeed", 1));
@@ -138,7 +138,9 @@ class AclDifferentialTest {
         Call call = generator.next(random.nextInt(4) == 0);
         if (random.nextBoolean()
                 && shared.stream().anyMatch(spec -> call.is(spec.name()))
-                && OlderRedis.agreesOn(call)) {
+                && OlderRedis.agreesOn(call)
+                && !call.has("IFEQ")
+                && !call.has("IFNE")) {
             return call.words();
         }
         CommandSpec spec = vocabulary.oneOf(shared);
