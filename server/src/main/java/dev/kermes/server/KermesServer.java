@@ -3,12 +3,14 @@ package dev.kermes.server;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.memory.Memory;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 
 /**
  * A server on a thread of its own. A JVM can hold many. The methods that wait throw {@link BadSetting}, with one line
@@ -18,14 +20,20 @@ public final class KermesServer implements AutoCloseable {
     private final CompletableFuture<Server> made = new CompletableFuture<>();
     private final CompletableFuture<Integer> ready = new CompletableFuture<>();
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+    private volatile boolean started;
 
     private KermesServer() {}
 
     /** Returns at once, while the server starts. */
     public static KermesServer launch(Config config, Host host) {
+        return launch(config, host, () -> {});
+    }
+
+    /** {@code listening} runs once the ports are this server's, before it loads the data. */
+    static KermesServer launch(Config config, Host host, Runnable listening) {
         KermesServer server = new KermesServer();
         // Netty's buffer pools are fast only on a thread of its own kind.
-        new FastThreadLocalThread(() -> server.run(config, host), "kermes").start();
+        new FastThreadLocalThread(() -> server.run(config, host, listening), "kermes").start();
         return server;
     }
 
@@ -34,10 +42,20 @@ public final class KermesServer implements AutoCloseable {
         return join(ready);
     }
 
+    /** Waits likewise. Returns false if the server was told to stop before it was ready. */
+    boolean awaitStart() {
+        port();
+        return started;
+    }
+
     /** Asks the server to stop as SHUTDOWN does. If it cannot save the data, it keeps running unless forced. */
     public void requestShutdown(boolean force) {
+        requestShutdown(() -> force ? ShutdownOptions.FORCED : ShutdownOptions.DEFAULT);
+    }
+
+    void requestShutdown(Supplier<ShutdownOptions> options) {
         if (!stopped.isDone()) {
-            join(made).requestShutdown(force);
+            join(made).requestShutdown(options);
         }
     }
 
@@ -52,11 +70,13 @@ public final class KermesServer implements AutoCloseable {
         awaitStop();
     }
 
-    private void run(Config config, Host host) {
+    private void run(Config config, Host host, Runnable listening) {
         try (Memory memory = new Memory(host.memoryBudget(), new SecureRandom().nextLong());
                 Server server = new Server(config, host, memory)) {
             made.complete(server);
-            boolean started = server.start();
+            server.listen();
+            listening.run();
+            started = server.start();
             ready.complete(server.port());
             if (started) {
                 server.serve();

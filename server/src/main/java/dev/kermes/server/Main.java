@@ -1,34 +1,38 @@
 package dev.kermes.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.kermes.protocol.Version;
-import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ConfigReader;
+import dev.kermes.server.config.Setting;
+import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.memory.Budget;
+import dev.kermes.server.process.Daemon;
+import dev.kermes.server.process.LogOutput;
+import dev.kermes.server.process.OomScore;
+import dev.kermes.server.process.PidFile;
+import dev.kermes.server.process.Signals;
+import dev.kermes.server.process.Supervisor;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 
 /** The kermes-server program. */
 public final class Main {
     private static final String USAGE = """
-            Usage: kermes-server [FILE | -] [--directive value ...]
+            Usage: kermes-server [FILE] [--directive value ...] [-]
                    kermes-server --version | --help
 
-            FILE is a redis.conf, and - reads one from standard input. Options override it.
+            FILE is a redis.conf, and - reads more of one from standard input. Options override both.
 
               kermes-server --port 7000 --dir /var/lib/kermes
               kermes-server /etc/redis/redis.conf --appendfsync always
@@ -41,7 +45,6 @@ public final class Main {
             case "-h", "--help" -> System.out.println(USAGE);
             case "-v", "--version" ->
                 System.out.println("Kermes server v=" + Version.KERMES + " redis_version=" + Version.REDIS);
-            // Halting skips the hook that signals start, and gives them this status too.
             default -> Runtime.getRuntime().halt(serve(List.of(arguments)));
         }
     }
@@ -50,70 +53,66 @@ public final class Main {
         Log log = null;
         try {
             Config config = ConfigReader.read(arguments, System.in);
-            Log opened = new Log(logLines(config), InstantSource.system());
-            log = isSet(config.logfile.get()) ? opened : null;
-            run(config, opened);
+            log = LogOutput.open(config);
+            Supervisor supervisor = new Supervisor(config.supervised.get(), System.getenv(), log);
+            if (config.daemonize.get() && !supervisor.isPresent() && !Daemon.isChild()) {
+                return spawnDaemon(config, arguments);
+            }
+            run(config, supervisor, log);
             return 0;
         } catch (BadSetting | IOException e) {
-            String reason = e instanceof IOException io ? DataFiles.describe(io) : ((BadSetting) e).reason();
-            System.err.println("kermes-server: " + Log.oneLine(reason));
+            String reason = BadSetting.reasonOf(e);
             if (log != null) {
                 log.warning(reason);
             }
+            System.err.println("kermes-server: " + Log.oneLine(reason));
         } catch (RuntimeException | Error bug) {
+            if (log != null) {
+                log.bug("Internal error", bug);
+            }
             System.err.println("kermes-server has stopped on an internal error.");
             Thread.currentThread().getUncaughtExceptionHandler().uncaughtException(Thread.currentThread(), bug);
         }
         return 1;
     }
 
-    private static void run(Config config, Log log) throws IOException {
-        Path pidfile = config.dir.get().resolve(config.pidfile.get());
-        boolean hasPidfile = isSet(config.pidfile.get());
-        KermesServer server = KermesServer.launch(
-                config, new Host(Budget.bytes(), InstantSource.system(), log, FileSystems.getDefault(), true));
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> stopOnSignal(server, log)));
-        server.port();
-        try {
-            if (hasPidfile) {
-                Files.writeString(pidfile, ProcessHandle.current().pid() + "\n");
-            }
-        } catch (IOException e) {
-            log.warning("Failed to write PID file: " + DataFiles.describe(e));
-            hasPidfile = false;
+    /** A pipe can be read only once, so the child gets what came through it as its input. */
+    private static int spawnDaemon(Config config, List<String> arguments) throws IOException {
+        List<String> again = new ArrayList<>(arguments);
+        if (config.file() == null && !again.get(0).startsWith("-") && Files.exists(Path.of(again.get(0)))) {
+            again.set(0, "-");
         }
-        server.awaitStop();
-        if (hasPidfile) {
-            Files.deleteIfExists(pidfile);
+        return Daemon.spawn(Main.class, again, config.pipedText().getBytes(ISO_8859_1));
+    }
+
+    private static void run(Config config, Supervisor supervisor, Log log) throws IOException {
+        OomScore.follow(config, log);
+        supervisor.starting();
+        PidFile pidFile = new PidFile(config.locate(config.pidfile), log);
+        Host host = new Host(Budget.bytes(), InstantSource.system(), log, FileSystems.getDefault(), true);
+        KermesServer server = KermesServer.launch(config, host, pidFile::write);
+        Signals.handle(config, log, options -> keepAskingToStop(server, options));
+        boolean started = false;
+        try {
+            started = server.awaitStart();
+            if (started) {
+                supervisor.ready();
+                if (Daemon.isChild()) {
+                    Daemon.detach();
+                }
+            }
+            server.awaitStop();
+            supervisor.stopping();
+        } finally {
+            pidFile.remove(!started);
         }
     }
 
-    /** Never returns: the JVM lives while a hook runs, and the main thread halts it once the data is safe. */
-    private static void stopOnSignal(KermesServer server, Log log) {
-        log.warning("Received a signal, scheduling shutdown...");
+    /** The server refuses while it cannot keep its data, and whoever sent the signal may not send another. */
+    private static void keepAskingToStop(KermesServer server, Setting<ShutdownOptions> options) {
         while (true) {
-            server.requestShutdown(false);
+            server.requestShutdown(options::get);
             LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(5));
         }
-    }
-
-    private static Consumer<String> logLines(Config config) throws IOException {
-        if (!isSet(config.logfile.get())) {
-            return new PrintStream(System.out, true, UTF_8)::println;
-        }
-        Path file = config.dir.get().resolve(config.logfile.get());
-        Files.writeString(file, "", CREATE, APPEND);
-        // Opened for each line, so that the file can be rotated.
-        return line -> {
-            try {
-                Files.writeString(file, line + "\n", CREATE, APPEND);
-            } catch (IOException e) {
-                System.err.println(line);
-            }
-        };
-    }
-
-    private static boolean isSet(Path path) {
-        return !path.toString().isEmpty();
     }
 }

@@ -7,6 +7,7 @@ import dev.kermes.server.commands.Dispatcher;
 import dev.kermes.server.commands.MemoryControl;
 import dev.kermes.server.commands.data.DataCommands;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
@@ -20,6 +21,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
 
 /** Wires the parts of one server together. It belongs to the thread that made it, unless a method says otherwise. */
 final class Server implements Closeable, Persistence.Loop {
@@ -33,6 +36,7 @@ final class Server implements Closeable, Persistence.Loop {
         this.config = config;
         log = host.log();
         config.loglevel.follow(log::setLevel);
+        config.hideUserDataFromLog.follow(log::setHidesUserData);
         Limits limits = new Limits();
         Keyspace keys = new Keyspace(
                 memory, limits, host.clock(), config.databases.get().intValue());
@@ -51,6 +55,7 @@ final class Server implements Closeable, Persistence.Loop {
         commands.info.add("Server", fields -> {
             fields.put("tcp_port", loop.port());
             fields.put("multiplexing_api", loop.transport());
+            fields.put("config_file", Log.oneLine(Objects.toString(config.file(), "")));
         });
         upkeep = new ArrayList<>(List.of(dispatcher, connections, expirer, persistence));
         upkeep.addAll(memoryControl.upkeep());
@@ -59,9 +64,12 @@ final class Server implements Closeable, Persistence.Loop {
         }
     }
 
-    /** Listens, and loads the data. Returns false if the server was told to stop meanwhile. */
-    boolean start() throws IOException {
+    void listen() throws IOException {
         loop.listen(log);
+    }
+
+    /** Loads the data. Returns false if the server was told to stop meanwhile. */
+    boolean start() throws IOException {
         log.notice("Kermes " + Version.KERMES + ", port " + loop.port() + ", " + loop.transport() + ", PID: "
                 + ProcessHandle.current().pid());
         if (!config.givenInVain().isEmpty()) {
@@ -83,9 +91,9 @@ final class Server implements Closeable, Persistence.Loop {
         return loop.port();
     }
 
-    /** Asks for what SHUTDOWN does. Any thread may call this. */
-    void requestShutdown(boolean force) {
-        loop.execute(() -> persistence.shutDown(force));
+    /** Asks for what SHUTDOWN does. Any thread may call this, and the server's own asks for the options. */
+    void requestShutdown(Supplier<ShutdownOptions> options) {
+        loop.execute(() -> persistence.shutDown(options.get()));
     }
 
     @Override

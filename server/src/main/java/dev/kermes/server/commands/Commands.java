@@ -66,7 +66,7 @@ public final class Commands {
         Diagnosis.register(this, config, keys, meter);
         new ConnectionCommands(keys, users, sessions).register(handlers);
         new ClientCommands(keys, users, sessions, blocking).register(handlers);
-        new ConfigCommands(config, stats).register(handlers);
+        new ConfigCommands(config, keys, stats, log).register(handlers);
         new CatalogueCommands(names).register(handlers);
         DebugCommands.register(handlers, expirer, log);
         handlers.add("TIME", (args, keyspace, reply) -> {

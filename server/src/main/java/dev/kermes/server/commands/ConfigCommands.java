@@ -5,27 +5,38 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Change;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.config.ConfigWriter;
 import dev.kermes.server.config.Setting;
 import dev.kermes.server.config.Setting.Trait;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.log.Log;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
 /** CONFIG and its subcommands. */
 final class ConfigCommands {
     private final Config config;
+    private final Keyspace keys;
     private final Stats stats;
+    private final Log log;
 
-    ConfigCommands(Config config, Stats stats) {
+    ConfigCommands(Config config, Keyspace keys, Stats stats, Log log) {
         this.config = config;
+        this.keys = keys;
         this.stats = stats;
+        this.log = log;
     }
 
     void register(Handlers handlers) {
         handlers.add("CONFIG GET", this::get);
         handlers.addForSession("CONFIG SET", this::set);
+        handlers.add("CONFIG REWRITE", (args, keys, reply) -> rewrite(false, reply));
+        handlers.add("DEBUG CONFIG-REWRITE-FORCE-ALL", (args, keys, reply) -> rewrite(true, reply));
         handlers.add("CONFIG RESETSTAT", (args, keys, reply) -> {
             stats.reset();
             keys.counters().reset();
@@ -73,17 +84,42 @@ final class ConfigCommands {
                 throw failure(args.text(i), e.reason());
             }
         }
+        List<String> namedBefore = config.givenInVain();
         try {
             change.apply();
         } catch (Change.Failed e) {
             throw failure(e.name(), e.reason());
         }
+        for (String name : config.givenInVain()) {
+            if (!namedBefore.contains(name)) {
+                log.notice("This directive has no effect in Kermes: " + name);
+            }
+        }
+        reply.ok();
+    }
+
+    private void rewrite(boolean withDefaults, RespWriter reply) {
+        Path file = config.file();
+        if (file == null) {
+            throw new Refusal("ERR The server is running without a config file");
+        }
+        try {
+            ConfigWriter.rewrite(config, file, withDefaults);
+        } catch (BadSetting | IOException e) {
+            String reason = BadSetting.reasonOf(e);
+            log.warning("CONFIG REWRITE failed: " + reason);
+            throw new Refusal("ERR Rewriting config file: " + Log.oneLine(reason));
+        }
+        log.notice("CONFIG REWRITE executed with success.");
         reply.ok();
     }
 
     private void checkAccess(Setting<?> setting, Session session) {
         if (setting.is(Trait.PROTECTED) && !session.isPermitted(config.enableProtectedConfigs.get())) {
             throw new BadSetting("can't set protected config");
+        }
+        if (setting.is(Trait.AFTER_LOADING) && keys.isLoading()) {
+            throw new Refusal("LOADING Redis is loading the dataset in memory");
         }
         if (setting.is(Trait.AT_START)) {
             throw new BadSetting("can't set immutable config");

@@ -20,6 +20,7 @@ import static dev.kermes.server.config.Setting.Trait.SECRET;
 
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table of directives, with one server's values. It feeds the config file, the command line, CONFIG and the manual.
@@ -296,11 +297,8 @@ public final class Config extends DirectiveTable {
                     "local0",
                     "`user`, or `local0` to `local7`")
             .with(AT_START);
-    public final Setting<Boolean> hideUserDataFromLog = diagnosis.add(
-            "hide-user-data-from-log",
-            YES_NO.only("no", "Kermes cannot do this yet"),
-            "no",
-            "Keep keys and values out of the log");
+    public final Setting<Boolean> hideUserDataFromLog =
+            diagnosis.add("hide-user-data-from-log", YES_NO, "no", "Keep keys and values out of the log");
     public final Setting<Long> slowlogLogSlowerThan = diagnosis.add(
             "slowlog-log-slower-than",
             integer(-1, Long.MAX_VALUE),
@@ -323,10 +321,7 @@ public final class Config extends DirectiveTable {
 
     private final Section process = section("The process");
     public final Setting<Boolean> daemonize = process.add(
-                    "daemonize",
-                    YES_NO.only("no", "Kermes cannot run in the background yet"),
-                    "no",
-                    "Run in the background. The command returns once the server is ready")
+                    "daemonize", YES_NO, "no", "Run in the background. The command returns once the server is ready")
             .with(AT_START);
     public final Setting<Path> pidfile = process.add(
                     "pidfile", PATH, "", "A file that holds the process's id while it runs")
@@ -357,6 +352,11 @@ public final class Config extends DirectiveTable {
 
     public Config() {
         RedisOnly.addTo(this);
+    }
+
+    /** The file that a setting names, within {@code dir} unless its path is absolute. Null if it names none. */
+    public @Nullable Path locate(Setting<Path> setting) {
+        return setting.get().toString().isEmpty() ? null : dir.get().resolve(setting.get());
     }
 
     /** What {@code maxmemory-clients} comes to. It changes with {@code maxmemory} too, and 0 means that none is set. */

@@ -38,17 +38,11 @@ public final class ConfigReader {
             options.remove(options.get(0).equals(STANDARD_INPUT) ? 0 : options.size() - 1);
         }
         if (!options.isEmpty() && !options.get(0).startsWith("--")) {
-            Path file = Format.path(Format.bytesOf(options.remove(0)));
-            if (reader.include(file) == 0) {
-                throw new BadSetting("No config file matches " + file);
-            }
-            if (Files.isRegularFile(file)) {
-                reader.config.setFile(file.toAbsolutePath());
-            }
+            reader.readMainFile(Format.path(Format.bytesOf(options.remove(0))));
         }
         if (readsInput) {
             Path name = Path.of("standard input");
-            reader.readText(name, ConfigFiles.read(input, name));
+            reader.readPiped(name, ConfigFiles.read(input, name));
         }
         for (int at = 0; at < options.size(); ) {
             at = reader.readOption(options, at);
@@ -84,6 +78,23 @@ public final class ConfigReader {
                 && (arguments.get(0).equals(STANDARD_INPUT)
                         || (arguments.get(last).equals(STANDARD_INPUT)
                                 && !arguments.get(last - 1).matches("--\\S+")));
+    }
+
+    private void readMainFile(Path file) {
+        if (Files.isRegularFile(file)) {
+            config.setFile(file.toAbsolutePath());
+        } else if (!ConfigFiles.isPattern(file)) {
+            readPiped(file, ConfigFiles.read(file));
+            return;
+        }
+        if (include(file) == 0) {
+            throw new BadSetting("No config file matches " + file);
+        }
+    }
+
+    private void readPiped(Path name, String text) {
+        config.addPipedText(text);
+        readText(name, text);
     }
 
     private int readOption(List<String> arguments, int start) {

@@ -13,10 +13,16 @@ public abstract sealed class DirectiveTable permits Config {
     private final List<Section> sections = new ArrayList<>();
     private final Map<String, Directive> byName = new LinkedHashMap<>();
     private @Nullable Path file;
+    private String pipedText = "";
 
     /** The config file that the server was started with, as an absolute path. */
     public @Nullable Path file() {
         return file;
+    }
+
+    /** What was read from standard input or another pipe, each char a byte. */
+    public String pipedText() {
+        return pipedText;
     }
 
     public List<Section> sections() {
@@ -59,6 +65,10 @@ public abstract sealed class DirectiveTable permits Config {
 
     void setFile(Path file) {
         this.file = file;
+    }
+
+    void addPipedText(String text) {
+        pipedText += text + "\n";
     }
 
     Section section(String title) {

@@ -3,7 +3,6 @@ package dev.kermes.server.log;
 import java.time.InstantSource;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
-import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -11,8 +10,26 @@ import java.util.regex.Pattern;
 
 /** The server's log, in Redis's layout. A message is always one line, whatever a client managed to put in it. */
 public final class Log {
-    private static final List<String> LEVELS = List.of("debug", "verbose", "notice", "warning", "nothing");
-    private static final String MARKS = ".-*#";
+    /** The values of {@code loglevel}. */
+    public enum Level {
+        DEBUG('.'),
+        VERBOSE('-'),
+        NOTICE('*'),
+        WARNING('#'),
+        NOTHING('#');
+
+        private final char mark;
+
+        Level(char mark) {
+            this.mark = mark;
+        }
+    }
+
+    /** A second log, with a layout of its own. */
+    public interface Copy {
+        void write(Level level, String message);
+    }
+
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("dd MMM yyyy HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneId.systemDefault());
@@ -20,7 +37,9 @@ public final class Log {
     private final Consumer<String> lines;
     private final InstantSource clock;
     private final long pid = ProcessHandle.current().pid();
-    private volatile int threshold = LEVELS.indexOf("notice");
+    private volatile Level threshold = Level.NOTICE;
+    private volatile Copy copy = (level, message) -> {};
+    private volatile boolean hidesUserData;
 
     public Log(Consumer<String> lines, InstantSource clock) {
         this.lines = lines;
@@ -34,34 +53,47 @@ public final class Log {
     }
 
     public void setLevel(String level) {
-        threshold = LEVELS.indexOf(level);
+        threshold = Level.valueOf(level.toUpperCase(Locale.ROOT));
+    }
+
+    public void copyTo(Copy copy) {
+        this.copy = copy;
+    }
+
+    public void setHidesUserData(boolean hides) {
+        hidesUserData = hides;
+    }
+
+    /** Text that may hold a key or a value, as the log may show it. */
+    public String userData(String text) {
+        return hidesUserData ? "*redacted*" : text;
     }
 
     public void verbose(String message) {
-        write("verbose", message);
+        write(Level.VERBOSE, message);
     }
 
     public void notice(String message) {
-        write("notice", message);
+        write(Level.NOTICE, message);
     }
 
     public void warning(String message) {
-        write("warning", message);
+        write(Level.WARNING, message);
     }
 
     /** Reports a fault in Kermes itself, with its stack. */
     public void bug(String message, Throwable cause) {
-        warning(message + ": " + cause);
+        warning(message + ": " + cause.getClass().getName() + ": " + userData(String.valueOf(cause.getMessage())));
         for (StackTraceElement frame : cause.getStackTrace()) {
             warning("    at " + frame);
         }
     }
 
-    private void write(String level, String message) {
-        int rank = LEVELS.indexOf(level);
-        if (rank >= threshold) {
-            lines.accept(
-                    pid + ":M " + TIME.format(clock.instant()) + " " + MARKS.charAt(rank) + " " + oneLine(message));
+    private void write(Level level, String message) {
+        if (level.compareTo(threshold) >= 0) {
+            String line = oneLine(message);
+            lines.accept(pid + ":M " + TIME.format(clock.instant()) + " " + level.mark + " " + line);
+            copy.write(level, line);
         }
     }
 }

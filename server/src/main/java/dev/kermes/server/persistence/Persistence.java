@@ -7,6 +7,7 @@ import dev.kermes.server.commands.Info;
 import dev.kermes.server.commands.Storage;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Snapshot;
 import dev.kermes.server.keyspace.Upkeep;
@@ -74,8 +75,8 @@ public final class Persistence implements Storage, Upkeep, Closeable {
     }
 
     /** Puts the data on disk and stops the loop. If the data cannot be kept, the server goes on, unless forced. */
-    public void shutDown(boolean force) {
-        shutDown(saver.hasRules(), force);
+    public boolean shutDown(ShutdownOptions options) {
+        return shutDown(options.saves(saver.hasRules()), options.forces());
     }
 
     /** Returns whether the server is stopping. */
@@ -84,6 +85,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         if (shutDown) {
             return true;
         }
+        log.warning("User requested shutdown...");
         // Half-loaded data must never replace the files that it came from.
         if (!context.keys().isLoading()) {
             saver.cancel();

@@ -5,16 +5,15 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.commands.Session;
+import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import java.io.IOException;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.stream.IntStream;
 
 /** The commands that save, rewrite, reload and shut down. */
 final class PersistenceCommands {
-    private static final Set<String> SHUTDOWN_OPTIONS = Set.of("NOSAVE", "SAVE", "NOW", "FORCE", "ABORT");
-
     private final Persistence persistence;
     private final Jobs jobs;
     private final AppendOnly aof;
@@ -79,21 +78,17 @@ final class PersistenceCommands {
     }
 
     private void shutdown(Args args, Session session, RespWriter reply) {
-        Set<String> options = new HashSet<>();
-        for (int i = 1; i < args.count(); i++) {
-            options.add(args.keyword(i));
-        }
-        boolean aborts = options.contains("ABORT");
-        if (!SHUTDOWN_OPTIONS.containsAll(options)
-                || (aborts && options.size() > 1)
-                || options.containsAll(Set.of("SAVE", "NOSAVE"))) {
-            throw Refusal.syntax();
-        }
-        if (aborts) {
+        if (args.count() == 2 && args.is(1, "ABORT")) {
             throw new Refusal("ERR No shutdown in progress.");
         }
-        boolean save = options.contains("SAVE") || (saver.hasRules() && !options.contains("NOSAVE"));
-        if (!persistence.shutDown(save, options.contains("FORCE"))) {
+        ShutdownOptions options;
+        try {
+            options = ShutdownOptions.of(
+                    IntStream.range(1, args.count()).mapToObj(args::keyword).toList());
+        } catch (BadSetting e) {
+            throw Refusal.syntax();
+        }
+        if (!persistence.shutDown(options)) {
             throw new Refusal("ERR Errors trying to SHUTDOWN. Check logs.");
         }
         session.closeAfterReply();
