@@ -3,6 +3,7 @@ package dev.kermes.checkrdb;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
@@ -149,11 +150,27 @@ final class RespExport implements RdbVisitor {
     }
 
     @Override
+    public void onBloom(BloomShape shape) throws IOException {
+        loadChunk(1, shape.header());
+    }
+
+    @Override
+    public void onBloomBits(long offset, Slice bits) throws IOException {
+        loadChunk(BloomShape.cursorOf(offset, bits), bits);
+    }
+
+    @Override
     public void onKeyEnd(RdbKey ended) throws IOException {
         flush();
         if (ended.expiresAtMs() != Rdb.NONE) {
             command("PEXPIREAT", key, ended.expiresAtMs());
         }
+    }
+
+    private void loadChunk(long cursor, Slice chunk) throws IOException {
+        gather(Slice.of(cursor));
+        gather(chunk);
+        flush();
     }
 
     private void gather(Slice argument) {
@@ -180,7 +197,7 @@ final class RespExport implements RdbVisitor {
                     case ZSET -> "ZADD";
                     case HASH -> "HSET";
                     case STREAM -> "XADD";
-                    case MODULE -> throw new AssertionError("The reader refuses module data");
+                    case MODULE -> "BF.LOADCHUNK";
                 });
         head.bulk(key);
         head.queue().drainTo(out);

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.BloomShape;
+import dev.kermes.protocol.rdb.BloomWriter;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbWriter;
@@ -109,6 +111,17 @@ class CheckRdbTest {
         Outcome foreign = run("--salvage", "--output", folder.resolve("other"), write(hex("0013", "00 016b 0176 ff")));
         assertThat(foreign.status()).isOne();
         assertThat(foreign.out()).contains("RDB version 13");
+    }
+
+    @Test
+    void aBloomFilterIsValidAndExportsAsChunks() throws IOException {
+        bloom("seen", Slice.of("12345678"));
+        Path file = write(finish());
+        assertThat(run(file).out()).contains("The file is valid.");
+        assertThat(export(file).get(0))
+                .contains("\"type\":\"MBbloom--\"", "{\"cursor\":9,\"base64\":\"MTIzNDU2Nzg=\"}");
+        assertThat(run("--export", "resp", file).out())
+                .endsWith("BF.LOADCHUNK\r\n$4\r\nseen\r\n$1\r\n9\r\n$8\r\n12345678\r\n");
     }
 
     @Test
@@ -297,6 +310,11 @@ class CheckRdbTest {
     private void string(String key, String value) throws IOException {
         snapshot.writer().key(RdbEncoding.STRING, Slice.of(key));
         snapshot.writer().string(Slice.of(value));
+    }
+
+    private void bloom(String key, Slice eightBytes) throws IOException {
+        snapshot.writer().key(RdbEncoding.MODULE, Slice.of(key));
+        new BloomWriter(snapshot.writer(), BloomShape.of(2, 0.01, 2, true)).bits(eightBytes);
     }
 
     private void collection(RdbEncoding encoding, String key, String... strings) throws IOException {

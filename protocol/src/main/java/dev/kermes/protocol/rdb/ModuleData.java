@@ -8,12 +8,12 @@ final class ModuleData {
     private static final String NAME_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
     private static final int NAME_LENGTH = 9;
 
-    private static final int END = 0;
+    static final int END = 0;
     private static final int SIGNED = 1;
-    private static final int UNSIGNED = 2;
+    static final int UNSIGNED = 2;
     private static final int FLOAT = 3;
-    private static final int DOUBLE = 4;
-    private static final int STRING = 5;
+    static final int DOUBLE = 4;
+    static final int STRING = 5;
 
     private ModuleData() {}
 
@@ -23,7 +23,7 @@ final class ModuleData {
         if (in.position() - start != 1 + Long.BYTES) {
             throw in.fault(Kind.DAMAGED, start, "expected the id of a module");
         }
-        String name = name(id);
+        String name = name(id).replace(BloomShape.TYPE, BloomShape.TYPE + " in an unknown or very old layout");
         if (!tagged || !visitor.passesOverModule(name)) {
             throw in.fault(Kind.UNSUPPORTED, start, "data of the module type " + name + ", which Kermes cannot load");
         }
@@ -37,6 +37,12 @@ final class ModuleData {
                 default -> throw in.damage("data of the module type " + name + " has an item of no known kind");
             }
         }
+    }
+
+    /** The id of a type at version 0. */
+    static long id(String name) {
+        long letters = name.chars().mapToLong(NAME_LETTERS::indexOf).reduce(0, (id, letter) -> id << 6 | letter);
+        return letters << (Long.SIZE - 6 * NAME_LENGTH);
     }
 
     /** Six bits a letter, from the top; the ten bits left are the module's own version. */

@@ -224,7 +224,7 @@ final class RdbInput {
     }
 
     /** Walks LZF data without expanding it. Returns how long it would become, or -1 if it is malformed. */
-    private long expandedLength(long end) throws IOException {
+    long expandedLength(long end) throws IOException {
         long length = 0;
         while (position() < end) {
             int control = unsignedByte();

@@ -20,7 +20,7 @@ public interface RdbVisitor {
     /** How many keys are about to come. It is only a hint, and never more than the rest of the file could hold. */
     default void onDatabaseSize(int database, long keys) throws IOException {}
 
-    /** Returns whether to pass over a module's data, be it a value or not. If not, the reader refuses it by name. */
+    /** Returns whether to pass over a module's data that is no Bloom filter. If not, the reader refuses it by name. */
     default boolean passesOverModule(String name) throws IOException {
         return false;
     }
@@ -57,6 +57,12 @@ public interface RdbVisitor {
 
     /** The bytes from {@code start} to {@code end} are stream counters that versions before this one lack. */
     default void onStreamCounters(int sinceVersion, long start, long end) throws IOException {}
+
+    /** A sound Bloom filter, whose bits follow. */
+    default void onBloom(BloomShape shape) throws IOException {}
+
+    /** The next bits, all of one layer. */
+    default void onBloomBits(long offset, Slice bits) throws IOException {}
 
     default void onKeyEnd(RdbKey key) throws IOException {}
 }

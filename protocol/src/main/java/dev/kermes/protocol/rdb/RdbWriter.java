@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>ZSET: the count, and for each member a string and a {@link #score} (ZSET_TEXT: {@link #textScore});
  *   <li>HASH_EXPIRING, in version 12: {@link #earliestFieldExpiry}, the count, and for each field {@link #fieldExpiry}
  *       and two strings;
- *   <li>STREAM_2, in version 10: see {@link StreamWriter}.
+ *   <li>STREAM_2, in version 10: see {@link StreamWriter};
+ *   <li>MODULE: see {@link BloomWriter}.
  * </ul>
  *
  * For DUMP, call {@link #encoding} in place of {@code key}, and end with {@link Dump#finish}.

@@ -72,10 +72,19 @@ final class ValueReader {
             case SET_INTSET -> readPacked(new Intset(in), visitor);
             case LIST_ZIPLISTS, LIST_LISTPACKS -> readNodes(visitor);
             case STREAM, STREAM_2, STREAM_3 -> new StreamReader(in, key.encoding, announce(visitor)).read();
-            case MODULE, MODULE_PRERELEASE -> {
-                ModuleData.read(in, key.encoding == RdbEncoding.MODULE, visitor);
-                announce(visitor);
-            }
+            case MODULE, MODULE_PRERELEASE -> readModuleData(key.encoding == RdbEncoding.MODULE, visitor);
+        }
+    }
+
+    private void readModuleData(boolean tagged, RdbVisitor visitor) throws IOException {
+        BloomReader bloom = new BloomReader(in);
+        BloomShape shape = tagged ? bloom.readShape() : null;
+        if (shape == null) {
+            ModuleData.read(in, tagged, visitor);
+            announce(visitor);
+        } else {
+            announce(visitor).onBloom(shape);
+            bloom.readBits(visitor);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.kermes.repair.snapshot;
 
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.protocol.rdb.RdbFault;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
@@ -142,6 +143,11 @@ public final class RecordCheck implements RdbVisitor {
     @Override
     public void onStreamEntry(long ms, long sequence, long fields) {
         elements++;
+    }
+
+    @Override
+    public void onBloom(BloomShape shape) {
+        elements = shape.items();
     }
 
     @Override

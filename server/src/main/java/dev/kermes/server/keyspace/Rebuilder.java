@@ -2,6 +2,7 @@ package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.server.types.Elements;
 import dev.kermes.server.types.StreamParts;
 import java.util.ArrayList;
@@ -97,6 +98,19 @@ public final class Rebuilder implements Elements {
             stream = new StreamRebuilder(commands, arguments.get(0));
         }
         return stream;
+    }
+
+    @Override
+    public void bloom(BloomShape shape) {
+        commands.accept(command, List.of(arguments.get(0), Slice.of(1), shape.header()));
+    }
+
+    /** Bits that are all clear need no command. */
+    @Override
+    public void bloomBits(long offset, Slice bits) {
+        if (!bits.equals(Slice.of(new byte[bits.length()]))) {
+            commands.accept(command, List.of(arguments.get(0), Slice.of(BloomShape.cursorOf(offset, bits)), bits));
+        }
     }
 
     private void add(Slice argument) {

@@ -2,6 +2,7 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
@@ -21,7 +22,8 @@ import java.util.List;
  */
 final class Digest {
     /** By the numbers that Redis's types have in a digest. */
-    private static final List<String> TYPES = List.of("string", "list", "set", "zset", "hash", "module", "stream");
+    private static final List<String> TYPES =
+            List.of("string", "list", "set", "zset", "hash", BloomShape.TYPE, "stream");
 
     private static final Slice EXPIRES = Slice.of("!!expire!!");
     private static final Slice FIELD_EXPIRES = Slice.of("!!hexpire!!");
@@ -84,6 +86,17 @@ final class Digest {
             @Override
             public void field(Slice field, Slice value) {
                 with(fresh().then(field).then(value));
+            }
+
+            /** RedisBloom gives all filters one digest, which would hide a difference. */
+            @Override
+            public void bloom(BloomShape shape) {
+                then(shape.header());
+            }
+
+            @Override
+            public void bloomBits(long offset, Slice bits) {
+                then(bits);
             }
 
             @Override

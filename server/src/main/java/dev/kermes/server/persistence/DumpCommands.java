@@ -11,7 +11,9 @@ import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Rebuilder;
 import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.types.ValueType;
 import java.io.IOException;
 import java.util.Objects;
 
@@ -57,7 +59,9 @@ final class DumpCommands {
         if (!expired) {
             Entry entry = Objects.requireNonNull(keys.find(key));
             keys.usage().restore(entry, options.idleSeconds, options.frequency);
-            if (keys.effects().isLogging()) {
+            if (keys.effects().isLogging() && entry.type() == ValueType.BLOOM_FILTER) {
+                Rebuilder.logStored(keys, key); // Its own payload, which is not compressed, may not fit the heap.
+            } else if (keys.effects().isLogging()) {
                 // The payload as it came may be of a version that Redis 7.0 cannot replay.
                 keys.effects().log("RESTORE", key, Slice.of(ttlMs == 0 ? 0 : deadlineMs), dump(entry), REPLACE, ABSTTL);
             }

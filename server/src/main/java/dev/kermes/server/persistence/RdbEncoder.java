@@ -2,6 +2,8 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Version;
+import dev.kermes.protocol.rdb.BloomShape;
+import dev.kermes.protocol.rdb.BloomWriter;
 import dev.kermes.protocol.rdb.Dump;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
@@ -13,6 +15,7 @@ import dev.kermes.server.types.Hash;
 import dev.kermes.server.types.StreamParts;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Entries in the RDB format. */
@@ -25,6 +28,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
     private final RdbWriter writer;
     private final @Nullable Usage usage;
     private @Nullable StreamParts streams;
+    private @Nullable BloomWriter bloom;
     private int selected = -1;
 
     RdbEncoder(ByteQueue out, boolean compression, @Nullable Usage usage) {
@@ -92,6 +96,16 @@ final class RdbEncoder implements EntryEncoder, Elements {
     }
 
     @Override
+    public void bloom(BloomShape shape) {
+        bloom = new BloomWriter(writer, shape);
+    }
+
+    @Override
+    public void bloomBits(long offset, Slice bits) {
+        Objects.requireNonNull(bloom).bits(bits);
+    }
+
+    @Override
     public StreamParts streamParts() {
         if (streams == null) {
             streams = new StreamEncoder(writer);
@@ -103,7 +117,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
         if (value instanceof Hash hash && hash.earliestMs() != Hash.NEVER) {
             return new ExpiringHashEncoder(writer, hash);
         }
-        if (type != ValueType.STRING && type != ValueType.STREAM) {
+        if (type != ValueType.STRING && type != ValueType.STREAM && type != ValueType.BLOOM_FILTER) {
             writer.count(value.size());
         }
         return this;

@@ -2,6 +2,7 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbVisitor;
@@ -138,6 +139,17 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
     @Override
     public final void onOwned(StreamId id) throws IOException {
         stream().owned(id);
+    }
+
+    @Override
+    public final void onBloom(BloomShape shape) {
+        value().bloom(shape);
+        elements = value().size();
+    }
+
+    @Override
+    public final void onBloomBits(long offset, Slice bits) {
+        value().bloomBits(offset, bits);
     }
 
     @Override

@@ -32,6 +32,7 @@ final class RdbTypes {
             case PACKED_HASH, TABLE_HASH, EXPIRING_PACKED_HASH, EXPIRING_TABLE_HASH -> RdbEncoding.HASH;
             case INTEGER_SET, PACKED_SET, TABLE_SET -> RdbEncoding.SET;
             case PACKED_SORTED_SET, TREE_SORTED_SET -> RdbEncoding.ZSET;
+            case BLOOM_FILTER -> RdbEncoding.MODULE;
             case STREAM -> RdbEncoding.STREAM_2;
         };
     }

@@ -1,6 +1,7 @@
 package dev.kermes.server.types;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.BloomShape;
 
 /**
  * Takes the contents of a value, whatever its encoding: the way into and out of files, copies and digests. A slice is
@@ -24,6 +25,16 @@ public interface Elements {
 
     /** What takes a stream. Each step of a walk asks, and must get the same. */
     default StreamParts streamParts() {
+        throw new UnsupportedOperationException();
+    }
+
+    /** A Bloom filter, with all bits clear. They follow in order. */
+    default void bloom(BloomShape shape) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Some bits of one layer of a Bloom filter. */
+    default void bloomBits(long offset, Slice bits) {
         throw new UnsupportedOperationException();
     }
 

@@ -15,6 +15,7 @@ public enum Encoding {
     /** Redis's word for an ordered index beside a table, which clients test for. */
     TREE_SORTED_SET("skiplist"),
     STREAM("stream"),
+    BLOOM_FILTER("raw"),
     PACKED_HASH("listpack"),
     EXPIRING_PACKED_HASH("listpackex"),
     EXPIRING_TABLE_HASH("hashtable"),
@@ -55,6 +56,6 @@ public enum Encoding {
 
     /** Whether the value owns blocks outside its cell. */
     public boolean isLarge() {
-        return this == CHAINED_LIST || this == STREAM || hasTable();
+        return this == CHAINED_LIST || this == STREAM || this == BLOOM_FILTER || hasTable();
     }
 }

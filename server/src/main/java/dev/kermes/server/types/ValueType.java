@@ -1,5 +1,6 @@
 package dev.kermes.server.types;
 
+import dev.kermes.protocol.rdb.BloomShape;
 import java.util.function.Function;
 
 /** One of the types that a key can hold. A cell of length 0 in its first encoding is an empty value. */
@@ -11,6 +12,8 @@ public final class ValueType<T extends Value> {
     public static final ValueType<ScoredSet> SORTED_SET =
             new ValueType<>("zset", "ZADD", Encoding.PACKED_SORTED_SET, ScoredSet::new);
     public static final ValueType<Stream> STREAM = new ValueType<>("stream", "XADD", Encoding.STREAM, Stream::new);
+    public static final ValueType<BloomFilter> BLOOM_FILTER =
+            new ValueType<>(BloomShape.TYPE, "BF.LOADCHUNK", Encoding.BLOOM_FILTER, BloomFilter::new);
 
     private final String label;
     private final String addCommand;
@@ -32,6 +35,7 @@ public final class ValueType<T extends Value> {
             case INTEGER_SET, PACKED_SET, TABLE_SET -> SET;
             case PACKED_SORTED_SET, TREE_SORTED_SET -> SORTED_SET;
             case STREAM -> STREAM;
+            case BLOOM_FILTER -> BLOOM_FILTER;
             default -> throw new IllegalStateException("No type has the encoding " + encoding);
         };
     }

@@ -60,8 +60,9 @@ class CatalogueCommandsTest {
         }
         assertThat(String.join("\n", differences)).isEmpty();
         assertThat(unknown)
-                .allMatch(name -> name.matches(
-                        "DEBUG .*|WAITAOF|CLUSTER MYSHARDID|field expiry|DELEX|DELIFEQ|CLIENT (SETINFO|NO-TOUCH)"));
+                .allMatch(
+                        name -> name.matches(
+                                "DEBUG .*|BF\\..*|WAITAOF|CLUSTER MYSHARDID|field expiry|DELEX|DELIFEQ|CLIENT (SETINFO|NO-TOUCH)"));
     }
 
     /** Name, arity, flags, key positions, ACL categories, and how the keys are used. */

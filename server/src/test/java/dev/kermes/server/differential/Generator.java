@@ -19,6 +19,7 @@ final class Generator {
             .filter(spec -> !spec.syntax().contains("FIELDS numfields")) // Redis 7.0 has no field expiry.
             .filter(spec -> !spec.name().equals("MIGRATE")) // It would connect to whatever it was given.
             .filter(spec -> !spec.name().equals("RESTORE-ASKING")) // It is RESTORE.
+            .filter(spec -> !spec.group().equals("bf")) // Redis has these only with a module.
             .toList();
 
     /** These come more often, since so many other commands remove data. */

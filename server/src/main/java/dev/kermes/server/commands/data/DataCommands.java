@@ -47,6 +47,7 @@ public final class DataCommands {
         PendingCommands.register(handlers);
         ClaimCommands.register(handlers);
         StreamInfoCommands.register(handlers);
+        new BloomCommands(config).register(handlers);
         GeoCommands.register(handlers);
         GeoSearchCommands.register(handlers);
         new HyperLogLogCommands(config).register(handlers);

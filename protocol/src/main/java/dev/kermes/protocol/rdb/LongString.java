@@ -1,0 +1,95 @@
+package dev.kermes.protocol.rdb;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.RdbFault.Kind;
+import java.io.IOException;
+
+/** Reads a string in pieces, so that it need not fit the heap. The LZF library can only expand a whole one. */
+final class LongString {
+    /** Takes the pieces in order. The slice lasts only for the call. */
+    interface Pieces {
+        void take(Slice piece) throws IOException;
+    }
+
+    /** How far back LZF can refer. */
+    private static final int REACH = 1 << 13;
+
+    private static final int PIECE_BYTES = 1 << 16;
+    private static final int LONGEST_COPY = 264;
+
+    private final RdbInput in;
+    private final StringHolder holder = new StringHolder();
+
+    LongString(RdbInput in) {
+        this.in = in;
+    }
+
+    /** Moves past the string, and returns its length, which the file has then proved true. */
+    long skip() throws IOException {
+        long start = in.position();
+        int first = in.unsignedByte();
+        if (first == Rdb.LZF) {
+            long stored = in.count();
+            long length = in.number();
+            if (in.expandedLength(in.position() + stored) != length) {
+                throw in.fault(Kind.DAMAGED, start, "a compressed string does not expand to its length");
+            }
+            return length;
+        }
+        in.seek(start);
+        if (first >= Rdb.INT_8) {
+            return in.string(holder).length();
+        }
+        long length = in.count();
+        in.seek(in.position() + length);
+        return length;
+    }
+
+    /** Only for a string that {@link #skip} has accepted. */
+    void read(Pieces pieces) throws IOException {
+        long start = in.position();
+        int first = in.unsignedByte();
+        if (first == Rdb.LZF) {
+            long stored = in.count();
+            long length = in.number();
+            expand(in.position() + stored, length, pieces);
+            return;
+        }
+        in.seek(start);
+        if (first >= Rdb.INT_8) {
+            pieces.take(in.string(holder));
+            return;
+        }
+        for (long left = in.count(); left > 0; left -= PIECE_BYTES) {
+            pieces.take(in.raw((int) Math.min(left, PIECE_BYTES), holder.view));
+        }
+    }
+
+    private void expand(long end, long length, Pieces pieces) throws IOException {
+        byte[] window = new byte[(int) Math.min(length, PIECE_BYTES + LONGEST_COPY)];
+        int given = 0;
+        int at = 0;
+        while (in.position() < end) {
+            if (at >= PIECE_BYTES) {
+                pieces.take(holder.view.set(window, given, at - given));
+                System.arraycopy(window, at - REACH, window, 0, REACH);
+                given = REACH;
+                at = REACH;
+            }
+            int control = in.unsignedByte();
+            int copied = control >> 5;
+            if (copied == 0) {
+                Slice literal = in.raw(control + 1, holder.view);
+                System.arraycopy(literal.array(), literal.offset(), window, at, literal.length());
+                at += literal.length();
+            } else {
+                int stop = at + 2 + copied + (copied == 7 ? in.unsignedByte() : 0);
+                int distance = 1 + ((control & 0x1f) << 8 | in.unsignedByte());
+                for (; at < stop; at++) {
+                    window[at] = window[at - distance];
+                }
+            }
+        }
+        pieces.take(holder.view.set(window, given, at - given));
+    }
+}
