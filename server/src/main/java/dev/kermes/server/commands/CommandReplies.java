@@ -20,7 +20,8 @@ public final class CommandReplies {
                 .filter(flag -> spec.has(flag) && flag != Flag.MAY_REPLICATE)
                 .map(Flag::label)
                 .toList());
-        if (ranges.size() < spec.keys().size()) {
+        // SORT_RO reads keys that only its patterns name.
+        if (ranges.size() < spec.keys().size() || spec.name().equals("SORT_RO")) {
             flags.add("movablekeys");
         }
         reply.array(10);

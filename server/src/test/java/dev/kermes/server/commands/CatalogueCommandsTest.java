@@ -75,7 +75,6 @@ class CatalogueCommandsTest {
                 .map(keys -> sorted(keys.items().get(keys.texts().indexOf("flags") + 1)))
                 .toList();
         List<String> flags = new ArrayList<>(sorted(parts.get(2)));
-        flags.removeIf(flag -> name.equals("sort_ro") && flag.equals("movablekeys"));
         flags.removeIf(flag -> flag.equals("noscript") && parts.get(2).texts().contains("blocking")); // Only in 7.0.
         return parts.subList(0, 2) + " " + flags + parts.subList(3, 6) + sorted(parts.get(6)) + access;
     }
