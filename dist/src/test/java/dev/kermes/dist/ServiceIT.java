@@ -90,7 +90,7 @@ class ServiceIT {
                 Client client = server.connect()) {
             Path score = Path.of("/proc/" + server.process().pid() + "/oom_score_adj");
             assertThat(score).content().isEqualTo(Math.min(own + 7, 1000) + "\n");
-            client.run("CONFIG SET oom-score-adj absolute oom-score-adj-values \"2000 0 0\"");
+            client.call("CONFIG", "SET", "oom-score-adj", "absolute", "oom-score-adj-values", "2000 0 0");
             assertThat(score).content().isEqualTo("1000\n");
             client.run("CONFIG SET oom-score-adj no");
             assertThat(score).content().isEqualTo(own + "\n");
