@@ -1,8 +1,12 @@
 package dev.kermes.server.commands;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +24,12 @@ public final class Info {
 
         public void put(String name, Object value) {
             Object shown = value instanceof Boolean truth ? (truth ? "1" : "0") : value;
-            text.append(name).append(':').append(Log.oneLine(shown.toString())).append("\r\n");
+            String line = Log.oneLine(shown.toString());
+            // In a reply each char is a byte, but a path is Unicode.
+            text.append(name)
+                    .append(':')
+                    .append(value instanceof Path ? Slice.of(line.getBytes(UTF_8)) : line)
+                    .append("\r\n");
         }
     }
 

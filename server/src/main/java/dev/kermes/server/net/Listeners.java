@@ -37,7 +37,9 @@ final class Listeners {
         plain = new Port(binder, client -> connections.accept(client, Peer.overTcp(client)), log);
         secure = new Port(binder, this::greetSecurely, log);
         for (Setting<?> setting : List.of(config.port, config.tlsPort, config.bind)) {
-            setting.follow(value -> whileOpen(this::listenOnPorts));
+            String headline =
+                    setting == config.bind ? "Failed to bind to specified addresses" : "Unable to listen on this port";
+            setting.follow(value -> whileOpen(() -> moveOrRefuse(headline)));
         }
         // Setting one of these to the value that it has reads renewed certificates.
         config.byName().forEach((name, setting) -> {
@@ -96,6 +98,15 @@ final class Listeners {
     private void whileOpen(Runnable change) {
         if (open) {
             change.run();
+        }
+    }
+
+    /** The headline is what Redis tells a client whose change has failed. */
+    private void moveOrRefuse(String headline) {
+        try {
+            listenOnPorts();
+        } catch (BadSetting e) {
+            throw new BadSetting(headline + ". " + e.reason());
         }
     }
 

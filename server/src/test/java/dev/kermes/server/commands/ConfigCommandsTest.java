@@ -4,11 +4,14 @@ import static dev.kermes.server.TestServer.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
+import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.config.Config;
 import dev.kermes.testkit.Client;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,6 +44,8 @@ class ConfigCommandsTest {
                 "TIMEOUT 6; duplicate parameter",
                 "databases 3; can't set immutable config",
                 "dbfilename x.rdb; can't set protected config",
+                "dir /; can't set protected config",
+                "min-slaves-to-write 1; Kermes has no replication yet",
                 "nonesuch 1; Unknown option or number of arguments for CONFIG SET - 'nonesuch'",
                 "maxmemory; syntax error"
             })
@@ -56,6 +61,36 @@ class ConfigCommandsTest {
             assertThat(blocked.run("CONFIG SET timeout 5 appendonly yes")).startsWith("-ERR CONFIG SET failed");
             blocked.check("CONFIG GET timeout appendonly -> [\"timeout\", \"0\", \"appendonly\", \"no\"]");
         }
+    }
+
+    @Test
+    void followersSeeAllNewValuesAtOnceAndTheOldOnesAfterARefusal() {
+        Config config = TestServer.config();
+        List<String> seen = new CopyOnWriteArrayList<>();
+        config.timeout.follow(seconds -> seen.add(seconds + " " + config.tcpKeepalive.get()));
+        config.tcpKeepalive.follow(seconds -> {
+            if (seconds == 4) {
+                throw new BadSetting("not that");
+            }
+        });
+        try (TestServer followed = new TestServer(config, 1 << 28)) {
+            followed.check("CONFIG SET timeout 1 tcp-keepalive 2");
+            assertThat(followed.run("CONFIG SET timeout 3 tcp-keepalive 4")).endsWith("'tcp-keepalive') - not that");
+        }
+        assertThat(seen).containsExactly("0 300", "1 2", "3 4", "1 2");
+    }
+
+    @Test
+    void aDirectiveWithNoEffectIsKeptAndNamedOnce() {
+        server.check("""
+                CONFIG SET io-threads 2 -> -ERR CONFIG SET failed (possibly related to argument 'io-threads') - can't set immutable config
+                CONFIG SET activedefrag yes
+                CONFIG SET activedefrag yes min-replicas-to-write 0
+                CONFIG GET activedefrag key-load-* -> ["activedefrag", "yes"]
+                CONFIG GET key-load-delay -> ["key-load-delay", "0"]
+                CONFIG REWRITE -> -ERR The server is running without a config file
+                """);
+        assertThat(server.log()).containsOnlyOnce("no effect").contains("no effect in Kermes: activedefrag");
     }
 
     @Test

@@ -17,7 +17,8 @@ class PortTest {
         assumeTrue(Transport.allowedBy(transport).get(0).isAvailable(), "This system lacks " + transport);
         try (TestServer server = new TestServer("--transport", transport);
                 TestServer other = new TestServer()) {
-            assertThat(server.run("CONFIG SET port " + other.port())).contains("CONFIG SET failed", "in use");
+            assertThat(server.run("CONFIG SET port " + other.port()))
+                    .contains("Unable to listen on this port", "in use");
             TestServer.check(server.connect(), "PING -> +PONG");
 
             // Input that comes while the command waits for its sockets must not disturb the requests around it.
