@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kermes.server.TestServer;
 import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.config.ConfigReader;
 import dev.kermes.testkit.Client;
 import dev.kermes.testkit.ServerProcess;
 import java.io.IOException;
@@ -35,6 +36,10 @@ class DefinitionsTest {
         return new TestServer(
                 Stream.concat(Stream.of("--dir", "" + folder, "--aclfile", "users.acl"), Stream.of(options))
                         .toArray(String[]::new));
+    }
+
+    private static TestServer withConfig(Path config) {
+        return new TestServer(ConfigReader.read(List.of(config.toString())), 1L << 30);
     }
 
     /** Patterns with all that a file could take for syntax. */
@@ -138,5 +143,33 @@ class DefinitionsTest {
                 .hasMessageContaining("Duplicate user");
         assertThatThrownBy(() -> new TestServer("--aclfile", "" + folder.resolve("absent.acl")))
                 .hasMessageContaining("absent.acl");
+    }
+
+    @Test
+    void configRewriteWritesTheUsersBack() throws IOException {
+        Path config = folder.resolve("redis.conf");
+        Files.writeString(config, """
+                port 0
+                bind 127.0.0.1
+                appendonly no
+                save ""
+                user ann on ">hunter 2" (+get ~a)
+                user bob on
+                """);
+        List<String> users;
+        try (TestServer server = withConfig(config)) {
+            server.check("ACL DELUSER bob");
+            users = addOddUsers(server.client());
+            server.check("CONFIG REWRITE");
+        }
+        assertThat(Files.readString(config)).doesNotContain("hunter", "bob", "user default");
+        try (TestServer server = withConfig(config)) {
+            assertThat(server.client().call("ACL", "LIST").texts()).isEqualTo(users);
+            server.check("ACL SETUSER default >pw -keys\nCONFIG REWRITE");
+        }
+        try (TestServer server = withConfig(config)) {
+            server.check(NO_AUTH + "\nAUTH pw");
+            assertThat(server.run("KEYS *")).startsWith("-NOPERM");
+        }
     }
 }
