@@ -112,7 +112,8 @@ class PointInTimeTest {
             saveToAStuckDisk(server, disk, () -> {
                 waiting.send("EXPIRE", "large", 100).flush();
                 Await.until(
-                        "it has arrived", () -> server.run("CLIENT LIST").matches("(?s).*qbuf=[1-9][^\n]*cmd=NULL.*"));
+                        "it has arrived",
+                        () -> server.run("CLIENT LIST").matches("(?s).*qbuf=[1-9][^\n]*cmd=expire.*"));
                 server.check("TTL large -> :-1\nSELECT 1\nSET small new");
                 new RandomWrites(server, 0).atOnce(0, List.of(write));
             });
