@@ -222,7 +222,7 @@ class CheckRdbTest {
         assertThat(check.status()).as("%s", check).isZero();
         assertThat(check.out())
                 .containsPattern("holds functions, which Redis loads but Kermes refuses")
-                .containsPattern("holds streams, .* in key \"s\"")
+                .doesNotContain("holds streams")
                 .doesNotContain("in key \"h\"")
                 .contains("valid for Redis, but Kermes does not load it");
         assertThat(run("--json", file).out()).contains("\"loadsInKermes\" : false");

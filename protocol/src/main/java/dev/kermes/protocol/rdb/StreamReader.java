@@ -25,6 +25,7 @@ final class StreamReader {
     /** A second walk over the node, through the field names that its entries share. */
     private final Listpack shared;
 
+    private StreamId bottom = StreamId.MIN;
     private StreamId top = StreamId.MIN;
     private long entriesSeen;
     private boolean sawAll = true;
@@ -61,9 +62,9 @@ final class StreamReader {
         if (length != entriesSeen && sawAll && version >= COUNTERS_VERSION) {
             throw in.damage("a stream's length is not the number of its entries");
         }
-        readState(sawAll ? entriesSeen : length);
+        StreamId last = readState(sawAll ? entriesSeen : length);
         for (long left = in.count(); left > 0; left--) {
-            readGroup();
+            readGroup(last);
         }
     }
 
@@ -108,7 +109,7 @@ final class StreamReader {
         entries.check(fields > 0, "has a stream entry without fields");
         if (live) {
             top = after(top, new StreamId(ms, sequence));
-            entriesSeen++;
+            bottom = entriesSeen++ == 0 ? top : bottom;
             visitor.onStreamEntry(ms, sequence, fields);
         }
         for (long left = fields; left > 0; left--) {
@@ -121,25 +122,35 @@ final class StreamReader {
         entries.check(entries.more().integer() == partsOfEntry(same, fields), "miscounts a stream's fields");
     }
 
-    private void readState(long length) throws IOException {
+    /** Returns the last id. */
+    private StreamId readState(long length) throws IOException {
         StreamId last = id();
         if (last.compareTo(top) < 0) {
             throw in.damage("a stream has an entry after its last id");
         }
         if (version < COUNTERS_VERSION) {
             visitor.onStreamState(last, StreamId.MIN, length);
-            return;
+            return last;
         }
         long start = in.position();
         id(); // The first entry's, which the entries give too.
         visitor.onStreamState(last, id(), in.number());
         visitor.onStreamCounters(COUNTERS_VERSION, start, in.position());
+        return last;
     }
 
-    private void readGroup() throws IOException {
+    /** What a file without counters still tells of a group's progress, or -1. */
+    private long entriesUpTo(StreamId id, StreamId last) {
+        if (entriesSeen == 0 || id.equals(last)) {
+            return entriesSeen;
+        }
+        return id.compareTo(bottom) < 0 ? 0 : id.equals(bottom) ? 1 : -1;
+    }
+
+    private void readGroup(StreamId last) throws IOException {
         Slice name = in.keptString(field);
         StreamId lastDelivered = id();
-        long entriesRead = -1;
+        long entriesRead = entriesUpTo(lastDelivered, last);
         if (version >= COUNTERS_VERSION) {
             long start = in.position();
             entriesRead = in.number();

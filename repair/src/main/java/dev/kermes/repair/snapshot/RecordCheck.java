@@ -112,7 +112,6 @@ public final class RecordCheck implements RdbVisitor {
     public void onKey(RdbKey key) {
         this.key = key;
         type = key.type();
-        redisOnly = type == RdbType.STREAM ? "streams" : null;
         elements = 0;
         groups = 0;
         members.clear();

@@ -39,6 +39,7 @@ final class InfoSections {
                 sessions.all().stream().filter(s -> s.watcher != null).count());
         fields.put("total_watched_keys", watches.watchedKeys());
         fields.put("total_blocking_keys", blocking.awaitedKeys());
+        fields.put("total_blocking_keys_on_nokey", blocking.neededKeys());
     }
 
     private void stats(Fields fields, PubSub pubSub) {

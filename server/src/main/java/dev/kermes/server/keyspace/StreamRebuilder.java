@@ -10,6 +10,7 @@ import dev.kermes.server.types.StreamParts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 
 /**
@@ -55,7 +56,8 @@ final class StreamRebuilder implements StreamParts {
     }
 
     @Override
-    public void owned(Pending entry) {
+    public void owned(StreamGroup source, StreamId id) {
+        Pending entry = Objects.requireNonNull(source.pending(id));
         addStandIn(entry.id(), 1);
         commands.accept(
                 "XCLAIM",

@@ -68,7 +68,7 @@ final class StreamEncoder implements StreamParts {
     }
 
     @Override
-    public void owned(Pending entry) {
-        writer.owned(entry.id());
+    public void owned(StreamGroup group, StreamId id) {
+        writer.owned(id);
     }
 }

@@ -2,7 +2,6 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
-import dev.kermes.server.types.Pending;
 import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.StreamConsumer;
 import dev.kermes.server.types.StreamGroup;
@@ -65,11 +64,7 @@ final class StreamImport {
     }
 
     void owned(StreamId id) throws IOException {
-        Pending entry = group().pending(id);
-        if (entry == null || entry.owner() != 0) {
-            throw damage("has a consumer with an entry that is not pending, or is another's");
-        }
-        group().assign(id, Objects.requireNonNull(consumer), entry.deliveredAtMs(), entry.deliveries());
+        check(group().adopt(id, Objects.requireNonNull(consumer)), "has a consumer with an entry that is not its own");
         unowned--;
     }
 
@@ -83,11 +78,7 @@ final class StreamImport {
 
     private void check(boolean condition, String complaint) throws IOException {
         if (!condition) {
-            throw damage(complaint);
+            throw new RdbImport.Repeated(RdbImport.describe(key) + " " + complaint);
         }
-    }
-
-    private IOException damage(String complaint) {
-        return new RdbImport.Repeated(RdbImport.describe(key) + " " + complaint);
     }
 }

@@ -34,6 +34,9 @@ final class IdTree {
     private final int leafWidth;
     private final boolean ownsBlocks;
 
+    /** Where the item lies that a search gave last. */
+    private long leaf;
+
     private IdTree(Memory memory, long header, int valueBytes, boolean ownsBlocks) {
         this.memory = memory;
         this.header = header;
@@ -88,7 +91,7 @@ final class IdTree {
             return 0;
         }
         int index = countBelow(node, 0, scope, id);
-        return index < count(node) ? item(node, index) : edge(later, false);
+        return index < count(node) ? found(node, index) : edge(later, false);
     }
 
     /** The last item with this key or a lower one, in whatever scope. */
@@ -105,9 +108,9 @@ final class IdTree {
         }
         int index = countBelow(node, 0, scope, id);
         if (index < count(node) && compare(item(node, index), scope, id) == 0) {
-            return item(node, index);
+            return found(node, index);
         }
-        return index > 0 ? item(node, index - 1) : edge(earlier, true);
+        return index > 0 ? found(node, index - 1) : edge(earlier, true);
     }
 
     /** The item if it is in this scope, or else 0. */
@@ -115,14 +118,21 @@ final class IdTree {
         return item != 0 && scope(item) == scope ? item : 0;
     }
 
-    /** The next item in the same scope. */
+    /** The next in the same scope, after the item that this view gave last. */
     long next(long item) {
+        if (item < leaf + ITEMS + (count(leaf) - 1L) * leafWidth) {
+            return within(scope(item), item + leafWidth);
+        }
         StreamId id = id(item);
         return id.equals(StreamId.MAX) ? 0 : within(scope(item), ceiling(scope(item), id.next()));
     }
 
     long first() {
         return edge(root(), false);
+    }
+
+    long first(long scope) {
+        return within(scope, ceiling(scope, StreamId.MIN));
     }
 
     long last() {
@@ -134,15 +144,16 @@ final class IdTree {
         long node = rootWithRoom();
         while (height(node) > 0) {
             int index = childIndex(node, scope, id);
-            if (isFull(child(node, index))) {
+            long child = child(node, index);
+            if (isFull(child)) {
                 long present = find(scope, id);
                 if (present != 0) {
                     return present;
                 }
                 split(node, index, scope, id);
-                index = childIndex(node, scope, id);
+                child = child(node, childIndex(node, scope, id));
             }
-            node = child(node, index);
+            node = child;
         }
         int index = countBelow(node, 0, scope, id);
         if (index < count(node) && compare(item(node, index), scope, id) == 0) {
@@ -173,15 +184,13 @@ final class IdTree {
 
     /** The key must be there. */
     void remove(long scope, StreamId id) {
-        long root = root();
-        remove(root, scope, id);
-        memory.putLong(header + SIZE, size() - 1);
-        while (root != 0 && count(root) <= Math.min(height(root), 1)) {
-            long only = count(root) == 0 ? 0 : child(root, 0);
-            freeNode(root);
-            root = only;
+        remove(scope, id, false);
+    }
+
+    void removeAll(long scope) {
+        for (long item = first(scope); item != 0; item = first(scope)) {
+            remove(scope, id(item), true);
         }
-        memory.putLong(header, root);
     }
 
     long pathOf(long item) {
@@ -202,7 +211,7 @@ final class IdTree {
         while (height(node) > 0) {
             node = child(node, indexOn(path, node));
         }
-        return item(node, indexOn(path, node));
+        return found(node, indexOn(path, node));
     }
 
     /** Lets memory move the leaf on any path and what belongs to it. Returns the path of the next leaf, or 0. */
@@ -283,22 +292,39 @@ final class IdTree {
         memory.putLong(slot + VALUE, right);
     }
 
-    private void remove(long node, long scope, StreamId id) {
+    /** With {@code run}, the items after it in its leaf and scope go too. */
+    private void remove(long scope, StreamId id, boolean run) {
+        long root = root();
+        remove(root, scope, id, run);
+        while (root != 0 && count(root) <= Math.min(height(root), 1)) {
+            long only = count(root) == 0 ? 0 : child(root, 0);
+            freeNode(root);
+            root = only;
+        }
+        memory.putLong(header, root);
+    }
+
+    private void remove(long node, long scope, StreamId id, boolean run) {
         if (height(node) == 0) {
             int index = countBelow(node, 0, scope, id);
             assert compare(item(node, index), scope, id) == 0;
-            if (ownsBlocks) {
-                memory.free(block(item(node, index)));
-            }
-            delete(node, index);
+            int end = index;
+            do {
+                if (ownsBlocks) {
+                    memory.free(block(item(node, end)));
+                }
+                end++;
+            } while (run && end < count(node) && scope(item(node, end)) == scope);
+            delete(node, index, end - index);
+            memory.putLong(header + SIZE, size() - (end - index));
             return;
         }
         int index = childIndex(node, scope, id);
         long child = child(node, index);
-        remove(child, scope, id);
+        remove(child, scope, id, run);
         if (count(child) == 0) {
             freeNode(child);
-            delete(node, index);
+            delete(node, index, 1);
         } else if (count(child) < capacity(child) / 4 && !merge(node, index)) {
             merge(node, index + 1);
         }
@@ -319,7 +345,7 @@ final class IdTree {
         }
         append(right, 0, left);
         freeNode(right);
-        delete(parent, index);
+        delete(parent, index, 1);
         return true;
     }
 
@@ -348,17 +374,25 @@ final class IdTree {
 
     private long insert(long node, int index) {
         long item = item(node, index);
-        if (index < count(node)) {
-            memory.copy(item, item + width(node), (count(node) - index) * width(node));
+        int count = count(node);
+        if (index < count) {
+            memory.copy(item, item + width(node), (count - index) * width(node));
         }
-        setCount(node, count(node) + 1);
+        setCount(node, count + 1);
         return item;
     }
 
-    private void delete(long node, int index) {
-        setCount(node, count(node) - 1);
-        long item = item(node, index);
-        memory.copy(item + width(node), item, (count(node) - index) * width(node));
+    private void delete(long node, int index, int items) {
+        int left = count(node) - items;
+        setCount(node, left);
+        if (index < left) {
+            memory.copy(item(node, index + items), item(node, index), (left - index) * width(node));
+        }
+    }
+
+    private long found(long node, int index) {
+        leaf = node;
+        return node + ITEMS + (long) index * leafWidth;
     }
 
     private long edge(long top, boolean last) {
@@ -366,7 +400,7 @@ final class IdTree {
         while (node != 0 && height(node) > 0) {
             node = child(node, last ? count(node) - 1 : 0);
         }
-        return node == 0 ? 0 : item(node, last ? count(node) - 1 : 0);
+        return node == 0 ? 0 : found(node, last ? count(node) - 1 : 0);
     }
 
     private int childIndex(long node, long scope, StreamId id) {
@@ -378,8 +412,9 @@ final class IdTree {
         long width = width(node);
         int low = first;
         int high = count(node);
-        while (low < high) {
-            int middle = (low + high) >>> 1;
+        // Ids mostly come at the end and go from the start, so those places are tried first.
+        for (int tries = 0; low < high; tries++) {
+            int middle = tries == 0 ? high - 1 : tries == 1 ? low : (low + high) >>> 1;
             if (compare(node + ITEMS + middle * width, scope, id) < 0) {
                 low = middle + 1;
             } else {
@@ -451,6 +486,6 @@ final class IdTree {
     }
 
     private long child(long node, int index) {
-        return block(item(node, index));
+        return block(node + ITEMS + (long) index * INNER_WIDTH);
     }
 }

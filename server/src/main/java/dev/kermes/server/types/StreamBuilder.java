@@ -38,7 +38,8 @@ final class StreamBuilder implements StreamParts {
     }
 
     @Override
-    public void owned(Pending entry) {
+    public void owned(StreamGroup source, StreamId id) {
+        Pending entry = Objects.requireNonNull(source.pending(id));
         Objects.requireNonNull(group)
                 .assign(entry.id(), Objects.requireNonNull(consumer), entry.deliveredAtMs(), entry.deliveries());
     }

@@ -82,11 +82,11 @@ public final class StreamGroup extends Party {
 
     /** Its pending entries go with it. */
     public void removeConsumer(StreamConsumer consumer) {
-        while (consumer.pendingCount() > 0) {
-            forget(owned.id(owned.ceiling(consumer.scope, StreamId.MIN)), consumer);
+        for (long item = owned.first(consumer.scope); item != 0; item = owned.next(item)) {
+            pending.remove(scope, owned.id(item));
+            countPending(-1);
         }
-        stream.names().remove(consumer.scope, StreamId.MIN);
-        memory.putLong(fields + CONSUMERS, consumerCount() - 1);
+        dismiss(consumer.scope);
     }
 
     public @Nullable Pending pending(StreamId id) {
@@ -121,7 +121,7 @@ public final class StreamGroup extends Party {
                 }
                 throw e;
             }
-            if (owner != 0) {
+            if (!isNew) {
                 disown(id, consumer(owner));
             }
             to.countPending(1);
@@ -135,7 +135,9 @@ public final class StreamGroup extends Party {
     public boolean acknowledge(StreamId id) {
         long item = pending.find(scope, id);
         if (item != 0) {
-            forget(id, consumer(memory.getInt(item + OWNER)));
+            disown(id, consumer(memory.getInt(item + OWNER)));
+            pending.remove(scope, id);
+            countPending(-1);
         }
         return item != 0;
     }
@@ -146,11 +148,24 @@ public final class StreamGroup extends Party {
         countPending(1);
     }
 
+    /** Gives such an entry its owner. Returns false if there is none with this id, or it has one. */
+    public boolean adopt(StreamId id, StreamConsumer owner) {
+        long item = pending.find(scope, id);
+        if (item == 0 || memory.getInt(item + OWNER) != 0) {
+            return false;
+        }
+        owned.add(owner.scope, id);
+        owner.countPending(1);
+        memory.putInt(item + OWNER, (int) owner.scope);
+        return true;
+    }
+
     void remove() {
         Roster consumers = Roster.ofConsumers(this);
         for (long item = consumers.any(); item != 0; item = consumers.any()) {
-            removeConsumer(new StreamConsumer(this, item));
+            dismiss(stream.names().scope(item));
         }
+        pending.removeAll(scope);
         stream.names().remove(scope, StreamId.MIN);
     }
 
@@ -159,10 +174,10 @@ public final class StreamGroup extends Party {
         memory.putLong(item + DELIVERIES, deliveries);
     }
 
-    private void forget(StreamId id, StreamConsumer owner) {
-        disown(id, owner);
-        pending.remove(scope, id);
-        countPending(-1);
+    private void dismiss(long consumerScope) {
+        owned.removeAll(consumerScope);
+        stream.names().remove(consumerScope, StreamId.MIN);
+        memory.putLong(fields + CONSUMERS, consumerCount() - 1);
     }
 
     private void disown(StreamId id, StreamConsumer owner) {

@@ -32,5 +32,5 @@ public interface StreamParts {
 
     default void consumer(StreamConsumer consumer) {}
 
-    default void owned(Pending entry) {}
+    default void owned(StreamGroup group, StreamId id) {}
 }

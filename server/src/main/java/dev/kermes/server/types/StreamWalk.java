@@ -16,74 +16,80 @@ final class StreamWalk {
     private final Stream stream;
     private final StreamParts to;
     private int section;
+    private IdTree tree;
     private long item;
+    private long budget;
 
     StreamWalk(Stream stream, StreamParts to) {
         this.stream = stream;
         this.to = to;
+        tree = stream.chunks();
     }
 
     long run(long cursor, int count) {
         if (cursor != 0) {
-            section = (int) (cursor >>> IdTree.PATH_BITS);
-            item = tree().at(cursor);
+            item = enter((int) (cursor >>> IdTree.PATH_BITS)).at(cursor);
         } else if (to.wantsGroupsFirst()) {
             to.begin(stream);
             toName(0);
         } else {
             to.begin(stream);
-            toChunk(stream.chunks().first());
+            toChunk(enter(CHUNKS).first());
         }
-        for (long left = count; left > 0 && section != DONE; ) {
-            left -= section == CHUNKS ? passChunk() : passOfGroup();
+        for (budget = count; budget > 0 && section != DONE; ) {
+            if (section == CHUNKS) {
+                passChunk();
+            } else {
+                passParty();
+            }
         }
-        return section == DONE ? 0 : (long) section << IdTree.PATH_BITS | tree().pathOf(item);
+        return section == DONE ? 0 : (long) section << IdTree.PATH_BITS | tree.pathOf(item);
     }
 
-    private int passChunk() {
+    private void passChunk() {
         StreamChunk chunk = stream.chunk(item);
         to.chunk(chunk.count());
         for (int offset = chunk.first(); offset < chunk.end(); ) {
             offset = chunk.read(offset);
             to.entry(chunk.id(), chunk.words());
         }
-        toChunk(stream.chunks().next(item));
-        return chunk.count() + chunk.end() / ELEMENT_BYTES;
+        budget -= chunk.count() + chunk.end() / ELEMENT_BYTES;
+        toChunk(tree.next(item));
     }
 
-    private int passOfGroup() {
-        IdTree tree = tree();
+    /** Passes on a group or a consumer with its pending entries, or what is left of it. */
+    private void passParty() {
         long scope = tree.scope(item);
         StreamGroup group = new StreamGroup(stream, stream.names().find(Roster.groupScope(scope), StreamId.MIN));
-        boolean ofGroup = scope == group.scope;
-        if (section == NAMES && ofGroup) {
-            to.group(group);
-        } else if (section == NAMES) {
-            to.consumer(new StreamConsumer(group, item));
-        } else if (ofGroup) {
-            to.pending(group.pendingAt(item));
-        } else {
-            to.owned(group.pendingAt(stream.pending().find(group.scope, tree.id(item))));
-        }
+        boolean isGroup = scope == group.scope;
         if (section == NAMES) {
-            section = ofGroup ? PENDING : OWNED;
-            item = tree().within(scope, tree().ceiling(scope, StreamId.MIN));
-        } else {
-            item = tree.next(item);
+            if (isGroup) {
+                to.group(group);
+            } else {
+                to.consumer(new StreamConsumer(group, item));
+            }
+            item = enter(isGroup ? PENDING : OWNED).first(scope);
+            budget--;
+        }
+        for (; item != 0 && budget > 0; item = tree.next(item), budget--) {
+            if (isGroup) {
+                to.pending(group.pendingAt(item));
+            } else {
+                to.owned(group, tree.id(item));
+            }
         }
         if (item == 0) {
-            if (ofGroup) {
+            if (isGroup) {
                 to.consumers(group);
             }
             toName(scope + 1);
         }
-        return 1;
     }
 
     private void toChunk(long next) {
         item = next;
-        section = item == 0 ? DONE : CHUNKS;
         if (item == 0) {
+            section = DONE;
             to.counters(stream);
             if (!to.wantsGroupsFirst()) {
                 toName(0);
@@ -92,19 +98,23 @@ final class StreamWalk {
     }
 
     private void toName(long lowestScope) {
-        item = stream.names().ceiling(lowestScope, StreamId.MIN);
-        section = item == 0 ? DONE : NAMES;
-        if (item == 0 && to.wantsGroupsFirst()) {
-            toChunk(stream.chunks().first());
+        item = enter(NAMES).ceiling(lowestScope, StreamId.MIN);
+        if (item == 0) {
+            section = DONE;
+            if (to.wantsGroupsFirst()) {
+                toChunk(enter(CHUNKS).first());
+            }
         }
     }
 
-    private IdTree tree() {
-        return switch (section) {
+    private IdTree enter(int next) {
+        section = next;
+        tree = switch (section) {
             case CHUNKS -> stream.chunks();
             case NAMES -> stream.names();
             case PENDING -> stream.pending();
             default -> stream.owned();
         };
+        return tree;
     }
 }

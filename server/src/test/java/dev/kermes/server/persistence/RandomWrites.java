@@ -21,7 +21,7 @@ final class RandomWrites {
 
     private static final Pattern PLACEHOLDER = Pattern.compile("<(\\w+)>");
 
-    /** {@code <s>}, {@code <l>}, {@code <h>}, {@code <t>} and {@code <z>} are keys of a type, and {@code <k>} of any. */
+    /** {@code <s>}, {@code <l>}, {@code <h>}, {@code <t>}, {@code <z>} and {@code <x>} are keys of a type, and {@code <k>} of any. */
     private static final List<String> WRITES = """
             SET <k> <v>
             SET <s> <v> PX <ms>
@@ -52,6 +52,14 @@ final class RandomWrites {
             ZPOPMAX <z>
             ZREMRANGEBYRANK <z> 0 3
             ZUNIONSTORE <z> 2 <z> <t>
+            XADD <x> * f <v>
+            XADD <x> MAXLEN ~ <n> LIMIT 200 * <n> <v>
+            XTRIM <x> MINID <n>
+            XDEL <x> <n> 2
+            XGROUP CREATE <x> g 0 MKSTREAM
+            XREADGROUP GROUP g c<db> COUNT <n> STREAMS <x> >
+            XAUTOCLAIM <x> g c<db> 0 - COUNT 5
+            XACK <x> g <n> 1
             DEL <k>
             PEXPIRE <k> <ms>
             PEXPIRE <k> 1000000000000
@@ -107,7 +115,9 @@ final class RandomWrites {
                 StringBuilder pairs = new StringBuilder();
                 for (int i = key < 3 ? LARGE : 1 + random.nextInt(4); i > 0; i--) {
                     pairs.append(' ').append(i).append(' ').append(i);
+                    commands.add("XADD x" + key + " " + (LARGE + 1 - i) + " f " + i);
                 }
+                commands.add("XGROUP CREATE x" + key + " g 0");
                 commands.add("SET s" + key + " " + key);
                 for (String start : List.of("RPUSH l", "HSET h", "SADD t", "ZADD z")) {
                     commands.add(start + key + pairs);
@@ -187,7 +197,7 @@ final class RandomWrites {
             case "n" -> "" + random.nextInt(LARGE);
             case "ms" -> "" + (shortestTtlMs + random.nextInt(1000));
             case "db" -> "" + random.nextInt(DATABASES);
-            case "k" -> key("slhtz".charAt(random.nextInt(5)) + "");
+            case "k" -> key("slhtzx".charAt(random.nextInt(6)) + "");
             default -> key(found.group(1));
         });
     }

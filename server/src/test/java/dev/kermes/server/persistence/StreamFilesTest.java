@@ -74,9 +74,15 @@ class StreamFilesTest {
             fill(theirs);
             String expected = describe(theirs);
             for (String key : KEYS) {
-                server.client().call("RESTORE", "new", 0, theirs.call("DUMP", key).text(), "REPLACE");
+                server.client()
+                        .call("RESTORE", "new", 0, theirs.call("DUMP", key).text(), "REPLACE");
                 server.check("COPY new " + key);
-                assertThat(theirs.call("RESTORE", key, 0, server.client().call("DUMP", key).text(), "REPLACE"))
+                assertThat(theirs.call(
+                                "RESTORE",
+                                key,
+                                0,
+                                server.client().call("DUMP", key).text(),
+                                "REPLACE"))
                         .hasToString("+OK");
             }
             assertThat(describe(server.client())).isEqualTo(expected);
@@ -87,11 +93,14 @@ class StreamFilesTest {
     @Test
     void aFileIsOfVersion10OnlyWhileThereIsAStream() throws IOException {
         try (TestServer server = new FaultyDisk(folder).serve("--appendonly", "no")) {
-            for (String removal : List.of("DEL s", "SET s x", "FLUSHALL", "MOVE s 1\nSWAPDB 0 1\nRENAME s t\nUNLINK t")) {
+            for (String removal :
+                    List.of("DEL s", "SET s x", "FLUSHALL", "MOVE s 1\nSWAPDB 0 1\nRENAME s t\nUNLINK t")) {
                 server.check("DEL s\nXADD s 1 a 1\nSAVE");
-                assertThat(Files.readString(folder.resolve("dump.rdb"), ISO_8859_1)).startsWith("REDIS0010");
+                assertThat(Files.readString(folder.resolve("dump.rdb"), ISO_8859_1))
+                        .startsWith("REDIS0010");
                 server.check(removal + "\nSAVE");
-                assertThat(Files.readString(folder.resolve("dump.rdb"), ISO_8859_1)).startsWith("REDIS0009");
+                assertThat(Files.readString(folder.resolve("dump.rdb"), ISO_8859_1))
+                        .startsWith("REDIS0009");
             }
         }
     }
@@ -100,7 +109,8 @@ class StreamFilesTest {
     void readsTheEncodingsOfRedis5And72() {
         String consumer = "00 01 0163 1100000000000000";
         try (TestServer server = new TestServer()) {
-            assertThat(restore(server, hex("0f 00 00 0501 01 0167 0501" + consumer + "00"))).isEqualTo("+OK");
+            assertThat(restore(server, hex("0f 00 00 0501 01 0167 0501" + consumer + "00")))
+                    .isEqualTo("+OK");
             assertThat(server.run("XINFO STREAM s FULL")).contains("\"entries-read\", :0", "\"active-time\", :17");
             String newest = "15 00 00 0501 0000 0400 09 01 0167 0501 07" + consumer + "0d00000000000000 00";
             assertThat(restore(server, hex(newest))).isEqualTo("+OK");
@@ -111,7 +121,8 @@ class StreamFilesTest {
 
     @Test
     void aDamagedPayloadIsRefusedOrGivesAStreamThatCanBeLogged() throws IOException {
-        try (TestServer server = new FaultyDisk(folder).serve("--rdbcompression", "no", "--aof-use-rdb-preamble", "no")) {
+        try (TestServer server =
+                new FaultyDisk(folder).serve("--rdbcompression", "no", "--aof-use-rdb-preamble", "no")) {
             server.check("""
                     CONFIG SET stream-node-max-entries 2
                     XADD good 1 a 1
@@ -141,7 +152,7 @@ class StreamFilesTest {
             server.awaitInfo("aof_rewrite_in_progress", 0);
             server.check("DEBUG LOADAOF\nDEBUG RELOAD\nDEBUG DIGEST -> " + digest + "\nFLUSHALL SYNC");
             assertThat(server.log()).doesNotContain("had no effect");
-            assertThat(server.client().info("used_memory_dataset")).isEqualTo(used);
+            server.awaitInfo("used_memory_dataset", used);
         }
     }
 
@@ -149,7 +160,8 @@ class StreamFilesTest {
     private static void fill(Client client) {
         StringBuilder script = new StringBuilder("XGROUP CREATE large g 0 MKSTREAM\nXGROUP CREATE large h 0\n");
         for (int i = 1; i <= 3000; i++) {
-            script.append("XADD large %d f%d %d b %s\n".formatted(i, i % 7 / 6, -(long) i * i * i * i, "x".repeat(i % 90)));
+            script.append(
+                    "XADD large %d f%d %d b %s\n".formatted(i, i % 7 / 6, -(long) i * i * i * i, "x".repeat(i % 90)));
             script.append(i % 5 == 0 && i < 2500 ? "XREADGROUP GROUP g c" + i % 3 + " STREAMS large >\n" : "");
         }
         TestServer.check(client, script + """
@@ -183,6 +195,8 @@ class StreamFilesTest {
     private static String restore(TestServer server, String value) {
         ByteQueue bytes = new ByteQueue();
         bytes.add(Slice.of(value));
-        return server.client().call("RESTORE", "s", 0, Dump.finish(bytes).toString(), "REPLACE").toString();
+        return server.client()
+                .call("RESTORE", "s", 0, Dump.finish(bytes).toString(), "REPLACE")
+                .toString();
     }
 }

@@ -139,7 +139,7 @@ class StreamTest {
         NavigableMap<StreamId, Given> pending = groups.get(name);
         String member = "c" + random.nextInt(random.nextBoolean() ? 3 : 300);
         int choice = random.nextInt(20_000);
-        if (choice == 0) {
+        if (choice < 3) {
             stream.removeGroup(group);
             groups.remove(name);
         } else if (choice < 20) {

@@ -117,7 +117,13 @@ class StreamCommandsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"DEL s, NOGROUP", "FLUSHALL, NOGROUP", "SWAPDB 0 1, NOGROUP", "XGROUP DESTROY s g, NOGROUP", "SET s x, WRONGTYPE"})
+    @CsvSource({
+        "DEL s, NOGROUP",
+        "FLUSHALL, NOGROUP",
+        "SWAPDB 0 1, NOGROUP",
+        "XGROUP DESTROY s g, NOGROUP",
+        "SET s x, WRONGTYPE"
+    })
     void aGroupsReaderFailsWhenItsGroupGoesButALoneReaderWaitsOn(String command, String error) {
         server.check("XGROUP CREATE s g $ MKSTREAM");
         Client member = block("XREADGROUP GROUP g c BLOCK 0 STREAMS s >");
@@ -139,7 +145,8 @@ class StreamCommandsTest {
         server.check("XREADGROUP GROUP g ann STREAMS s >\nXCLAIM s g bob 0 2\nXCLAIM s g ann 0 2\nXACK s g 2 -> :1");
         server.check("MULTI\nXLEN s\nEXEC -> [:1]");
         assertThat(events.drain())
-                .isEqualTo("xadd s, xadd s, xtrim s, xgroup-create s, xgroup-createconsumer s, xgroup-createconsumer s");
+                .isEqualTo(
+                        "xadd s, xadd s, xtrim s, xgroup-create s, xgroup-createconsumer s, xgroup-createconsumer s");
     }
 
     private Client block(String command) {
