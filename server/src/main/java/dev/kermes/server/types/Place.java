@@ -29,7 +29,7 @@ public record Place(double longitude, double latitude) {
 
     /** The middle of the score's cell. Any score gives some place. */
     public static Place of(double score) {
-        long cell = score < 0x1p63 ? (long) score : 0;
+        long cell = (long) Math.max(score, 0);
         return new Place(middle(column(cell), MAX_LONGITUDE), middle(row(cell), MAX_LATITUDE));
     }
 

@@ -47,7 +47,9 @@ final class Vocabulary {
         }
         String type = group.equals("bitmap") ? "string" : group;
         boolean stray = !(TYPES.contains(type) || type.matches("geo|hyperloglog")) || random.nextInt(14) == 0;
-        return prefix + (stray ? oneOf(TYPES) : type) + random.nextInt(3);
+        String chosen = stray ? oneOf(TYPES) : type;
+        // Which place a negative or infinite score is depends on Redis's processor.
+        return prefix + (type.equals("geo") && chosen.equals("sorted-set") ? type : chosen) + random.nextInt(3);
     }
 
     String value(CommandSpec spec, String placeholder) {

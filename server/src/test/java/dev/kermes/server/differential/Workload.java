@@ -122,6 +122,11 @@ final class Workload {
     /** Sums of fractions count too: Redis's last digits depend on the processor. */
     private void undoChance(Call call) {
         String key = call.word(1);
+        if (call.has("STOREDIST")) {
+            // The last digit of a distance depends on the maths library.
+            Stream<String> stored = call.is("GEOSEARCHSTORE") ? Stream.of(key) : call.after("STOREDIST");
+            stored.forEach(distances -> add("ZUNIONSTORE", distances, "1", distances, "WEIGHTS", "0"));
+        }
         switch (call.name()) {
             case "SPOP" -> {
                 add("SCARD", key);

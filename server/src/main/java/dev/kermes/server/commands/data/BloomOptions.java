@@ -31,8 +31,8 @@ final class BloomOptions {
         int at = after(args, "EXPANSION");
         if (at > 0) {
             require(at < args.count(), "ERR no expansion");
-            options.expansion = integer(args, at, "ERR bad expansion");
             require(options.scales, "Nonscaling filters cannot expand");
+            options.expansion = integer(args, at, "ERR bad expansion");
             require(options.expansion > 0, "ERR expansion should be greater or equal to 1");
         }
         return options;
