@@ -32,6 +32,7 @@ public final class Evictor implements Upkeep {
     private static final long UNSET = -1;
     private static final long NEVER = Long.MIN_VALUE;
     private static final int MOVES_PER_CLOCK_READING = 16;
+    private static final int EVICTIONS_PER_COMPACTION_STEP = 32;
 
     private final Keyspace keyspace;
     private final Memory memory;
@@ -45,6 +46,7 @@ public final class Evictor implements Upkeep {
     private long limit = Long.MAX_VALUE;
     private long ceiling = UNSET;
     private long sliceNs;
+    private long evictions;
 
     /** A command has used up a slice since the last step, so that the next need not try. */
     private boolean behind;
@@ -233,6 +235,10 @@ public final class Evictor implements Upkeep {
             keyspace.writes.expire(number, key, view);
         } else {
             keyspace.writes.evict(number, key, view);
+        }
+        // When value sizes shift, evictions leave gaps faster than upkeep alone would close them.
+        if (++evictions % EVICTIONS_PER_COMPACTION_STEP == 0) {
+            compactor.step();
         }
         return Outcome.DONE;
     }
