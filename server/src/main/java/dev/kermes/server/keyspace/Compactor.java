@@ -29,7 +29,6 @@ public final class Compactor implements Upkeep {
     private long cursor;
     private boolean tableDone;
     private long valueCursor;
-    private long footprintAtStart;
     private long lastOccupied;
 
     /** The waste that the last pass could do nothing about. */
@@ -109,7 +108,6 @@ public final class Compactor implements Upkeep {
             wanted = false;
             running = true;
             number = 0;
-            footprintAtStart = footprint();
             memory.beginCompaction();
         }
         return true;
@@ -140,9 +138,9 @@ public final class Compactor implements Upkeep {
 
     private void finish() {
         boolean complete = number == keyspace.databaseCount();
-        memory.endCompaction();
+        long emptied = memory.endCompaction();
         trimming = true;
-        boolean gained = memory.trim() || footprintAtStart - footprint() >= NOTABLE_BYTES;
+        boolean gained = memory.trim() || emptied >= NOTABLE_BYTES;
         stubbornWaste = complete && !gained ? waste() : 0;
         running = false;
         tableDone = false;
@@ -153,10 +151,5 @@ public final class Compactor implements Upkeep {
 
     private long waste() {
         return memory.occupied() - memory.used() + memory.spareArenaBytes();
-    }
-
-    /** Falls when slabs or arenas are emptied. */
-    private long footprint() {
-        return memory.reserved() + memory.occupied();
     }
 }

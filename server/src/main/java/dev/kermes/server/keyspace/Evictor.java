@@ -32,7 +32,10 @@ public final class Evictor implements Upkeep {
     private static final long UNSET = -1;
     private static final long NEVER = Long.MIN_VALUE;
     private static final int MOVES_PER_CLOCK_READING = 16;
-    private static final int EVICTIONS_PER_COMPACTION_STEP = 32;
+
+    // A step of compaction is owed for so many evictions, where a large entry counts as several.
+    private static final int OWED_PER_STEP = 32;
+    private static final int OWED_BYTES = 2048;
 
     private final Keyspace keyspace;
     private final Memory memory;
@@ -46,7 +49,7 @@ public final class Evictor implements Upkeep {
     private long limit = Long.MAX_VALUE;
     private long ceiling = UNSET;
     private long sliceNs;
-    private long evictions;
+    private long compactionOwed;
 
     /** A command has used up a slice since the last step, so that the next need not try. */
     private boolean behind;
@@ -231,15 +234,21 @@ public final class Evictor implements Upkeep {
             return Outcome.BLOCKED;
         }
         view.point(keyspace.database(number), victim.block(), memory.hash(key));
+        long bytes = memory.capacity(victim.block());
         if (keyspace.hasPassed(view.deadlineMs())) {
             keyspace.writes.expire(number, key, view);
         } else {
             keyspace.writes.evict(number, key, view);
         }
-        // When value sizes shift, evictions leave gaps faster than upkeep alone would close them.
-        if (++evictions % EVICTIONS_PER_COMPACTION_STEP == 0) {
-            compactor.step();
-        }
+        helpCompaction(bytes);
         return Outcome.DONE;
+    }
+
+    /** When value sizes shift, evictions leave gaps faster than upkeep alone would close them. */
+    private void helpCompaction(long evictedBytes) {
+        compactionOwed += Math.max(1, Math.min(evictedBytes / OWED_BYTES, 8 * OWED_PER_STEP));
+        while (compactionOwed >= OWED_PER_STEP) {
+            compactionOwed = compactor.step() ? compactionOwed - OWED_PER_STEP : 0;
+        }
     }
 }

@@ -34,6 +34,9 @@ final class Allocator {
     private long peak;
     private boolean compacting;
 
+    /** The bytes of the slabs that the latest compaction has emptied. */
+    long drained;
+
     Allocator(long budget) {
         this.budget = budget;
         arenas = new Arena[(int) Math.min(budget / FIRST_ARENA + 16, Address.MAX_ARENAS)];
@@ -129,6 +132,7 @@ final class Allocator {
     /** Marks as draining the emptiest arenas and slabs, as far as the others have room for their blocks. */
     void beginCompaction() {
         compacting = true;
+        drained = 0;
         List<Arena> emptiestFirst = new ArrayList<>(shared.subList(1, shared.size()));
         emptiestFirst.sort(Comparator.comparingLong(arena -> arena.usedBytes));
         long spare = -used / 16;
@@ -244,8 +248,12 @@ final class Allocator {
                 slab = carve(pages, sizeClass, true);
             } while (slab == null && trimmed);
         }
+        if (slab == null && mayReserve && sizeClass != Slab.NO_CLASS) {
+            // The free pages may lie in short runs, which still take a block or a few.
+            slab = carve((SizeClasses.blockSize(sizeClass) - 1) / Arena.PAGE + 1, sizeClass, true);
+        }
         if (slab != null) {
-            occupied += (long) pages * Arena.PAGE;
+            occupied += (long) slab.pages * Arena.PAGE;
             link(slab);
         }
         return slab;
@@ -312,7 +320,9 @@ final class Allocator {
     private void drop(Slab slab) {
         unlink(slab);
         slab.arena.reclaim(slab);
-        occupied -= (long) slab.pages * Arena.PAGE;
+        long bytes = (long) slab.pages * Arena.PAGE;
+        occupied -= bytes;
+        drained += slab.draining ? bytes : 0;
         if (slab.arena.dedicated) {
             release(slab.arena);
         }

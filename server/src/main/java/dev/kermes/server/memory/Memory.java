@@ -168,8 +168,10 @@ public final class Memory implements AutoCloseable {
         return moved == 0 ? block : move(block, moved, slab.blockSize);
     }
 
-    public void endCompaction() {
+    /** Returns the bytes of the pages that were emptied. */
+    public long endCompaction() {
         allocator.endCompaction();
+        return allocator.drained;
     }
 
     @Override
