@@ -78,6 +78,18 @@
       <version>0.31.0</version>
     </dependency>
     <dependency>
+      <groupId>party.iroiro.luajava</groupId>
+      <artifactId>lua51</artifactId>
+      <version>4.0.2</version>
+    </dependency>
+    <dependency>
+      <groupId>party.iroiro.luajava</groupId>
+      <artifactId>lua51-platform</artifactId>
+      <version>4.0.2</version>
+      <classifier>natives-desktop</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.kermes</groupId>
       <artifactId>kermes-testkit</artifactId>
     </dependency>

@@ -10,9 +10,8 @@ import java.util.Set;
 final class RedisCommands {
     private static final int MAX_NAME = 64;
 
-    /** Of FUNCTION, the catalogue has only some subcommands. */
     static final Set<String> WRITES = Set.of("""
-            RESTORE-ASKING EVAL EVALSHA FCALL FUNCTION SCRIPT\
+            RESTORE-ASKING\
             """.split(" "));
 
     private RedisCommands() {}

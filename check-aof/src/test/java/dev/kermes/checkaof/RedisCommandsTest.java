@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.Catalogue;
-import dev.kermes.protocol.catalogue.CommandSpec;
 import org.junit.jupiter.api.Test;
 
 class RedisCommandsTest {
@@ -12,8 +11,6 @@ class RedisCommandsTest {
     void listsNothingThatTheCatalogueHasInFull() {
         assertThat(RedisCommands.WRITES)
                 .filteredOn(name -> Catalogue.standard().find(Slice.of(name)) != null)
-                .containsExactly("FUNCTION");
-        CommandSpec function = Catalogue.standard().find(Slice.of("FUNCTION"));
-        assertThat(function.subcommand(Slice.of("LOAD"))).isNull();
+                .isEmpty();
     }
 }

@@ -5,6 +5,7 @@ import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.scripting.Scripting;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.io.IOException;
 import java.security.SecureRandom;
@@ -33,7 +34,8 @@ public final class KermesServer implements AutoCloseable {
     static KermesServer launch(Config config, Host host, Runnable listening) {
         KermesServer server = new KermesServer();
         // Netty's buffer pools are fast only on a thread of its own kind.
-        new FastThreadLocalThread(() -> server.run(config, host, listening), "kermes").start();
+        new FastThreadLocalThread(null, () -> server.run(config, host, listening), "kermes", Scripting.STACK_BYTES)
+                .start();
         return server;
     }
 

@@ -16,6 +16,7 @@ import dev.kermes.server.memory.Memory;
 import dev.kermes.server.net.Connections;
 import dev.kermes.server.net.EventLoop;
 import dev.kermes.server.persistence.Persistence;
+import dev.kermes.server.scripting.Scripting;
 import dev.kermes.server.types.Limits;
 import java.io.Closeable;
 import java.io.IOException;
@@ -28,6 +29,7 @@ import java.util.function.Supplier;
 final class Server implements Closeable, Persistence.Loop {
     private final Config config;
     private final Log log;
+    private final Scripting scripting;
     private final Persistence persistence;
     private final EventLoop loop;
     private final List<Upkeep> upkeep;
@@ -45,7 +47,8 @@ final class Server implements Closeable, Persistence.Loop {
         Commands commands = new Commands(config, keys, expirer, accounts, host.clock(), log);
         accounts.attachTo(commands);
         DataCommands.register(commands, config, limits);
-        persistence = new Persistence(config, keys, commands, host.files(), host.clock(), log);
+        scripting = new Scripting(config, keys, commands, log, this::poll);
+        persistence = new Persistence(config, keys, commands, scripting.functions(), host.files(), host.clock(), log);
         MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);
         Dispatcher dispatcher = commands.dispatcher(persistence, memoryControl.evictor);
         Connections connections = new Connections(config, keys, commands, dispatcher, persistence, host.clock(), log);
@@ -93,7 +96,11 @@ final class Server implements Closeable, Persistence.Loop {
 
     /** Asks for what SHUTDOWN does. Any thread may call this, and the server's own asks for the options. */
     void requestShutdown(Supplier<ShutdownOptions> options) {
-        loop.execute(() -> persistence.shutDown(options.get()));
+        loop.execute(() -> {
+            if (!scripting.putsOffShutdown(options.get().forces(), () -> requestShutdown(options))) {
+                persistence.shutDown(options.get());
+            }
+        });
     }
 
     @Override
@@ -114,7 +121,8 @@ final class Server implements Closeable, Persistence.Loop {
     /** The files are released first, so that a client who sees the connection close can start the next server. */
     @Override
     public void close() throws IOException {
-        try (loop) {
+        try (loop;
+                scripting) {
             persistence.close();
         }
     }

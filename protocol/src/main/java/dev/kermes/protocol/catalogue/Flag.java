@@ -19,6 +19,8 @@ public enum Flag {
     SKIP_SLOWLOG,
     FAST,
     NO_AUTH,
+    /** Its count of keys may be 0. */
+    NO_MANDATORY_KEYS,
     NO_MULTI,
     ALLOW_BUSY,
     /** May reach the log, although it is no write. COMMAND does not show this. */

@@ -70,7 +70,7 @@ final class GroupFile {
 
     private static void addImplied(Set<Flag> flags, List<String> categories) {
         for (Flag flag : flags) {
-            if (flag == Flag.READONLY) {
+            if (flag == Flag.READONLY && !categories.contains("scripting")) {
                 categories.add("read");
             } else if (flag == Flag.ADMIN) {
                 categories.addAll(List.of("admin", "dangerous"));

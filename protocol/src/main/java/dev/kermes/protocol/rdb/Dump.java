@@ -10,16 +10,19 @@ import java.nio.ByteOrder;
 
 /** The payload of DUMP and RESTORE: an encoding's byte, the value, an RDB version (2 bytes) and a checksum (8). */
 public final class Dump {
-    private static final int FOOTER_BYTES = 2 + Rdb.CHECKSUM_BYTES;
+    static final int FOOTER_BYTES = 2 + Rdb.CHECKSUM_BYTES;
 
     private Dump() {}
 
     /** Drains a queue that holds {@link RdbWriter#encoding} and a value, and returns them with the footer. */
     public static Slice finish(ByteQueue value) {
+        RdbEncoding encoding = RdbEncoding.of(value.peek(new Slice()).at(0) & 0xff);
+        return finish(value, Math.max(Rdb.PLAIN_VERSION, encoding == null ? 0 : encoding.sinceVersion()));
+    }
+
+    static Slice finish(ByteQueue value, int version) {
         ByteBuffer payload = ByteBuffer.allocate(Math.toIntExact(value.size() + FOOTER_BYTES));
         payload.position(value.moveTo(payload.array()));
-        RdbEncoding encoding = RdbEncoding.of(payload.get(0) & 0xff);
-        int version = Math.max(Rdb.PLAIN_VERSION, encoding == null ? 0 : encoding.sinceVersion());
         payload.order(ByteOrder.LITTLE_ENDIAN).putShort((short) version);
         return Slice.of(payload.putLong(sum(Slice.of(payload.array()))).array());
     }

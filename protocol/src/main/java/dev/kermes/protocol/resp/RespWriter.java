@@ -115,7 +115,12 @@ public final class RespWriter {
 
     /** Plain text that a shell shows without quotes. */
     public void verbatim(String text) {
-        Slice bytes = Slice.of(resp3 ? "txt:" + text : text);
+        verbatim("txt", text);
+    }
+
+    /** The format has three letters. */
+    public void verbatim(String format, String text) {
+        Slice bytes = Slice.of(resp3 ? format + ":" + text : text);
         header(resp3 ? '=' : '$', bytes.length());
         out.add(bytes);
         endLine();

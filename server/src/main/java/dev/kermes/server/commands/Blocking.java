@@ -121,7 +121,7 @@ public final class Blocking {
             boolean needsKeys,
             long deadlineMs) {
         Session session = Objects.requireNonNull(runner.current());
-        if (session.transaction != null || keys.isLoading()) {
+        if (session.transaction != null || session.scriptReplies != null || keys.isLoading()) {
             return false;
         }
         runner.onPark();
@@ -166,7 +166,7 @@ public final class Blocking {
     }
 
     void serveReady() {
-        while (!ready.isEmpty() && !keys.isLoading()) {
+        while (!ready.isEmpty() && !keys.isLoading() && !keys.effects().inTransaction()) {
             DatabaseKey key = ready.iterator().next();
             ready.remove(key);
             keys.thaw(); // The key may have expired while the transaction that filled it ran.

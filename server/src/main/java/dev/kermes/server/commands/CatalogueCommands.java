@@ -3,6 +3,7 @@ package dev.kermes.server.commands;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.catalogue.KeyUse;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
@@ -86,7 +87,8 @@ final class CatalogueCommands {
         if (!spec.accepts(request.count())) {
             throw new Refusal("ERR Invalid number of arguments specified for command");
         }
-        if (!spec.keys().stream().allMatch(keys -> keys.find(request, position -> {}))) {
+        if (!spec.has(Flag.NO_MANDATORY_KEYS)
+                && !spec.keys().stream().allMatch(keys -> keys.find(request, position -> {}))) {
             throw new Refusal("ERR Invalid arguments specified for command");
         }
         List<KeyUse> found = KeyUse.find(spec, request);

@@ -21,6 +21,7 @@ public final class Commands {
     public final Sessions sessions;
     public final Runner runner;
     public final Blocking blocking;
+    public final ScriptCalls scriptCalls;
 
     private final Config config;
     private final Keyspace keys;
@@ -40,10 +41,11 @@ public final class Commands {
         sessions = new Sessions(users, clock);
         Meter meter = new Meter(config, stats, latency, clock, log);
         tracking = new Tracking(config, sessions, info);
-        pause = new Pause(keys);
         runner = new Runner(handlers, keys, meter, tracking, log);
         blocking = new Blocking(keys, runner);
         monitors = new Monitors(clock);
+        scriptCalls = new ScriptCalls(names, keys, runner, monitors);
+        pause = new Pause(keys, scriptCalls);
         Watches watches = new Watches(keys);
         PubSub pubSub = new PubSub();
         transactions = new Transactions(keys, runner, watches, monitors);
@@ -59,6 +61,7 @@ public final class Commands {
         transactions.register(handlers);
         pubSub.register(handlers);
         monitors.register(handlers);
+        scriptCalls.register(handlers);
         pause.register(handlers);
         new TrackingCommands(tracking, sessions).register(handlers);
         info.register(handlers);
@@ -70,7 +73,7 @@ public final class Commands {
         new CatalogueCommands(names).register(handlers);
         DebugCommands.register(handlers, expirer, log);
         handlers.add("TIME", (args, keyspace, reply) -> {
-            Instant now = clock.instant();
+            Instant now = scriptCalls.time(clock.instant());
             reply.array(2);
             reply.bulk(now.getEpochSecond());
             reply.bulk(now.getNano() / 1000);
@@ -79,6 +82,7 @@ public final class Commands {
 
     public Dispatcher dispatcher(Storage storage, Evictor evictor) {
         Gate gate = new Gate(config, names, keys, storage, evictor);
+        scriptCalls.attach(gate);
         return new Dispatcher(
                 names, keys, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);
     }

@@ -176,15 +176,20 @@ public final class Dispatcher implements Upkeep {
                 || (storage.mayPostpone() && disturbsSnapshot(session, spec, request));
     }
 
+    /** A script is taken to write the keys that it declares. */
+    private static boolean changesKeys(CommandSpec spec) {
+        return spec.has(Flag.WRITE) || (spec.has(Flag.MAY_REPLICATE) && !spec.has(Flag.PUBSUB));
+    }
+
     private boolean disturbsSnapshot(Session session, CommandSpec spec, Request request) {
         List<Command> commands = List.of();
-        if (session.transaction == null && spec.has(Flag.WRITE)) {
+        if (session.transaction == null && changesKeys(spec)) {
             commands = List.of(new Command(spec, request));
         } else if (session.transaction != null && spec.name().equals("EXEC")) {
             commands = session.transaction.commands();
         }
         for (Command command : commands) {
-            for (Slice key : command.spec().has(Flag.WRITE) ? command.keys() : List.<Slice>of()) {
+            for (Slice key : changesKeys(command.spec()) ? command.keys() : List.<Slice>of()) {
                 if (storage.mustWait(session.database, key)) {
                     return true;
                 }

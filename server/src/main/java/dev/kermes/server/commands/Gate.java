@@ -9,6 +9,7 @@ import dev.kermes.server.keyspace.Evictor;
 import dev.kermes.server.keyspace.Keyspace;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides, before a command starts, whether it may run. */
@@ -31,6 +32,9 @@ final class Gate {
     private final Keyspace keys;
     private final Evictor evictor;
     private final Storage storage;
+
+    /** The error for others while a slow script runs. */
+    private @Nullable String busy;
 
     Gate(Config config, CommandNames names, Keyspace keys, Storage storage, Evictor evictor) {
         this.config = config;
@@ -65,7 +69,7 @@ final class Gate {
     boolean makeRoom(Session session, Request request, CommandSpec spec) {
         Transaction transaction = session.transaction;
         long bytes = request.size() + (transaction == null ? 0 : transaction.bytes());
-        if (!evictor.isTight(bytes)) {
+        if (!evictor.isTight(bytes) || busy != null) {
             return true;
         }
         boolean mayGrow =
@@ -84,12 +88,27 @@ final class Gate {
                 || session.transaction != null
                 || session.isListening()
                 || spec.has(Flag.ADMIN)
+                || busy != null
                 || keys.isLoading();
         String error = unusual ? checkState(session, request, spec) : null;
         if (error != null || !spec.has(Flag.WRITE)) {
             return error;
         }
         return checkWrite(spec.has(Flag.DENYOOM), request.size());
+    }
+
+    void setBusy(@Nullable String busy) {
+        this.busy = busy;
+    }
+
+    /** Whether a command that needs so much memory would be refused. */
+    boolean isFull(long bytes) {
+        return evictor.isFull(bytes);
+    }
+
+    @Nullable
+    String storageError() {
+        return storage.writeError();
     }
 
     private @Nullable String checkWrite(boolean mayGrow, long bytes) {
@@ -122,7 +141,17 @@ final class Gate {
         if (keys.isLoading() && !spec.has(Flag.LOADING)) {
             return "LOADING Redis is loading the dataset in memory";
         }
+        if (busy != null && (!spec.has(Flag.ALLOW_BUSY) || wouldSave(spec, request))) {
+            return busy;
+        }
         return session.transaction == null ? null : checkInTransaction(session.transaction, spec);
+    }
+
+    /** The data must not be saved with a script half done. */
+    private static boolean wouldSave(CommandSpec spec, Request request) {
+        return spec.name().equals("SHUTDOWN")
+                && IntStream.range(1, request.count())
+                        .noneMatch(i -> request.argument(i).is("NOSAVE"));
     }
 
     private @Nullable String checkInTransaction(Transaction transaction, CommandSpec spec) {

@@ -48,6 +48,13 @@ final class Monitors {
         }
     }
 
+    /** A command that asks for a script is shown before it runs, so that the script's commands follow it. */
+    void showScript(Session sender, CommandSpec spec, Request request) {
+        if (!monitors.isEmpty()) {
+            describe(sender, sender.database, spec, request);
+        }
+    }
+
     private void describe(Session sender, int database, CommandSpec spec, Request request) {
         Instant now = clock.instant();
         StringBuilder line = new StringBuilder(String.format(
@@ -56,7 +63,7 @@ final class Monitors {
                 now.getEpochSecond(),
                 now.getNano() / 1000,
                 database,
-                sender.link.address()));
+                sender.scriptReplies != null ? "lua" : sender.link.address()));
         IntFunction<Slice> words = Secrets.hide(spec, request);
         for (int i = 0; i < request.count(); i++) {
             appendQuoted(words.apply(i), line.append(' '));

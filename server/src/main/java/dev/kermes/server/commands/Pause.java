@@ -1,7 +1,6 @@
 package dev.kermes.server.commands;
 
 import dev.kermes.protocol.catalogue.CommandSpec;
-import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.keyspace.Keyspace;
@@ -15,12 +14,14 @@ import java.util.Set;
  */
 final class Pause {
     private final Keyspace keys;
+    private final ScriptCalls scripts;
     private final Set<Session> held = new LinkedHashSet<>();
     private boolean on;
     private boolean ofAll;
     private long untilMs;
 
-    Pause(Keyspace keys) {
+    Pause(Keyspace keys, ScriptCalls scripts) {
+        this.scripts = scripts;
         this.keys = keys;
     }
 
@@ -103,6 +104,6 @@ final class Pause {
         if (session.transaction != null && command.spec().name().equals("EXEC")) {
             return session.transaction.commands().stream().anyMatch(queued -> wouldChange(session, queued));
         }
-        return command.spec().has(Flag.WRITE) || command.spec().has(Flag.MAY_REPLICATE);
+        return scripts.mayWrite(command);
     }
 }

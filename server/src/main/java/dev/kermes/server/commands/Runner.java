@@ -21,6 +21,7 @@ public final class Runner {
     private final Args args = new Args();
     private @Nullable Session current;
     private boolean parked;
+    private @Nullable String ownError;
     private long endNs;
 
     Runner(Handlers handlers, Keyspace keys, Meter meter, Tracking tracking, Log log) {
@@ -76,7 +77,7 @@ public final class Runner {
     }
 
     private @Nullable String runHandler(Session session, CommandSpec spec, Request request) {
-        RespWriter reply = session.output();
+        RespWriter reply = session.replies();
         long replyStart = reply.queue().size();
         current = session;
         args.set(spec, request);
@@ -92,11 +93,13 @@ public final class Runner {
                 keys.effects().logUnlessSupplied(request);
                 session.setUnloggedWrite(true);
             }
+            error = ownError;
         } catch (RuntimeException | OutOfMemoryError failure) {
             error = recover(session, new Command(spec, request), failure);
             reply.queue().truncate(replyStart);
             refuse(session, error);
         }
+        ownError = null;
         if (session.tracker != null) {
             tracking.onCommand(session.tracker, spec, request);
         }
@@ -105,12 +108,23 @@ public final class Runner {
 
     /** Whether an error is what the command says to such data, and not a failure of this server. */
     public static boolean isCommandsOwnError(String error) {
-        return !error.equals(Gate.OUT_OF_MEMORY) && !error.startsWith(INTERNAL_ERROR) && !error.contains("Bad data");
+        return !error.startsWith("OOM")
+                && !error.startsWith("NOSCRIPT")
+                && !error.startsWith(INTERNAL_ERROR)
+                && !error.contains("Bad data");
     }
 
     void refuse(Session session, String error) {
         meter.errors.count(error);
-        session.output().error(error);
+        session.replies().error(error);
+    }
+
+    /** Has the running command count as failed, although its handler writes the error itself. */
+    void fail(String error, boolean isNew) {
+        ownError = error;
+        if (isNew) {
+            meter.errors.count(error);
+        }
     }
 
     /** The client whose command is running. */

@@ -43,6 +43,10 @@ public final class Session {
     boolean paused;
     boolean spared;
 
+    /** While its script runs, where the replies to that script's commands go. */
+    @Nullable
+    RespWriter scriptReplies;
+
     /** How many of the next replies CLIENT REPLY drops; negative for all. */
     int repliesToDrop;
 
@@ -173,6 +177,11 @@ public final class Session {
 
     public void setUnloggedWrite(boolean wroteUnlogged) {
         this.wroteUnlogged = wroteUnlogged;
+    }
+
+    /** Where the running command's reply goes. */
+    RespWriter replies() {
+        return scriptReplies != null ? scriptReplies : output;
     }
 
     /** Where to write a published message. */

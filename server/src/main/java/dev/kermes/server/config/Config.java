@@ -143,6 +143,11 @@ public final class Config extends DirectiveTable {
             LARGE_COUNT,
             "5000",
             "Milliseconds that a script runs before other clients get `-BUSY`");
+    public final Setting<Long> luaMemoryLimit = limits.add(
+            "lua-memory-limit",
+            BYTES,
+            "0",
+            "The memory of scripts, and apart from that of functions. 0 is a sixteenth of what data may take, up to 1 GB");
     public final Setting<Long> trackingTableMaxKeys = limits.add(
             "tracking-table-max-keys", LARGE_COUNT, "1000000", "Keys remembered for `CLIENT TRACKING`. 0 is no limit");
 

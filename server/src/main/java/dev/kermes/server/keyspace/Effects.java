@@ -28,6 +28,7 @@ public final class Effects {
     private @Nullable Sink sink;
     private int database;
     private boolean supplied;
+    private boolean muted;
     private int transactionDepth;
     private long position;
 
@@ -44,9 +45,14 @@ public final class Effects {
 
     public void log(String command, List<Slice> arguments) {
         supplied = true;
-        if (sink != null) {
+        if (sink != null && !muted) {
             append(sink, database, encoder.encode(command, arguments));
         }
+    }
+
+    /** A script can keep its writes out of the log. Keys that expire meanwhile are still logged. */
+    public void setMuted(boolean muted) {
+        this.muted = muted;
     }
 
     /** False if effects go nowhere, and so need not be worked out. */
@@ -78,7 +84,7 @@ public final class Effects {
 
     /** Logs a command that changed something as it came, unless its handler has logged something else. */
     public void logUnlessSupplied(Request request) {
-        if (!supplied && sink != null) {
+        if (!supplied && sink != null && !muted) {
             append(sink, database, request.encoded(view));
         }
     }

@@ -107,7 +107,10 @@ public final class Keyspace {
 
     /** Lets time move on. It then stands still from the first {@link #nowMs} until the next call. */
     public void thaw() {
-        nowMs = UNREAD;
+        // Other clients are answered in the middle of a slow script, whose time must go on standing still.
+        if (!effects.inTransaction()) {
+            nowMs = UNREAD;
+        }
     }
 
     public long nowMs() {

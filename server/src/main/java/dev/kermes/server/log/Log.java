@@ -89,7 +89,7 @@ public final class Log {
         }
     }
 
-    private void write(Level level, String message) {
+    public void write(Level level, String message) {
         if (level.compareTo(threshold) >= 0) {
             String line = oneLine(message);
             lines.accept(pid + ":M " + TIME.format(clock.instant()) + " " + level.mark + " " + line);

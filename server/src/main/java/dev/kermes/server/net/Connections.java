@@ -40,6 +40,7 @@ public final class Connections implements Upkeep {
     private final InstantSource clock;
     private final Log log;
     private final Batch batch;
+    private final Batch innerBatch;
     private final Slice piece = new Slice();
     private final Set<Connection> all = new LinkedHashSet<>();
 
@@ -53,6 +54,9 @@ public final class Connections implements Upkeep {
 
     /** Those that were dropped, and whose memory no limit counts any more. */
     private final List<Connection> dropped = new ArrayList<>();
+
+    /** The one whose commands are running. */
+    private @Nullable Connection serving;
 
     private int ticks;
 
@@ -73,12 +77,14 @@ public final class Connections implements Upkeep {
         stats = commands.stats;
         limits = new ClientLimits(config, stats, log, all);
         batch = new Batch(new Prefetcher(keys));
+        innerBatch = new Batch(new Prefetcher(keys));
         commands.info.add("Memory", fields -> fields.put("mem_clients_normal", limits.totalBytes()));
     }
 
     @Override
     public void tick() {
         batch.clear();
+        innerBatch.clear();
         releaseDropped();
         if (++ticks % 2 == 0) {
             long nowMs = clock.millis();
@@ -96,30 +102,44 @@ public final class Connections implements Upkeep {
         return !awake.isEmpty() ? 0 : Math.min(waiting.isEmpty() ? Long.MAX_VALUE : 1, dispatcher.msUntilNextTimeout());
     }
 
+    /** A slow script has turns made from inside its own. Those leave its client, and that client's batch, alone. */
     void turn() {
+        Connection outer = serving;
         for (int i = 0; i < waiting.size(); i++) {
             waiting.get(i).wake();
         }
         waiting.clear();
         long nowMs = clock.millis();
         long maxBulkBytes = config.protoMaxBulkLen.get();
-        if (awake.size() > 1) {
+        if (outer == null && awake.size() > 1) {
             batch.fetchAcross(awake);
         }
         // Serving one client can wake others, such as its subscribers, and so lengthen the list.
         for (int i = 0; i < awake.size(); i++) {
-            if (!dropped.isEmpty()) {
+            if (outer == null && !dropped.isEmpty()) {
                 releaseDropped();
             }
-            awake.get(i).serve(batch, dispatcher, maxBulkBytes);
+            Connection connection = awake.get(i);
+            if (connection != outer) {
+                serving = connection;
+                connection.serve(outer == null ? batch : innerBatch, dispatcher, maxBulkBytes);
+                serving = outer;
+                connection.wake(); // An inner turn takes it off the list.
+            }
         }
-        dispatcher.endTurn();
+        if (outer == null) {
+            dispatcher.endTurn();
+        }
         boolean logged = storage.flush();
         List<Connection> served = awake;
         awake = handling;
         handling = served;
         for (int i = 0; i < served.size(); i++) {
-            answer(served.get(i), logged, nowMs);
+            Connection connection = served.get(i);
+            connection.awake = false;
+            if (connection != outer) {
+                answer(connection, logged, nowMs);
+            }
         }
         served.clear();
     }
@@ -193,7 +213,6 @@ public final class Connections implements Upkeep {
     }
 
     private void answer(Connection connection, boolean logged, long nowMs) {
-        connection.awake = false;
         connection.session.markActive(nowMs);
         boolean held = !logged && connection.session.hasUnloggedWrite();
         if (!held) {

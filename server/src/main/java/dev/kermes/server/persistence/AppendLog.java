@@ -39,6 +39,7 @@ final class AppendLog implements Effects.Sink {
     private final ByteBuffer staged = ByteBuffer.allocate(256 << 10).limit(0);
 
     private long size;
+    private long transactionOffset;
     private long nowMs;
     private boolean timestamps;
     private @Nullable String writeFailure;
@@ -89,6 +90,7 @@ final class AppendLog implements Effects.Sink {
 
     @Override
     public void beginTransaction() {
+        transactionOffset = size + staged.remaining() + queue.size();
         writer.beginTransaction();
     }
 
@@ -98,6 +100,17 @@ final class AppendLog implements Effects.Sink {
             writer.endTransaction();
         } catch (OutOfMemoryError e) {
             giveUp();
+        }
+    }
+
+    /** Takes the open transaction back out of the file, and logs nothing more. */
+    void abandonTransaction() {
+        queue.discard();
+        staged.limit(0);
+        try {
+            channel.truncate(transactionOffset);
+        } catch (IOException e) {
+            context.log().warning("The AOF ends in an unfinished script: " + DataFiles.describe(e));
         }
     }
 

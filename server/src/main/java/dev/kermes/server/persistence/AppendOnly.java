@@ -201,6 +201,15 @@ final class AppendOnly implements Closeable {
         return makeDurable() || (current && log != null && log.syncFailure() == null);
     }
 
+    /** For a stop in the middle of a script: keeps all that came before it, and nothing of it. Returns whether that worked. */
+    boolean abandonTransaction(boolean force) {
+        boolean whole = !enabled || (current && log != null && log.makeDurable());
+        if (log != null && (whole || force)) {
+            log.abandonTransaction();
+        }
+        return whole;
+    }
+
     /** Runs a task that changes the data in ways that the files already hold. */
     void withoutLogging(IoTask task) throws IOException {
         context.keys().effects().setSink(null);

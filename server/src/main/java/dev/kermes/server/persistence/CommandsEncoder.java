@@ -1,5 +1,6 @@
 package dev.kermes.server.persistence;
 
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.aof.AofWriter;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.CommandEncoder;
@@ -7,10 +8,13 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Rebuilder;
 import dev.kermes.server.types.Elements;
+import java.util.List;
+import java.util.function.BiConsumer;
 
 /** Entries as the commands that build them: the base of an AOF under {@code aof-use-rdb-preamble no}. */
 final class CommandsEncoder implements EntryEncoder {
     private final AofWriter writer;
+    private final BiConsumer<String, List<Slice>> commands;
     private final Rebuilder rebuilder;
     private int database;
 
@@ -19,7 +23,12 @@ final class CommandsEncoder implements EntryEncoder {
         writer.setCheckpoints(config.aofChecksums.get());
         writer.setTimestamps(config.aofTimestampEnabled.get());
         CommandEncoder encoder = new CommandEncoder();
-        rebuilder = new Rebuilder((name, arguments) -> writer.append(database, encoder.encode(name, arguments), nowMs));
+        commands = (name, arguments) -> writer.append(database, encoder.encode(name, arguments), nowMs);
+        rebuilder = new Rebuilder(commands);
+    }
+
+    void library(Slice code) {
+        commands.accept("FUNCTION", List.of(Slice.of("LOAD"), code));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.kermes.server.persistence;
 
+import dev.kermes.server.commands.StoredFunctions;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
@@ -16,6 +17,7 @@ import java.util.concurrent.Executor;
 record Context(
         Config config,
         Keyspace keys,
+        StoredFunctions functions,
         InstantSource clock,
         Log log,
         Path dir,

@@ -4,9 +4,11 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.server.commands.StoredFunctions;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
 import java.io.IOException;
 import java.util.ArrayDeque;
 
@@ -14,13 +16,15 @@ import java.util.ArrayDeque;
 final class FileImport extends RdbImport {
     private record Read(Edit<?> edit, Slice name, long expiresAtMs, long offset) {}
 
+    private final StoredFunctions functions;
     private final long dropBeforeMs;
     private final ArrayDeque<Read> batch = new ArrayDeque<>();
     private Slice name = new Slice();
     private long offset;
 
-    FileImport(Keyspace keys, long dropBeforeMs) {
+    FileImport(Keyspace keys, StoredFunctions functions, long dropBeforeMs) {
         super(keys);
+        this.functions = functions;
         this.dropBeforeMs = dropBeforeMs;
     }
 
@@ -43,6 +47,15 @@ final class FileImport extends RdbImport {
     /** Where the record starts that was last worked on. */
     long offset() {
         return offset;
+    }
+
+    @Override
+    public void onFunction(Slice code) throws IOException {
+        try {
+            functions.load(code);
+        } catch (Refusal refusal) {
+            throw new Unloadable("a function library does not load: " + refusal.reply());
+        }
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.aof.AofReader;
 import dev.kermes.protocol.aof.Verdict;
+import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.FileFault;
@@ -20,6 +21,7 @@ import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -114,12 +116,13 @@ final class Loader {
             long refused = 0;
             while (reader.next()) {
                 boolean selects = reader.spec().name().equals("SELECT");
-                String error = selects
-                                || reader.spec().has(Flag.WRITE)
-                                || reader.spec().name().equals("PFCOUNT")
+                String error = selects || isReplayed(reader.spec())
                         ? runner.run(session, reader.spec(), reader.request())
                         : null;
-                if (error != null && (selects || !Runner.isCommandsOwnError(error))) {
+                if (error != null
+                        && (selects
+                                || reader.spec().name().equals("FUNCTION LOAD")
+                                || !Runner.isCommandsOwnError(error))) {
                     String hint = selects ? ". Raise the databases directive" : "";
                     throw new FileFault(window.name(), reader.start(), reader.spec() + " failed: " + error + hint);
                 }
@@ -135,10 +138,16 @@ final class Loader {
         }
     }
 
+    /** Redis logs a PFCOUNT that cached its result, and before version 7 could log a script in place of its writes. */
+    private static boolean isReplayed(CommandSpec spec) {
+        return spec.has(Flag.WRITE)
+                || Set.of("PFCOUNT", "EVAL", "EVALSHA", "SCRIPT LOAD").contains(spec.name());
+    }
+
     /** Returns the offset after the RDB. */
     private long readRdb(FileWindow window, boolean dropExpired, String tool) throws IOException {
         position = 0;
-        FileImport values = new FileImport(keys, dropExpired ? startMs : Long.MIN_VALUE);
+        FileImport values = new FileImport(keys, context.functions(), dropExpired ? startMs : Long.MIN_VALUE);
         try (values) {
             RdbReader reader = RdbReader.open(window);
             int records = context.config().keyLoadDelay.get() > 0 ? 1 : Prefetcher.BATCH;

@@ -5,6 +5,7 @@ import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.Info;
 import dev.kermes.server.commands.Storage;
+import dev.kermes.server.commands.StoredFunctions;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
@@ -46,9 +47,16 @@ public final class Persistence implements Storage, Upkeep, Closeable {
     private boolean shutDown;
 
     public Persistence(
-            Config config, Keyspace keys, Commands commands, FileSystem files, InstantSource clock, Log log) {
+            Config config,
+            Keyspace keys,
+            Commands commands,
+            StoredFunctions functions,
+            FileSystem files,
+            InstantSource clock,
+            Log log) {
         Path dir = files.getPath(config.dir.get().toString());
-        context = new Context(config, keys, clock, log, dir, background, this::wakeLoop, new AofStats(commands));
+        context = new Context(
+                config, keys, functions, clock, log, dir, background, this::wakeLoop, new AofStats(commands));
         jobs = new Jobs(context);
         aof = new AppendOnly(context, jobs);
         saver = new Saver(context, jobs, aof::isCurrent);
@@ -89,9 +97,10 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         // Half-loaded data must never replace the files that it came from.
         if (!context.keys().isLoading()) {
             saver.cancel();
-            boolean kept = aof.makeAcknowledgedDurable();
+            boolean inScript = context.keys().effects().inTransaction();
+            boolean kept = inScript ? aof.abandonTransaction(force) : aof.makeAcknowledgedDurable();
             aof.cancelRewrite();
-            if (save) {
+            if (save && !inScript) {
                 log.notice("Saving the final RDB snapshot before exiting.");
                 kept &= saver.saveNow();
             }

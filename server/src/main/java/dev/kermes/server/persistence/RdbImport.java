@@ -75,11 +75,6 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
     }
 
     @Override
-    public final void onFunction(Slice code) throws IOException {
-        throw new Unloadable("it holds a function library, and Kermes cannot run functions yet");
-    }
-
-    @Override
     public final void onString(Slice value) {
         edit = keys.replace(name, value);
         elements = 1;

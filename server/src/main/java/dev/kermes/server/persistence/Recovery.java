@@ -128,6 +128,7 @@ final class Recovery {
         try {
             aof.withoutLogging(() -> {
                 keys.flushAll();
+                context.functions().clear();
                 load(() -> true, load);
             });
             saver.markSaved();

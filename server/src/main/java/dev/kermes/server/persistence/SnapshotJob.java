@@ -1,5 +1,8 @@
 package dev.kermes.server.persistence;
 
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.FunctionRecords;
+import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Entry;
@@ -7,6 +10,7 @@ import dev.kermes.server.keyspace.Snapshot;
 import dev.kermes.server.types.Elements;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -64,8 +68,13 @@ final class SnapshotJob implements Snapshot.Output {
         file = new SnapshotFile(context, target, marks != null);
         main = new Lane(false, marks != null);
         asides = new Lane(true, marks != null);
+        List<Slice> libraries = context.functions().sources();
         if (marks != null && main.encoder instanceof RdbEncoder rdb) {
-            rdb.header(RdbTypes.versionFor(context.keys()), context.keys(), marks);
+            int least = libraries.isEmpty() ? Rdb.PLAIN_VERSION : Rdb.FUNCTION_VERSION;
+            rdb.header(Math.max(least, RdbTypes.versionFor(context.keys())), context.keys(), marks);
+            FunctionRecords.write(libraries, main.bytes);
+        } else if (main.encoder instanceof CommandsEncoder commands) {
+            libraries.forEach(commands::library);
         }
         snapshot = context.keys().beginSnapshot(this);
     }

@@ -6,7 +6,6 @@ import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Glob;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 
 /** Commands on whole databases. */
 final class DatabaseCommands {
@@ -18,11 +17,6 @@ final class DatabaseCommands {
         handlers.add("KEYS", DatabaseCommands::keys);
         handlers.add("SCAN", Scan::keys);
         handlers.add("SWAPDB", DatabaseCommands::swapdb);
-        // Nothing can load a function yet, so none is there to remove.
-        handlers.add("FUNCTION FLUSH", (args, keys, reply) -> {
-            checkFlushOption(args, 2);
-            reply.ok();
-        });
     }
 
     private static void keys(Args args, Keyspace keys, RespWriter reply) {
@@ -47,11 +41,5 @@ final class DatabaseCommands {
         args.integer(2, Integer.MIN_VALUE, Integer.MAX_VALUE, "ERR invalid second DB index");
         keys.swap(args.database(1, keys), args.database(2, keys));
         reply.ok();
-    }
-
-    private static void checkFlushOption(Args args, int at) {
-        if (args.count() > at + 1 || (args.count() > at && !args.is(at, "SYNC") && !args.is(at, "ASYNC"))) {
-            throw Refusal.syntax();
-        }
     }
 }

@@ -110,8 +110,8 @@ final class SortCommand {
         if (!keepOrder) {
             return sort(value, new Sorter(element -> by.lookUp(element, keys), alpha, descending, wanted));
         }
-        if (entry.type() == SET && destination != null) {
-            // A set has no order of its own that could be stored.
+        if (entry.type() == SET && (destination != null || keys.effects().inTransaction())) {
+            // A set has no order of its own that could be stored, or that a script could rely on.
             return sort(value, new Sorter(element -> element, true, descending, wanted));
         }
         return wanted.count() == 0 ? List.of() : inOwnOrder(entry, wanted);

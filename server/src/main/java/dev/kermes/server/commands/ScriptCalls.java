@@ -1,0 +1,268 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one way from a script to the commands. They run on the session of the script's client, so that its user, its
+ * tracking and its statistics apply; only the replies go elsewhere, and the database is put back afterwards. The whole
+ * script is one transaction in the log.
+ */
+public final class ScriptCalls {
+    /** What a script has declared that it does. */
+    public enum Conduct {
+        /** Nothing: it is refused only when it calls a command that cannot run. */
+        UNDECLARED,
+        READS,
+        WRITES,
+        WRITES_DESPITE_OOM
+    }
+
+    /** What {@code DEBUG SET-DISABLE-DENY-SCRIPTS} lets through. The rest would pull the ground from under a script. */
+    private static final Set<String> HARMLESS = Set.of("DEBUG PROTOCOL", "DEBUG SLEEP", "DEBUG OBJECT", "CLIENT LIST");
+
+    private final CommandNames names;
+    private final Keyspace keys;
+    private final Runner runner;
+    private final Monitors monitors;
+    private final Slice view = new Slice();
+    private @Nullable Gate gate;
+    private BiPredicate<CommandSpec, Request> onlyReads = (spec, request) -> false;
+    private long longestReply = Long.MAX_VALUE;
+    private RespWriter replies = newReplies();
+    private boolean allowsHarmless;
+
+    // The running script.
+    private @Nullable Session caller;
+    private int callersDatabase;
+    private boolean readOnly;
+    private boolean shortOfMemory;
+    private boolean written;
+    private @Nullable String lastError;
+    private @Nullable Instant time;
+
+    ScriptCalls(CommandNames names, Keyspace keys, Runner runner, Monitors monitors) {
+        this.names = names;
+        this.keys = keys;
+        this.runner = runner;
+        this.monitors = monitors;
+    }
+
+    /** Tells how to see whether a request for a script names one that has declared {@link Conduct#READS}. */
+    public void setOnlyReads(BiPredicate<CommandSpec, Request> onlyReads) {
+        this.onlyReads = onlyReads;
+    }
+
+    /** A reply that grows beyond this is discarded. */
+    public void setLongestReply(long bytes) {
+        longestReply = bytes;
+    }
+
+    /** Shows monitors the command that asks for a script, ahead of the script's own, and returns its request. */
+    public Request announce(Args args, Session session) {
+        monitors.showScript(session, args.spec(), args.request());
+        return args.request();
+    }
+
+    /** Refuses a script that may not start. Otherwise {@link #end} must follow. */
+    public void begin(Session session, CommandSpec spec, Request request, Conduct conduct) {
+        boolean writes = conduct == Conduct.WRITES || conduct == Conduct.WRITES_DESPITE_OOM;
+        if (writes && spec.has(Flag.READONLY)) {
+            throw new Refusal("ERR Can not execute a script with write flag using *_ro command.");
+        }
+        readOnly = conduct == Conduct.READS || spec.has(Flag.READONLY);
+        shortOfMemory = !readOnly
+                && !keys.isLoading()
+                && conduct != Conduct.WRITES_DESPITE_OOM
+                && gate().isFull(request.size());
+        String error = writes && !keys.isLoading() ? writeError(true) : null;
+        if (error != null) {
+            throw new Refusal(error);
+        }
+        caller = session;
+        callersDatabase = session.database;
+        session.scriptReplies = replies;
+        replies.setResp3(false);
+        keys.effects().beginTransaction();
+    }
+
+    public void end() {
+        Session session = caller();
+        session.scriptReplies = null;
+        session.database = callersDatabase;
+        caller = null;
+        written = false;
+        lastError = null;
+        time = null;
+        replies.queue().truncate(0);
+        keys.effects().setMuted(false);
+        keys.effects().endTransaction();
+        keys.begin(session.database); // The script's commands are logged, and its own changed nothing.
+    }
+
+    /** Runs a command. Returns its error, or null with the answer in {@link #reply}. */
+    public @Nullable String run(Request request) {
+        Session session = caller();
+        if (reply().isDiscarding()) {
+            replies = newReplies();
+            session.scriptReplies = replies;
+        }
+        reply().truncate(0);
+        Command command = find(request);
+        String error = command == null
+                ? refuse(session, "ERR Unknown Redis command called from script")
+                : run(session, command.spec(), command.request());
+        lastError = error != null ? error : lastError;
+        return error;
+    }
+
+    public ByteQueue reply() {
+        return replies.queue();
+    }
+
+    /** When the last command ended, by {@link System#nanoTime}. */
+    public long lastEndNs() {
+        return runner.endNs();
+    }
+
+    /** Whether the client's user may run the request. Nothing is recorded. */
+    public boolean isPermitted(Request request) {
+        Command command = find(request);
+        if (command == null) {
+            throw new Refusal("ERR Invalid command passed to redis.acl_check_cmd()");
+        }
+        if (!command.spec().accepts(request.count())) {
+            throw new Refusal("ERR Wrong number of args for redis.acl_check_cmd()");
+        }
+        return caller().user().mayRun(command.spec(), command.request());
+    }
+
+    /** Writes an error to the script's client. One that a command of the script gave is not counted again. */
+    public void fail(String error, String where) {
+        runner.fail(error, !error.equals(lastError));
+        caller().output().error(error + where);
+    }
+
+    /** The version of the replies that the script gets. */
+    public boolean isResp3() {
+        return replies.isResp3();
+    }
+
+    public void setResp3(boolean resp3) {
+        replies.setResp3(resp3);
+    }
+
+    /** Whether the script's further writes go to the log. */
+    public void setLogged(boolean logged) {
+        keys.effects().setMuted(!logged);
+    }
+
+    /** Whether the script has called a write command. */
+    public boolean hasWritten() {
+        return written;
+    }
+
+    /** Until this is called with null, other clients get this error for all but a few commands. */
+    public void setBusy(@Nullable String error) {
+        gate().setBusy(error);
+    }
+
+    /** The server stops in the middle of the script. Its client must not go on to read what is half done. */
+    public void abandon() {
+        caller().link.drop();
+    }
+
+    void register(Handlers handlers) {
+        handlers.add("DEBUG SET-DISABLE-DENY-SCRIPTS", (args, keyspace, reply) -> {
+            allowsHarmless = args.integer(2) != 0;
+            reply.ok();
+        });
+    }
+
+    void attach(Gate gate) {
+        this.gate = gate;
+    }
+
+    /** Whether a request could reach the log. */
+    boolean mayWrite(Command command) {
+        CommandSpec spec = command.spec();
+        return spec.has(Flag.WRITE) || (spec.has(Flag.MAY_REPLICATE) && !onlyReads.test(spec, command.request()));
+    }
+
+    /** What TIME answers. Inside a script it stands still, in the millisecond that expiry goes by. */
+    Instant time(Instant now) {
+        if (caller != null && time == null) {
+            time = now.plusMillis(keys.nowMs() - now.toEpochMilli());
+        }
+        return time != null ? time : now;
+    }
+
+    private @Nullable Command find(Request request) {
+        CommandSpec spec = Catalogue.standard().find(request, view);
+        return spec == null || names.isMoved(spec) ? names.resolve(request) : new Command(spec, request);
+    }
+
+    private @Nullable String run(Session session, CommandSpec spec, Request request) {
+        String refusal = check(session, spec, request);
+        if (refusal != null) {
+            runner.countRejected(spec);
+            return refuse(session, refusal);
+        }
+        written |= spec.has(Flag.WRITE);
+        int database = session.database;
+        String error = runner.run(session, spec, request);
+        monitors.show(session, database, spec, request);
+        return error;
+    }
+
+    private String refuse(Session session, String error) {
+        runner.refuse(session, error);
+        return error;
+    }
+
+    private @Nullable String check(Session session, CommandSpec spec, Request request) {
+        if (!spec.accepts(request.count())) {
+            return "ERR Wrong number of args calling Redis command from script";
+        }
+        if (spec.has(Flag.NOSCRIPT) && !(allowsHarmless && HARMLESS.contains(spec.name()))) {
+            return "ERR This Redis command is not allowed from script";
+        }
+        String refusal = session.refusal(spec, request, User.Context.LUA);
+        if (refusal != null) {
+            return refusal;
+        }
+        if (readOnly && (spec.has(Flag.WRITE) || spec.has(Flag.MAY_REPLICATE))) {
+            return "ERR Write commands are not allowed from read-only scripts.";
+        }
+        // After its first write a script is never refused, which would leave it half done.
+        return !spec.has(Flag.WRITE) || written || keys.isLoading() ? null : writeError(spec.has(Flag.DENYOOM));
+    }
+
+    private @Nullable String writeError(boolean mayGrow) {
+        return mayGrow && shortOfMemory ? Gate.OUT_OF_MEMORY : gate().storageError();
+    }
+
+    private RespWriter newReplies() {
+        return new RespWriter(new ByteQueue(() -> reply().size() < longestReply));
+    }
+
+    private Session caller() {
+        return Objects.requireNonNull(caller);
+    }
+
+    private Gate gate() {
+        return Objects.requireNonNull(gate);
+    }
+}

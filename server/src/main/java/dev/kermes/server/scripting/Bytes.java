@@ -1,0 +1,84 @@
+package dev.kermes.server.scripting;
+
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import java.util.Arrays;
+
+/** A string being built for a script, which may not outgrow the script's memory. */
+final class Bytes {
+    private static final int FIRST_CAPACITY = 128;
+    private static final int KEPT_CAPACITY = 16 << 10;
+
+    private final Supervisor supervisor;
+    private byte[] array = new byte[FIRST_CAPACITY];
+    private int length;
+
+    Bytes(Supervisor supervisor) {
+        this.supervisor = supervisor;
+    }
+
+    int length() {
+        return length;
+    }
+
+    /** Valid until the next change. */
+    Slice slice() {
+        return new Slice().set(array, 0, length);
+    }
+
+    void clear() {
+        length = 0;
+        if (array.length > KEPT_CAPACITY) {
+            array = new byte[FIRST_CAPACITY];
+        }
+    }
+
+    Bytes add(int b) {
+        reserve(1);
+        array[length++] = (byte) b;
+        return this;
+    }
+
+    Bytes add(Slice bytes) {
+        reserve(bytes.length());
+        System.arraycopy(bytes.array(), bytes.offset(), array, length, bytes.length());
+        length += bytes.length();
+        return this;
+    }
+
+    Bytes add(String text) {
+        return add(Slice.of(text));
+    }
+
+    Bytes addDecimal(long number) {
+        reserve(Integers.MAX_LENGTH);
+        length = Integers.write(number, array, length);
+        return this;
+    }
+
+    /** The low {@code size} bytes of the number, and zeros for those beyond its eight. */
+    Bytes addBinary(long number, int size, boolean bigEndian) {
+        for (int i = 0; i < size; i++) {
+            int place = bigEndian ? size - 1 - i : i;
+            add(place < Long.BYTES ? (int) (number >>> (Byte.SIZE * place)) : 0);
+        }
+        return this;
+    }
+
+    /** The inverse of {@link #addBinary}. */
+    static long readBinary(Slice bytes, int start, int size, boolean bigEndian) {
+        long number = 0;
+        for (int i = 0; i < size; i++) {
+            number = number << Byte.SIZE | (bytes.at(start + (bigEndian ? i : size - 1 - i)) & 0xff);
+        }
+        return number;
+    }
+
+    private void reserve(int count) {
+        long needed = (long) length + count;
+        if (needed > array.length) {
+            supervisor.requireRoom(needed);
+            array = Arrays.copyOf(array, (int) Math.min(needed + needed / 2, Integer.MAX_VALUE - 16));
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package dev.kermes.server.scripting;
+
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.server.commands.ScriptCalls;
+import dev.kermes.server.commands.Session;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.scripting.Interpreter.Failure;
+import dev.kermes.server.scripting.Supervisor.Kind;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the scripts of EVAL, or the functions, in an interpreter that is made when it is first needed. */
+final class Engine {
+    private static final int SMALL_BYTES = 1 << 20;
+
+    private final Kind kind;
+    private final Keyspace keys;
+    private final ScriptCalls calls;
+    private final Supervisor supervisor;
+    private final Log log;
+    private final Rand48 random;
+    private Consumer<Interpreter> extras = lua -> {};
+    private @Nullable Interpreter interpreter;
+
+    Engine(Kind kind, Keyspace keys, ScriptCalls calls, Supervisor supervisor, Log log) {
+        this.kind = kind;
+        this.keys = keys;
+        this.calls = calls;
+        this.supervisor = supervisor;
+        this.log = log;
+        random = new Rand48(keys.memory().random().nextInt());
+    }
+
+    /** Checks the count of keys in a request such as EVAL's. */
+    static int keyCount(Request request, long count) {
+        if (count > request.count() - 3) {
+            throw new Refusal("ERR Number of keys can't be greater than number of args");
+        }
+        if (count < 0) {
+            throw new Refusal("ERR Number of keys can't be negative");
+        }
+        return (int) count;
+    }
+
+    /** Has more defined for sandbox.lua. */
+    void setExtras(Consumer<Interpreter> extras) {
+        this.extras = extras;
+    }
+
+    Interpreter interpreter() {
+        if (interpreter == null) {
+            try {
+                interpreter = new Interpreter(supervisor, this::define);
+            } catch (LinkageError e) {
+                log.bug("Cannot load Lua's native library, which is unpacked under java.io.tmpdir", e);
+                throw new Refusal("ERR internal error: Lua cannot be loaded; the server's log has the details");
+            }
+        }
+        return interpreter;
+    }
+
+    /** Runs a script for a client, and writes the reply. */
+    void run(Script script, Session session, CommandSpec spec, Request request, int keyCount) {
+        Interpreter lua = interpreter();
+        calls.begin(session, spec, request, Script.conduct(script.flags()));
+        supervisor.begin(keys.isLoading() ? Kind.STORED : kind, script.name());
+        if (keys.isLoading()) {
+            random.seed(0); // The versions of Redis that logged scripts gave each run the same numbers.
+        }
+        try {
+            lua.pushInput(request, keyCount, kind == Kind.SCRIPT);
+            Failure failure = lua.call(script.function(), kind == Kind.SCRIPT ? 0 : 2);
+            if (failure == null) {
+                new LuaToReply(lua.stack, calls, session.output()).write(lua.stack.type(-1));
+            } else {
+                String place = failure.place();
+                calls.fail(failure.error(), place == null ? "" : " script: " + script.name() + ", on " + place + ".");
+            }
+        } catch (ScriptError tooLarge) {
+            calls.fail(tooLarge.isReply() ? tooLarge.text() : "ERR " + tooLarge.text(), "");
+        } finally {
+            endRun();
+            calls.end();
+        }
+    }
+
+    /** Runs the body of a library. Returns its error, or null. */
+    @Nullable
+    String runLibrary(int function, String name) {
+        Interpreter lua = interpreter();
+        supervisor.begin(keys.isLoading() ? Kind.STORED : Kind.LIBRARY, name);
+        lua.setRestricted(true);
+        try {
+            Failure failure = lua.call(function, 0);
+            return failure == null ? null : failure.error();
+        } finally {
+            lua.stack.release(function);
+            lua.setRestricted(false);
+            endRun();
+        }
+    }
+
+    /** Refuses more code once what is kept takes half of the memory that a script may use. */
+    void requireRoomFor(long bytes) {
+        Stack stack = interpreter().stack;
+        long room = supervisor.memoryLimit() / 2 - bytes;
+        if (stack.usedBytes() > room && !keys.isLoading()) {
+            stack.collect();
+            if (stack.usedBytes() > room) {
+                throw new Refusal("OOM The code that is loaded would take more than half of lua-memory-limit.");
+            }
+        }
+    }
+
+    void release(Script script) {
+        interpreter().stack.release(script.function());
+    }
+
+    /** Garbage is left out where that is quick. */
+    long usedBytes() {
+        if (interpreter == null) {
+            return 0;
+        }
+        if (interpreter.stack.usedBytes() < SMALL_BYTES) {
+            interpreter.stack.collect();
+        }
+        return interpreter.stack.usedBytes();
+    }
+
+    /** Frees the interpreter, with all that was compiled. */
+    void reset() {
+        if (interpreter != null) {
+            interpreter.close();
+            interpreter = null;
+        }
+    }
+
+    private void endRun() {
+        Interpreter lua = interpreter();
+        boolean stopped = supervisor.hasStopped();
+        supervisor.end();
+        lua.clear();
+        if (stopped) {
+            lua.stack.collect();
+        }
+    }
+
+    private void define(Interpreter lua) {
+        Stack stack = lua.stack;
+        lua.define("check", arguments -> {
+            supervisor.check(System.nanoTime());
+            return 0;
+        });
+        lua.define("onCollected", arguments -> {
+            supervisor.requireRoom(stack.usedBytes());
+            supervisor.check(System.nanoTime());
+            return 0;
+        });
+        lua.define("reserve", arguments -> {
+            stack.requireRoom((long) Math.min(arguments.number(1), 0x1p62));
+            return 0;
+        });
+        lua.define("search", new PatternSearch(lua)::search);
+        lua.define("longestForNative", arguments -> {
+            stack.pushNumber(LuaPattern.longestForNative(arguments.string(1).toString()));
+            return 1;
+        });
+        NumberLibraries.defineRandom(lua, random);
+        lua.defineTable("redis", new RedisLibrary(lua, calls, log)::define);
+        lua.defineTable("cjson", new JsonLibrary(lua)::define);
+        lua.defineTable("bit", () -> NumberLibraries.defineBit(lua));
+        lua.defineTable("cmsgpack", () -> MessagePacker.defineLibrary(lua));
+        lua.defineTable("struct", () -> Struct.defineLibrary(lua));
+        extras.accept(lua);
+    }
+}

@@ -1,0 +1,156 @@
+package dev.kermes.server.scripting;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.commands.StoredFunctions;
+import dev.kermes.server.keyspace.Refusal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The function libraries. A change is made whole or not at all. */
+final class Libraries implements StoredFunctions {
+    /** What becomes of the libraries that are there when others are added. */
+    enum Policy {
+        /** They stay, and one of the same name is an error. */
+        APPEND,
+        /** Those of the same names go. */
+        REPLACE,
+        /** All go. */
+        FLUSH
+    }
+
+    private final Engine engine;
+    private final Map<String, Library> byName = new LinkedHashMap<>();
+    private final Map<String, Script> functions = new HashMap<>();
+    private long codeBytes;
+    private @Nullable Library loading;
+
+    Libraries(Engine engine) {
+        this.engine = engine;
+        engine.setExtras(lua -> lua.define("register_function", arguments -> {
+            new Registration(lua.stack).addTo(loading, arguments);
+            return 0;
+        }));
+    }
+
+    @Override
+    public List<Slice> sources() {
+        return all().stream().map(Library::code).toList();
+    }
+
+    @Override
+    public void load(Slice source) {
+        add(List.of(source), Policy.APPEND, "'");
+    }
+
+    @Override
+    public void clear() {
+        byName.clear();
+        functions.clear();
+        codeBytes = 0;
+        engine.reset();
+    }
+
+    Collection<Library> all() {
+        return byName.values();
+    }
+
+    int functionCount() {
+        return functions.size();
+    }
+
+    /** The size of the libraries' text, which is kept for saving. */
+    long codeBytes() {
+        return codeBytes;
+    }
+
+    @Nullable
+    Script function(String name) {
+        return functions.get(Library.key(name));
+    }
+
+    /** {@code quote} goes around the name of a library that exists, where Redis's commands differ. */
+    List<Library> add(List<Slice> sources, Policy policy, String quote) {
+        Map<String, Library> added = new LinkedHashMap<>();
+        try {
+            for (Slice text : sources) {
+                Source source = new Source(text);
+                Library library =
+                        new Library(source.libraryName(), source.text().copy(), new LinkedHashMap<>());
+                if ((policy == Policy.APPEND && byName.containsKey(library.name()))
+                        || added.putIfAbsent(library.name(), library) != null) {
+                    throw new Refusal("ERR Library " + quote + library.name() + quote + " already exists");
+                }
+                compile(library, source);
+            }
+            List<String> replaced = new ArrayList<>(policy == Policy.FLUSH ? byName.keySet() : added.keySet());
+            refuseClashes(added.values(), replaced);
+            replaced.forEach(this::remove);
+        } catch (RuntimeException e) {
+            added.values().forEach(this::release);
+            throw e;
+        }
+        for (Library library : added.values()) {
+            byName.put(library.name(), library);
+            codeBytes += library.code().length();
+            library.functions().forEach((key, function) -> functions.put(key, function.script()));
+        }
+        return List.copyOf(added.values());
+    }
+
+    /** Returns whether there was such a library. */
+    boolean remove(String name) {
+        Library library = byName.remove(name);
+        if (library != null) {
+            codeBytes -= library.code().length();
+            library.functions().keySet().forEach(functions::remove);
+            release(library);
+        }
+        return library != null;
+    }
+
+    private void compile(Library library, Source source) {
+        engine.requireRoomFor(codeBytes + library.code().length());
+        loading = library;
+        try {
+            String error =
+                    engine.runLibrary(engine.interpreter().compile(source.body(), "user_function"), library.name());
+            if (error != null) {
+                throw new Refusal("ERR Error registering functions: " + error);
+            }
+        } catch (ScriptError e) {
+            throw new Refusal("ERR Error compiling function: " + e.text());
+        } finally {
+            loading = null;
+        }
+        if (library.functions().isEmpty()) {
+            throw new Refusal("ERR No functions registered");
+        }
+    }
+
+    private void refuseClashes(Collection<Library> added, List<String> replaced) {
+        Set<String> freed = new HashSet<>();
+        for (String name : replaced) {
+            Library old = byName.get(name);
+            freed.addAll(old == null ? Set.of() : old.functions().keySet());
+        }
+        Set<String> seen = new HashSet<>();
+        for (Library library : added) {
+            library.functions().forEach((key, function) -> {
+                if (!seen.add(key) || (functions.containsKey(key) && !freed.contains(key))) {
+                    throw new Refusal("ERR Function " + function.script().name() + " already exists");
+                }
+            });
+        }
+    }
+
+    private void release(Library library) {
+        library.functions().values().forEach(function -> engine.release(function.script()));
+    }
+}

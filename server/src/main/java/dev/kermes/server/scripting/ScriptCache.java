@@ -1,0 +1,111 @@
+package dev.kermes.server.scripting;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.keyspace.Refusal;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Compiled scripts by their digests. Those of SCRIPT LOAD stay; of those that EVAL brought, the last 500 used do. */
+final class ScriptCache {
+    private record Cached(Script script, int sourceBytes) {}
+
+    private static final int MOST_RECENT = 500;
+    private static final int DIGEST_LENGTH = 40;
+
+    long evicted;
+
+    private final Engine engine;
+    private final Supervisor supervisor;
+    private final Sha1 sha1 = new Sha1();
+    private final Map<Slice, Cached> loaded = new HashMap<>();
+    private final Map<Slice, Cached> recent = new LinkedHashMap<>(16, 0.75f, true);
+    private long recentBytes;
+
+    ScriptCache(Engine engine, Supervisor supervisor) {
+        this.engine = engine;
+        this.supervisor = supervisor;
+    }
+
+    int size() {
+        return loaded.size() + recent.size();
+    }
+
+    /** Finds a script by its digest, in either letter case. That counts as a use. */
+    @Nullable
+    Script find(Slice digest) {
+        if (digest.length() != DIGEST_LENGTH) {
+            return null;
+        }
+        Cached cached = get(digest);
+        cached = cached != null ? cached : get(lowerCase(digest));
+        return cached == null ? null : cached.script;
+    }
+
+    boolean contains(Slice digest) {
+        return digest.length() == DIGEST_LENGTH
+                && (loaded.containsKey(lowerCase(digest)) || recent.containsKey(lowerCase(digest)));
+    }
+
+    /** Finds a script by its text, or compiles it. */
+    Script add(Slice text, boolean stays) {
+        Slice digest = Slice.of(sha1.hex(text));
+        Cached cached = get(digest);
+        if (cached == null) {
+            if (!stays) {
+                evictFor(text.length());
+            }
+            cached = new Cached(compile(digest.toString(), new Source(text)), text.length());
+            recent.put(digest, cached);
+            recentBytes += cached.sourceBytes;
+        }
+        if (stays && recent.remove(digest) != null) {
+            recentBytes -= cached.sourceBytes;
+            loaded.put(digest, cached);
+        }
+        return cached.script;
+    }
+
+    void clear() {
+        loaded.clear();
+        recent.clear();
+        recentBytes = 0;
+        engine.reset();
+    }
+
+    private @Nullable Cached get(Slice digest) {
+        Cached cached = loaded.get(digest);
+        return cached != null ? cached : recent.get(digest);
+    }
+
+    private Script compile(String digest, Source source) {
+        Set<Script.Flag> flags = source.flags();
+        engine.requireRoomFor(source.text().length());
+        try {
+            return new Script(digest, engine.interpreter().compile(source.body(), "user_script"), flags);
+        } catch (ScriptError e) {
+            throw new Refusal("ERR Error compiling script (new function): " + e.text());
+        }
+    }
+
+    /** Large scripts go sooner, since compiled code can take several times the room of its text. */
+    private void evictFor(int bytes) {
+        Iterator<Cached> oldestFirst = recent.values().iterator();
+        while (oldestFirst.hasNext()
+                && (recent.size() >= MOST_RECENT || recentBytes + bytes > supervisor.memoryLimit() / 16)) {
+            Cached oldest = oldestFirst.next();
+            oldestFirst.remove();
+            recentBytes -= oldest.sourceBytes;
+            engine.release(oldest.script);
+            evicted++;
+        }
+    }
+
+    private static Slice lowerCase(Slice digest) {
+        return Slice.of(digest.toString().toLowerCase(Locale.ROOT));
+    }
+}

@@ -1,0 +1,70 @@
+package dev.kermes.server.scripting;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.ScriptCalls;
+import dev.kermes.server.commands.Session;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.scripting.Supervisor.Kind;
+import java.util.List;
+
+/** EVAL, its relatives, and SCRIPT. */
+record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCalls calls, Supervisor supervisor) {
+    void register(Handlers handlers) {
+        for (String suffix : List.of("", "_RO")) {
+            handlers.addForSession("EVAL" + suffix, (args, session, reply) -> eval(args, session, false));
+            handlers.addForSession("EVALSHA" + suffix, (args, session, reply) -> eval(args, session, true));
+        }
+        handlers.add(
+                "SCRIPT LOAD",
+                (args, keyspace, reply) ->
+                        reply.bulk(cache.add(args.get(2), true).name()));
+        handlers.add("SCRIPT EXISTS", (args, keyspace, reply) -> exists(args, reply));
+        handlers.add("SCRIPT FLUSH", (args, keyspace, reply) -> {
+            if (args.count() > 3 || !Scripting.hasFlushOption(args)) {
+                throw new Refusal("ERR SCRIPT FLUSH only support SYNC|ASYNC option");
+            }
+            cache.clear();
+            reply.ok();
+        });
+        handlers.add("SCRIPT KILL", (args, keyspace, reply) -> {
+            supervisor.kill(Kind.SCRIPT);
+            reply.ok();
+        });
+    }
+
+    /** Whether the request is for a script that has declared that it only reads. */
+    boolean onlyReads(CommandSpec spec, Request request) {
+        Slice word = request.argument(1);
+        Script known = spec.name().equals("EVALSHA") ? cache.find(word) : null;
+        try {
+            return Script.conduct(known != null ? known.flags() : new Source(word).flags())
+                    == ScriptCalls.Conduct.READS;
+        } catch (Refusal badShebang) {
+            return false;
+        }
+    }
+
+    private void eval(Args args, Session session, boolean byDigest) {
+        Request request = calls.announce(args, session);
+        int keyCount = Engine.keyCount(request, args.integer(2));
+        // An old log can name a script again much later, so none of its scripts is evicted.
+        Script script = byDigest ? cache.find(args.get(1)) : cache.add(args.get(1), keys.isLoading());
+        if (script == null) {
+            throw new Refusal("NOSCRIPT No matching script. Please use EVAL.");
+        }
+        engine.run(script, session, args.spec(), request, keyCount);
+    }
+
+    private void exists(Args args, RespWriter reply) {
+        reply.array(args.count() - 2L);
+        for (int i = 2; i < args.count(); i++) {
+            reply.integer(cache.contains(args.get(i)));
+        }
+    }
+}

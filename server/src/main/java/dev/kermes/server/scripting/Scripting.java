@@ -1,0 +1,82 @@
+package dev.kermes.server.scripting;
+
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Commands;
+import dev.kermes.server.commands.Info;
+import dev.kermes.server.commands.ScriptCalls;
+import dev.kermes.server.commands.StoredFunctions;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.scripting.Supervisor.Kind;
+import java.util.function.BooleanSupplier;
+
+/** Lua for one server: puts this package together, and is all that the rest of the server sees of it. */
+public final class Scripting implements AutoCloseable {
+    /** What the server's thread needs. Lua nests 200 calls in C at most, and {@code string.gsub} takes 9 KB each. */
+    public static final long STACK_BYTES = 16 << 20;
+
+    private final Supervisor supervisor;
+    private final Engine scriptEngine;
+    private final Engine functionEngine;
+    private final ScriptCache cache;
+    private final Libraries libraries;
+
+    /** {@code serveClients} answers others during a slow script, and returns false if the server is to stop. */
+    public Scripting(Config config, Keyspace keys, Commands commands, Log log, BooleanSupplier serveClients) {
+        ScriptCalls calls = commands.scriptCalls;
+        supervisor = new Supervisor(config, keys.memory().budget(), calls, log, serveClients);
+        scriptEngine = new Engine(Kind.SCRIPT, keys, calls, supervisor, log);
+        functionEngine = new Engine(Kind.FUNCTION, keys, calls, supervisor, log);
+        cache = new ScriptCache(scriptEngine, supervisor);
+        libraries = new Libraries(functionEngine);
+        ScriptCommands scripts = new ScriptCommands(cache, scriptEngine, keys, calls, supervisor);
+        FunctionCommands functions = new FunctionCommands(libraries, functionEngine, keys, calls, supervisor);
+        scripts.register(commands.handlers);
+        functions.register(commands.handlers);
+        calls.setOnlyReads((spec, request) -> switch (spec.name()) {
+            case "EVAL", "EVALSHA" -> scripts.onlyReads(spec, request);
+            case "FCALL" -> functions.onlyReads(request);
+            default -> false;
+        });
+        commands.info.add("Memory", this::describe);
+        commands.info.add("Stats", fields -> fields.put("evicted_scripts", cache.evicted));
+        commands.stats.onReset(() -> cache.evicted = 0);
+    }
+
+    /** Whether a FLUSH subcommand has no option, or a right one. */
+    static boolean hasFlushOption(Args args) {
+        return args.count() == 2 || args.is(2, "SYNC") || args.is(2, "ASYNC");
+    }
+
+    public StoredFunctions functions() {
+        return libraries;
+    }
+
+    /**
+     * Whether a slow script must end before the server stops, and {@code retry} then runs. One that has not written is
+     * ended now. One that has is given up, with its writes, only by force.
+     */
+    public boolean putsOffShutdown(boolean force, Runnable retry) {
+        return supervisor.putsOffShutdown(force, retry);
+    }
+
+    @Override
+    public void close() {
+        scriptEngine.reset();
+        functionEngine.reset();
+    }
+
+    private void describe(Info.Fields fields) {
+        long scriptBytes = scriptEngine.usedBytes();
+        long functionBytes = functionEngine.usedBytes();
+        fields.put("used_memory_lua", scriptBytes);
+        fields.put("used_memory_vm_eval", scriptBytes);
+        fields.put("used_memory_vm_functions", functionBytes);
+        fields.put("used_memory_vm_total", scriptBytes + functionBytes);
+        fields.put("used_memory_functions", libraries.codeBytes());
+        fields.put("number_of_cached_scripts", cache.size());
+        fields.put("number_of_functions", libraries.functionCount());
+        fields.put("number_of_libraries", libraries.all().size());
+    }
+}
