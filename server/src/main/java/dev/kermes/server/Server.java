@@ -20,6 +20,7 @@ import dev.kermes.server.scripting.Scripting;
 import dev.kermes.server.types.Limits;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -58,7 +59,7 @@ final class Server implements Closeable, Persistence.Loop {
         commands.info.add("Server", fields -> {
             fields.put("tcp_port", loop.port());
             fields.put("multiplexing_api", loop.transport());
-            fields.put("config_file", Log.oneLine(Objects.toString(config.file(), "")));
+            fields.put("config_file", Objects.requireNonNullElse(config.file(), Path.of("")));
         });
         upkeep = new ArrayList<>(List.of(dispatcher, connections, expirer, persistence));
         upkeep.addAll(memoryControl.upkeep());

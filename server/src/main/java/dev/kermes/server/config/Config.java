@@ -50,12 +50,13 @@ public final class Config extends DirectiveTable {
             .with(AT_START);
     public final Setting<Long> tcpKeepalive =
             network.add("tcp-keepalive", COUNT, "300", "Idle seconds before the kernel probes a connection");
+    // Hidden, since tools set again what CONFIG GET * gave them, leaving out only what Redis cannot set.
     public final Setting<String> transport = network.add(
                     "transport",
                     oneOf("auto", "io_uring", "epoll", "kqueue", "nio"),
                     "auto",
                     "`io_uring`, `epoll`, `kqueue` or `nio`; `auto` takes the first that works, but not `io_uring` beside a Unix socket")
-            .with(AT_START);
+            .with(AT_START, HIDDEN);
     public final Setting<Long> timeout = network.add(
             "timeout", COUNT, "0", "Idle seconds before a client is closed, unless blocked or subscribed. 0 is never");
     public final Setting<Long> maxclients =

@@ -119,10 +119,6 @@ final class AppendLog implements Effects.Sink {
         return size;
     }
 
-    boolean hasUnwrittenBytes() {
-        return staged.hasRemaining() || !queue.isEmpty();
-    }
-
     long dirtyBytes() {
         return dirtyBytes;
     }
@@ -240,7 +236,7 @@ final class AppendLog implements Effects.Sink {
         }
         long startNs = context.aofStats().beginWrite();
         try {
-            while (hasUnwrittenBytes()) {
+            while (staged.hasRemaining() || !queue.isEmpty()) {
                 if (!staged.hasRemaining()) {
                     staged.clear().limit(queue.moveTo(staged.array()));
                 }

@@ -10,8 +10,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +34,6 @@ final class AppendOnly implements Closeable {
 
     /** Whether the manifest on disk leads to the data as it is now. */
     private boolean current;
-
-    private long flushDelayMicros;
 
     /** Why acknowledged writes may be missing from the disk, until a rewrite has put them there. */
     private @Nullable String syncFailure;
@@ -158,20 +154,12 @@ final class AppendOnly implements Closeable {
 
     /** Returns whether writes so far may be acknowledged. */
     boolean flush() {
-        if (flushDelayMicros > 0 && log != null && log.hasUnwrittenBytes()) {
-            LockSupport.parkNanos(TimeUnit.MICROSECONDS.toNanos(flushDelayMicros));
-        }
         boolean flushed = log == null || log.flush();
         if (log != null && log.syncFailure() != null) {
             syncFailure = log.syncFailure();
             invalidate();
         }
         return flushed && syncFailure == null && (current || !promisesEachWrite());
-    }
-
-    /** For tests that no reply leaves before its write is in the file. */
-    void delayFlushes(long micros) {
-        flushDelayMicros = micros;
     }
 
     boolean isDurable(long position) {

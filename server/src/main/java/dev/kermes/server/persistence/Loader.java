@@ -157,13 +157,15 @@ final class Loader {
             return reader.position();
         } catch (RdbImport.Unloadable e) {
             String advice = e instanceof RdbImport.Repeated ? RepairTools.advice(tool) : ". Nothing was changed";
-            throw new FileFault(window.name(), values.offset(), e.getMessage() + advice);
+            throw new FileFault(
+                    window.name(), values.offset(), context.log().userData(String.valueOf(e.getMessage())) + advice);
         } catch (OutOfSpace e) {
             throw new FileFault(
                     window.name(), values.offset(), "the data does not fit in the memory that the server has");
         } catch (RdbFault e) {
             boolean sound = e.kind() == RdbFault.Kind.VERSION || e.kind() == RdbFault.Kind.UNSUPPORTED;
-            throw new IOException(e.getMessage() + (sound ? ". Nothing was changed" : RepairTools.advice(tool)), e);
+            String advice = sound ? ". Nothing was changed" : RepairTools.advice(tool);
+            throw new FileFault(window.name(), e.offset(), context.log().userData(e.reason()) + advice);
         }
     }
 

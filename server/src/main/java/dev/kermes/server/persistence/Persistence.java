@@ -102,7 +102,10 @@ public final class Persistence implements Storage, Upkeep, Closeable {
             aof.cancelRewrite();
             if (save && !inScript) {
                 log.notice("Saving the final RDB snapshot before exiting.");
-                kept &= saver.saveNow();
+                if (!saver.saveNow()) {
+                    log.warning("Error trying to save the DB, " + (force ? "but exiting anyway." : "can't exit."));
+                    kept = false;
+                }
             }
             if (!kept && !force) {
                 log.warning("Errors trying to shut down the server: the data is not all on disk, so it keeps running.");

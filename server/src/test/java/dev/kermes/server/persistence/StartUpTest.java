@@ -146,6 +146,18 @@ class StartUpTest {
     }
 
     @Test
+    void aRefusalNamesTheDamagedKeyUnlessUserDataIsHidden() throws IOException {
+        try (TestServer server = new TestServer("--dir", folder.toString())) {
+            server.check("SET private value\nSAVE");
+        }
+        edit(folder.resolve("dump.rdb"), text -> text.substring(0, text.indexOf("value")));
+        assertThat(refusal("--appendonly", "no")).contains("private");
+        assertThat(refusal("--appendonly", "no", "--hide-user-data-from-log", "yes"))
+                .contains("*redacted*", "kermes-check-rdb")
+                .doesNotContain("key \"private");
+    }
+
+    @Test
     void dataThatTheServerCannotHoldIsRefusedByName() throws IOException {
         Files.writeString(increment, Client.encode("SELECT", 20), APPEND);
         assertThat(refusal()).contains("Raise the databases directive");
