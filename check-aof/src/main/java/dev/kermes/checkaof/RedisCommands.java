@@ -4,15 +4,10 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.aof.AofScanner;
 import java.io.IOException;
 import java.util.Locale;
-import java.util.Set;
 
 /** Tells a command that Redis logs but Kermes lacks, which a salvage keeps, from a damaged name, which it drops. */
 final class RedisCommands {
     private static final int MAX_NAME = 64;
-
-    static final Set<String> WRITES = Set.of("""
-            RESTORE-ASKING\
-            """.split(" "));
 
     private RedisCommands() {}
 
@@ -22,8 +17,8 @@ final class RedisCommands {
         return name.part(0, Math.min(name.length(), MAX_NAME)).toString().toUpperCase(Locale.ROOT);
     }
 
-    /** Modules name their commands as in JSON.SET. */
+    /** The catalogue has all that Redis itself logs. Modules name their commands as in JSON.SET. */
     static boolean isRedisCommand(String name) {
-        return WRITES.contains(name) || name.matches("[A-Z_][A-Z0-9_]+\\.[A-Z_][A-Z0-9_.-]+");
+        return name.matches("[A-Z_][A-Z0-9_]+\\.[A-Z_][A-Z0-9_.-]+");
     }
 }

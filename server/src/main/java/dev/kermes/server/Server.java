@@ -15,6 +15,7 @@ import dev.kermes.server.log.Log;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.net.Connections;
 import dev.kermes.server.net.EventLoop;
+import dev.kermes.server.persistence.Migrator;
 import dev.kermes.server.persistence.Persistence;
 import dev.kermes.server.scripting.Scripting;
 import dev.kermes.server.types.Limits;
@@ -32,6 +33,7 @@ final class Server implements Closeable, Persistence.Loop {
     private final Log log;
     private final Scripting scripting;
     private final Persistence persistence;
+    private final Migrator migrator;
     private final EventLoop loop;
     private final List<Upkeep> upkeep;
 
@@ -50,6 +52,8 @@ final class Server implements Closeable, Persistence.Loop {
         DataCommands.register(commands, config, limits);
         scripting = new Scripting(config, keys, commands, log, this::poll);
         persistence = new Persistence(config, keys, commands, scripting.functions(), host.files(), host.clock(), log);
+        migrator = new Migrator(keys, config);
+        migrator.register(commands);
         MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);
         Dispatcher dispatcher = commands.dispatcher(persistence, memoryControl.evictor);
         Connections connections = new Connections(config, keys, commands, dispatcher, persistence, host.clock(), log);
@@ -61,7 +65,7 @@ final class Server implements Closeable, Persistence.Loop {
             fields.put("multiplexing_api", loop.transport());
             fields.put("config_file", Objects.requireNonNullElse(config.file(), Path.of("")));
         });
-        upkeep = new ArrayList<>(List.of(dispatcher, connections, expirer, persistence));
+        upkeep = new ArrayList<>(List.of(dispatcher, connections, expirer, migrator, persistence));
         upkeep.addAll(memoryControl.upkeep());
         if (host.ownsJvm()) {
             upkeep.add(new HeapTrimmer(connections::bufferedBytes));
@@ -124,6 +128,7 @@ final class Server implements Closeable, Persistence.Loop {
     public void close() throws IOException {
         try (loop;
                 scripting) {
+            migrator.close();
             persistence.close();
         }
     }

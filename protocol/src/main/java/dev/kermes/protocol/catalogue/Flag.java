@@ -17,6 +17,7 @@ public enum Flag {
     STALE,
     SKIP_MONITOR,
     SKIP_SLOWLOG,
+    ASKING,
     FAST,
     NO_AUTH,
     /** Its count of keys may be 0. */

@@ -19,7 +19,8 @@ import java.util.Set;
  * is a {@link KeySpec}: a position ({@code 1}), a range with an optional step ({@code 1..-1/2}), the position of a count
  * of keys ({@code #2}), or a keyword and its first possible position ({@code STORE@2}), with any other
  * options that take a text ({@code STORE,BY@2}). The keyword {@code STREAMS} starts keys and as many ids.
- * Subcommands follow their parent.
+ * MIGRATE has a list of keys ({@code KEYS...}), and a
+ * position that counts only without it ({@code 3!KEYS}). Subcommands follow their parent.
  */
 final class GroupFile {
     private GroupFile() {}
@@ -84,6 +85,15 @@ final class GroupFile {
     private static KeySpec keySpec(List<String> words) {
         String place = words.get(0);
         List<String> access = words.subList(1, words.size());
+        if (place.endsWith("...")) {
+            List<String> keyword = List.of(place.replace("...", ""));
+            return new KeySpec(KeySpec.Form.LISTED, KeySpec.FIRST_MIGRATE_OPTION, -1, 1, keyword, access);
+        }
+        String[] unless = place.split("!", -1);
+        if (unless.length == 2) {
+            int position = Integer.parseInt(unless[0]);
+            return new KeySpec(KeySpec.Form.RANGE, position, position, 1, List.of(unless[1]), access);
+        }
         if (place.startsWith("#")) {
             return new KeySpec(KeySpec.Form.COUNTED, Integer.parseInt(place.substring(1)), 0, 1, List.of(), access);
         }

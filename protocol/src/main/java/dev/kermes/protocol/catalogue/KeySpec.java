@@ -15,12 +15,16 @@ import java.util.function.IntConsumer;
  * @param access {@code RO}, {@code RW}, {@code OW} or {@code RM}, then words such as {@code access} and {@code update}
  */
 public record KeySpec(Form form, int first, int last, int step, List<String> keywords, List<String> access) {
+    static final int FIRST_MIGRATE_OPTION = 6;
+
     /** How the keys are found. */
     public enum Form {
         /** At fixed positions. */
         RANGE,
         /** After an argument that says how many there are. */
         COUNTED,
+        /** All words after MIGRATE's KEYS. They take the place of a range that names this keyword. */
+        LISTED,
         /** One key, after the last use of a keyword. */
         KEYWORD,
         /** The first half of the words after STREAMS. */
@@ -32,7 +36,8 @@ public record KeySpec(Form form, int first, int last, int step, List<String> key
         switch (form) {
             case RANGE -> {
                 int end = last < 0 ? request.count() + last : Math.min(last, request.count() - 1);
-                for (int position = first; position <= end; position += step) {
+                boolean replaced = !keywords.isEmpty() && listStart(request) > 0;
+                for (int position = first; position <= end && !replaced; position += step) {
                     positions.accept(position);
                 }
             }
@@ -43,6 +48,11 @@ public record KeySpec(Form form, int first, int last, int step, List<String> key
                 }
                 for (int i = 1; i <= count; i++) {
                     positions.accept(first + i);
+                }
+            }
+            case LISTED -> {
+                for (int position = listStart(request); position > 0 && position < request.count(); position++) {
+                    positions.accept(position);
                 }
             }
             case KEYWORD -> findAfterKeyword(request, positions);
@@ -67,6 +77,18 @@ public record KeySpec(Form form, int first, int last, int step, List<String> key
             positions.accept(at + i);
         }
         return true;
+    }
+
+    /** The position after the keyword, or 0. A user or a password might be spelled like it. */
+    private int listStart(Request request) {
+        for (int position = FIRST_MIGRATE_OPTION; position < request.count(); position++) {
+            Slice word = request.argument(position);
+            if (word.is(keywords.get(0))) {
+                return position + 1;
+            }
+            position += word.is("AUTH") ? 1 : word.is("AUTH2") ? 2 : 0;
+        }
+        return 0;
     }
 
     private void findAfterKeyword(Request request, IntConsumer positions) {

@@ -64,7 +64,7 @@ public final class CommandReplies {
         reply.map(3);
         reply.bulk("flags");
         words(keys.access(), reply);
-        if (!keys.keywords().isEmpty()) {
+        if (keys.form() != KeySpec.Form.RANGE && !keys.keywords().isEmpty()) {
             method("begin_search", "keyword", 2, reply);
             text("keyword", keys.keywords().get(0), reply);
             number("startfrom", keys.first(), reply);

@@ -139,7 +139,10 @@ public final class Runner {
     }
 
     private String recover(Session session, Command command, Throwable failure) {
-        if (failure instanceof Refusal refusal && !keys.hasChanged()) {
+        if (failure instanceof Refusal refusal && (!keys.hasChanged() || refusal.areChangesLogged())) {
+            if (keys.hasChanged()) {
+                session.setUnloggedWrite(true);
+            }
             return refusal.reply();
         }
         keys.logAsTheyAre(command.keys());

@@ -36,6 +36,7 @@ final class DumpCommands {
             reply.bulkOrNull(entry == null ? null : dump(entry));
         });
         handlers.add("RESTORE", this::restore);
+        handlers.add("RESTORE-ASKING", this::restore);
     }
 
     private Slice dump(Entry entry) {

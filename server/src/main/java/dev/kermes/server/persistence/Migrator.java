@@ -1,0 +1,191 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Commands;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Entry;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.persistence.Migration.Target;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * MIGRATE, with the connections that it keeps. The server does nothing else meanwhile, so no client can change a key
+ * between its being sent and its being deleted. A key is deleted only once the target has acknowledged it.
+ */
+public final class Migrator implements Upkeep {
+    private static final int MOST_LINKS = 64;
+    private static final long LINK_IDLE_MS = 10_000;
+
+    /** Replies are read after so much, or a target that holds back a client who does not read would stop taking more. */
+    private static final int BATCH_KEYS = 256;
+
+    private static final int BATCH_BYTES = 1 << 20;
+
+    private record Kept(TargetLink link, long usedMs) {}
+
+    private final Keyspace keys;
+    private final Config config;
+
+    /** The least recently used comes first. A link is taken out while it is in use. */
+    private final Map<Target, Kept> kept = new LinkedHashMap<>();
+
+    public Migrator(Keyspace keys, Config config) {
+        this.keys = keys;
+        this.config = config;
+    }
+
+    public void register(Commands commands) {
+        commands.handlers.add("MIGRATE", (args, ignored, reply) -> migrate(args, reply));
+        commands.info.add("Stats", fields -> fields.put("migrate_cached_sockets", kept.size()));
+    }
+
+    @Override
+    public void tick() {
+        while (!kept.isEmpty() && keys.nowMs() - kept.values().iterator().next().usedMs > LINK_IDLE_MS) {
+            closeOldest();
+        }
+    }
+
+    public void close() {
+        while (!kept.isEmpty()) {
+            closeOldest();
+        }
+    }
+
+    private void migrate(Args args, RespWriter reply) {
+        Migration call = Migration.parse(args);
+        List<Slice> present =
+                call.keys().stream().filter(key -> keys.read(key) != null).toList();
+        if (present.isEmpty()) {
+            reply.status("NOKEY");
+            return;
+        }
+        TargetLink link = greetedLink(call);
+        List<Slice> taken = new ArrayList<>();
+        String error = null;
+        boolean sound = false;
+        try {
+            for (int sent = 0; sent < present.size(); ) {
+                List<Slice> batch = send(link, call, present.subList(sent, present.size()));
+                sent += batch.size();
+                for (Slice key : batch) {
+                    String refused = link.readError();
+                    if (refused == null) {
+                        taken.add(key);
+                    } else if (error == null) {
+                        error = targetError(refused);
+                    }
+                }
+            }
+            sound = true;
+        } catch (IOException e) {
+            error = error == null ? ioError(link) : error;
+        } finally {
+            if (sound) {
+                keep(call.target(), link);
+            } else {
+                link.close();
+            }
+        }
+        if (!call.copy() && !taken.isEmpty()) {
+            taken.forEach(keys::delete);
+            keys.effects().log("DEL", taken);
+        }
+        if (error != null) {
+            throw Refusal.afterLoggedChanges(error);
+        }
+        reply.ok();
+    }
+
+    /** A link on which AUTH and SELECT have succeeded, so that no key can land in the wrong place. */
+    private TargetLink greetedLink(Migration call) {
+        Kept old = kept.remove(call.target());
+        TargetLink link = old == null ? connect(call) : old.link;
+        String refused;
+        try {
+            refused = greet(link, call);
+        } catch (IOException e) {
+            link.close();
+            if (old != null && !(e instanceof SocketTimeoutException)) {
+                return greetedLink(call); // The target has closed it since its last use.
+            }
+            throw new Refusal(ioError(link));
+        }
+        if (refused != null) {
+            link.close();
+            throw new Refusal(targetError(refused));
+        }
+        return link;
+    }
+
+    private static TargetLink connect(Migration call) {
+        try {
+            return new TargetLink(call.target().host(), call.target().port(), call.timeoutMs());
+        } catch (IOException e) {
+            throw new Refusal("IOERR error or timeout connecting to the client");
+        }
+    }
+
+    private static @Nullable String greet(TargetLink link, Migration call) throws IOException {
+        List<Slice> auth = call.target().auth();
+        link.setTimeoutMs(call.timeoutMs());
+        if (!auth.isEmpty()) {
+            link.queue(auth);
+        }
+        link.queue(List.of(Slice.of("SELECT"), Slice.of(call.database())));
+        link.flush();
+        String refused = auth.isEmpty() ? null : link.readError();
+        return refused == null ? link.readError() : refused;
+    }
+
+    /** Sends the first of the keys, and returns those. */
+    private List<Slice> send(TargetLink link, Migration call, List<Slice> waiting) throws IOException {
+        int count = 0;
+        while (count < Math.min(waiting.size(), BATCH_KEYS) && link.queuedBytes() < BATCH_BYTES) {
+            Slice key = waiting.get(count++);
+            Entry entry = Objects.requireNonNull(keys.find(key));
+            long ttlMs = entry.hasDeadline() ? Math.max(1, entry.deadlineMs() - keys.nowMs()) : 0;
+            List<Slice> restore = List.of(
+                    Slice.of("RESTORE"),
+                    key,
+                    Slice.of(ttlMs),
+                    RdbEncoder.dump(entry, config.rdbcompression.get()),
+                    Slice.of("REPLACE"));
+            link.queue(call.replace() ? restore : restore.subList(0, restore.size() - 1));
+        }
+        link.flush();
+        return waiting.subList(0, count);
+    }
+
+    private void keep(Target target, TargetLink link) {
+        if (kept.size() == MOST_LINKS) {
+            closeOldest();
+        }
+        kept.put(target, new Kept(link, keys.nowMs()));
+    }
+
+    private void closeOldest() {
+        Objects.requireNonNull(kept.remove(kept.keySet().iterator().next()))
+                .link
+                .close();
+    }
+
+    private static String targetError(String error) {
+        return "ERR Target instance replied with error: " + error;
+    }
+
+    private static String ioError(TargetLink link) {
+        return "IOERR error or timeout " + (link.wasWriting() ? "writing" : "reading") + " to target instance";
+    }
+}
