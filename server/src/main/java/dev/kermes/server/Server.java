@@ -4,7 +4,9 @@ import dev.kermes.protocol.Version;
 import dev.kermes.server.acl.Accounts;
 import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.Dispatcher;
+import dev.kermes.server.commands.LoopStats;
 import dev.kermes.server.commands.MemoryControl;
+import dev.kermes.server.commands.Waits;
 import dev.kermes.server.commands.data.DataCommands;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
@@ -13,6 +15,9 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.metrics.JvmPauses;
+import dev.kermes.server.metrics.Stall;
+import dev.kermes.server.metrics.TimedUpkeep;
 import dev.kermes.server.net.Connections;
 import dev.kermes.server.net.EventLoop;
 import dev.kermes.server.persistence.Migrator;
@@ -35,6 +40,7 @@ final class Server implements Closeable, Persistence.Loop {
     private final Persistence persistence;
     private final Migrator migrator;
     private final EventLoop loop;
+    private final LoopStats loopStats;
     private final List<Upkeep> upkeep;
 
     Server(Config config, Host host, Memory memory) {
@@ -58,14 +64,25 @@ final class Server implements Closeable, Persistence.Loop {
         Dispatcher dispatcher = commands.dispatcher(persistence, memoryControl.evictor);
         Connections connections = new Connections(config, keys, commands, dispatcher, persistence, host.clock(), log);
         memoryControl.register(expirer, connections::bufferedBytes);
-        assert commands.handlers.missing().isEmpty() : commands.handlers.missing();
         loop = EventLoop.create(config, connections, log);
+        loop.register(commands.handlers);
+        Waits waits = new Waits(commands, config, persistence);
+        assert commands.handlers.missing().isEmpty() : commands.handlers.missing();
         commands.info.add("Server", fields -> {
             fields.put("tcp_port", loop.port());
             fields.put("multiplexing_api", loop.transport());
             fields.put("config_file", Objects.requireNonNullElse(config.file(), Path.of("")));
         });
-        upkeep = new ArrayList<>(List.of(dispatcher, connections, expirer, migrator, persistence));
+        loopStats = new LoopStats(commands);
+        upkeep = new ArrayList<>(List.of(
+                dispatcher,
+                connections,
+                new TimedUpkeep(expirer, Stall.EXPIRE_CYCLE, commands.latency),
+                migrator,
+                new TimedUpkeep(persistence, Stall.SNAPSHOT_STEP, commands.latency),
+                waits,
+                loopStats,
+                new JvmPauses(commands.latency)));
         upkeep.addAll(memoryControl.upkeep());
         if (host.ownsJvm()) {
             upkeep.add(new HeapTrimmer(connections::bufferedBytes));
@@ -92,7 +109,7 @@ final class Server implements Closeable, Persistence.Loop {
     }
 
     void serve() {
-        loop.run(upkeep);
+        loop.run(upkeep, loopStats);
     }
 
     int port() {

@@ -35,6 +35,10 @@ final class Meter {
         errors.addTo(info);
     }
 
+    void addBusyTime(long ns) {
+        stats.commandNs += ns;
+    }
+
     void onEnd(Session session, CommandSpec spec, Request request, long elapsedNs, boolean failed) {
         stats.commands++;
         commands.count(spec, elapsedNs, failed);

@@ -35,13 +35,21 @@ public final class Runner {
     /** Returns the error that the command answered with, or null. */
     public @Nullable String run(Session session, CommandSpec spec, Request request) {
         boolean replayed = keys.isLoading() && session.link == Link.NONE;
-        return replayed ? runHandler(session, spec, request) : run(session, spec, request, System.nanoTime());
+        return replayed ? runHandler(session, spec, request) : runTimed(session, spec, request, System.nanoTime());
     }
 
-    /** For a caller that knows the time. A command that is parked counts once, when it is over. */
-    @Nullable
-    String run(Session session, CommandSpec spec, Request request, long startNs) {
+    /** For a command straight from a client, when the time is known. */
+    void run(Session session, CommandSpec spec, Request request, long startNs) {
+        runTimed(session, spec, request, startNs);
+        meter.addBusyTime(endNs - startNs);
+    }
+
+    /** A command that is parked counts once, when it is over. */
+    private @Nullable String runTimed(Session session, CommandSpec spec, Request request, long startNs) {
         String error = runHandler(session, spec, request);
+        if (session.hasUnloggedWrite()) {
+            session.lastWritePosition = keys.effects().position();
+        }
         endNs = System.nanoTime();
         long elapsedNs = endNs - startNs;
         if (session.waiter != null) {

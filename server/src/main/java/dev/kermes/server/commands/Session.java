@@ -50,6 +50,9 @@ public final class Session {
     /** How many of the next replies CLIENT REPLY drops; negative for all. */
     int repliesToDrop;
 
+    /** The position of the effects after its last write, for WAITAOF. */
+    long lastWritePosition;
+
     private long lastActiveMs;
     private boolean closing;
     private boolean wroteUnlogged;

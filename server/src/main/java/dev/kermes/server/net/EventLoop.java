@@ -1,5 +1,7 @@
 package dev.kermes.server.net;
 
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.LoopStats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
@@ -28,6 +30,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private final Listeners listeners;
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private boolean stopped;
+    private boolean ticking = true;
 
     private EventLoop(Transport transport, Config config, Connections connections, Log log) {
         this.transport = transport;
@@ -91,26 +94,40 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /** Serves clients and does the upkeep, until {@link #stop}. */
-    public void run(List<Upkeep> upkeep) {
+    public void run(List<Upkeep> upkeep, LoopStats stats) {
         Upkeep[] parts = upkeep.toArray(Upkeep[]::new);
-        long nextTickNs = System.nanoTime();
+        long endNs = System.nanoTime();
+        long nextTickNs = endNs;
         boolean busy = false;
         while (!stopped) {
-            long waitNs =
-                    Math.min(nextTickNs - System.nanoTime(), TimeUnit.MILLISECONDS.toNanos(connections.msUntilWork()));
-            turn(busy || waitNs <= 0 ? NO_WAIT : waitNs);
+            long waitNs = Math.min(nextTickNs - endNs, TimeUnit.MILLISECONDS.toNanos(connections.msUntilWork()));
+            io.run(busy || waitNs <= 0 ? NO_WAIT : waitNs);
+            long startNs = System.nanoTime();
+            turn();
             long nowNs = System.nanoTime();
             if (nowNs - nextTickNs >= 0) {
                 nextTickNs = nowNs + TICK_NS;
-                upkeep.forEach(Upkeep::tick);
+                if (ticking) {
+                    upkeep.forEach(Upkeep::tick);
+                }
             }
             busy = !stopped && step(parts, nowNs);
+            endNs = System.nanoTime();
+            stats.onTurn(startNs, nowNs, endNs);
         }
+    }
+
+    public void register(Handlers handlers) {
+        handlers.add("DEBUG PAUSE-CRON", (args, keys, reply) -> {
+            ticking = args.integer(2) == 0;
+            reply.ok();
+        });
     }
 
     /** Answers the clients that are waiting, with no upkeep. Returns false if the server is to stop. */
     public boolean poll() {
-        turn(NO_WAIT);
+        io.run(NO_WAIT);
+        turn();
         io.runNow(); // With io_uring, this is what sends the replies.
         return !stopped;
     }
@@ -135,8 +152,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         }
     }
 
-    private void turn(long waitNs) {
-        io.run(waitNs);
+    private void turn() {
         for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
             task.run();
         }
