@@ -13,7 +13,7 @@ import java.util.HexFormat;
 import java.util.SplittableRandom;
 
 /** INFO's fields on the process: what it is, and how much processor time it has used. */
-final class ProcessInfo {
+public final class ProcessInfo {
     /** Where utime is in a stat file of proc(5), counted from the field after the name; stime, cutime, cstime follow. */
     private static final int USER_TIME = 11;
 
@@ -27,7 +27,7 @@ final class ProcessInfo {
     }
 
     /** Forty random hex digits. */
-    static String newId() {
+    public static String newId() {
         byte[] id = new byte[20];
         new SplittableRandom().nextBytes(id);
         return HexFormat.of().formatHex(id);

@@ -281,6 +281,13 @@ public final class Config extends DirectiveTable {
                     "key-load-delay", COUNT, "0", "For tests: microseconds to wait for each key loaded")
             .with(HIDDEN);
 
+    private final Section primary = section("Replication: as a primary");
+    public final Setting<Long> replBacklogSize = primary.add(
+            "repl-backlog-size",
+            Format.bytes(1, Long.MAX_VALUE),
+            "1mb",
+            "Recent writes kept for replicas that reconnect");
+
     private final Section diagnosis = section("Log and diagnosis");
     public final Setting<Path> logfile = diagnosis
             .add("logfile", PATH, "", "Where the log goes, if not to standard output")

@@ -199,11 +199,6 @@ final class RedisOnly {
                 COUNT,
                 "10",
                 "Seconds of silence after which a replica does not count");
-        section.add(
-                "repl-backlog-size",
-                Format.bytes(1, Long.MAX_VALUE),
-                "1mb",
-                "Recent writes kept for replicas that reconnect");
         section.add("repl-backlog-ttl", LARGE_COUNT, "3600", "Seconds for which they outlast the last replica");
         section.add("repl-timeout", POSITIVE, "60", "Seconds of silence that end a link");
         section.add(

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * commands that Redis 7.0 knows, wherever those can say it.
  */
 public final class Effects {
+    /** For a command to which the selected database is nothing. Only the feed gets those. */
+    public static final int NO_DATABASE = -1;
+
     /** Where effects go. */
     public interface Sink {
         /** Takes one command in RESP. The slice is valid only during the call. */
@@ -26,9 +29,12 @@ public final class Effects {
     private final Slice view = new Slice();
     private final CommandEncoder encoder = new CommandEncoder();
     private @Nullable Sink sink;
+    private @Nullable Sink feed;
     private int database;
     private boolean supplied;
-    private boolean muted;
+    private boolean toSink = true;
+    private boolean toFeed = true;
+    private boolean suspended;
     private int transactionDepth;
     private long position;
 
@@ -38,6 +44,16 @@ public final class Effects {
         this.sink = sink;
     }
 
+    /** Sets where the effects for replicas go. It may come in the middle of a transaction. */
+    public void setFeed(@Nullable Sink feed) {
+        this.feed = feed;
+    }
+
+    /** While the data is reloaded from files, nothing is an effect. Call it between transactions. */
+    public void setSuspended(boolean suspended) {
+        this.suspended = suspended;
+    }
+
     /** Logs this in place of the running command. Calls add up: put several in a transaction. */
     public void log(String command, Slice... arguments) {
         log(command, Arrays.asList(arguments));
@@ -45,19 +61,31 @@ public final class Effects {
 
     public void log(String command, List<Slice> arguments) {
         supplied = true;
-        if (sink != null && !muted) {
-            append(sink, database, encoder.encode(command, arguments));
+        if (isLogging()) {
+            append(database, encoder.encode(command, arguments), toSink, toFeed);
+        }
+    }
+
+    /** Passes on a command that changes no data, such as PUBLISH, to replicas alone. */
+    public void announce(Request request) {
+        if (feed != null) {
+            append(database, request.encoded(view), false, toFeed);
         }
     }
 
     /** A script can keep its writes out of the log. Keys that expire meanwhile are still logged. */
     public void setMuted(boolean muted) {
-        this.muted = muted;
+        setTargets(!muted, !muted);
+    }
+
+    public void setTargets(boolean log, boolean replicas) {
+        toSink = log;
+        toFeed = replicas;
     }
 
     /** False if effects go nowhere, and so need not be worked out. */
     public boolean isLogging() {
-        return sink != null;
+        return (sink != null || feed != null) && !suspended;
     }
 
     /** How many effects have gone to a sink. */
@@ -74,18 +102,24 @@ public final class Effects {
         if (transactionDepth++ == 0 && sink != null) {
             sink.beginTransaction();
         }
+        if (transactionDepth == 1 && feed != null) {
+            feed.beginTransaction();
+        }
     }
 
     public void endTransaction() {
         if (--transactionDepth == 0 && sink != null) {
             sink.endTransaction();
         }
+        if (transactionDepth == 0 && feed != null) {
+            feed.endTransaction();
+        }
     }
 
     /** Logs a command that changed something as it came, unless its handler has logged something else. */
     public void logUnlessSupplied(Request request) {
-        if (!supplied && sink != null && !muted) {
-            append(sink, database, request.encoded(view));
+        if (!supplied && isLogging()) {
+            append(database, request.encoded(view), toSink, toFeed);
         }
     }
 
@@ -96,20 +130,25 @@ public final class Effects {
 
     /** A key went of its own accord, which is no effect of the running command. */
     void logRemoval(int database, Slice key) {
-        if (sink != null) {
-            append(sink, database, encoder.encode("DEL", List.of(key)));
+        if (isLogging()) {
+            append(database, encoder.encode("DEL", List.of(key)), true, true);
         }
-    }
-
-    private void append(Sink to, int database, Slice command) {
-        position++;
-        to.append(database, command);
     }
 
     /** As {@link #logRemoval}, for a field of a hash. */
     void logFieldRemoval(int database, Slice key, Slice field) {
-        if (sink != null) {
-            sink.append(database, encoder.encode("HDEL", List.of(key, field)));
+        if (isLogging()) {
+            append(database, encoder.encode("HDEL", List.of(key, field)), true, true);
+        }
+    }
+
+    private void append(int database, Slice command, boolean logged, boolean replicated) {
+        if (logged && sink != null) {
+            position++;
+            sink.append(database, command);
+        }
+        if (replicated && feed != null) {
+            feed.append(database, command);
         }
     }
 }

@@ -200,11 +200,11 @@ final class AppendOnly implements Closeable {
 
     /** Runs a task that changes the data in ways that the files already hold. */
     void withoutLogging(IoTask task) throws IOException {
-        context.keys().effects().setSink(null);
+        context.keys().effects().setSuspended(true);
         try {
             task.run();
         } finally {
-            context.keys().effects().setSink(log);
+            context.keys().effects().setSuspended(false);
         }
     }
 

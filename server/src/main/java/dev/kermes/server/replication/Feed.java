@@ -1,0 +1,131 @@
+package dev.kermes.server.replication;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.aof.AofWriter;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.server.commands.ProcessInfo;
+import dev.kermes.server.keyspace.Effects;
+
+/**
+ * Writes the replication stream: on a primary from its own effects, and on a replica from the primary's bytes as they
+ * came, so that offsets mean the same all along a chain.
+ */
+final class Feed implements Effects.Sink {
+    private static final Slice MULTI = Slice.of("*1\r\n$5\r\nMULTI\r\n");
+    private static final Slice EXEC = Slice.of("*1\r\n$4\r\nEXEC\r\n");
+
+    private final History history;
+    private final Backlog backlog;
+    private final Effects effects;
+    private final Runnable dropReplicas;
+    /** A transaction's first command waits here, since it needs no MULTI if it stays alone. */
+    private final ByteQueue first = new ByteQueue();
+
+    private final Slice piece = new Slice();
+    private int firstDatabase;
+    private boolean multiWritten;
+    private boolean relaying;
+    private int database = Effects.NO_DATABASE;
+
+    Feed(History history, Effects effects, Runnable dropReplicas) {
+        this.history = history;
+        this.effects = effects;
+        this.dropReplicas = dropReplicas;
+        backlog = history.backlog;
+    }
+
+    /** This server becomes a replica. It keeps its history, from which its new primary may be able to go on. */
+    void follow() {
+        endTransaction();
+        relaying = true;
+        connect();
+    }
+
+    /** This server becomes a primary. Its replicas reconnect to learn the new id, and go on from the backlog. */
+    void promote() {
+        relaying = false;
+        database = Effects.NO_DATABASE;
+        continueAs(ProcessInfo.newId());
+        connect();
+    }
+
+    /** The primary has accepted a partial resync, and calls the stream by this id. */
+    void continueAs(String id) {
+        if (!id.equals(history.id())) {
+            history.shift(id);
+            dropReplicas.run();
+        }
+    }
+
+    /** The data is now that of this point of a stream, as after a full sync. */
+    void adopt(String id, long offset) {
+        dropReplicas.run();
+        history.adopt(id, offset);
+        database = Effects.NO_DATABASE;
+        connect();
+    }
+
+    /** The data no longer follows from the stream, or nobody needs the stream. */
+    void forget() {
+        dropReplicas.run();
+        history.forget();
+        connect();
+    }
+
+    /** Takes the primary's bytes once they have been applied: whole commands, and whole transactions. */
+    void relay(Slice bytes) {
+        assert relaying && history.isRecording();
+        backlog.add(bytes);
+    }
+
+    /** A new replica starts here, and knows of no SELECT so far. */
+    void reselect() {
+        database = Effects.NO_DATABASE;
+    }
+
+    @Override
+    public void append(int database, Slice command) {
+        if (!multiWritten && effects.inTransaction()) {
+            if (first.isEmpty()) {
+                firstDatabase = database;
+                first.add(command);
+                return;
+            }
+            backlog.add(MULTI);
+            multiWritten = true;
+            writeFirst();
+        }
+        select(database);
+        backlog.add(command);
+    }
+
+    @Override
+    public void beginTransaction() {}
+
+    @Override
+    public void endTransaction() {
+        writeFirst();
+        if (multiWritten) {
+            multiWritten = false;
+            backlog.add(EXEC);
+        }
+    }
+
+    private void writeFirst() {
+        for (; !first.isEmpty(); first.skip(piece.length())) {
+            select(firstDatabase);
+            backlog.add(first.peek(piece));
+        }
+    }
+
+    private void select(int wanted) {
+        if (wanted != database && wanted != Effects.NO_DATABASE) {
+            database = wanted;
+            backlog.add(AofWriter.select(wanted));
+        }
+    }
+
+    private void connect() {
+        effects.setFeed(history.isRecording() && !relaying ? this : null);
+    }
+}
