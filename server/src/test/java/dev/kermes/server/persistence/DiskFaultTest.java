@@ -182,7 +182,7 @@ class DiskFaultTest {
     private static Client sendHeld(TestServer server) {
         Client writer = server.connect().write(Ledger.commands(1)).flush();
         server.awaitInfo("aof_last_write_status", "err");
-        assertThat(server.run("CLIENT LIST")).containsPattern("omem=[1-9].*cmd=exec");
+        assertThat(server.run("CLIENT LIST")).containsPattern("obl=[1-9].*cmd=exec");
         return writer;
     }
 

@@ -161,7 +161,7 @@ class PowerLossTest {
                 post(server, 4);
                 late.write(Ledger.commands(5)).send("SET", "seen", 1).flush();
                 Await.until("the write has run", () -> server.run("EXISTS seen").equals(":1"));
-                assertThat(server.run("CLIENT LIST")).as("its replies are held").containsPattern("omem=[1-9].*cmd=set");
+                assertThat(server.run("CLIENT LIST")).as("its replies are held").containsPattern("obl=[1-9].*cmd=set");
             } finally {
                 released.complete(true);
             }
