@@ -22,6 +22,7 @@ import dev.kermes.server.net.Connections;
 import dev.kermes.server.net.EventLoop;
 import dev.kermes.server.persistence.Migrator;
 import dev.kermes.server.persistence.Persistence;
+import dev.kermes.server.replication.Replication;
 import dev.kermes.server.scripting.Scripting;
 import dev.kermes.server.types.Limits;
 import java.io.Closeable;
@@ -39,6 +40,7 @@ final class Server implements Closeable, Persistence.Loop {
     private final Scripting scripting;
     private final Persistence persistence;
     private final Migrator migrator;
+    private final Replication replication;
     private final EventLoop loop;
     private final LoopStats loopStats;
     private final List<Upkeep> upkeep;
@@ -60,6 +62,7 @@ final class Server implements Closeable, Persistence.Loop {
         persistence = new Persistence(config, keys, commands, scripting.functions(), host.files(), host.clock(), log);
         migrator = new Migrator(keys, config);
         migrator.register(commands);
+        replication = new Replication(config, keys, commands);
         MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);
         Dispatcher dispatcher = commands.dispatcher(persistence, memoryControl.evictor);
         Connections connections = new Connections(config, keys, commands, dispatcher, persistence, host.clock(), log);
@@ -84,6 +87,7 @@ final class Server implements Closeable, Persistence.Loop {
                 loopStats,
                 new JvmPauses(commands.latency)));
         upkeep.addAll(memoryControl.upkeep());
+        upkeep.addAll(replication.upkeep());
         if (host.ownsJvm()) {
             upkeep.add(new HeapTrimmer(connections::bufferedBytes));
         }

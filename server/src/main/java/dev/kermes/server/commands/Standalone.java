@@ -16,25 +16,6 @@ final class Standalone {
     }
 
     private static void replication(Commands commands) {
-        commands.handlers.add("ROLE", (args, keys, reply) -> {
-            reply.array(3);
-            reply.bulk("master");
-            reply.integer(0);
-            reply.array(0);
-        });
-        String replicationId = ProcessInfo.newId();
-        commands.info.add("Replication", fields -> {
-            fields.put("role", "master");
-            fields.put("connected_slaves", 0);
-            fields.put("master_failover_state", "no-failover");
-            fields.put("master_replid", replicationId);
-            fields.put("master_replid2", "0".repeat(replicationId.length()));
-            fields.put("master_repl_offset", 0);
-            fields.put("second_repl_offset", -1);
-            fields.put("repl_backlog_active", false);
-            fields.put("repl_backlog_first_byte_offset", 0);
-            fields.put("repl_backlog_histlen", 0);
-        });
         commands.info.add("Stats", fields -> {
             for (String never : List.of(
                     "sync_full",
