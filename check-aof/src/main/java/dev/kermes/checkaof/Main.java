@@ -118,16 +118,11 @@ public final class Main extends Tool {
             phrases.allValid();
         }
         report.set("valid", isValid(parts));
-        report.set("loadsInKermes", isValid(parts) && hasLoadableBase(parts));
         return parts;
     }
 
     private static boolean isValid(List<Part> parts) {
         return parts.stream().allMatch(Part::isValid);
-    }
-
-    private static boolean hasLoadableBase(List<Part> parts) {
-        return parts.stream().map(Part::snapshot).allMatch(snapshot -> snapshot == null || snapshot.loads());
     }
 
     private static boolean isIntact(List<Part> parts) {
@@ -143,7 +138,7 @@ public final class Main extends Tool {
             }
             proposeSalvage(parts);
         }
-        report.say(isValid(parts) ? Text.valid("The AOF", hasLoadableBase(parts)) : "The AOF is not valid.");
+        report.say(isValid(parts) ? "The AOF is valid." : "The AOF is not valid.");
         return isValid(parts);
     }
 
@@ -207,10 +202,7 @@ public final class Main extends Tool {
         report.say("Successfully truncated AOF " + file + " at offset " + cut.offset() + ". The removed bytes are in "
                 + backup + ".");
         boolean valid = cut.leavesValid(parts);
-        report.say(
-                valid
-                        ? Text.valid("What is left", hasLoadableBase(parts))
-                        : "The AOF still holds commands or data that Kermes cannot load.");
+        report.say(valid ? "What is left is valid." : "The AOF still holds commands or data that Kermes cannot load.");
         return valid;
     }
 

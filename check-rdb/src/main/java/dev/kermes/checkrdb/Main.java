@@ -73,7 +73,6 @@ public final class Main extends Tool {
             report.set("version", check.version());
             report.set("keys", check.keys());
             report.set("valid", check.isValid());
-            report.set("loadsInKermes", check.loads());
             if (onlyChecks && check.version() > 0) {
                 report.say(file.name() + ": RDB version " + check.version() + ", " + Text.count(file.size(), "byte")
                         + ", " + Text.count(check.keys(), "key") + (check.end() < 0 ? " before the fault" : ""));
@@ -110,7 +109,7 @@ public final class Main extends Tool {
         if (check.isValid() && export != null) {
             export(file, export);
         } else if (check.isValid()) {
-            report.say((check.isVerified() ? "The checksum matches. " : "") + Text.valid("The file", check.loads()));
+            report.say((check.isVerified() ? "The checksum matches. " : "") + "The file is valid.");
         }
         return check.isValid();
     }

@@ -213,19 +213,14 @@ class CheckRdbTest {
     }
 
     @Test
-    void whatOnlyRedisLoadsIsValidWithANotice() throws IOException {
+    void functionsStreamsAndExpiringFieldsAreValid() throws IOException {
         String function = "f5 03232166";
         String stream = "0f 0173 00 00 0000 00";
         String expiringField = "18 0168 a00f000000000000 01 01 0166 0176";
         Path file = write(hex("0012", function + stream + expiringField + "ff"));
         Outcome check = run(file);
         assertThat(check.status()).as("%s", check).isZero();
-        assertThat(check.out())
-                .containsPattern("holds functions, which Redis loads but Kermes refuses")
-                .doesNotContain("holds streams")
-                .doesNotContain("in key \"h\"")
-                .contains("valid for Redis, but Kermes does not load it");
-        assertThat(run("--json", file).out()).contains("\"loadsInKermes\" : false");
+        assertThat(check.out()).contains("The file is valid.");
     }
 
     @Test

@@ -19,11 +19,6 @@ public final class Text {
         return count(number, "key") + (doubtful > 0 ? " (" + doubtful + " in doubt)" : "");
     }
 
-    /** The sentence for an input without a fault. */
-    public static String valid(String subject, boolean loads) {
-        return subject + " is valid" + (loads ? "." : " for Redis, but Kermes does not load it: see the notices.");
-    }
-
     /** A command line that can be pasted into a shell. */
     public static String commandLine(String... words) {
         return Arrays.stream(words).map(Quoting::forShell).collect(Collectors.joining(" "));

@@ -21,7 +21,6 @@ public final class RecordCheck implements RdbVisitor {
     private final Fingerprints members = new Fingerprints(MAX_MEMBER_SLOTS, null);
     private @Nullable RdbKey key;
     private @Nullable String module;
-    private @Nullable String redisOnly;
     private @Nullable RdbFault repeated;
     private RdbType type = RdbType.STRING;
     private long elements;
@@ -39,7 +38,6 @@ public final class RecordCheck implements RdbVisitor {
     public boolean next() throws IOException {
         key = null;
         module = null;
-        redisOnly = null;
         announcedKeys = 0;
         shortenedBefore = reader.shortenedStrings();
         repeated = null;
@@ -58,12 +56,6 @@ public final class RecordCheck implements RdbVisitor {
     /** The module type whose data the record holds. */
     public @Nullable String module() {
         return module;
-    }
-
-    /** The feature of Redis that the record uses and the server lacks. */
-    @Nullable
-    String redisOnly() {
-        return redisOnly;
     }
 
     long elements() {
@@ -90,11 +82,6 @@ public final class RecordCheck implements RdbVisitor {
         if (name.is("CTIME")) {
             createdAt = Integers.parse(value);
         }
-    }
-
-    @Override
-    public void onFunction(Slice code) {
-        redisOnly = "functions";
     }
 
     @Override

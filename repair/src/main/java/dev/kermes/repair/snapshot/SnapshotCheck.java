@@ -29,8 +29,6 @@ public final class SnapshotCheck {
 
     private final FileWindow file;
     private final Map<String, FileFault> modules = new LinkedHashMap<>();
-    /** Where each feature that only Redis has is first used. */
-    private final Map<String, String> redisOnly = new LinkedHashMap<>();
 
     private @Nullable RdbFault fault;
     private @Nullable ChangedByte changed;
@@ -78,11 +76,6 @@ public final class SnapshotCheck {
         return fault == null && modules.isEmpty();
     }
 
-    /** Whether it is valid, and uses nothing that Redis has and Kermes lacks. */
-    public boolean loads() {
-        return isValid() && redisOnly.isEmpty();
-    }
-
     /** Whether the file is of a version that Kermes does not know, and so must leave alone. */
     public boolean isForeign() {
         return is(Kind.VERSION);
@@ -121,8 +114,6 @@ public final class SnapshotCheck {
             String reason = "the checksum shows that just this byte has changed" + changedRecord;
             report.fault(file.name(), new FileFault(file.name(), changed.offset(), reason));
         }
-        redisOnly.forEach((feature, place) -> report.notice(
-                file.name() + " holds " + feature + ", which Redis loads but Kermes refuses; the first is" + place));
         if (fault == null) {
             report.noticeDatabase(file.name(), highestDatabase);
         }
@@ -183,10 +174,6 @@ public final class SnapshotCheck {
                 modules.put(module, new FileFault(file.name(), start, reason + in(key)));
             }
             announcedKeys += record.announcedKeys();
-            String feature = record.redisOnly();
-            if (feature != null && !redisOnly.containsKey(feature)) {
-                redisOnly.put(feature, " at offset " + start + in(key));
-            }
             if (key != null) {
                 if (record.isWhole(key.name()) && names.repeats(key.database(), key.name())) {
                     throw reader.fault("a key comes twice in database " + key.database());
