@@ -38,6 +38,11 @@ final class Arguments {
         return stack.type(-1);
     }
 
+    /** Moves them all to the stack, after which only their count is left here. */
+    void takeAll() {
+        c.lua_xmove(caller, stack.thread, count);
+    }
+
     boolean isGiven(int position) {
         return position <= count && c.lua_isnil(caller, position) == 0;
     }

@@ -56,6 +56,21 @@ final class Bytes {
         return this;
     }
 
+    /** A line of RESP that announces so many items or bytes. */
+    Bytes addHeader(char type, int count) {
+        reserve(Integers.MAX_LENGTH);
+        array[length] = (byte) type;
+        length = Integers.write(count, array, length + 1);
+        return endLine();
+    }
+
+    Bytes endLine() {
+        reserve(2);
+        array[length++] = '\r';
+        array[length++] = '\n';
+        return this;
+    }
+
     /** The low {@code size} bytes of the number, and zeros for those beyond its eight. */
     Bytes addBinary(long number, int size, boolean bigEndian) {
         for (int i = 0; i < size; i++) {
@@ -75,10 +90,13 @@ final class Bytes {
     }
 
     private void reserve(int count) {
-        long needed = (long) length + count;
-        if (needed > array.length) {
-            supervisor.requireRoom(needed);
-            array = Arrays.copyOf(array, (int) Math.min(needed + needed / 2, Integer.MAX_VALUE - 16));
+        if (count > array.length - length) {
+            grow((long) length + count);
         }
+    }
+
+    private void grow(long needed) {
+        supervisor.requireRoom(needed);
+        array = Arrays.copyOf(array, (int) Math.min(needed + needed / 2, Integer.MAX_VALUE - 16));
     }
 }

@@ -24,6 +24,7 @@ final class Engine {
     private final Rand48 random;
     private Consumer<Interpreter> extras = lua -> {};
     private @Nullable Interpreter interpreter;
+    private long collectAtBytes = SMALL_BYTES;
 
     Engine(Kind kind, Keyspace keys, ScriptCalls calls, Supervisor supervisor, Log log) {
         this.kind = kind;
@@ -107,11 +108,13 @@ final class Engine {
     void requireRoomFor(long bytes) {
         Stack stack = interpreter().stack;
         long room = supervisor.memoryLimit() / 2 - bytes;
-        if (stack.usedBytes() > room && !keys.isLoading()) {
+        // Compiling leaves garbage, which would otherwise stay until memory has doubled.
+        if (stack.usedBytes() > Math.min(keys.isLoading() ? Long.MAX_VALUE : room, collectAtBytes)) {
             stack.collect();
-            if (stack.usedBytes() > room) {
-                throw new Refusal("OOM The code that is loaded would take more than half of lua-memory-limit.");
-            }
+            collectAtBytes = SMALL_BYTES + stack.usedBytes() * 9 / 8;
+        }
+        if (stack.usedBytes() > room && !keys.isLoading()) {
+            throw new Refusal("OOM The code that is loaded would take more than half of lua-memory-limit.");
         }
     }
 
@@ -135,6 +138,7 @@ final class Engine {
         if (interpreter != null) {
             interpreter.close();
             interpreter = null;
+            collectAtBytes = SMALL_BYTES;
         }
     }
 

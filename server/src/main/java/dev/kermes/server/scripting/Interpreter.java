@@ -105,6 +105,7 @@ final class Interpreter implements AutoCloseable {
 
     /** Sets KEYS and ARGV, or else leaves them on the stack, from a request such as EVAL's. */
     void pushInput(Request request, int keyCount, boolean asGlobals) {
+        stack.strings.beginRun(request.count() - 3);
         pushWords(request, 0, keyCount, asGlobals ? Word.KEYS : null);
         pushWords(request, keyCount, request.count() - 3, asGlobals ? Word.ARGV : null);
     }

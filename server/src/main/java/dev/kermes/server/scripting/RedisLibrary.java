@@ -12,7 +12,6 @@ import dev.kermes.server.commands.ScriptCalls;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.log.Log.Level;
-import dev.kermes.server.scripting.Stack.LuaType;
 import dev.kermes.server.scripting.Stack.Word;
 import java.util.List;
 import java.util.StringJoiner;
@@ -20,6 +19,10 @@ import java.util.StringJoiner;
 /** The functions of the {@code redis} table that need the server. sandbox.lua adds the others. */
 final class RedisLibrary {
     private static final List<Level> LOG_LEVELS = List.of(Level.DEBUG, Level.VERBOSE, Level.NOTICE, Level.WARNING);
+
+    /** So many fit on the stack at once, with no call to make room. */
+    private static final int FEW_WORDS = 32;
+
     private static final int REPL_AOF = 1;
     private static final int REPL_ALL = 3;
 
@@ -91,19 +94,20 @@ final class RedisLibrary {
             throw ScriptError.reply("ERR Please specify at least one argument for this redis lib call");
         }
         encoded.clear();
-        encoded.add('*').addDecimal(arguments.count()).add('\r').add('\n');
+        encoded.addHeader('*', arguments.count());
+        boolean few = arguments.count() <= FEW_WORDS;
+        if (few) {
+            arguments.takeAll();
+        }
         for (int position = 1; position <= arguments.count(); position++) {
-            LuaType type = arguments.push(position);
-            if (type != LuaType.STRING && type != LuaType.NUMBER) {
-                throw ScriptError.reply("ERR Lua redis lib command arguments must be strings or integers");
+            if (!few) {
+                arguments.push(position);
             }
-            // Adding 0 turns -0 into 0.
-            Slice word = type == LuaType.STRING
-                    ? stack.strings.read(-1, position == 1)
-                    : Slice.of(Doubles.format(stack.number(-1) + 0.0));
-            stack.pop(1);
-            encoded.add('$').addDecimal(word.length()).add('\r').add('\n');
-            encoded.add(word).add('\r').add('\n');
+            Slice word = word(few ? position - 1 - arguments.count() : -1, position == 1);
+            if (!few) {
+                stack.pop(1);
+            }
+            encoded.addHeader('$', word.length()).add(word).endLine();
         }
         try {
             parser.parse(encoded.slice().array(), 0, encoded.length(), request);
@@ -111,6 +115,18 @@ final class RedisLibrary {
             throw new IllegalStateException(e);
         }
         return request;
+    }
+
+    private Slice word(int index, boolean isName) {
+        Slice guessed = stack.strings.guessWord(index);
+        if (guessed != null) {
+            return guessed;
+        }
+        return switch (stack.type(index)) {
+            case STRING -> stack.strings.read(index, isName);
+            case NUMBER -> Slice.of(Doubles.format(stack.number(index) + 0.0)); // Adding 0 turns -0 into 0.
+            default -> throw ScriptError.reply("ERR Lua redis lib command arguments must be strings or integers");
+        };
     }
 
     private int aclCheckCmd(Arguments arguments) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiled scripts by their digests. Those of SCRIPT LOAD stay; of those that EVAL brought, the last 500 used do. */
 final class ScriptCache {
-    private record Cached(Script script, int sourceBytes) {}
+    private record Cached(Slice digest, Script script, int sourceBytes) {}
 
     private static final int MOST_RECENT = 500;
     private static final int DIGEST_LENGTH = 40;
@@ -25,6 +25,9 @@ final class ScriptCache {
     private final Map<Slice, Cached> loaded = new HashMap<>();
     private final Map<Slice, Cached> recent = new LinkedHashMap<>(16, 0.75f, true);
     private long recentBytes;
+
+    /** The one that was used last, if it is known. Most requests name it again. */
+    private @Nullable Cached last;
 
     ScriptCache(Engine engine, Supervisor supervisor) {
         this.engine = engine;
@@ -41,9 +44,11 @@ final class ScriptCache {
         if (digest.length() != DIGEST_LENGTH) {
             return null;
         }
-        Cached cached = get(digest);
-        cached = cached != null ? cached : get(lowerCase(digest));
-        return cached == null ? null : cached.script;
+        if (last == null || !digest.equals(last.digest)) {
+            Cached cached = get(digest);
+            last = cached != null ? cached : get(lowerCase(digest));
+        }
+        return last == null ? null : last.script;
     }
 
     boolean contains(Slice digest) {
@@ -54,12 +59,13 @@ final class ScriptCache {
     /** Finds a script by its text, or compiles it. */
     Script add(Slice text, boolean stays) {
         Slice digest = Slice.of(sha1.hex(text));
+        last = null;
         Cached cached = get(digest);
         if (cached == null) {
             if (!stays) {
                 evictFor(text.length());
             }
-            cached = new Cached(compile(digest.toString(), new Source(text)), text.length());
+            cached = new Cached(digest, compile(digest.toString(), new Source(text)), text.length());
             recent.put(digest, cached);
             recentBytes += cached.sourceBytes;
         }
@@ -74,6 +80,7 @@ final class ScriptCache {
         loaded.clear();
         recent.clear();
         recentBytes = 0;
+        last = null;
         engine.reset();
     }
 

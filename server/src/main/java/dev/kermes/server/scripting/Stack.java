@@ -50,6 +50,7 @@ final class Stack {
     }
 
     private static final LuaType[] TYPES = LuaType.values();
+    private static final int FIRST_ROOM = 96;
     private static final int BYTES_BETWEEN_CHECKS = 1 << 20;
 
     /** About what a table or a string takes, apart from its contents, and what a place in a table does. */
@@ -71,7 +72,7 @@ final class Stack {
         this.supervisor = supervisor;
         strings = new Strings(c, thread, UUID.randomUUID().toString());
         firstKey = top() + 1;
-        reserve(OBJECT_BYTES);
+        reserve(FIRST_ROOM);
         for (Word key : Word.values()) {
             push(key == Word.KEYS || key == Word.ARGV ? key.name() : key.name().toLowerCase(Locale.ROOT));
         }

@@ -6,13 +6,14 @@ import io.netty.buffer.ByteBufAllocator;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import party.iroiro.luajava.lua51.Lua51Natives;
 
 /**
  * Carries strings of any bytes between Java and Lua, which the binding cannot do itself.
  *
  * <p>To Lua: the bytes are written over one Lua string that no script ever sees, the window, and {@code string.sub}
- * copies them out. Its last bytes are random and stay, so Lua never takes it for an equal string. What does not fit
+ * copies them out. Its first bytes are random and stay, so Lua never takes it for an equal string. What does not fit
  * is loaded as the constant of a compiled function.
  *
  * <p>To Java: a view of a Lua string costs as much as twenty other calls. So the strings that scripts pass to commands
@@ -42,14 +43,20 @@ final class Strings {
 
     private final Slice[] known = new Slice[KNOWN_ARGUMENTS + KNOWN_NAMES];
     private final int[] knownLengths = new int[known.length];
+    private int knownArguments;
     private int nextName;
+
+    /** The slot that each word of the last script's commands had, in their order. */
+    private final int[] guesses = new int[64];
+
+    private int wordsRead;
 
     /** Takes the first places of an empty stack. */
     Strings(Lua51Natives c, long thread, String secret) {
         this.c = c;
         this.thread = thread;
-        String setUp = "return string.sub, ('.'):rep(%d) .. '%s', string.dump(loadstring('return \"@\"', '='))";
-        if (c.luaL_dostring(thread, setUp.formatted(WINDOW_BYTES, secret)) != 0) {
+        String setUp = "return string.sub, '%s' .. ('.'):rep(%d), string.dump(loadstring('return \"@\"', '='))";
+        if (c.luaL_dostring(thread, setUp.formatted(secret, WINDOW_BYTES)) != 0) {
             throw new IllegalStateException(c.lua_tostring(thread, -1));
         }
         window = view(WINDOW);
@@ -65,14 +72,30 @@ final class Strings {
     }
 
     void push(Slice bytes) {
+        for (int slot = 0; slot < knownArguments; slot++) {
+            if (knownLengths[slot] == bytes.length() && known[slot].equals(bytes)) {
+                c.lua_pushvalue(thread, FIRST_KNOWN + slot);
+                return;
+            }
+        }
+        pushNew(bytes);
+    }
+
+    /** A script is about to get so many arguments. */
+    void beginRun(int argumentCount) {
+        knownArguments = Math.min(argumentCount, KNOWN_ARGUMENTS);
+        wordsRead = 0;
+    }
+
+    private void pushNew(Slice bytes) {
         int status;
         if (bytes.length() <= WINDOW_BYTES) {
-            window.put(0, bytes.array(), bytes.offset(), bytes.length());
+            int start = window.capacity() - bytes.length();
+            window.put(start, bytes.array(), bytes.offset(), bytes.length());
             c.lua_pushvalue(thread, SUB);
             c.lua_pushvalue(thread, WINDOW);
-            c.lua_pushnumber(thread, 1);
-            c.lua_pushnumber(thread, bytes.length());
-            status = c.lua_pcall(thread, 3, 1, 0);
+            c.lua_pushnumber(thread, start + 1);
+            status = c.lua_pcall(thread, 2, 1, 0);
         } else {
             ByteBuffer length = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
             Slice header = Slice.of(length.putLong(bytes.length() + 1L).array()).part(0, lengthBytes);
@@ -86,17 +109,25 @@ final class Strings {
 
     /** Pushes the script's argument of that number, counted from 0 over its keys and other arguments. */
     void pushArgument(int number, Slice bytes) {
-        push(bytes);
+        pushNew(bytes);
         if (number < KNOWN_ARGUMENTS) {
             remember(number, -1, bytes);
         }
     }
 
+    /** The next word of a command, if it is the same known string as at this point of the last script. */
+    @Nullable
+    Slice guessWord(int index) {
+        int slot = guesses[++wordsRead & (guesses.length - 1)];
+        return knownLengths[slot] >= 0 && c.lua_rawequal(thread, index, FIRST_KNOWN + slot) != 0 ? known[slot] : null;
+    }
+
     /** The bytes of a string, valid until the next name is read. */
     Slice read(int index, boolean isName) {
         long length = c.lua_objlen(thread, index);
-        for (int slot = isName ? KNOWN_ARGUMENTS : 0; slot < (isName ? known.length : KNOWN_ARGUMENTS); slot++) {
+        for (int slot = isName ? KNOWN_ARGUMENTS : 0; slot < (isName ? known.length : knownArguments); slot++) {
             if (knownLengths[slot] == length && c.lua_rawequal(thread, index, FIRST_KNOWN + slot) != 0) {
+                guesses[wordsRead & (guesses.length - 1)] = slot;
                 return known[slot];
             }
         }

@@ -156,6 +156,7 @@ do
   local prototype = newproxy(true)
   getmetatable(prototype).__gc = function()
     newproxy(prototype)
+    collectgarbage("setpause", gcinfo() < UNWATCHED_KB / 4 and 400 or 200)
     if gcinfo() > UNWATCHED_KB and running() ~= javaThread then onCollected() end
   end
   debug.getregistry().prototype = prototype -- Or what the finalizer uses would be finalized with it.
