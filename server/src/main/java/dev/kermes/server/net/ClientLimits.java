@@ -12,6 +12,9 @@ import java.util.Comparator;
 
 /** Keeps clients from exhausting the server, each by its own buffers or all together. One that would is dropped. */
 final class ClientLimits {
+    /** As in Redis, short replies pass any hard limit, so that one set too low can be seen and raised again. */
+    private static final long LEAST_HARD_BYTES = 16 << 10;
+
     /** A client that neither reads nor can write for this long is waiting for itself. */
     private static final long DEADLOCK_MS = 30_000;
 
@@ -92,7 +95,7 @@ final class ClientLimits {
     /** Drops it if not. */
     boolean isWithinHardLimit(Connection connection) {
         long hardBytes = outputLimit(connection).hardBytes();
-        if (hardBytes > 0 && connection.unsentBytes() > hardBytes) {
+        if (hardBytes > 0 && connection.unsentBytes() > Math.max(hardBytes, LEAST_HARD_BYTES)) {
             dropForOutput(connection);
             return false;
         }
