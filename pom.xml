@@ -12,6 +12,7 @@
     <module>testkit</module>
     <module>protocol</module>
     <module>server</module>
+    <module>junit</module>
     <module>shell</module>
     <module>repair</module>
     <module>check-aof</module>

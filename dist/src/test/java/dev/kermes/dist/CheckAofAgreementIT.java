@@ -6,7 +6,7 @@ import dev.kermes.checkaof.Main;
 import dev.kermes.protocol.aof.Manifest;
 import dev.kermes.repair.Streams;
 import dev.kermes.server.Host;
-import dev.kermes.server.KermesServer;
+import dev.kermes.server.ServerThread;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.ConfigReader;
 import dev.kermes.server.log.Log;
@@ -142,7 +142,7 @@ class CheckAofAgreementIT {
         InstantSource clock = InstantSource.system();
         List<String> options = List.of(
                 "--port", "" + ServerProcess.freePort(), "--bind", "127.0.0.1", "--dir", dir.toString(), "--save", "");
-        KermesServer server = KermesServer.launch(
+        ServerThread server = ServerThread.launch(
                 ConfigReader.read(options),
                 new Host(256 << 20, clock, new Log(log::add, clock), FileSystems.getDefault(), false));
         try {

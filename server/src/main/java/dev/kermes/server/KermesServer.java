@@ -1,102 +1,154 @@
 package dev.kermes.server;
 
-import dev.kermes.protocol.files.DataFiles;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kermes.protocol.Quoting;
+import dev.kermes.protocol.Slice;
 import dev.kermes.server.config.BadSetting;
-import dev.kermes.server.config.Config;
-import dev.kermes.server.config.ShutdownOptions;
-import dev.kermes.server.memory.Memory;
-import dev.kermes.server.scripting.Scripting;
-import io.netty.util.concurrent.FastThreadLocalThread;
-import java.io.IOException;
-import java.security.SecureRandom;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.function.Supplier;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
 
 /**
- * A server on a thread of its own. A JVM can hold many. The methods that wait throw {@link BadSetting}, with one line
- * that says why, if the server could not start.
+ * A real server inside this JVM, on a thread of its own.
+ *
+ * <pre>{@code
+ * try (KermesServer server = KermesServer.builder().set("maxmemory", "64mb").start()) {
+ *     Jedis jedis = new Jedis(server.host(), server.port());
+ * }
+ * }</pre>
+ *
+ * <p>By default it listens on a free loopback port, reads and writes no file, and logs to the {@link System.Logger}
+ * named {@code dev.kermes}. A JVM can hold many, and any thread may call their methods. This class and its builder are
+ * the whole public API: other classes may change in any release.
  */
 public final class KermesServer implements AutoCloseable {
-    private final CompletableFuture<Server> made = new CompletableFuture<>();
-    private final CompletableFuture<Integer> ready = new CompletableFuture<>();
-    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-    private volatile boolean started;
+    private final String settings;
+    private final InstantSource baseClock;
+    private final int port;
+    private volatile Duration ahead = Duration.ZERO;
+    private volatile EmbeddedRun run;
+    private boolean closed;
 
-    private KermesServer() {}
-
-    /** Returns at once, while the server starts. */
-    public static KermesServer launch(Config config, Host host) {
-        return launch(config, host, () -> {});
+    private KermesServer(Builder builder) {
+        settings = builder.settings.toString();
+        baseClock = builder.clock;
+        run = launch(settings);
+        port = run.port();
     }
 
-    /** {@code listening} runs once the ports are this server's, before it loads the data. */
-    static KermesServer launch(Config config, Host host, Runnable listening) {
-        KermesServer server = new KermesServer();
-        // Netty's buffer pools are fast only on a thread of its own kind.
-        new FastThreadLocalThread(null, () -> server.run(config, host, listening), "kermes", Scripting.STACK_BYTES)
-                .start();
-        return server;
+    /** Returns a builder with the defaults. */
+    public static Builder builder() {
+        return new Builder();
     }
 
-    /** Waits until the data is loaded and clients are served. */
+    /** Returns an address at which this machine reaches the server: {@code 127.0.0.1}, unless {@code bind} excludes it. */
+    public String host() {
+        return run.host();
+    }
+
+    /** Returns the plain TCP port, or 0 if the server listens only for TLS or on a Unix socket. */
     public int port() {
-        return join(ready);
+        return port;
     }
 
-    /** Waits likewise. Returns false if the server was told to stop before it was ready. */
-    boolean awaitStart() {
-        port();
-        return started;
-    }
-
-    /** Asks the server to stop as SHUTDOWN does. If it cannot save the data, it keeps running unless forced. */
-    public void requestShutdown(boolean force) {
-        requestShutdown(() -> force ? ShutdownOptions.FORCED : ShutdownOptions.DEFAULT);
-    }
-
-    void requestShutdown(Supplier<ShutdownOptions> options) {
-        if (!stopped.isDone()) {
-            join(made).requestShutdown(options);
+    /**
+     * Moves the server's clock on. When this returns, keys that were due have expired, their notifications are on the
+     * way, and blocked commands whose time was up have been answered.
+     *
+     * @throws IllegalArgumentException if the duration is negative
+     */
+    public synchronized void advanceClock(Duration duration) {
+        if (duration.isNegative()) {
+            throw new IllegalArgumentException("The clock cannot go back: " + duration);
         }
+        run.betweenCommands(server -> ahead = ahead.plus(duration));
     }
 
-    /** Waits until the server has stopped, and has freed its memory, files and port. */
-    public void awaitStop() {
-        join(stopped);
+    /** Closes every client's connection, as a network fault would. New connections are accepted. */
+    public synchronized void dropConnections() {
+        run.betweenCommands(Server::dropConnections);
     }
 
+    /**
+     * Stops the server as {@link #close} does, unless a client has shut it down, and starts it again with the builder's
+     * settings, on the same port and clock. The data comes back only if it has a {@link Builder#dir}.
+     */
+    public synchronized void restart() {
+        if (closed) {
+            throw new IllegalStateException("The server is closed");
+        }
+        run.close();
+        run = launch(settings + "\nport " + port);
+    }
+
+    /** Stops the server as SHUTDOWN does, and returns when its thread, memory, port and files are free. */
     @Override
     public void close() {
-        requestShutdown(true);
-        awaitStop();
-    }
-
-    private void run(Config config, Host host, Runnable listening) {
-        try (Memory memory = new Memory(host.memoryBudget(), new SecureRandom().nextLong());
-                Server server = new Server(config, host, memory)) {
-            made.complete(server);
-            server.listen();
-            listening.run();
-            started = server.start();
-            ready.complete(server.port());
-            if (started) {
-                server.serve();
-            }
-        } catch (IOException | RuntimeException | Error e) {
-            Throwable failure = e instanceof IOException io ? new BadSetting(DataFiles.describe(io)) : e;
-            made.completeExceptionally(failure);
-            ready.completeExceptionally(failure);
-            stopped.completeExceptionally(failure);
+        run.close(); // Without the lock, which may be held by a call that waits for an endless script.
+        synchronized (this) {
+            closed = true;
+            run.close();
         }
-        stopped.complete(true);
     }
 
-    private static <T> T join(CompletableFuture<T> future) {
+    private EmbeddedRun launch(String text) {
         try {
-            return future.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof BadSetting refusal ? refusal : e;
+            return new EmbeddedRun(text, () -> baseClock.instant().plus(ahead));
+        } catch (BadSetting e) {
+            throw new IllegalStateException("Kermes cannot start: " + e.reason());
+        }
+    }
+
+    /** Gathers settings. Where two name the same directive, the later one wins. */
+    public static final class Builder {
+        private final StringBuilder settings = new StringBuilder();
+        private InstantSource clock = InstantSource.system();
+
+        private Builder() {}
+
+        /** Sets the port. With 0, the default, the system picks a free one. */
+        public Builder port(int port) {
+            return set("port", Integer.toString(port));
+        }
+
+        /** Keeps the data in an existing folder, with the durable defaults of {@code kermes-server}. */
+        public Builder dir(Path folder) {
+            return set("dir", folder.toString());
+        }
+
+        /** Sets any directive of redis.conf, such as {@code set("maxmemory", "64mb")}. The values need no quoting. */
+        public Builder set(String directive, String... values) {
+            settings.append(quote(directive));
+            for (String value : values) {
+                settings.append(' ').append(quote(value));
+            }
+            return config("");
+        }
+
+        /** Adds lines in the syntax of redis.conf. {@code include} reads a file of them. */
+        public Builder config(String lines) {
+            settings.append(lines).append('\n');
+            return this;
+        }
+
+        /** Sets the clock that expiry and timeouts go by. With a fixed one, only {@link #advanceClock} lets time pass. */
+        public Builder clock(InstantSource clock) {
+            this.clock = clock;
+            return this;
+        }
+
+        /**
+         * Returns once the server has loaded its data and answers. Each call starts another server.
+         *
+         * @throws IllegalStateException with the reason, if a setting is bad, the port is taken or the data is unreadable
+         */
+        public KermesServer start() {
+            return new KermesServer(this);
+        }
+
+        private static String quote(String word) {
+            return Quoting.quote(Slice.of(word.getBytes(UTF_8)));
         }
     }
 }

@@ -90,7 +90,7 @@ public final class Main {
         supervisor.starting();
         PidFile pidFile = new PidFile(config.locate(config.pidfile), log);
         Host host = new Host(Budget.bytes(), InstantSource.system(), log, FileSystems.getDefault(), true);
-        KermesServer server = KermesServer.launch(config, host, pidFile::write);
+        ServerThread server = ServerThread.launch(config, host, pidFile::write);
         Signals.handle(config, log, options -> keepAskingToStop(server, options));
         boolean started = false;
         try {
@@ -109,7 +109,7 @@ public final class Main {
     }
 
     /** The server refuses while it cannot keep its data, and whoever sent the signal may not send another. */
-    private static void keepAskingToStop(KermesServer server, Setting<ShutdownOptions> options) {
+    private static void keepAskingToStop(ServerThread server, Setting<ShutdownOptions> options) {
         while (true) {
             server.requestShutdown(options::get);
             LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(5));

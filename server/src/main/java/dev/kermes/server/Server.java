@@ -31,6 +31,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Wires the parts of one server together. It belongs to the thread that made it, unless a method says otherwise. */
@@ -118,6 +119,15 @@ final class Server implements Closeable, Persistence.Loop {
 
     int port() {
         return loop.port();
+    }
+
+    /** Any thread may call this. */
+    CompletableFuture<Boolean> executeAndCatchUp(Runnable task) {
+        return loop.executeAndCatchUp(task);
+    }
+
+    void dropConnections() {
+        loop.dropConnections();
     }
 
     /** Asks for what SHUTDOWN does. Any thread may call this, and the server's own asks for the options. */

@@ -24,7 +24,7 @@ public final class TestServer implements AutoCloseable {
     private final AtomicLong nowMs = new AtomicLong(START_MS);
     private final List<String> log = new CopyOnWriteArrayList<>();
     private final List<Client> clients = new ArrayList<>();
-    private final KermesServer server;
+    private final ServerThread server;
     private final Client client;
 
     /** The options are those of the command line. */
@@ -38,7 +38,7 @@ public final class TestServer implements AutoCloseable {
 
     public TestServer(Config config, long memoryBudget, FileSystem files) {
         InstantSource clock = () -> Instant.ofEpochMilli(nowMs.get());
-        server = KermesServer.launch(config, new Host(memoryBudget, clock, new Log(log::add, clock), files, false));
+        server = ServerThread.launch(config, new Host(memoryBudget, clock, new Log(log::add, clock), files, false));
         client = connect();
     }
 

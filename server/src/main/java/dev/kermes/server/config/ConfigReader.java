@@ -51,7 +51,7 @@ public final class ConfigReader {
     }
 
     /** What the file would give if it held this text. */
-    static Config read(Path file, String text) {
+    public static Config read(Path file, String text) {
         ConfigReader reader = new ConfigReader();
         reader.readText(file, text);
         return reader.config;

@@ -9,6 +9,7 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ManualIoEventLoop;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -22,13 +23,17 @@ public final class EventLoop implements Executor, AutoCloseable {
     private static final long TICK_NS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long UPKEEP_NS = TimeUnit.MICROSECONDS.toNanos(500);
     private static final long CLOSING_NS = TimeUnit.SECONDS.toNanos(1);
+    private static final long CATCH_UP_NS = TimeUnit.SECONDS.toNanos(10);
     private static final long NO_WAIT = -1;
+
+    private record Errand(Runnable task, CompletableFuture<Boolean> done) {}
 
     private final ManualIoEventLoop io;
     private final Transport transport;
     private final Connections connections;
     private final Listeners listeners;
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final ConcurrentLinkedQueue<Errand> errands = new ConcurrentLinkedQueue<>();
     private boolean stopped;
     private boolean ticking = true;
 
@@ -84,6 +89,18 @@ public final class EventLoop implements Executor, AutoCloseable {
         wake();
     }
 
+    /** As {@link #execute}, but never during a script or a load, and the upkeep that it makes due is done too. */
+    public CompletableFuture<Boolean> executeAndCatchUp(Runnable task) {
+        Errand errand = new Errand(task, new CompletableFuture<>());
+        errands.add(errand);
+        wake();
+        return errand.done();
+    }
+
+    public void dropConnections() {
+        connections.closeAll();
+    }
+
     /** Ends the thread's sleep, or its next one. Any thread may call this. */
     public void wake() {
         try {
@@ -112,6 +129,9 @@ public final class EventLoop implements Executor, AutoCloseable {
                 }
             }
             busy = !stopped && step(parts, nowNs);
+            if (!errands.isEmpty()) {
+                runErrands(upkeep, parts);
+            }
             endNs = System.nanoTime();
             stats.onTurn(startNs, nowNs, endNs);
         }
@@ -157,6 +177,22 @@ public final class EventLoop implements Executor, AutoCloseable {
             task.run();
         }
         connections.turn();
+    }
+
+    private void runErrands(List<Upkeep> upkeep, Upkeep[] parts) {
+        for (Errand errand = errands.poll(); errand != null; errand = errands.poll()) {
+            errand.task().run();
+            long startNs = System.nanoTime();
+            // A sweep that was under way has passed keys that are due now, so a second one follows.
+            for (int sweeps = 0; sweeps < 2; sweeps++) {
+                upkeep.forEach(Upkeep::tick);
+                for (boolean busy = true; busy && System.nanoTime() - startNs < CATCH_UP_NS; ) {
+                    busy = !stopped && step(parts, System.nanoTime());
+                    poll();
+                }
+            }
+            errand.done().complete(true);
+        }
     }
 
     private static boolean step(Upkeep[] parts, long startNs) {

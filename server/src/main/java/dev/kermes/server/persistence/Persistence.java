@@ -93,7 +93,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         if (shutDown) {
             return true;
         }
-        log.warning("User requested shutdown...");
+        log.notice("User requested shutdown...");
         // Half-loaded data must never replace the files that it came from.
         if (!context.keys().isLoading()) {
             saver.cancel();
@@ -113,7 +113,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
             }
         }
         shutDown = true;
-        log.warning("Kermes is now ready to exit, bye bye...");
+        log.notice("Kermes is now ready to exit, bye bye...");
         if (loop != null) {
             loop.stop();
         }
