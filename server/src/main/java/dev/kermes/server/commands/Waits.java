@@ -64,7 +64,7 @@ public final class Waits implements Upkeep {
         if (!satisfied && blocking.park(args, List.of(), ValueType.STRING, deadlineMs) && session.waiter != null) {
             session.waiter.lastWord = answer;
         } else {
-            answer.accept(session.output());
+            answer.accept(session.replies());
         }
     }
 

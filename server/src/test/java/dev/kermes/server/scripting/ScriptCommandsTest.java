@@ -98,6 +98,12 @@ class ScriptCommandsTest {
     }
 
     @Test
+    void waitingForCopiesAnswersTheScriptAtOnce() {
+        assertThat(eval("return redis.call('wait', 1, 0) + #redis.call('waitaof', 0, 1, 0)"))
+                .isEqualTo(":2");
+    }
+
+    @Test
     void aMonitorSeesTheScriptAndThenItsCommands() {
         Client monitor = server.connect();
         monitor.run("MONITOR");
