@@ -176,9 +176,10 @@ final class ClientCommands {
 
     private static Predicate<Session> ofType(Args args, int index) {
         return switch (args.keyword(index)) {
-            case "NORMAL" -> session -> session.subscriptions == null;
+            case "NORMAL" -> session -> session.subscriptions == null && !session.isReplica();
             case "PUBSUB" -> session -> session.subscriptions != null;
-            case "MASTER", "REPLICA", "SLAVE" -> session -> false;
+            case "REPLICA", "SLAVE" -> Session::isReplica;
+            case "MASTER" -> session -> false;
             default -> throw new Refusal("ERR Unknown client type '" + args.excerpt(index) + "'");
         };
     }

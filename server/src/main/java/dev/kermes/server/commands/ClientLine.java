@@ -13,6 +13,8 @@ public final class ClientLine {
         Link link = session.link;
         Link.Buffers buffers = link.buffers();
         ByteQueue replies = session.output().queue();
+        Outflow outflow = session.outflow();
+        long owed = outflow == null ? 0 : outflow.owedBytes();
         int queued = session.transaction == null
                 ? -1
                 : session.transaction.commands().size();
@@ -39,8 +41,8 @@ public final class ClientLine {
                 + " rbp=" + buffers.peakReplies()
                 + " obl=" + replies.bytesInLastChunk()
                 + " oll=" + replies.fullChunks()
-                + " omem=" + (buffers.unsent() - replies.bytesInLastChunk())
-                + " tot-mem=" + buffers.total()
+                + " omem=" + (buffers.unsent() - replies.bytesInLastChunk() + owed) + " tot-mem="
+                + (buffers.total() + owed)
                 + " events=" + (buffers.reading() ? "r" : "") + (buffers.unsent() > 0 ? "w" : "")
                 + " cmd=" + (session.lastCommand == null ? "NULL" : session.lastCommand.label())
                 + " user=" + session.user.name()
@@ -52,7 +54,7 @@ public final class ClientLine {
 
     private static String flags(Session session) {
         Tracker tracker = session.tracker;
-        String flags = (session.monitoring ? "O" : "")
+        String flags = (session.monitoring ? "O" : session.isReplica() ? "S" : "")
                 + (session.subscriptions != null ? "P" : "")
                 + (session.transaction != null ? "x" : "")
                 + (session.isBlocked() ? "b" : "")

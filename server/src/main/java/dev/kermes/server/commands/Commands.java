@@ -22,6 +22,7 @@ public final class Commands {
     public final Runner runner;
     public final Blocking blocking;
     public final ScriptCalls scriptCalls;
+    public final Pause pause;
 
     private final Config config;
     private final Keyspace keys;
@@ -29,7 +30,6 @@ public final class Commands {
     private final Monitors monitors;
     private final Transactions transactions;
     private final Tracking tracking;
-    private final Pause pause;
 
     public Commands(Config config, Keyspace keys, Expirer expirer, Users users, InstantSource clock, Log log) {
         this.config = config;

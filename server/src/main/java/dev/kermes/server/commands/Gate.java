@@ -135,7 +135,8 @@ final class Gate {
             return "ERR Can't execute '" + spec.label().toLowerCase(Locale.ROOT)
                     + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context";
         }
-        if (session.monitoring && (spec.has(Flag.WRITE) || spec.has(Flag.READONLY))) {
+        boolean usesData = spec.has(Flag.WRITE) || spec.has(Flag.READONLY);
+        if ((session.monitoring && usesData) || (session.isReplica() && (usesData || spec.has(Flag.MAY_REPLICATE)))) {
             return "ERR Replica can't interact with the keyspace";
         }
         if (keys.isLoading() && !spec.has(Flag.LOADING)) {

@@ -5,6 +5,7 @@ import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -12,10 +13,13 @@ import java.util.Set;
  * CLIENT PAUSE: holds back all commands, or those that could change the data, and meanwhile nothing expires or is
  * evicted. It takes hold after the command or transaction that asks for it.
  */
-final class Pause {
+public final class Pause {
     private final Keyspace keys;
     private final ScriptCalls scripts;
     private final Set<Session> held = new LinkedHashSet<>();
+    /** Those, such as a shutdown, who hold writes back until they say otherwise. */
+    private final Set<Object> holders = new HashSet<>();
+
     private boolean on;
     private boolean ofAll;
     private long untilMs;
@@ -33,14 +37,23 @@ final class Pause {
         });
     }
 
-    boolean isOn() {
-        return on;
+    public boolean isOn() {
+        return on || !holders.isEmpty();
+    }
+
+    /** Starts or ends a pause of writes that no client can end. */
+    public void holdWrites(Object holder, boolean hold) {
+        if (hold) {
+            holders.add(holder);
+        } else if (holders.remove(holder)) {
+            resume();
+        }
     }
 
     /** Returns whether the request must wait. Its client is then woken when the pause ends. */
     boolean holds(Session session, CommandSpec spec, Request request) {
         update();
-        if (on && (ofAll || wouldChange(session, new Command(spec, request)))) {
+        if (isOn() && !session.isReplica() && ((on && ofAll) || wouldChange(session, new Command(spec, request)))) {
             session.paused = true;
             held.add(session);
         }
@@ -51,7 +64,7 @@ final class Pause {
     void update() {
         if (msLeft() <= 0) {
             end();
-        } else if (on) {
+        } else if (isOn()) {
             keys.setStill(true);
         }
     }
@@ -92,7 +105,12 @@ final class Pause {
 
     private void end() {
         on = false;
-        keys.setStill(false);
+        resume();
+    }
+
+    /** Those whom another pause still holds find that out when they try again. */
+    private void resume() {
+        keys.setStill(!holders.isEmpty());
         for (Session session : held) {
             session.paused = false;
             session.link.wake();

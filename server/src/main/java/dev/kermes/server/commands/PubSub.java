@@ -22,9 +22,14 @@ final class PubSub {
             handlers.addForSession(prefix + "SUBSCRIBE", (args, session, reply) -> subscribe(kind, args, session));
             handlers.addForSession(prefix + "UNSUBSCRIBE", (args, session, reply) -> unsubscribe(kind, args, session));
         }
-        handlers.add("PUBLISH", (args, keys, reply) -> reply.integer(publish(args.get(1), args.get(2))));
-        handlers.add(
-                "SPUBLISH", (args, keys, reply) -> reply.integer(send(Kind.SHARD, null, args.get(1), args.get(2))));
+        handlers.add("PUBLISH", (args, keys, reply) -> {
+            reply.integer(publish(args.get(1), args.get(2)));
+            keys.effects().announce(args.request());
+        });
+        handlers.add("SPUBLISH", (args, keys, reply) -> {
+            reply.integer(send(Kind.SHARD, null, args.get(1), args.get(2)));
+            keys.effects().announce(args.request());
+        });
         handlers.add("PUBSUB CHANNELS", (args, keys, reply) -> channels(Kind.CHANNEL, args, reply));
         handlers.add("PUBSUB SHARDCHANNELS", (args, keys, reply) -> channels(Kind.SHARD, args, reply));
         handlers.add("PUBSUB NUMSUB", (args, keys, reply) -> numsub(Kind.CHANNEL, args, reply));

@@ -46,7 +46,11 @@ public final class Runner {
 
     /** A command that is parked counts once, when it is over. */
     private @Nullable String runTimed(Session session, CommandSpec spec, Request request, long startNs) {
+        long offset = keys.effects().feedOffset();
         String error = runHandler(session, spec, request);
+        if (keys.effects().feedOffset() != offset) {
+            session.lastWriteOffset = keys.effects().feedOffset();
+        }
         if (session.hasUnloggedWrite()) {
             session.lastWritePosition = keys.effects().position();
         }

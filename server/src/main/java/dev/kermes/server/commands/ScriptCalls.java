@@ -107,7 +107,7 @@ public final class ScriptCalls {
         lastError = null;
         time = null;
         replies.queue().truncate(0);
-        keys.effects().setMuted(false);
+        keys.effects().setTargets(true, true);
         keys.effects().endTransaction();
         keys.begin(session.database); // The script's commands are logged, and its own changed nothing.
     }
@@ -164,9 +164,9 @@ public final class ScriptCalls {
         replies.setResp3(resp3);
     }
 
-    /** Whether the script's further writes go to the log. */
-    public void setLogged(boolean logged) {
-        keys.effects().setMuted(!logged);
+    /** Whether the script's further writes go to the log, and to replicas. */
+    public void setTargets(boolean log, boolean replicas) {
+        keys.effects().setTargets(log, replicas);
     }
 
     /** Whether the script has called a write command. */

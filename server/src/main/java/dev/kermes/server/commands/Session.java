@@ -53,6 +53,11 @@ public final class Session {
     /** The position of the effects after its last write, for WAITAOF. */
     long lastWritePosition;
 
+    /** The offset of the replication stream after its last write, for WAIT. */
+    long lastWriteOffset;
+
+    private @Nullable Outflow outflow;
+
     private long lastActiveMs;
     private boolean closing;
     private boolean wroteUnlogged;
@@ -131,7 +136,32 @@ public final class Session {
 
     /** Whether it gets messages that it did not ask for one by one. */
     public boolean isListening() {
-        return subscriptions != null || monitoring;
+        return subscriptions != null || monitoring || outflow != null;
+    }
+
+    /** Whether it is a replica of this server. */
+    public boolean isReplica() {
+        return outflow != null;
+    }
+
+    /** From now on it is sent these bytes, and no replies. */
+    public void becomeReplica(Outflow outflow) {
+        this.outflow = outflow;
+        link.wake();
+    }
+
+    public @Nullable Outflow outflow() {
+        return outflow;
+    }
+
+    /** As {@code host:port}. */
+    public String address() {
+        return link.address();
+    }
+
+    /** Has its connection looked at in this turn, or the next. */
+    public void wake() {
+        link.wake();
     }
 
     public boolean inTransaction() {

@@ -47,7 +47,7 @@ public final class Sessions {
     }
 
     /** Registers what lets go of a session that closes or is reset. */
-    void onReset(Consumer<Session> cleaner) {
+    public void onReset(Consumer<Session> cleaner) {
         cleaners.add(cleaner);
     }
 

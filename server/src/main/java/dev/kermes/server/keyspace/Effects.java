@@ -26,10 +26,16 @@ public final class Effects {
         void endTransaction();
     }
 
+    /** Where the effects for replicas go. */
+    public interface Feed extends Sink {
+        /** The length of the replication stream so far. */
+        long offset();
+    }
+
     private final Slice view = new Slice();
     private final CommandEncoder encoder = new CommandEncoder();
     private @Nullable Sink sink;
-    private @Nullable Sink feed;
+    private @Nullable Feed feed;
     private int database;
     private boolean supplied;
     private boolean toSink = true;
@@ -45,7 +51,7 @@ public final class Effects {
     }
 
     /** Sets where the effects for replicas go. It may come in the middle of a transaction. */
-    public void setFeed(@Nullable Sink feed) {
+    public void setFeed(@Nullable Feed feed) {
         this.feed = feed;
     }
 
@@ -73,11 +79,7 @@ public final class Effects {
         }
     }
 
-    /** A script can keep its writes out of the log. Keys that expire meanwhile are still logged. */
-    public void setMuted(boolean muted) {
-        setTargets(!muted, !muted);
-    }
-
+    /** A script can keep its writes from the log, or from replicas. Keys that expire meanwhile still go to both. */
     public void setTargets(boolean log, boolean replicas) {
         toSink = log;
         toFeed = replicas;
@@ -91,6 +93,11 @@ public final class Effects {
     /** How many effects have gone to a sink. */
     public long position() {
         return position;
+    }
+
+    /** 0 while there is no feed. */
+    public long feedOffset() {
+        return feed == null ? 0 : feed.offset();
     }
 
     public boolean inTransaction() {

@@ -9,6 +9,7 @@ import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RequestParser;
 import dev.kermes.server.commands.Dispatcher;
 import dev.kermes.server.commands.Link;
+import dev.kermes.server.commands.Outflow;
 import dev.kermes.server.commands.Session;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -31,6 +32,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     private static final int TURN_BYTES = 256 << 10;
 
     private static final int LARGEST_WRITE = 128 << 10;
+
+    /** How much may be on its way to a replica. It is more than for a client, since it gets what all clients write. */
+    private static final int REPLICA_WINDOW_BYTES = 2 << 20;
 
     /** With more replies than this unread, a client's further commands may have to wait. */
     private static final int UNREAD_BYTES = 8 << 20;
@@ -77,6 +81,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             int count = received.readableBytes();
             connections.stats.reads++;
             connections.stats.inputBytes += count;
+            Outflow outflow = session.outflow();
+            if (outflow != null) {
+                outflow.onInput();
+            }
             if (!dropped && !session.isClosing() && connections.limits.allowsInput(this, count)) {
                 inbox.add(received);
                 backlog = true;
@@ -163,6 +171,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     /** Hands the socket as many replies as it takes without piling up. */
     void send(Slice piece, long nowMs) {
+        Outflow outflow = session.outflow();
+        if (outflow != null) {
+            send(outflow);
+            return;
+        }
         if (replies.isEmpty() || !connections.limits.isWithinHardLimit(this) || !channel.isWritable()) {
             return;
         }
@@ -182,6 +195,30 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
         connections.stats.writes++;
         lastSentMs = nowMs;
         channel.flush();
+    }
+
+    private void send(Outflow outflow) {
+        if (!replies.isEmpty()) {
+            replies.truncate(0);
+            outflow.onReply();
+        }
+        long room = dropped || finishing ? 0 : REPLICA_WINDOW_BYTES - inFlightBytes();
+        long sent = 0;
+        for (long ready; sent < room && (ready = outflow.ready()) > 0; ) {
+            int size = (int) Math.min(ready, LARGEST_WRITE);
+            ByteBuf buffer = channel.alloc().ioBuffer(size);
+            while (buffer.readableBytes() < size) {
+                Slice piece = outflow.take(size - buffer.readableBytes());
+                buffer.writeBytes(piece.array(), piece.offset(), piece.length());
+            }
+            sent += size;
+            channel.write(buffer, channel.voidPromise());
+        }
+        if (sent > 0) {
+            connections.stats.outputBytes += sent;
+            connections.stats.writes++;
+            channel.flush();
+        }
     }
 
     /** Decides whether to read on, and closes the socket when all is done. Returns false once it is closed. */
@@ -215,11 +252,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     /** The replies that the kernel has not taken yet. */
     long unsentBytes() {
-        return replies.size() + inFlightBytes();
+        return replies.size() + inFlightReplyBytes();
     }
 
     long footprint() {
-        return dropped ? 0 : inbox.bytes.length + session.keptBytes() + replies.footprint() + inFlightBytes();
+        return dropped ? 0 : inbox.bytes.length + session.keptBytes() + replies.footprint() + inFlightReplyBytes();
     }
 
     void trim() {
@@ -326,6 +363,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     private boolean isStalled() {
         long unread = replies.size();
         return unread > UNREAD_BYTES && unread > Math.min(inbox.size(), connections.limits.backlogBytes());
+    }
+
+    /** A replica has limits of its own. */
+    private long inFlightReplyBytes() {
+        return session.isReplica() ? 0 : inFlightBytes();
     }
 
     private long inFlightBytes() {

@@ -9,6 +9,7 @@ import dev.kermes.server.config.Config;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -285,7 +286,7 @@ final class AppendOnly implements Closeable {
             Part base = folder().nextBase(isRdb);
             rewriting = true;
             rewriteStartMs = context.clock().millis();
-            jobs.start(folder().file(base), isRdb ? new String[] {RdbEncoder.AOF_BASE} : null, e -> finish(base, e));
+            jobs.start(folder().file(base), isRdb ? Map.of(RdbEncoder.AOF_BASE, "1") : null, e -> finish(base, e));
         } catch (IOException e) {
             fail(e);
         }

@@ -2,10 +2,11 @@ package dev.kermes.server.persistence;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The one place for a running snapshot, which saving and rewriting take in turns. */
+/** The one place for a running snapshot, which saving, rewriting and replicas' copies take in turns. */
 final class Jobs {
     private final Context context;
     private @Nullable SnapshotJob job;
@@ -29,9 +30,17 @@ final class Jobs {
         return job != null && job.isBehind();
     }
 
-    void start(Path target, String @Nullable [] marks, Consumer<@Nullable IOException> onDone) {
+    void start(Path file, @Nullable Map<String, String> properties, Consumer<@Nullable IOException> onDone) {
+        start(file, new SnapshotTarget.OnDisk(file), properties, onDone);
+    }
+
+    void start(
+            Path near,
+            SnapshotTarget target,
+            @Nullable Map<String, String> properties,
+            Consumer<@Nullable IOException> onDone) {
         assert job == null;
-        job = new SnapshotJob(context, target, marks, onDone);
+        job = new SnapshotJob(context, near, target, properties, onDone);
     }
 
     boolean step() {

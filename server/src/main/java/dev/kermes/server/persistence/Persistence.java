@@ -37,6 +37,8 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         void stop();
     }
 
+    public final Copies copies;
+
     private final ExecutorService background = Executors.newCachedThreadPool(task -> new Thread(task, "kermes-disk"));
     private final Context context;
     private final Jobs jobs;
@@ -60,6 +62,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         jobs = new Jobs(context);
         aof = new AppendOnly(context, jobs);
         saver = new Saver(context, jobs, aof::isCurrent);
+        copies = new Copies(context, jobs, saver);
         recovery = new Recovery(context, commands.runner, jobs, aof, saver);
         new PersistenceCommands(this, jobs, aof, saver, recovery).register(commands.handlers);
         new DumpCommands(config).register(commands.handlers);
@@ -97,6 +100,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         // Half-loaded data must never replace the files that it came from.
         if (!context.keys().isLoading()) {
             saver.cancel();
+            copies.cancel();
             boolean inScript = context.keys().effects().inTransaction();
             boolean kept = inScript ? aof.abandonTransaction(force) : aof.makeAcknowledgedDurable();
             aof.cancelRewrite();
@@ -178,6 +182,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         try (aof;
                 saver) {
             saver.cancel();
+            copies.cancel();
             aof.invalidate();
             awaitBackground();
         }

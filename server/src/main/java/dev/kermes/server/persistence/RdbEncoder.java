@@ -15,6 +15,7 @@ import dev.kermes.server.types.Hash;
 import dev.kermes.server.types.StreamParts;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -46,15 +47,13 @@ final class RdbEncoder implements EntryEncoder, Elements {
         return Dump.finish(bytes);
     }
 
-    /** Starts a file. {@code marks} are properties to set to 1. */
-    void header(int version, Keyspace keys, String... marks) {
+    /** Starts a file. */
+    void header(int version, Keyspace keys, Map<String, String> properties) {
         writer.header(version);
         writer.aux("redis-ver", Version.REDIS);
         writer.aux("kermes-ver", Version.KERMES);
         writer.aux("ctime", Long.toString(keys.nowMs() / 1000));
-        for (String mark : marks) {
-            writer.aux(mark, "1");
-        }
+        properties.forEach(writer::aux);
         for (int database = 0; database < keys.databaseCount(); database++) {
             if (keys.size(database) > 0) {
                 select(database);

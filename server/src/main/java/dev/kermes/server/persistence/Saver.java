@@ -8,7 +8,11 @@ import dev.kermes.server.config.SaveRule;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the RDB file: when asked, and by the {@code save} rules. */
@@ -20,6 +24,7 @@ final class Saver implements Closeable {
     private final BooleanSupplier aofIsCurrent;
     private @Nullable DataLock lock;
     private @Nullable Path locked;
+    private Supplier<Map<String, String>> streamPoint = Map::of;
     private boolean saving;
     private boolean scheduled;
     private @Nullable String failure;
@@ -87,7 +92,21 @@ final class Saver implements Closeable {
         scheduled = true;
     }
 
+    void setStreamPoint(Supplier<Map<String, String>> streamPoint) {
+        this.streamPoint = streamPoint;
+    }
+
+    /** The properties that tell where in the replication stream the data is now. */
+    Map<String, String> streamPoint() {
+        return streamPoint.get();
+    }
+
     void start() {
+        start(failure -> {});
+    }
+
+    /** {@code onDone} gets the failure, even if that is a cancellation. */
+    void start(Consumer<@Nullable IOException> onDone) {
         scheduled = false;
         lastStartMs = context.clock().millis();
         long changes = context.keys().counters().changes;
@@ -96,10 +115,17 @@ final class Saver implements Closeable {
             claim();
         } catch (IOException e) {
             finish(changes, e);
+            onDone.accept(e);
             return;
         }
-        String[] marks = aofIsCurrent.getAsBoolean() ? new String[] {RdbEncoder.SAVED_WITH_AOF} : new String[0];
-        jobs.start(context.rdbFile(), marks, e -> finish(changes, e));
+        Map<String, String> properties = new TreeMap<>(streamPoint());
+        if (aofIsCurrent.getAsBoolean()) {
+            properties.put(RdbEncoder.SAVED_WITH_AOF, "1");
+        }
+        jobs.start(context.rdbFile(), properties, e -> {
+            finish(changes, e);
+            onDone.accept(e);
+        });
     }
 
     /** Saves before anything else happens. Returns whether that worked. */

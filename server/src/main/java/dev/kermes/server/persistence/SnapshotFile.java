@@ -5,6 +5,7 @@ import dev.kermes.protocol.files.AtomicFile;
 import dev.kermes.protocol.rdb.Crc64;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -17,15 +18,12 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a snapshot's bytes to disk on another thread, through a few blocks that go back and forth. Asides collect in a
- * file of their own and join the rest at the end. The target appears whole, or stays as it was.
+ * Takes a snapshot's bytes to their target on another thread, through a few blocks that go back and forth. Asides collect in a
+ * file of their own and join the rest at the end.
  */
 final class SnapshotFile {
     static final int BLOCK_BYTES = 128 << 10;
     private static final int BLOCKS = 8;
-
-    /** Syncing as it goes spares the log's own syncs from queueing behind gigabytes. */
-    private static final long SYNC_BYTES = 32 << 20;
 
     private enum Kind {
         MAIN,
@@ -37,7 +35,8 @@ final class SnapshotFile {
     private record Message(Kind kind, Slice bytes) {}
 
     private final Context context;
-    private final Path target;
+    private final Path near;
+    private final SnapshotTarget target;
     private final boolean isRdb;
     private final @Nullable Crc64 crc;
     private final BlockingQueue<Message> filled = new LinkedBlockingQueue<>();
@@ -45,10 +44,12 @@ final class SnapshotFile {
     private final CompletableFuture<@Nullable IOException> outcome = new CompletableFuture<>();
     private volatile boolean failed;
     private int blocksMade;
-    private long unsyncedBytes;
+    private @Nullable AtomicFile asides;
 
-    SnapshotFile(Context context, Path target, boolean isRdb) {
+    /** The file for asides is named after {@code near}. */
+    SnapshotFile(Context context, Path near, SnapshotTarget target, boolean isRdb) {
         this.context = context;
+        this.near = near;
         this.target = target;
         this.isRdb = isRdb;
         crc = isRdb && context.config().rdbchecksum.get() ? new Crc64() : null;
@@ -93,20 +94,22 @@ final class SnapshotFile {
     private void run() {
         IOException failure = null;
         Message message = new Message(Kind.MAIN, new Slice());
-        try (AtomicFile file = new AtomicFile(target);
-                AtomicFile asides = new AtomicFile(target)) {
+        Closeable spill = this::deleteAsides;
+        try (target;
+                spill) {
             for (message = next(filled); message.bytes.length() > 0; message = next(filled)) {
                 if (message.kind == Kind.ASIDE) {
+                    asides = asides == null ? new AtomicFile(near) : asides;
                     asides.write(message.bytes);
                 } else {
-                    write(file, message.bytes);
+                    write(message.bytes);
                 }
                 giveBack(message);
             }
             if (message.kind == Kind.ABORT) {
                 throw new InterruptedIOException("It was cancelled");
             }
-            commit(file, asides);
+            commit();
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             failure = e instanceof IOException io ? io : new IOException(e);
             failed = true;
@@ -118,28 +121,30 @@ final class SnapshotFile {
         context.wakeLoop().run();
     }
 
-    private void commit(AtomicFile file, AtomicFile asides) throws IOException {
-        try (InputStream in = Files.newInputStream(asides.temporary())) {
+    private void commit() throws IOException {
+        try (InputStream in =
+                asides == null ? InputStream.nullInputStream() : Files.newInputStream(asides.temporary())) {
             byte[] bytes = new byte[BLOCK_BYTES];
             for (int count = in.read(bytes); count > 0; count = in.read(bytes)) {
-                write(file, new Slice().set(bytes, 0, count));
+                write(new Slice().set(bytes, 0, count));
             }
         }
         if (isRdb) {
-            file.write(RdbWriter.trailer(crc));
+            target.write(RdbWriter.trailer(crc));
         }
-        file.commit();
+        target.commit();
     }
 
-    private void write(AtomicFile file, Slice bytes) throws IOException {
+    private void write(Slice bytes) throws IOException {
         if (crc != null) {
             crc.update(bytes);
         }
-        file.write(bytes);
-        unsyncedBytes += bytes.length();
-        if (unsyncedBytes > SYNC_BYTES) {
-            unsyncedBytes = 0;
-            file.channel().force(false);
+        target.write(bytes);
+    }
+
+    private void deleteAsides() throws IOException {
+        if (asides != null) {
+            asides.close();
         }
     }
 

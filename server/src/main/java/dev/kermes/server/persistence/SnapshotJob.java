@@ -11,6 +11,7 @@ import dev.kermes.server.types.Elements;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,7 @@ final class SnapshotJob implements Snapshot.Output {
 
     private final Context context;
     private final Config config;
+    private final SnapshotTarget target;
     private final SnapshotFile file;
     private final Lane main;
     private final Lane asides;
@@ -60,18 +62,24 @@ final class SnapshotJob implements Snapshot.Output {
     private boolean abandoned;
     private boolean ended;
 
-    /** {@code marks} are the RDB's properties, or null for a file of commands. {@code onDone} gets the failure. */
-    SnapshotJob(Context context, Path target, String @Nullable [] marks, Consumer<@Nullable IOException> onDone) {
+    /** The properties are an RDB's, and null for a file of commands. {@code onDone} gets the failure. */
+    SnapshotJob(
+            Context context,
+            Path near,
+            SnapshotTarget target,
+            @Nullable Map<String, String> properties,
+            Consumer<@Nullable IOException> onDone) {
         this.context = context;
         this.config = context.config();
         this.onDone = onDone;
-        file = new SnapshotFile(context, target, marks != null);
-        main = new Lane(false, marks != null);
-        asides = new Lane(true, marks != null);
+        this.target = target;
+        file = new SnapshotFile(context, near, target, properties != null);
+        main = new Lane(false, properties != null);
+        asides = new Lane(true, properties != null);
         List<Slice> libraries = context.functions().sources();
-        if (marks != null && main.encoder instanceof RdbEncoder rdb) {
+        if (properties != null && main.encoder instanceof RdbEncoder rdb) {
             int least = libraries.isEmpty() ? Rdb.PLAIN_VERSION : Rdb.FUNCTION_VERSION;
-            rdb.header(Math.max(least, RdbTypes.versionFor(context.keys())), context.keys(), marks);
+            rdb.header(Math.max(least, RdbTypes.versionFor(context.keys())), context.keys(), properties);
             FunctionRecords.write(libraries, main.bytes);
         } else if (main.encoder instanceof CommandsEncoder commands) {
             libraries.forEach(commands::library);
@@ -102,7 +110,8 @@ final class SnapshotJob implements Snapshot.Output {
     /** Does a little of the work. Returns whether more could be done at once. */
     boolean step() {
         long delayNs = config.rdbKeySaveDelay.get() * 1000 * snapshot.written();
-        return (abandoned || delayNs == 0 || System.nanoTime() - startNs >= delayNs) && advance(false);
+        boolean rests = (delayNs > 0 && System.nanoTime() - startNs < delayNs) || (target.isAhead() && !isBehind());
+        return (abandoned || file.hasFailed() || !rests) && advance(false);
     }
 
     boolean isDone() {

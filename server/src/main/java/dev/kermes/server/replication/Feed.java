@@ -10,7 +10,7 @@ import dev.kermes.server.keyspace.Effects;
  * Writes the replication stream: on a primary from its own effects, and on a replica from the primary's bytes as they
  * came, so that offsets mean the same all along a chain.
  */
-final class Feed implements Effects.Sink {
+final class Feed implements Effects.Feed {
     private static final Slice MULTI = Slice.of("*1\r\n$5\r\nMULTI\r\n");
     private static final Slice EXEC = Slice.of("*1\r\n$4\r\nEXEC\r\n");
 
@@ -81,6 +81,11 @@ final class Feed implements Effects.Sink {
     /** A new replica starts here, and knows of no SELECT so far. */
     void reselect() {
         database = Effects.NO_DATABASE;
+    }
+
+    @Override
+    public long offset() {
+        return history.offset();
     }
 
     @Override

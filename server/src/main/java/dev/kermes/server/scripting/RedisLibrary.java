@@ -24,6 +24,7 @@ final class RedisLibrary {
     private static final int FEW_WORDS = 32;
 
     private static final int REPL_AOF = 1;
+    private static final int REPL_REPLICA = 2;
     private static final int REPL_ALL = 3;
 
     private final Interpreter lua;
@@ -153,7 +154,7 @@ final class RedisLibrary {
             throw ScriptError.reply(
                     "ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.");
         }
-        calls.setLogged((targets & REPL_AOF) != 0);
+        calls.setTargets((targets & REPL_AOF) != 0, (targets & REPL_REPLICA) != 0);
         return 0;
     }
 

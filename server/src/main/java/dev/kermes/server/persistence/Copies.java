@@ -1,0 +1,96 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.rdb.Crc64;
+import dev.kermes.protocol.rdb.FunctionRecords;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbWriter;
+import dev.kermes.protocol.resp.ByteQueue;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/** Makes the copies of the data that replicas start from. */
+public final class Copies {
+    private final Context context;
+    private final Jobs jobs;
+    private final Saver saver;
+
+    private boolean streaming;
+
+    Copies(Context context, Jobs jobs, Saver saver) {
+        this.context = context;
+        this.jobs = jobs;
+        this.saver = saver;
+    }
+
+    /** Gives the properties by which an RDB file tells where in the replication stream it was taken. */
+    public void setStreamPoint(Supplier<Map<String, String>> point) {
+        saver.setStreamPoint(point);
+    }
+
+    /** False while a save, a rewrite or another copy is running. */
+    public boolean canStart() {
+        return jobs.canStart();
+    }
+
+    /** Saves the RDB file, as BGSAVE does. The spool is empty until that is complete. */
+    public Spool save() {
+        Spool spool = newSpool();
+        saver.start(failure -> {
+            if (failure == null) {
+                spool.takeFrom(context.rdbFile());
+            } else {
+                spool.fail(DataFiles.describe(failure));
+            }
+        });
+        return spool;
+    }
+
+    /** Leaves the RDB file alone. */
+    public Spool stream() {
+        Spool spool = newSpool();
+        streaming = true;
+        jobs.start(context.rdbFile(), spool.asTarget(), saver.streamPoint(), failure -> {
+            streaming = false;
+            if (failure != null) {
+                spool.fail(DataFiles.describe(failure));
+            }
+        });
+        return spool;
+    }
+
+    /** A file with no keys, which needs no snapshot and so can always start. */
+    public Spool withoutKeys(boolean withFunctions) {
+        ByteQueue bytes = new ByteQueue();
+        new RdbWriter(bytes).header(Rdb.FUNCTION_VERSION);
+        FunctionRecords.write(withFunctions ? context.functions().sources() : List.of(), bytes);
+        Spool spool = newSpool();
+        Crc64 crc = new Crc64();
+        try (SnapshotTarget target = spool.asTarget()) {
+            for (Slice piece = new Slice(); !bytes.isEmpty(); bytes.skip(piece.length())) {
+                crc.update(bytes.peek(piece));
+                target.write(piece);
+            }
+            target.write(RdbWriter.trailer(crc));
+            target.commit();
+        } catch (IOException e) {
+            spool.fail(DataFiles.describe(e));
+        }
+        return spool;
+    }
+
+    /** Ends a running diskless copy. */
+    void cancel() {
+        if (streaming) {
+            jobs.cancel();
+        }
+    }
+
+    private Spool newSpool() {
+        return new Spool(context.dir().resolve("sync-" + UUID.randomUUID() + ".kermes-tmp"));
+    }
+}
