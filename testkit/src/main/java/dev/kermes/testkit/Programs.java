@@ -17,11 +17,16 @@ public final class Programs {
         boolean found = Pattern.compile(File.pathSeparator)
                 .splitAsStream(System.getenv().getOrDefault("PATH", ""))
                 .anyMatch(folder -> Files.isExecutable(Path.of(folder, name)));
+        require(name, found);
+        return name;
+    }
+
+    /** The same for what is not found on PATH, such as a library. */
+    public static void require(String name, boolean found) {
         String complaint = name + " is not installed";
         if (Boolean.getBoolean("programs.required")) {
             assertTrue(found, complaint);
         }
         assumeTrue(found, complaint);
-        return name;
     }
 }
