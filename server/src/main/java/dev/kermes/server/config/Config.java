@@ -118,6 +118,16 @@ public final class Config extends DirectiveTable {
             tls.add("tls-session-cache-size", COUNT, "20480", "Sessions kept for that. 0 is no limit");
     public final Setting<Long> tlsSessionCacheTimeout =
             tls.add("tls-session-cache-timeout", COUNT, "300", "Seconds for which a session is kept");
+    public final Setting<Boolean> tlsReplication =
+            tls.add("tls-replication", YES_NO, "no", "A replica reaches its primary by TLS");
+    public final Setting<Path> tlsClientCertFile =
+            tls.add("tls-client-cert-file", PATH, "", "The certificate for links to other servers");
+    public final Setting<Path> tlsClientKeyFile = tls.add("tls-client-key-file", PATH, "", "Its private key");
+    public final Setting<String> tlsClientKeyFilePass = tls.add(
+                    "tls-client-key-file-pass", TEXT, "", "The passphrase of that key")
+            .with(SECRET);
+    public final Setting<Boolean> tlsCluster =
+            tls.add("tls-cluster", YES_NO, "no", "`MIGRATE` must not send in the clear, and is refused");
 
     private final Section limits = section("Limits on clients");
     public final Setting<Long> protoMaxBulkLen = limits.add(
@@ -287,6 +297,57 @@ public final class Config extends DirectiveTable {
             Format.bytes(1, Long.MAX_VALUE),
             "1mb",
             "Recent writes kept for replicas that reconnect");
+
+    private final Section replica = section("Being a replica");
+    public final Setting<String> replicaof = replica.add(
+                    "replicaof slaveof",
+                    Format.PRIMARY,
+                    "",
+                    "The host and port of the primary to copy. `REPLICAOF` changes it")
+            .with(AT_START);
+    public final Setting<String> masteruser = replica.add("masteruser", TEXT, "", "The user that a replica logs in as")
+            .with(SECRET);
+    public final Setting<String> masterauth =
+            replica.add("masterauth", TEXT, "", "That user's password").with(SECRET);
+    public final Setting<Boolean> replicaReadOnly =
+            replica.add("replica-read-only slave-read-only", YES_NO, "yes", "A replica refuses clients' writes");
+    public final Setting<Boolean> replicaServeStaleData = replica.add(
+            "replica-serve-stale-data slave-serve-stale-data",
+            YES_NO,
+            "yes",
+            "A replica answers while its primary is away");
+    public final Setting<Long> replicaPriority = replica.add(
+            "replica-priority slave-priority",
+            COUNT,
+            "100",
+            "Sentinel promotes the replica with the lowest, but never 0");
+    public final Setting<Boolean> replicaAnnounced =
+            replica.add("replica-announced", YES_NO, "yes", "Sentinel tells clients of this replica");
+    public final Setting<String> replicaAnnounceIp =
+            replica.add("replica-announce-ip slave-announce-ip", TEXT, "", "The address that a replica reports");
+    public final Setting<Long> replicaAnnouncePort =
+            replica.add("replica-announce-port slave-announce-port", PORT, "0", "The port that it reports");
+    public final Setting<Boolean> replicaIgnoreMaxmemory = replica.add(
+            "replica-ignore-maxmemory slave-ignore-maxmemory",
+            YES_NO,
+            "yes",
+            "A replica leaves eviction to its primary");
+    public final Setting<Boolean> replicaIgnoreDiskWriteErrors =
+            replica.add("replica-ignore-disk-write-errors", YES_NO, "no", "A replica goes on when its disk fails");
+    public final Setting<String> propagationErrorBehavior = replica.add(
+            "propagation-error-behavior",
+            oneOf("ignore", "panic", "panic-on-replicas"),
+            "panic-on-replicas",
+            "A command from the primary that fails stops the link, and never the server. With `ignore` it is only logged");
+    public final Setting<String> replDisklessLoad = replica.add(
+            "repl-diskless-load",
+            oneOf("disabled", "on-empty-db", "swapdb"),
+            "disabled",
+            "Receive a full copy in memory, not on disk: always (`swapdb`) or `on-empty-db`");
+    public final Setting<String> bindSourceAddr =
+            replica.add("bind-source-addr", TEXT, "", "The local address of links to other servers");
+    public final Setting<Long> replTimeout =
+            replica.add("repl-timeout", POSITIVE, "60", "Seconds of silence that end a link");
 
     private final Section diagnosis = section("Log and diagnosis");
     public final Setting<Path> logfile = diagnosis

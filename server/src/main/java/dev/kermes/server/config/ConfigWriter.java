@@ -108,6 +108,9 @@ public final class ConfigWriter {
 
     private List<List<String>> linesOf(Setting<?> setting) {
         List<String> words = setting.takesSeveralWords() ? Format.words(setting.show()) : List.of();
+        if (words.isEmpty() && setting == config.replicaof) {
+            return List.of(List.of("no", "one"));
+        }
         if (words.isEmpty()) {
             return List.of(List.of(setting.show()));
         }

@@ -85,6 +85,9 @@ public record Format<T>(Parser<T> parser, Function<T, String> printer, boolean t
                             BigDecimal.valueOf(number).stripTrailingZeros().toPlainString())
                     .collect(Collectors.joining(" ")));
 
+    /** A host and a port, or nothing. */
+    static final Format<String> PRIMARY = ofWords(Format::primary, address -> address);
+
     static final Format<List<Long>> OOM_SCORES = ofWords(
             Format::oomScores, scores -> scores.stream().map(String::valueOf).collect(Collectors.joining(" ")));
 
@@ -173,6 +176,20 @@ public record Format<T>(Parser<T> parser, Function<T, String> printer, boolean t
         } catch (InvalidPathException e) {
             throw new BadSetting("not a usable path: " + e.getReason());
         }
+    }
+
+    private static String primary(List<String> words) {
+        String address = String.join(" ", words);
+        if (words.isEmpty() || address.equalsIgnoreCase("no one")) {
+            return "";
+        }
+        if (words.size() != 2) {
+            throw BadSetting.wrongCount();
+        }
+        if (!words.get(1).matches("\\d{1,5}") || Integer.parseInt(words.get(1)) > 65535) {
+            throw new BadSetting("Invalid master port");
+        }
+        return address;
     }
 
     private static long bytesOrPercent(String text) {

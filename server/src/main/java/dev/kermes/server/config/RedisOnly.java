@@ -15,12 +15,9 @@ import static dev.kermes.server.config.Setting.Trait.AT_START;
 import static dev.kermes.server.config.Setting.Trait.HIDDEN;
 import static dev.kermes.server.config.Setting.Trait.SECRET;
 
-import java.util.List;
-
 /** The rest of the table: Redis's directives for what Kermes lacks. One that gains an effect moves to {@link Config}. */
 final class RedisOnly {
     private static final String NO_REPLICATION = "Kermes has no replication yet";
-    private static final Format<String> PRIMARY = Format.ofWords(RedisOnly::primary, address -> address);
 
     private RedisOnly() {}
 
@@ -32,12 +29,6 @@ final class RedisOnly {
     }
 
     private static void refused(Section section) {
-        section.add(
-                        "replicaof slaveof",
-                        PRIMARY.only("", NO_REPLICATION),
-                        "",
-                        "The primary to copy. Kermes cannot be a replica yet")
-                .with(AT_START);
         section.add(
                 "min-replicas-to-write min-slaves-to-write",
                 COUNT.only("0", NO_REPLICATION),
@@ -161,72 +152,31 @@ final class RedisOnly {
     }
 
     private static void replication(Section section) {
-        section.add("masteruser", TEXT, "", "The user that a replica logs in as")
-                .with(SECRET);
-        section.add("masterauth", TEXT, "", "That user's password").with(SECRET);
-        section.add("replica-read-only slave-read-only", YES_NO, "yes", "A replica refuses clients' writes");
-        section.add(
-                "replica-serve-stale-data slave-serve-stale-data",
-                YES_NO,
-                "yes",
-                "A replica answers while its primary is away");
-        section.add(
-                "replica-priority slave-priority",
-                COUNT,
-                "100",
-                "Sentinel promotes the replica with the lowest, but never 0");
-        section.add("replica-announced", YES_NO, "yes", "Sentinel tells clients of this replica");
-        section.add("replica-announce-ip slave-announce-ip", TEXT, "", "The address that a replica reports");
-        section.add("replica-announce-port slave-announce-port", PORT, "0", "The port that it reports");
         section.add(
                 "replica-lazy-flush slave-lazy-flush",
                 YES_NO,
                 "no",
-                "Free the old data in the background before a full copy");
-        section.add(
-                "replica-ignore-maxmemory slave-ignore-maxmemory",
-                YES_NO,
-                "yes",
-                "A replica leaves eviction to its primary");
-        section.add("replica-ignore-disk-write-errors", YES_NO, "no", "A replica goes on when its disk fails");
-        section.add(
-                "propagation-error-behavior",
-                oneOf("ignore", "panic", "panic-on-replicas"),
-                "ignore",
-                "Whether to stop when a replayed command fails");
+                "Free the old data in the background after a full copy. Kermes always does");
         section.add(
                 "min-replicas-max-lag min-slaves-max-lag",
                 COUNT,
                 "10",
                 "Seconds of silence after which a replica does not count");
         section.add("repl-backlog-ttl", LARGE_COUNT, "3600", "Seconds for which they outlast the last replica");
-        section.add("repl-timeout", POSITIVE, "60", "Seconds of silence that end a link");
         section.add(
                 "repl-ping-replica-period repl-ping-slave-period", POSITIVE, "10", "Seconds between pings to replicas");
         section.add("repl-disable-tcp-nodelay", YES_NO, "no", "Send replicas fewer packets, later");
         section.add("repl-diskless-sync", YES_NO, "yes", "Send a full copy without writing it to disk");
         section.add("repl-diskless-sync-delay", COUNT, "5", "Seconds to wait for more replicas first");
         section.add("repl-diskless-sync-max-replicas", COUNT, "0", "So many replicas end that wait");
-        section.add(
-                "repl-diskless-load",
-                oneOf("disabled", "on-empty-db", "swapdb"),
-                "disabled",
-                "Load a full copy without writing it to disk");
         section.add("rdb-del-sync-files", YES_NO, "no", "Remove snapshots that were made only for a copy");
         section.add("shutdown-timeout", COUNT, "10", "Seconds that a shutdown waits for replicas");
-        section.add("bind-source-addr", TEXT, "", "The local address of links to other servers");
-        section.add("tls-replication", YES_NO, "no", "A replica reaches its primary by TLS");
-        section.add("tls-client-cert-file", PATH, "", "The certificate for links to other servers");
-        section.add("tls-client-key-file", PATH, "", "Its private key");
-        section.add("tls-client-key-file-pass", TEXT, "", "The passphrase of that key")
-                .with(SECRET);
     }
 
     private static void cluster(Section section) {
         section.add("cluster-config-file", TEXT, "nodes.conf", "Where a node keeps its view of the cluster")
                 .with(AT_START);
         section.add("cluster-port", PORT, "0", "The port on which nodes talk").with(AT_START);
-        section.add("tls-cluster", YES_NO, "no", "Nodes talk by TLS");
         section.add(
                 "cluster-node-timeout", LARGE_COUNT, "15000", "Milliseconds of silence before a node counts as down");
         section.add("cluster-ping-interval", LARGE_COUNT, "0", "Milliseconds between pings to a node")
@@ -259,19 +209,5 @@ final class RedisOnly {
         section.add("cluster-announce-port", PORT, "0", "The port for clients that it reports");
         section.add("cluster-announce-tls-port", PORT, "0", "The same for TLS");
         section.add("cluster-announce-bus-port", PORT, "0", "The same for other nodes");
-    }
-
-    private static String primary(List<String> words) {
-        String address = String.join(" ", words);
-        if (words.isEmpty() || address.equalsIgnoreCase("no one")) {
-            return "";
-        }
-        if (words.size() != 2) {
-            throw BadSetting.wrongCount();
-        }
-        if (!words.get(1).matches("\\d{1,5}") || Integer.parseInt(words.get(1)) > 65535) {
-            throw new BadSetting("Invalid master port");
-        }
-        return address;
     }
 }

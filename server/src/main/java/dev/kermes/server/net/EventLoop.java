@@ -1,5 +1,6 @@
 package dev.kermes.server.net;
 
+import dev.kermes.server.commands.Dialer;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.commands.LoopStats;
 import dev.kermes.server.config.Config;
@@ -32,6 +33,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private final Transport transport;
     private final Connections connections;
     private final Listeners listeners;
+    private final Dialing dialing;
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final ConcurrentLinkedQueue<Errand> errands = new ConcurrentLinkedQueue<>();
     private boolean stopped;
@@ -42,6 +44,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         this.connections = connections;
         io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(ByteBufAllocator.DEFAULT));
         listeners = new Listeners(new Binder(io, transport, config, log), config, connections, log);
+        dialing = new Dialing(io, this, transport, config);
     }
 
     public static EventLoop create(Config config, Connections connections, Log log) {
@@ -66,7 +69,12 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     public void listen(Log log) {
         io.runNow();
+        dialing.start();
         listeners.open();
+    }
+
+    public Dialer dialer() {
+        return dialing;
     }
 
     public int port() {
@@ -99,6 +107,7 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     public void dropConnections() {
         connections.closeAll();
+        dialing.closeAll();
     }
 
     /** Ends the thread's sleep, or its next one. Any thread may call this. */
@@ -163,7 +172,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         connections.closeAll();
         // With io_uring a socket closes only after its reads are cancelled, and ending the loop sooner leaves it open.
         long startNs = System.nanoTime();
-        while (!connections.areClosed() && System.nanoTime() - startNs < CLOSING_NS) {
+        while (!(connections.areClosed() && dialing.areClosed()) && System.nanoTime() - startNs < CLOSING_NS) {
             io.run(UPKEEP_NS);
         }
         var terminated = io.shutdownGracefully(0, 1, TimeUnit.SECONDS);

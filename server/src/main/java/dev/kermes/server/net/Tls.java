@@ -21,7 +21,7 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** The server's side of TLS, as the directives and their files were when it was made. */
+/** One side of TLS, as the directives and their files were when it was made. */
 final class Tls {
     private static final List<String> PROTOCOLS = List.of("TLSv1.2", "TLSv1.3");
 
@@ -33,19 +33,25 @@ final class Tls {
 
     /** Throws {@link BadSetting} if the directives or their files are of no use. */
     Tls(Config config) {
-        Path certificate = file(config, config.tlsCertFile);
-        Path key = file(config, config.tlsKeyFile);
+        this(config, false, config.tlsAuthClients.get());
+    }
+
+    private Tls(Config config, boolean clientFiles, String clients) {
+        Path certificate = file(config, clientFiles ? config.tlsClientCertFile : config.tlsCertFile);
+        Path key = file(config, clientFiles ? config.tlsClientKeyFile : config.tlsKeyFile);
+        String passphrase = (clientFiles ? config.tlsClientKeyFilePass : config.tlsKeyFilePass).get();
         Path authorityFile = file(config, config.tlsCaCertFile);
         Path authorityFolder = file(config, config.tlsCaCertDir);
-        String clients = config.tlsAuthClients.get();
         if (certificate == null || key == null) {
-            throw failure("tls-cert-file and tls-key-file are both needed");
+            throw failure(
+                    (clientFiles ? "tls-client-cert-file and tls-client-key-file" : "tls-cert-file and tls-key-file")
+                            + " are both needed");
         }
         if (!clients.equals("no") && authorityFile == null && authorityFolder == null) {
             throw failure("tls-auth-clients needs tls-ca-cert-file or tls-ca-cert-dir");
         }
         try {
-            identity = Credentials.identity(certificate, key, config.tlsKeyFilePass.get());
+            identity = Credentials.identity(certificate, key, passphrase);
             authorities = Credentials.authorities(authorityFile, authorityFolder);
             shared = newContext();
             parameters = shared.getDefaultSSLParameters();
@@ -68,6 +74,22 @@ final class Tls {
                 .setSessionCacheSize(config.tlsSessionCacheSize.get().intValue());
         shared.getServerSessionContext()
                 .setSessionTimeout(config.tlsSessionCacheTimeout.get().intValue());
+    }
+
+    /** For links to other servers. As in Redis, any certificate that an authority has signed will do, whatever it names. */
+    static Tls ofClient(Config config) {
+        if (file(config, config.tlsCaCertFile) == null && file(config, config.tlsCaCertDir) == null) {
+            throw failure("tls-replication needs tls-ca-cert-file or tls-ca-cert-dir");
+        }
+        return new Tls(config, file(config, config.tlsClientCertFile) != null, "no");
+    }
+
+    /** The handler for one link to another server. */
+    ChannelHandler connect(Executor handshakes) {
+        SSLEngine engine = shared.createSSLEngine();
+        engine.setUseClientMode(true);
+        engine.setSSLParameters(parameters);
+        return new SslHandler(engine, handshakes);
     }
 
     /** The handler for one client. The slow steps of its handshake run on the executor. */

@@ -71,6 +71,9 @@ public final class Migrator implements Upkeep {
             reply.status("NOKEY");
             return;
         }
+        if (config.tlsCluster.get()) {
+            throw new Refusal("ERR MIGRATE cannot use TLS, and tls-cluster forbids sending keys in the clear");
+        }
         TargetLink link = greetedLink(call);
         List<Slice> taken = new ArrayList<>();
         String error = null;

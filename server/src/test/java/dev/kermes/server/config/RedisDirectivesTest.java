@@ -30,6 +30,17 @@ class RedisDirectivesTest {
             }
         }
         assertThat(different)
-                .containsExactlyInAnyOrder("port", "bind", "dir", "save", "appendonly", "sanitize-dump-payload");
+                .containsExactlyInAnyOrder(
+                        "port",
+                        "bind",
+                        "dir",
+                        "save",
+                        "appendonly",
+                        "sanitize-dump-payload",
+                        "lazyfree-lazy-eviction",
+                        "lazyfree-lazy-expire",
+                        "lazyfree-lazy-server-del",
+                        "lazyfree-lazy-user-del",
+                        "propagation-error-behavior");
     }
 }

@@ -1,0 +1,135 @@
+package dev.kermes.server.net;
+
+import dev.kermes.server.commands.Dialer;
+import dev.kermes.server.config.Config;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.channel.uring.IoUringChannelOption;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the connections to other servers. Names are looked up, and TLS handshakes worked out, on other threads. */
+@SuppressWarnings("FutureReturnValueIgnored") // Those are the futures that were just given a listener, or are closing.
+final class Dialing implements Dialer {
+    private final ManualIoEventLoop io;
+    private final Executor loop;
+    private final Transport transport;
+    private final Config config;
+    private final Set<Channel> open = new HashSet<>();
+
+    /** A lookup cannot be interrupted, so it must not keep the JVM alive. */
+    private final ExecutorService helpers = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "kermes-dial");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private @Nullable Tls tls;
+    private boolean started;
+
+    Dialing(ManualIoEventLoop io, Executor loop, Transport transport, Config config) {
+        this.io = io;
+        this.loop = loop;
+        this.transport = transport;
+        this.config = config;
+        config.byName().forEach((name, setting) -> {
+            if (name.startsWith("tls-")) {
+                setting.follow(value -> readTls());
+            }
+        });
+    }
+
+    /** Throws {@code BadSetting} if the directives for TLS are of no use. */
+    void start() {
+        started = true;
+        readTls();
+    }
+
+    @Override
+    public Line dial(String host, int port, Runnable listener) {
+        Outgoing line = new Outgoing(loop, listener);
+        String source = config.bindSourceAddr.get();
+        Runnable lookup = () -> {
+            try {
+                List<InetAddress> addresses = List.of(InetAddress.getAllByName(host));
+                InetSocketAddress local =
+                        source.isEmpty() ? null : new InetSocketAddress(InetAddress.getByName(source), 0);
+                loop.execute(() -> connect(line, addresses, port, local));
+            } catch (UnknownHostException e) {
+                loop.execute(() -> line.fail("cannot look up " + e.getMessage()));
+            }
+        };
+        boolean numeric = source.isEmpty() && (NetUtil.isValidIpV4Address(host) || NetUtil.isValidIpV6Address(host));
+        if (numeric) {
+            lookup.run();
+        } else {
+            helpers.execute(lookup);
+        }
+        return line;
+    }
+
+    void closeAll() {
+        List.copyOf(open).forEach(Channel::close);
+        helpers.shutdown();
+    }
+
+    boolean areClosed() {
+        return open.isEmpty();
+    }
+
+    private void readTls() {
+        tls = started && config.tlsReplication.get() ? Tls.ofClient(config) : null;
+    }
+
+    /** Tries the addresses in turn: a name such as localhost often has two, of which the server listens on one. */
+    private void connect(Outgoing line, List<InetAddress> addresses, int port, @Nullable InetSocketAddress local) {
+        if (line.failure() != null) {
+            return;
+        }
+        Tls secure = tls;
+        Bootstrap bootstrap = new Bootstrap()
+                .group(io)
+                .channelFactory(transport.sockets())
+                .option(ChannelOption.ALLOCATOR, ByteBufAllocator.DEFAULT)
+                .option(ChannelOption.TCP_NODELAY, true)
+                .handler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        if (secure != null) {
+                            channel.pipeline().addLast(secure.connect(helpers));
+                        }
+                    }
+                });
+        if (transport == Transport.IO_URING) {
+            bootstrap.option(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, Transport.BUFFER_GROUP);
+        }
+        ChannelFuture connecting = bootstrap.connect(new InetSocketAddress(addresses.get(0), port), local);
+        Channel channel = connecting.channel();
+        open.add(channel);
+        channel.closeFuture().addListener(closed -> open.remove(channel));
+        line.setChannel(channel);
+        connecting.addListener(outcome -> {
+            if (outcome.isSuccess()) {
+                line.onConnect(channel);
+            } else if (addresses.size() > 1) {
+                connect(line, addresses.subList(1, addresses.size()), port, local);
+            } else {
+                line.fail(Outgoing.reason(outcome.cause()));
+            }
+        });
+    }
+}

@@ -1,0 +1,203 @@
+package dev.kermes.server.net;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.commands.Dialer;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A socket to another server. As with a client's, Netty's callbacks only collect bytes and note what happened. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows as an event on the channel.
+final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line {
+    /** About this much is read in one turn, so that clients get theirs. */
+    private static final int TURN_BYTES = 256 << 10;
+
+    private final Executor loop;
+    private final Runnable listener;
+    private final Inbox inbox = new Inbox();
+    private final Slice view = new Slice();
+    private final List<byte[]> early = new ArrayList<>();
+
+    private @Nullable Channel channel;
+    private @Nullable Peer peer;
+    private @Nullable String failure;
+    private long heardNs = System.nanoTime();
+    private int receivedThisTurn;
+    private boolean awake;
+    private boolean holding;
+    private boolean closed;
+
+    Outgoing(Executor loop, Runnable listener) {
+        this.loop = loop;
+        this.listener = listener;
+    }
+
+    /** The socket that is being tried. */
+    void setChannel(Channel channel) {
+        this.channel = channel;
+    }
+
+    void onConnect(Channel connected) {
+        if (failure != null || connected.remoteAddress() == null) {
+            fail("the other side closed the connection");
+            return;
+        }
+        connected.pipeline().addLast(this);
+        peer = Peer.overTcp(connected);
+        heardNs = System.nanoTime();
+        early.forEach(bytes -> send(Slice.of(bytes)));
+        early.clear();
+        wake();
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf received = (ByteBuf) message;
+        try {
+            int count = received.readableBytes();
+            if (count > Inbox.MAX_BYTES - inbox.end) {
+                fail("more than 2 GiB has arrived that cannot be used yet");
+            } else if (failure == null) {
+                inbox.add(received);
+                receivedThisTurn += count;
+                heardNs = System.nanoTime();
+                followDemand();
+                wake();
+            }
+        } finally {
+            received.release();
+        }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
+            fail("TLS failed: " + reason(handshake.cause()));
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        fail("the other side closed the connection");
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        fail(reason(cause));
+    }
+
+    @Override
+    public boolean isConnected() {
+        return peer != null && failure == null;
+    }
+
+    @Override
+    public @Nullable String failure() {
+        return failure;
+    }
+
+    @Override
+    public Slice input() {
+        return view.set(inbox.bytes, inbox.start, inbox.size());
+    }
+
+    @Override
+    public void consume(int count) {
+        inbox.start += closed ? 0 : count;
+    }
+
+    @Override
+    public void setHolding(boolean holding) {
+        if (this.holding != holding) {
+            this.holding = holding;
+            heardNs = System.nanoTime();
+            followDemand();
+        }
+    }
+
+    @Override
+    public long silentMs() {
+        return holding ? 0 : TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - heardNs);
+    }
+
+    @Override
+    public void send(Slice bytes) {
+        if (failure == null && peer != null && channel != null) {
+            channel.writeAndFlush(Unpooled.wrappedBuffer(bytes.toBytes()), channel.voidPromise());
+        } else if (failure == null) {
+            early.add(bytes.toBytes());
+        }
+    }
+
+    @Override
+    public String address() {
+        return peer == null ? "" : peer.address();
+    }
+
+    @Override
+    public String localAddress() {
+        return peer == null ? "" : peer.localAddress();
+    }
+
+    @Override
+    public void wake() {
+        if (!awake && !closed) {
+            awake = true;
+            loop.execute(this::tell);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        fail("closed");
+        inbox.clear();
+    }
+
+    /** The first reason is the one that counts. */
+    void fail(String reason) {
+        if (failure == null) {
+            failure = reason;
+            wake();
+            if (channel != null) {
+                channel.close();
+            }
+        }
+    }
+
+    static String reason(Throwable failure) {
+        Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+        return Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+    }
+
+    private void tell() {
+        awake = false;
+        if (closed || inbox.pinned) {
+            return;
+        }
+        inbox.pinned = true;
+        try {
+            listener.run();
+        } finally {
+            inbox.pinned = false;
+            inbox.rewindIfEmpty();
+            receivedThisTurn = 0;
+            followDemand();
+        }
+    }
+
+    private void followDemand() {
+        if (channel != null && failure == null) {
+            channel.config().setAutoRead(!holding && receivedThisTurn <= TURN_BYTES);
+        }
+    }
+}
