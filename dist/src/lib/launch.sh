@@ -1,32 +1,54 @@
-# Shared by the launchers, which set $lib to this folder. Nothing on the usual way starts another process.
+# Shared by the launchers, which set $lib to this folder. Once its archive is made, a program starts no other process.
+
+. "$lib/archive.sh"
 
 # launch MODULE MAIN_CLASS JVM_OPTIONS [ARGUMENT...] replaces the shell with the JVM, so that signals reach it.
 launch() {
-    jar=$lib/kermes-$1-${project.version}.jar main=$2 options=$3
+    module=$1 main=$2
+    options="-XX:+UseSerialGC --enable-native-access=ALL-UNNAMED $3"
     shift 3
-    find_java
-    set -f
-    exec "$java" -XX:+UseSerialGC -XX:-UsePerfData -Xshare:auto --enable-native-access=ALL-UNNAMED \
-        $options $KERMES_JAVA_OPTS -cp "$jar" "$main" "$@"
+    prepare
+    if [ -z "$archive" ] && [ "$module" = server ]; then # Its clients should not wait while one is made.
+        case $1 in
+        -h | --help) ;;
+        -v | --version) make_archive && find_archive ;;
+        *) has_room_for_two && (make_archive later &) </dev/null >/dev/null 2>&1 ;;
+        esac
+    fi
+    run "$main" "$@"
 }
 
 # launch_client MAIN_CLASS [ARGUMENT...] does the same for a program of the shell module, with the quickest start.
 launch_client() {
-    jar=$lib/kermes-shell-${project.version}.jar archive=$lib/kermes-shell.jsa terminals=
-    find_java
+    module=shell terminals=
     for stream in 0 1 2; do
         [ -t $stream ] && terminals=$terminals$stream
     done
     # Java 17 takes ready-made objects from an archive only under G1, and not its module graph under
-    # --enable-native-access, which only a terminal needs. The JVM's own warnings would go to standard output.
-    options="-XX:+UseG1GC -Xmn16m -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xlog:disable -Dkermes.terminals=$terminals"
+    # --enable-native-access, which only a terminal needs.
+    options="-XX:+UseG1GC -Xmn16m -XX:TieredStopAtLevel=1 -Dkermes.terminals=$terminals"
     [ -n "$terminals" ] && options="$options --enable-native-access=ALL-UNNAMED"
     # Naming Linux's own provider spares a search through every jar.
     [ -d /proc/self/fdinfo ] &&
         options="$options -Djava.nio.channels.spi.SelectorProvider=sun.nio.ch.EPollSelectorProvider"
-    archive_fits || make_archive </dev/null >/dev/null 2>&1
+    prepare
+    [ -n "$archive" ] || { make_archive && find_archive; }
+    run "$@"
+}
+
+# Finds the jar, the JVM, and an archive of the two. If there is one, this JVM has passed the check before.
+prepare() {
+    case $lib in *:*) fail "Java cannot run from a folder with a colon in its path: $lib" ;; esac
+    jar=$lib/kermes-$module-${project.version}.jar
+    # The JVM would warn on standard output, also of an archive that it cannot use.
+    options="-XX:-UsePerfData -Xlog:disable -Xlog:os*=warning:stderr $options"
+    find_java
+    find_archive || check_java
+}
+
+run() {
     set -- -cp "$jar" "$@"
-    [ -s "$archive" ] && archive_fits && set -- "-XX:SharedArchiveFile=$archive" "$@"
+    [ -s "$archive" ] && set -- "-XX:SharedArchiveFile=$archive" "$@"
     set -f
     exec "$java" $options $KERMES_JAVA_OPTS "$@"
 }
@@ -37,32 +59,33 @@ find_java() {
         java=$folder/java
         [ -f "$java" ] && [ -x "$java" ] && unset IFS && return
     done
-    echo "Kermes needs Java 17 or later: install a JDK, or set JAVA_HOME." >&2
+    need_java "found none on PATH or in JAVA_HOME"
+}
+
+# A JVM's version is in its release file. Only one without that, such as a version manager's shim, is asked.
+check_java() {
+    real_java=$(command -p readlink -f -- "$java") version=
+    release=${real_java%/*}/../release
+    [ -r "$release" ] && while IFS='="' read -r name _ value _; do
+        [ "$name" = JAVA_VERSION ] && version=$value
+    done <"$release"
+    if [ -z "$version" ]; then
+        version=$("$java" -version 2>&1 </dev/null)
+        case $version in
+        *' version "'*) version=${version#* version \"} version=${version%%\"*} ;;
+        *) need_java "$java does not run" ;;
+        esac
+    fi
+    [ "${version%%[!0-9]*}" -ge 17 ] 2>/dev/null || need_java "$java is Java $version"
+}
+
+need_java() {
+    fail "Kermes needs Java 17 or later, but $1.
+Install one (Debian, Ubuntu: apt install openjdk-17-jre-headless; Fedora: dnf install java-latest-openjdk-headless;
+macOS: brew install openjdk), or set JAVA_HOME to one that you have."
+}
+
+fail() {
+    printf '%s\n' "$1" >&2
     exit 1
 }
-
-# A JVM that cannot use the archive it is given starts with none, not even its own, so that is worth finding out.
-# The stamp names the JVM and the folder that the archive was made for, and has the time of that JVM.
-archive_fits() {
-    [ -r "$archive.stamp" ] && { read -r its_java && read -r its_lib; } <"$archive.stamp" &&
-        [ "$its_java" -ef "$java" ] && [ "$its_lib" -ef "$lib" ] || return
-    [ "$java" -nt "$archive.stamp" ] || [ "$java" -ot "$archive.stamp" ] && return 1
-    for file in "$lib"/*.jar; do
-        [ "$file" -nt "$archive" ] && return 1
-    done
-    return 0
-}
-
-# Saves the classes that a rehearsal loads, ready to be mapped. If that fails, an empty archive says not to try again.
-make_archive() (
-    unset REDISCLI_AUTH
-    [ -w "$lib" ] && home=$(CDPATH= cd -- "$lib" && pwd -P) && work=$(mktemp -d "$archive.XXXXXX") || exit
-    trap 'rm -rf "$work"' EXIT
-    trap exit HUP INT TERM
-    jar=$home/kermes-shell-${project.version}.jar
-    "$java" $options "-XX:DumpLoadedClassList=$work/classes" -cp "$jar" dev.kermes.shell.Rehearsal &&
-        "$java" -XX:+UseG1GC -Xshare:dump "-XX:ExtraSharedClassListFile=$work/classes" \
-            "-XX:SharedArchiveFile=$work/archive" -cp "$jar" || { rm -f "$work/archive" && : >"$work/archive"; }
-    printf '%s\n' "$(readlink -f -- "$java")" "$home" >"$work/stamp" && touch -r "$java" "$work/stamp" &&
-        mv -f "$work/archive" "$archive" && mv -f "$work/stamp" "$archive.stamp"
-)

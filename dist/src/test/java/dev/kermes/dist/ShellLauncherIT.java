@@ -3,26 +3,59 @@ package dev.kermes.dist;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.testkit.Outcome;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The launcher and its class-data archive. */
+/** The launcher's search for Java, and its class-data archive. It runs in a copy that has no cache of its own. */
 class ShellLauncherIT extends ShellFixture {
+    private static final Outcome PONG = new Outcome(0, "PONG\n", "");
+
+    private String ping;
+
+    @BeforeEach
+    void install() {
+        ping = "XDG_CACHE_HOME=$cache_home ./link -p " + server.port() + " PING";
+        sh("mkdir copy; cp -Rp \"$KERMES/bin\" \"$KERMES/lib\" copy; ln -s copy/bin/kermes-cli link");
+    }
+
     @Test
-    void worksFromAnyPlaceAndRemakesItsArchiveInSilence() {
-        Outcome pong = new Outcome(0, "PONG\n", "");
-        String ping = "./link -p " + server.port() + " PING";
-        String archived = "KERMES_JAVA_OPTS=-Xlog:class+load " + ping + " | grep 'dev.kermes.shell.Main '";
-        sh("cli PING; cp -Rp \"$KERMES\" copy; ln -s copy/bin/kermes-cli link");
-        assertThat(sh(ping)).isEqualTo(pong);
-        assertThat(sh(archived).out()).contains("shared objects file");
+    void remakesItsArchiveInSilenceAfterAnUpgradeOrAMove() {
+        for (String change : new String[] {"", "touch -t 200001010000 copy/lib/*.jar", "mv copy moved"}) {
+            sh(change + "\nln -sf \"$(ls -d */bin)/kermes-cli\" link");
+            assertThat(sh(ping)).as(change).isEqualTo(PONG);
+            assertThat(sh("KERMES_JAVA_OPTS=-Xlog:class+load " + ping + " | grep 'dev.kermes.shell.Main '")
+                            .out())
+                    .as(change)
+                    .contains("shared objects file");
+        }
+        assertThat(sh("ls .cache/kermes; find moved -name 'shell-*'").out().lines())
+                .hasSize(2);
 
-        assertThat(sh("touch copy/lib/kermes-shell-*.jar; " + ping)).isEqualTo(pong);
-        assertThat(sh(archived).out()).contains("shared objects file");
+        String spoil = "f=$(ls .cache/kermes/*.jsa); mv $f was; echo 'from another JVM' > $f; touch -r was $f; ";
+        assertThat(sh(spoil + ping)).isEqualTo(PONG);
+    }
 
-        String foreign = "f=copy/lib/kermes-shell.jsa; rm -f \"$f\"; echo 'from another JVM' > \"$f\"; ";
-        assertThat(sh(foreign + ping)).isEqualTo(pong);
+    @Test
+    void keepsNoArchiveWhereOthersCanWrite() {
+        assertThat(sh("mkdir -m 1777 shared; cache_home=$PWD/shared; " + ping)).isEqualTo(PONG);
+        assertThat(sh("HOME=$PWD/shared; " + ping)).isEqualTo(PONG);
+        assertThat(folder.resolve("shared")).isEmptyDirectory();
+    }
 
-        assertThat(sh("mv copy 'a b'; ln -sf 'a b/bin/kermes-cli' link; " + ping))
-                .isEqualTo(pong);
+    @Test
+    void saysWhatToInstall() {
+        String old = "mkdir -p old/bin; echo '#!/bin/sh' > old/bin/java; chmod +x old/bin/java; JAVA_HOME=$PWD/old ";
+        assertRefused("JAVA_HOME= PATH=$PWD ", "found none");
+        assertRefused(old, "old/bin/java does not run");
+        sh("echo 'echo java version \\\"1.8.0_402\\\" >&2' >> old/bin/java");
+        assertRefused("JAVA_HOME=$PWD/old ", "is Java 1.8.0_402");
+        sh("echo 'JAVA_VERSION=\"11.0.2\"' > old/release");
+        assertRefused("JAVA_HOME=$PWD/old ", "is Java 11.0.2");
+    }
+
+    private void assertRefused(String setting, String reason) {
+        Outcome outcome = sh(setting + "copy/bin/kermes-check-rdb --version");
+        assertThat(outcome.status()).isOne();
+        assertThat(outcome.err()).startsWith("Kermes needs Java 17").contains(reason, "apt install");
     }
 }
