@@ -24,8 +24,20 @@ import picocli.CommandLine.Parameters;
 /** kermes-check-aof. */
 @Command(
         name = "kermes-check-aof",
+        customSynopsis = "kermes-check-aof [OPTION...] FILE|MANIFEST|FOLDER",
         description = "Checks and repairs an append-only file. Only --fix and --truncate-to-timestamp change the input,"
-                + " and they keep what they remove in a backup.")
+                + " and they keep what they remove in a backup.",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  # See what is wrong, and what each remedy would keep",
+            "  kermes-check-aof appendonlydir",
+            "  # Cut off a torn tail",
+            "  kermes-check-aof --fix appendonlydir",
+            "  # Keep what follows damage in the middle",
+            "  kermes-check-aof --salvage --output salvaged.aof appendonlydir",
+            "  # Undo a FLUSHALL",
+            "  kermes-check-aof --drop-command FLUSHALL --output undone.aof appendonlydir"
+        })
 public final class Main extends Tool {
     @Parameters(paramLabel = "FILE|MANIFEST|FOLDER", description = "One file, or a multi-part AOF.")
     private Path input = Path.of("");

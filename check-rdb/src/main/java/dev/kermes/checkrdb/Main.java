@@ -23,8 +23,20 @@ import picocli.CommandLine.Parameters;
 /** kermes-check-rdb. */
 @Command(
         name = "kermes-check-rdb",
+        customSynopsis = "kermes-check-rdb [OPTION...] FILE",
         description =
-                "Verifies and summarises an RDB snapshot, and salvages, converts or exports it. FILE never changes.")
+                "Verifies and summarises an RDB snapshot, and salvages, converts or exports it. FILE never changes.",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  # Verify a snapshot, and see what it holds",
+            "  kermes-check-rdb dump.rdb",
+            "  # Keep the intact keys of a damaged one",
+            "  kermes-check-rdb --salvage --output salvaged.rdb dump.rdb",
+            "  # Convert one for Redis 6",
+            "  kermes-check-rdb --rdb-version 9 --output old.rdb dump.rdb",
+            "  # Load one into a running server",
+            "  kermes-check-rdb --export resp dump.rdb | kermes-cli --pipe"
+        })
 public final class Main extends Tool {
     enum Format {
         JSON,

@@ -14,6 +14,7 @@ import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.latency.ShellLatency;
 import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CommonOption;
 import dev.kermes.shell.options.Option;
 import dev.kermes.shell.options.ShellOption;
 import dev.kermes.shell.options.Usage;
@@ -36,18 +37,33 @@ public final class Main extends Program {
         new Main(Stdio.ofProcess()).runAndExit(arguments);
     }
 
-    @Override
-    protected CommandSpec model() {
+    public static CommandSpec usage() {
         return Usage.model(
                 "kermes-cli [OPTION...] [COMMAND [ARGUMENT...]]",
                 "A shell for Kermes, Redis and Valkey. Without a command it reads commands from standard input, "
                         + "with a prompt if that is a terminal.",
-                options,
-                "  kermes-cli -n 2 GET greeting",
-                "  kermes-cli -x SET photo < photo.jpg",
-                "  kermes-cli --pipe < commands.txt",
-                "  kermes-cli --scan --pattern 'session:*'",
-                "  kermes-cli --eval move.lua from to , 10");
+                CommonOption.and(ShellOption.values()),
+                """
+                # Run one command, in database 2
+                kermes-cli -n 2 GET greeting
+                # Store a file as a value
+                kermes-cli -x SET photo < photo.jpg
+                # Load many commands, and see only the errors
+                kermes-cli --pipe < commands.txt
+                # List some keys, without blocking the server
+                kermes-cli --scan --pattern 'session:*'
+                # Run a script with two keys and one argument
+                kermes-cli --eval move.lua from to , 10
+                """,
+                "0:Every command was answered. Without -e, an error reply is an answer.",
+                "1:A bad option, no server, a command lost or not sent, output that cannot be written, "
+                        + "or an error reply under -e or --pipe.",
+                "141:The reader of the output left, as head does.");
+    }
+
+    @Override
+    protected CommandSpec model() {
+        return usage();
     }
 
     @Override

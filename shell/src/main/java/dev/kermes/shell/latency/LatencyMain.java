@@ -12,6 +12,7 @@ import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Output;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CommonOption;
 import dev.kermes.shell.options.Option;
 import dev.kermes.shell.options.Usage;
 import dev.kermes.shell.script.Line;
@@ -41,15 +42,27 @@ public final class LatencyMain extends Program {
         new LatencyMain().runAndExit(arguments);
     }
 
-    @Override
-    protected CommandSpec model() {
+    public static CommandSpec usage() {
         return Usage.model(
                 "kermes-latency [OPTION...]",
                 "Measures the latency of a Kermes, Redis or Valkey server, or of this machine.",
-                options,
-                "  kermes-latency -p 6380",
-                "  kermes-latency --command 'GET user:1' --duration 60 --max-p99 2ms --json",
-                "  kermes-latency --doctor");
+                CommonOption.and(LatencyOption.values()),
+                """
+                # Watch a live chart, until Ctrl-C
+                kermes-latency -p 6380
+                # Check a command against a limit, for a minute
+                kermes-latency --command 'GET user:1' --duration 60 --max-p99 2ms --json
+                # Find out why the server is slow
+                kermes-latency --doctor
+                """,
+                "0:The run has samples, and met any --max-p99.",
+                "1:A bad option, no server, a lost connection, unanswered probes, or no samples.",
+                TOO_SLOW + ":The 99th percentile is above --max-p99.");
+    }
+
+    @Override
+    protected CommandSpec model() {
+        return usage();
     }
 
     @Override

@@ -5,12 +5,15 @@ import picocli.CommandLine;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.UsageMessageSpec;
 
 /** A program's options as a picocli model, which lays out the help text. */
 public final class Usage {
     private Usage() {}
 
-    public static CommandSpec model(String synopsis, String description, List<Option> options, String... examples) {
+    /** Each status is as {@code 0:All went well.} */
+    public static CommandSpec model(
+            String synopsis, String description, List<Option> options, String examples, String... statuses) {
         CommandSpec command = CommandSpec.create().name(synopsis.substring(0, synopsis.indexOf(' ')));
         command.parser().separator(" ");
         command.usageMessage()
@@ -19,8 +22,10 @@ public final class Usage {
                 .sortOptions(false)
                 .width(100)
                 .longOptionsMaxWidth(30)
+                .exitCodeListHeading("%nExit status:%n")
+                .exitCodeList(UsageMessageSpec.keyValuesMap(statuses))
                 .footerHeading("%nExamples:%n")
-                .footer(examples);
+                .footer(examples.indent(2).lines().toArray(String[]::new));
         for (Option option : options) {
             OptionSpec.Builder spec = OptionSpec.builder(option.names()).description(option.help());
             if (option.takesValue()) {
