@@ -9,7 +9,12 @@
   </parent>
 
   <artifactId>kermes-dist</artifactId>
-  <description>The launchers, and the tests of whole processes</description>
+  <description>The launchers, the packages, and the tests of whole processes</description>
+
+  <properties>
+    <!-- This module's own code only makes the packages. -->
+    <maven.main.skip>true</maven.main.skip>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -61,16 +66,18 @@
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.7.1</version>
+        <configuration>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+        </configuration>
         <executions>
           <execution>
-            <phase>package</phase>
+            <phase>prepare-package</phase>
             <goals>
               <goal>single</goal>
             </goals>
             <configuration>
               <finalName>kermes</finalName>
-              <appendAssemblyId>false</appendAssemblyId>
-              <attach>false</attach>
               <descriptors>
                 <descriptor>src/assembly/layout.xml</descriptor>
               </descriptors>
@@ -96,4 +103,131 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The tarball and the .deb. On unless -Dquick is given; -Dquick -Ppackages makes them without the linters. -->
+    <profile>
+      <id>packages</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.main.skip>false</maven.main.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>java</goal>
+                </goals>
+                <configuration>
+                  <mainClass>dev.kermes.dist.Extras</mainClass>
+                  <arguments>
+                    <argument>${project.basedir}/../man</argument>
+                    <argument>${project.build.directory}/kermes</argument>
+                    <argument>${project.build.directory}/deb</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <configuration>
+              <tarLongFileMode>gnu</tarLongFileMode>
+              <overrideUid>0</overrideUid>
+              <overrideGid>0</overrideGid>
+              <overrideUserName>root</overrideUserName>
+              <overrideGroupName>root</overrideGroupName>
+            </configuration>
+            <executions>
+              <execution>
+                <id>tarball</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <finalName>kermes-${project.version}</finalName>
+                  <descriptors>src/assembly/tarball.xml</descriptors>
+                </configuration>
+              </execution>
+              <execution>
+                <id>deb-extras</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <finalName>deb-extras</finalName>
+                  <outputDirectory>${project.build.directory}/archive-tmp</outputDirectory>
+                  <descriptors>src/assembly/deb-extras.xml</descriptors>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.14</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jdeb</goal>
+                </goals>
+                <configuration>
+                  <deb>[[buildDir]]/kermes_[[version]]_all.deb</deb>
+                  <attach>false</attach>
+                  <changesEnabled>false</changesEnabled>
+                  <dataSet>
+                    <data>
+                      <type>archive</type>
+                      <src>${project.build.directory}/kermes-${project.version}.tar.gz</src>
+                      <includes>*/bin/*,*/lib/*,*/redis-bin/*</includes>
+                      <mapper>
+                        <type>perm</type>
+                        <strip>1</strip>
+                        <prefix>/usr/share/kermes</prefix>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>archive</type>
+                      <src>${project.build.directory}/kermes-${project.version}.tar.gz</src>
+                      <includes>*/*.md,*/docs/*</includes>
+                      <mapper>
+                        <type>perm</type>
+                        <strip>1</strip>
+                        <prefix>/usr/share/doc/kermes</prefix>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>archive</type>
+                      <src>${project.build.directory}/archive-tmp/deb-extras.tar</src>
+                    </data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <kermes.packaged>true</kermes.packaged>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
