@@ -22,6 +22,7 @@ final class Engine {
     private final Supervisor supervisor;
     private final Log log;
     private final Rand48 random;
+    private final PlainScripts plainScripts;
     private Consumer<Interpreter> extras = lua -> {};
     private @Nullable Interpreter interpreter;
     private long collectAtBytes = SMALL_BYTES;
@@ -32,6 +33,7 @@ final class Engine {
         this.calls = calls;
         this.supervisor = supervisor;
         this.log = log;
+        plainScripts = new PlainScripts(new Caller(calls, supervisor), supervisor);
         random = new Rand48(keys.memory().random().nextInt());
     }
 
@@ -72,11 +74,12 @@ final class Engine {
             random.seed(0); // The versions of Redis that logged scripts gave each run the same numbers.
         }
         try {
-            lua.pushInput(request, keyCount, kind == Kind.SCRIPT);
-            Failure failure = lua.call(script.function(), kind == Kind.SCRIPT ? 0 : 2);
-            if (failure == null) {
-                new LuaToReply(lua.stack, calls, session.output()).write(lua.stack.type(-1));
-            } else {
+            LuaToReply reply = new LuaToReply(lua.stack, calls, session.output());
+            Bytecode plain = script.plain();
+            Failure failure = plain != null
+                    ? runPlain(plain, request, keyCount, reply)
+                    : runInLua(script, request, keyCount, reply);
+            if (failure != null) {
                 String place = failure.place();
                 calls.fail(failure.error(), place == null ? "" : " script: " + script.name() + ", on " + place + ".");
             }
@@ -140,6 +143,27 @@ final class Engine {
             interpreter = null;
             collectAtBytes = SMALL_BYTES;
         }
+    }
+
+    private @Nullable Failure runInLua(Script script, Request request, int keyCount, LuaToReply reply) {
+        Interpreter lua = interpreter();
+        lua.pushInput(request, keyCount, kind == Kind.SCRIPT);
+        Failure failure = lua.call(script.function(), kind == Kind.SCRIPT ? 0 : 2);
+        if (failure == null) {
+            reply.write(lua.stack.type(-1));
+        }
+        return failure;
+    }
+
+    private @Nullable Failure runPlain(Bytecode code, Request request, int keyCount, LuaToReply reply) {
+        Object result;
+        try {
+            result = plainScripts.run(code, request, keyCount);
+        } catch (ScriptError error) {
+            return new Failure(error.text(), "@user_script:" + plainScripts.line());
+        }
+        reply.writePlain(result);
+        return null;
     }
 
     private void endRun() {

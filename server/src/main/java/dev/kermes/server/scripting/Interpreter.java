@@ -7,6 +7,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.scripting.Stack.LuaType;
 import dev.kermes.server.scripting.Stack.Word;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -98,6 +99,15 @@ final class Interpreter implements AutoCloseable {
             stack.pushCopy(environment);
             c.lua_setfenv(stack.thread, -2);
             return stack.keep();
+        } finally {
+            clear();
+        }
+    }
+
+    Bytecode bytecode(int function) {
+        c.lua_rawgeti(stack.thread, LUA_REGISTRYINDEX, function);
+        try {
+            return new Bytecode((ByteBuffer) c.luaJ_dumptobuffer(stack.thread));
         } finally {
             clear();
         }

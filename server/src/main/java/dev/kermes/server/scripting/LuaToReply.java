@@ -6,6 +6,7 @@ import dev.kermes.server.commands.ScriptCalls;
 import dev.kermes.server.scripting.Stack.LuaType;
 import dev.kermes.server.scripting.Stack.Word;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Turns what a script returns into the client's reply. */
 record LuaToReply(Stack stack, ScriptCalls calls, RespWriter reply) {
@@ -23,6 +24,20 @@ record LuaToReply(Stack stack, ScriptCalls calls, RespWriter reply) {
             default -> reply.nullBulk();
         }
         stack.pop(1);
+    }
+
+    /** Writes what {@link PlainScripts#run} has returned. */
+    void writePlain(@Nullable Object value) {
+        if (value instanceof Double number) {
+            reply.integer(number.longValue());
+        } else if (value instanceof Boolean truth) {
+            writeBoolean(truth);
+        } else if (value instanceof PlainScripts.Table table) {
+            new ReplyToLua(stack).push(table.reply);
+            write(LuaType.TABLE);
+        } else {
+            reply.bulkOrNull((Slice) value);
+        }
     }
 
     private void writeBoolean(boolean truth) {

@@ -2,12 +2,8 @@ package dev.kermes.server.scripting;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Version;
-import dev.kermes.protocol.resp.ProtocolException;
-import dev.kermes.protocol.resp.Request;
-import dev.kermes.protocol.resp.RequestParser;
 import dev.kermes.server.commands.ScriptCalls;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.log.Log;
@@ -32,9 +28,7 @@ final class RedisLibrary {
     private final ScriptCalls calls;
     private final Log log;
     private final ReplyToLua replies;
-    private final Bytes encoded;
-    private final RequestParser parser = new RequestParser();
-    private final Request request = new Request();
+    private final Caller caller;
     private final Sha1 sha1 = new Sha1();
 
     RedisLibrary(Interpreter lua, ScriptCalls calls, Log log) {
@@ -43,8 +37,7 @@ final class RedisLibrary {
         this.log = log;
         stack = lua.stack;
         replies = new ReplyToLua(stack);
-        encoded = new Bytes(lua.supervisor);
-        parser.setMaxBulkBytes(Integer.MAX_VALUE);
+        caller = new Caller(calls, lua.supervisor);
     }
 
     void define() {
@@ -60,21 +53,9 @@ final class RedisLibrary {
     }
 
     private int call(Arguments arguments) {
-        try {
-            String error = calls.run(request(arguments));
-            if (error != null) {
-                throw ScriptError.reply(error);
-            }
-            if (calls.reply().isDiscarding()) {
-                lua.supervisor.requireRoom(Long.MAX_VALUE);
-            }
-            replies.push(calls.reply());
-            return 1;
-        } finally {
-            encoded.clear();
-            request.clear();
-            lua.supervisor.check(calls.lastEndNs()); // A few slow commands take long without reaching a hook.
-        }
+        gather(arguments);
+        replies.push(caller.run());
+        return 1;
     }
 
     private int pcall(Arguments arguments) {
@@ -90,12 +71,8 @@ final class RedisLibrary {
         }
     }
 
-    private Request request(Arguments arguments) {
-        if (arguments.count() == 0) {
-            throw ScriptError.reply("ERR Please specify at least one argument for this redis lib call");
-        }
-        encoded.clear();
-        encoded.addHeader('*', arguments.count());
+    private void gather(Arguments arguments) {
+        caller.begin(arguments.count());
         boolean few = arguments.count() <= FEW_WORDS;
         if (few) {
             arguments.takeAll();
@@ -104,35 +81,30 @@ final class RedisLibrary {
             if (!few) {
                 arguments.push(position);
             }
-            Slice word = word(few ? position - 1 - arguments.count() : -1, position == 1);
+            addWord(few ? position - 1 - arguments.count() : -1, position == 1);
             if (!few) {
                 stack.pop(1);
             }
-            encoded.addHeader('$', word.length()).add(word).endLine();
         }
-        try {
-            parser.parse(encoded.slice().array(), 0, encoded.length(), request);
-        } catch (ProtocolException e) {
-            throw new IllegalStateException(e);
-        }
-        return request;
     }
 
-    private Slice word(int index, boolean isName) {
+    private void addWord(int index, boolean isName) {
         Slice guessed = stack.strings.guessWord(index);
         if (guessed != null) {
-            return guessed;
+            caller.add(guessed);
+            return;
         }
-        return switch (stack.type(index)) {
-            case STRING -> stack.strings.read(index, isName);
-            case NUMBER -> Slice.of(Doubles.format(stack.number(index) + 0.0)); // Adding 0 turns -0 into 0.
-            default -> throw ScriptError.reply("ERR Lua redis lib command arguments must be strings or integers");
-        };
+        switch (stack.type(index)) {
+            case STRING -> caller.add(stack.strings.read(index, isName));
+            case NUMBER -> caller.add(stack.number(index));
+            default -> throw Caller.badArgument();
+        }
     }
 
     private int aclCheckCmd(Arguments arguments) {
         try {
-            stack.pushBoolean(calls.isPermitted(request(arguments)));
+            gather(arguments);
+            stack.pushBoolean(calls.isPermitted(caller.request()));
         } catch (Refusal refusal) {
             throw ScriptError.reply(refusal.reply());
         }

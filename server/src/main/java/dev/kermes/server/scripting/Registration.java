@@ -44,7 +44,7 @@ final class Registration {
             throw error("Function already exists in the library");
         }
         stack.pushCopy(callback);
-        Script script = new Script(name, stack.keep(), flags);
+        Script script = new Script(name, stack.keep(), flags, null);
         library.functions().put(Library.key(name), new Library.Function(script, description));
     }
 

@@ -21,10 +21,16 @@ final class ReplyToLua {
 
     /** Pushes the reply that is in the queue. */
     void push(ByteQueue queue) {
-        if (queue.peek(piece).length() < queue.size()) {
-            reply = Slice.of(new byte[Math.toIntExact(queue.size())]);
-            queue.moveTo(reply.array());
+        Slice whole = queue.peek(piece);
+        if (whole.length() < queue.size()) {
+            whole = Slice.of(new byte[Math.toIntExact(queue.size())]);
+            queue.moveTo(whole.array());
         }
+        push(whole);
+    }
+
+    void push(Slice whole) {
+        reply = whole;
         at = 0;
         try {
             pushNext();

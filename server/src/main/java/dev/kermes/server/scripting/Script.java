@@ -11,8 +11,13 @@ import org.jspecify.annotations.Nullable;
  * @param name a digest, or a function's name
  * @param function what the interpreter keeps it under
  * @param flags null for a script with no shebang
+ * @param plain its code, if {@link PlainScripts} can run it
  */
-record Script(String name, int function, @Nullable Set<Flag> flags) {
+record Script(
+        String name,
+        int function,
+        @Nullable Set<Flag> flags,
+        @Nullable Bytecode plain) {
     /** What a shebang or a library can say of a script. The last three matter only to replicas and clusters. */
     enum Flag {
         NO_WRITES,

@@ -93,7 +93,11 @@ final class ScriptCache {
         Set<Script.Flag> flags = source.flags();
         engine.requireRoomFor(source.text().length());
         try {
-            return new Script(digest, engine.interpreter().compile(source.body(), "user_script"), flags);
+            int function = engine.interpreter().compile(source.body(), "user_script");
+            Bytecode code = source.body().length() > PlainScripts.LONGEST_SOURCE
+                    ? null
+                    : engine.interpreter().bytecode(function);
+            return new Script(digest, function, flags, code != null && PlainScripts.isPlain(code) ? code : null);
         } catch (ScriptError e) {
             throw new Refusal("ERR Error compiling script (new function): " + e.text());
         }
