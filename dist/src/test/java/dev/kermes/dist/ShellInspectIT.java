@@ -80,6 +80,14 @@ class ShellInspectIT extends ShellFixture {
     }
 
     @Test
+    void followsTheReplicationStream() throws IOException {
+        start("cli --replica");
+        awaitOutput("SYNC done");
+        redis.call("SET", "k", "a \"b\"\n");
+        awaitOutput("\"SET\",\"k\",\"a \\\"b\\\"\\n\"\n");
+    }
+
+    @Test
     void aFailedSnapshotLeavesTheOldFile() {
         redis.run("ACL SETUSER default -sync");
         Outcome outcome = sh("mkdir out; echo old > out/a.rdb; cli --rdb out/a.rdb; echo $?; cat out/*");

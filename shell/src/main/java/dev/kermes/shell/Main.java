@@ -79,6 +79,7 @@ public final class Main extends Program {
                 ShellOption.STAT,
                 ShellOption.RDB,
                 ShellOption.FUNCTIONS_RDB,
+                ShellOption.REPLICA,
                 Objects.requireNonNullElse(
                         arguments.last(ShellOption.LATENCY_HISTORY, ShellOption.LATENCY_SPECTRUM), ShellOption.LATENCY),
                 ShellOption.INTRINSIC_LATENCY);
@@ -115,6 +116,7 @@ public final class Main extends Program {
                 case RDB, FUNCTIONS_RDB ->
                     new SnapshotDownload(connection)
                             .save(arguments.text(mode, ""), mode == ShellOption.FUNCTIONS_RDB, stdio);
+                case REPLICA -> new SnapshotDownload(connection).follow(stdio);
                 default -> new BigKeys(connection, arguments, stdio.out()).run(arguments);
             }
         }

@@ -4,7 +4,7 @@ import dev.kermes.protocol.resp.Reply;
 import dev.kermes.shell.io.Output;
 
 /** redis-cli's CSV: one flat line for each reply, with strings quoted as the shell reads them. */
-final class CsvFormat implements Format {
+public final class CsvFormat implements Format {
     @Override
     public void print(Reply reply, Output out) {
         value(reply, out);

@@ -2,8 +2,11 @@ package dev.kermes.shell.inspect;
 
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Reply;
 import dev.kermes.shell.client.Commands;
 import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.format.CsvFormat;
+import dev.kermes.shell.format.Format;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.InputBuffer;
 import dev.kermes.shell.io.Stdio;
@@ -18,7 +21,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.function.Consumer;
 
-/** --rdb: fetches a snapshot as a replica would. A file is replaced only by a whole snapshot that is on the disk. */
+/** --rdb and --replica, which fetch a snapshot as a replica would. A file is replaced only by a whole snapshot that is on the disk. */
 public final class SnapshotDownload {
     private static final String ENDS_AT_MARK = "$EOF:";
     private static final int MAX_HEADER_BYTES = 1024;
@@ -39,6 +42,26 @@ public final class SnapshotDownload {
         long size = name.equals("-") ? fetch(stdio.out()::write) : saveToFile(name);
         stdio.out().flush();
         stdio.warn("Transfer finished with success after " + size + " bytes");
+    }
+
+    /** Prints the stream that follows the snapshot, until the server ends it. */
+    public void follow(Stdio stdio) throws IOException {
+        // An old server refuses these two, and sends its keys.
+        connection.call(Commands.of("REPLCONF", "capa", "eof"));
+        connection.call(Commands.of("REPLCONF", "rdb-filter-only", ""));
+        long size = fetch(discarded -> {});
+        stdio.warn("SYNC done after " + size + " bytes. Logging commands from master.");
+        connection.send(Commands.of("REPLCONF", "ACK", "0")); // After an end mark, the stream waits for this.
+        connection.flush();
+        Format csv = new CsvFormat();
+        while (true) {
+            Reply command = connection.poll();
+            if (command == null) {
+                stdio.out().flush();
+                command = connection.read();
+            }
+            csv.print(command, stdio.out());
+        }
     }
 
     private long saveToFile(String name) {

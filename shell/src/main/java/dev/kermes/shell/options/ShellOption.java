@@ -35,6 +35,7 @@ public enum ShellOption implements Option {
     STAT("--stat", "Print a line of the server's figures at each interval."),
     RDB("--rdb <file>", "Save a snapshot of the server; - is standard output."),
     FUNCTIONS_RDB("--functions-rdb <file>", "As --rdb, with the functions and no keys."),
+    REPLICA("--replica", "Print the writes that the server sends to its replicas, as CSV."),
     LATENCY("--latency", "Measure the server's latency. See kermes-latency."),
     LATENCY_HISTORY("--latency-history", "As --latency, for each interval. Default: 15 seconds."),
     LATENCY_SPECTRUM("--latency-dist", "As --latency, drawn as a spectrum."),
