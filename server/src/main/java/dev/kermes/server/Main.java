@@ -30,9 +30,11 @@ import java.util.concurrent.locks.LockSupport;
 public final class Main {
     private static final String USAGE = """
             Usage: kermes-server [FILE] [--directive value ...] [-]
+                   kermes-server FILE --sentinel, or kermes-sentinel FILE
                    kermes-server --version | --help
 
             FILE is a redis.conf, and - reads more of one from standard input. Options override both.
+            For a sentinel it is a sentinel.conf, in which the sentinel also keeps its state.
 
               kermes-server --port 7000 --dir /var/lib/kermes
               kermes-server /etc/redis/redis.conf --appendfsync always

@@ -24,6 +24,7 @@ import dev.kermes.server.persistence.Migrator;
 import dev.kermes.server.persistence.Persistence;
 import dev.kermes.server.replication.Replication;
 import dev.kermes.server.scripting.Scripting;
+import dev.kermes.server.sentinel.SentinelMode;
 import dev.kermes.server.types.Limits;
 import java.io.Closeable;
 import java.io.IOException;
@@ -33,6 +34,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Wires the parts of one server together. It belongs to the thread that made it, unless a method says otherwise. */
 final class Server implements Closeable, Persistence.Loop {
@@ -44,6 +46,7 @@ final class Server implements Closeable, Persistence.Loop {
     private final Replication replication;
     private final EventLoop loop;
     private final LoopStats loopStats;
+    private final @Nullable SentinelMode sentinel;
     private final List<Upkeep> upkeep;
 
     Server(Config config, Host host, Memory memory) {
@@ -71,7 +74,6 @@ final class Server implements Closeable, Persistence.Loop {
         loop = EventLoop.create(config, connections, log);
         loop.register(commands.handlers);
         Waits waits = new Waits(commands, config, persistence);
-        assert commands.handlers.missing().isEmpty() : commands.handlers.missing();
         commands.info.add("Server", fields -> {
             fields.put("tcp_port", loop.port());
             fields.put("multiplexing_api", loop.transport());
@@ -89,9 +91,22 @@ final class Server implements Closeable, Persistence.Loop {
                 new JvmPauses(commands.latency)));
         upkeep.addAll(memoryControl.upkeep());
         upkeep.addAll(replication.upkeep());
+        sentinel = config.isSentinel() ? sentinel(commands, host) : null;
+        if (sentinel != null) {
+            upkeep.retainAll(List.of(dispatcher, connections, loopStats));
+            upkeep.add(sentinel);
+        }
+        assert commands.handlers.missing(commands.names::exists).isEmpty()
+                : commands.handlers.missing(commands.names::exists);
         if (host.ownsJvm()) {
             upkeep.add(new HeapTrimmer(connections::bufferedBytes));
         }
+    }
+
+    private SentinelMode sentinel(Commands commands, Host host) {
+        Runnable crash = host.ownsJvm() ? () -> Runtime.getRuntime().halt(99) : loop::stop;
+        var parts = new SentinelMode.Loop(loop.dialer(), loop, loop::port, loop::stop, crash);
+        return new SentinelMode(config, commands, parts, host.clock(), log);
     }
 
     void listen() throws IOException {
@@ -106,7 +121,9 @@ final class Server implements Closeable, Persistence.Loop {
             log.notice("These directives have no effect in Kermes: " + String.join(", ", config.givenInVain()));
         }
         log.notice("Server initialized");
-        if (!persistence.start(this)) {
+        if (sentinel != null) {
+            sentinel.start();
+        } else if (!persistence.start(this)) {
             return false;
         }
         loop.listenerKinds().forEach(kind -> log.notice("Ready to accept connections " + kind));
@@ -133,7 +150,9 @@ final class Server implements Closeable, Persistence.Loop {
     /** Asks for what SHUTDOWN does. Any thread may call this, and the server's own asks for the options. */
     void requestShutdown(Supplier<ShutdownOptions> options) {
         loop.execute(() -> {
-            if (!scripting.putsOffShutdown(options.get().forces(), () -> requestShutdown(options))) {
+            if (sentinel != null) {
+                sentinel.shutDown();
+            } else if (!scripting.putsOffShutdown(options.get().forces(), () -> requestShutdown(options))) {
                 persistence.shutDown(options.get());
             }
         });
@@ -158,7 +177,8 @@ final class Server implements Closeable, Persistence.Loop {
     @Override
     public void close() throws IOException {
         try (loop;
-                scripting) {
+                scripting;
+                sentinel) {
             migrator.close();
             persistence.close();
         }

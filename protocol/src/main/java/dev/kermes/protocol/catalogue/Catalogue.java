@@ -23,6 +23,7 @@ public final class Catalogue {
             "list",
             "pubsub",
             "scripting",
+            "sentinel",
             "server",
             "set",
             "sorted-set",

@@ -53,7 +53,7 @@ final class AclCommands {
         handlers.add("ACL LOAD", this::load);
         handlers.add("ACL SAVE", this::save);
         handlers.add("ACL LOG", this::log);
-        handlers.add("ACL CAT", AclCommands::cat);
+        handlers.add("ACL CAT", this::cat);
         handlers.add("ACL GENPASS", AclCommands::genpass);
         handlers.add(
                 "ACL LIST",
@@ -172,7 +172,7 @@ final class AclCommands {
         }
     }
 
-    private static void cat(Args args, Keyspace keys, RespWriter reply) {
+    private void cat(Args args, Keyspace keys, RespWriter reply) {
         if (!hasOption(args)) {
             list(CommandRules.CATEGORIES, reply);
             return;
@@ -181,7 +181,12 @@ final class AclCommands {
         if (!CommandRules.CATEGORIES.contains(category)) {
             throw new Refusal("ERR Unknown category '" + args.excerpt(2) + "'");
         }
-        list(CommandRules.inCategory(category).stream().map(CommandSpec::label).toList(), reply);
+        list(
+                CommandRules.inCategory(category).stream()
+                        .filter(names::exists)
+                        .map(CommandSpec::label)
+                        .toList(),
+                reply);
     }
 
     private static void genpass(Args args, Keyspace keys, RespWriter reply) {

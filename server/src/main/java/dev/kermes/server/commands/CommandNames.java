@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,24 @@ import org.jspecify.annotations.Nullable;
  * a new name, which may be a secret, reaches no AOF or log.
  */
 public final class CommandNames {
+    private static final Set<String> OF_A_SENTINEL = Set.of(
+            "ACL",
+            "AUTH",
+            "CLIENT",
+            "COMMAND",
+            "HELLO",
+            "INFO",
+            "PING",
+            "PSUBSCRIBE",
+            "PUBLISH",
+            "PUNSUBSCRIBE",
+            "ROLE",
+            "SENTINEL",
+            "SHUTDOWN",
+            "SUBSCRIBE",
+            "UNSUBSCRIBE");
+
+    private final boolean isSentinel;
     private final Catalogue catalogue = Catalogue.standard();
 
     /** By id: whether the real name no longer calls the command. Subcommands go with their parent. */
@@ -30,6 +49,8 @@ public final class CommandNames {
 
     /** Each line sees the names as the lines before have left them. */
     CommandNames(Config config) {
+        isSentinel = config.isSentinel();
+        catalogue.all().forEach(spec -> moved[spec.id()] = !exists(spec));
         for (Repeated.Line line : config.renameCommand.lines()) {
             String from = line.words().get(0).toLowerCase(Locale.ROOT);
             String to = line.words().get(1).toLowerCase(Locale.ROOT);
@@ -50,6 +71,14 @@ public final class CommandNames {
                 longestName = Math.max(longestName, to.length());
             }
         }
+    }
+
+    /** Whether the server has the command, under any name. A sentinel has its own, and few of the others. */
+    public boolean exists(CommandSpec spec) {
+        if (!isSentinel) {
+            return !spec.group().equals("sentinel");
+        }
+        return OF_A_SENTINEL.contains(spec.name().split(" ", 2)[0]);
     }
 
     /** The top-level command that a client's word calls. */

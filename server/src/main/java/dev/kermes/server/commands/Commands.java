@@ -1,5 +1,6 @@
 package dev.kermes.server.commands;
 
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Evictor;
@@ -30,6 +31,7 @@ public final class Commands {
     private final Monitors monitors;
     private final Transactions transactions;
     private final Tracking tracking;
+    private final PubSub pubSub = new PubSub();
 
     public Commands(Config config, Keyspace keys, Expirer expirer, Users users, InstantSource clock, Log log) {
         this.config = config;
@@ -47,7 +49,6 @@ public final class Commands {
         scriptCalls = new ScriptCalls(names, keys, runner, monitors);
         pause = new Pause(keys, scriptCalls);
         Watches watches = new Watches(keys);
-        PubSub pubSub = new PubSub();
         transactions = new Transactions(keys, runner, watches, monitors);
         keys.setObserver(new Reactions(config, keys, watches, blocking, pubSub, tracking));
 
@@ -67,7 +68,7 @@ public final class Commands {
         info.register(handlers);
         new InfoSections(config, keys, sessions, stats).addTo(info, watches, blocking, pubSub);
         Diagnosis.register(this, config, keys, meter);
-        new ConnectionCommands(keys, users, sessions).register(handlers);
+        new ConnectionCommands(config, keys, users, sessions).register(handlers);
         new ClientCommands(keys, users, sessions, blocking).register(handlers);
         new ConfigCommands(config, keys, stats, log).register(handlers);
         new CatalogueCommands(names).register(handlers);
@@ -78,6 +79,11 @@ public final class Commands {
             reply.bulk(now.getEpochSecond());
             reply.bulk(now.getNano() / 1000);
         });
+    }
+
+    /** Sends a message of the server's own to the subscribers. */
+    public void publish(Slice channel, Slice message) {
+        pubSub.publish(channel, message);
     }
 
     public Dispatcher dispatcher(Storage storage, Evictor evictor) {

@@ -3,16 +3,19 @@ package dev.kermes.server.commands;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Version;
 import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 
 /** The commands that greet, test and set up a connection. */
 final class ConnectionCommands {
+    private final Config config;
     private final Keyspace keys;
     private final Users users;
     private final Sessions sessions;
 
-    ConnectionCommands(Keyspace keys, Users users, Sessions sessions) {
+    ConnectionCommands(Config config, Keyspace keys, Users users, Sessions sessions) {
+        this.config = config;
         this.keys = keys;
         this.users = users;
         this.sessions = sessions;
@@ -101,8 +104,8 @@ final class ConnectionCommands {
         describeServer(session, version, reply);
     }
 
-    private static void describeServer(Session session, long version, RespWriter reply) {
-        reply.map(7);
+    private void describeServer(Session session, long version, RespWriter reply) {
+        reply.map(config.isSentinel() ? 6 : 7);
         reply.bulk("server");
         reply.bulk("redis"); // Clients take this for the name of the protocol's dialect. INFO names Kermes.
         reply.bulk("version");
@@ -112,9 +115,11 @@ final class ConnectionCommands {
         reply.bulk("id");
         reply.integer(session.id);
         reply.bulk("mode");
-        reply.bulk("standalone");
-        reply.bulk("role");
-        reply.bulk("master");
+        reply.bulk(config.mode());
+        if (!config.isSentinel()) {
+            reply.bulk("role");
+            reply.bulk("master");
+        }
         reply.bulk("modules");
         reply.array(0);
     }

@@ -8,7 +8,7 @@ final class Diagnosis {
     private Diagnosis() {}
 
     static void register(Commands commands, Config config, Keyspace keys, Meter meter) {
-        new ProcessInfo(keys).addTo(commands.info);
+        new ProcessInfo(keys, config.mode()).addTo(commands.info);
         meter.register(commands.handlers, commands.info);
         new LatencyCommands(config, commands.latency).register(commands.handlers);
         commands.handlers.add("LOLWUT", Lolwut::run);

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The code for each command of the catalogue. Families add theirs; the arity has been checked when one runs. */
@@ -47,9 +48,17 @@ public final class Handlers {
         sessionHandlers[vacantId(name)] = handler;
     }
 
-    /** The commands that can be sent and have no handler. */
-    public List<String> missing() {
+    /** For a command that means something else in a sentinel. */
+    public void replace(String name, SessionHandler handler) {
+        int id = Objects.requireNonNull(specs.get(name)).id();
+        handlers[id] = null;
+        sessionHandlers[id] = handler;
+    }
+
+    /** Those of the server's commands that can be sent and have no handler. */
+    public List<String> missing(Predicate<CommandSpec> exists) {
         return specs.values().stream()
+                .filter(exists)
                 .filter(spec -> (!spec.hasSubcommands() || spec.accepts(1)) && !has(spec))
                 .map(CommandSpec::name)
                 .toList();

@@ -48,6 +48,10 @@ public final class Info {
         sections.computeIfAbsent(title, absent -> new ArrayList<>()).add(source);
     }
 
+    public void keepOnly(Set<String> titles) {
+        sections.keySet().retainAll(titles);
+    }
+
     void register(Handlers handlers) {
         handlers.add("INFO", this::info);
     }

@@ -18,10 +18,12 @@ public final class ProcessInfo {
     private static final int USER_TIME = 11;
 
     private final Keyspace keys;
+    private final String mode;
     private final long startMs;
     private final String runId = newId();
 
-    ProcessInfo(Keyspace keys) {
+    ProcessInfo(Keyspace keys, String mode) {
+        this.mode = mode;
         this.keys = keys;
         startMs = keys.nowMs();
     }
@@ -42,7 +44,7 @@ public final class ProcessInfo {
         long uptimeSeconds = (keys.nowMs() - startMs) / 1000;
         fields.put("redis_version", Version.REDIS);
         fields.put("kermes_version", Version.KERMES);
-        fields.put("redis_mode", "standalone");
+        fields.put("redis_mode", mode);
         fields.put(
                 "os",
                 System.getProperty("os.name") + " " + System.getProperty("os.version") + " "

@@ -349,6 +349,13 @@ public final class Config extends DirectiveTable {
     public final Setting<Long> replTimeout =
             replica.add("repl-timeout", POSITIVE, "60", "Seconds of silence that end a link");
 
+    public final Repeated sentinel = section("Sentinel")
+            .addRepeated(
+                    "sentinel",
+                    1,
+                    Integer.MAX_VALUE,
+                    "A setting or the state of a [sentinel](sentinel.md). As an option, it makes the server one");
+
     private final Section diagnosis = section("Log and diagnosis");
     public final Setting<Path> logfile = diagnosis
             .add("logfile", PATH, "", "Where the log goes, if not to standard output")

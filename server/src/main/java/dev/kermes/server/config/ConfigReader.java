@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
 public final class ConfigReader {
     private static final String STANDARD_INPUT = "-";
     private static final String OPTION = "Bad option";
+    private static final String SENTINEL_PORT = "26379";
     private static final int MAX_INCLUDE_DEPTH = 16;
     private static final int MAX_FILES = 10_000;
 
@@ -47,6 +48,7 @@ public final class ConfigReader {
         for (int at = 0; at < options.size(); ) {
             at = reader.readOption(options, at);
         }
+        reader.checkMode();
         return reader.config;
     }
 
@@ -80,6 +82,22 @@ public final class ConfigReader {
                                 && !arguments.get(last - 1).matches("--\\S+")));
     }
 
+    private void checkMode() {
+        if (!config.isSentinel()) {
+            if (!config.sentinel.lines().isEmpty()) {
+                throw config.sentinel
+                        .lines()
+                        .get(0)
+                        .refusal(
+                                "sentinel directive while not in sentinel mode. Start kermes-sentinel, or add --sentinel");
+            }
+        } else if (config.file() == null) {
+            throw new BadSetting("Sentinel needs config file on disk to save state: give it as the first argument");
+        } else if (!config.port.isGiven()) {
+            config.port.set(SENTINEL_PORT);
+        }
+    }
+
     private void readMainFile(Path file) {
         if (Files.isRegularFile(file)) {
             config.setFile(file.toAbsolutePath());
@@ -108,9 +126,17 @@ public final class ConfigReader {
         }
         int at = start + 1;
         boolean isSave = option.equalsIgnoreCase("--save");
+        boolean isSentinel = words.get(0).equalsIgnoreCase(config.sentinel.name());
         // The first word after a name is its value even if it looks like an option, as a password might.
-        while (at < arguments.size() && (!arguments.get(at).startsWith("--") || (words.size() == 1 && !isSave))) {
+        while (at < arguments.size()
+                && (!arguments.get(at).startsWith("--") || (words.size() == 1 && !isSave && !isSentinel))) {
             words.add(Format.bytesOf(arguments.get(at++)));
+        }
+        if (isSentinel) {
+            config.makeSentinel();
+            if (words.size() == 1) {
+                return at;
+            }
         }
         if (isSave && words.size() == 1) {
             words.add("");

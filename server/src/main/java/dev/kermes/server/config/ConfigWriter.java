@@ -6,7 +6,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -55,7 +62,9 @@ public final class ConfigWriter {
             writer.moveToEnd(setting);
         }
         for (Directive directive : config.directives()) {
-            if (directive instanceof Repeated repeated) {
+            if (directive == config.sentinel) {
+                writer.updateSentinel(Objects.requireNonNullElse(config.sentinel.ownersLines(), List.of()));
+            } else if (directive instanceof Repeated repeated) {
                 writer.update(repeated);
             }
         }
@@ -104,6 +113,47 @@ public final class ConfigWriter {
         if (!wanted.equals(here)) {
             replace(repeated, wanted);
         }
+    }
+
+    /**
+     * A sentinel's lines each stay under their comment. An included file cannot be rewritten, so where it is out of date,
+     * the right line goes to the end, to have the last word.
+     */
+    private void updateSentinel(List<List<String>> wanted) {
+        Set<List<String>> missing = new LinkedHashSet<>(wanted);
+        List<List<String>> included = ConfigReader.read(file, text()).sentinel.lines().stream()
+                .filter(line -> !line.file().equals(file.toString()))
+                .map(Repeated.Line::words)
+                .toList();
+        Set<String> outdated = included.stream()
+                .filter(words -> !missing.contains(words))
+                .map(ConfigWriter::subject)
+                .collect(Collectors.toSet());
+        included.stream().filter(words -> !outdated.contains(subject(words))).forEach(missing::remove);
+        Map<Integer, String> vacant = new LinkedHashMap<>();
+        for (int i = 0; i < lines.size(); i++) {
+            if (isOf(config.sentinel, lines.get(i))) {
+                List<String> words =
+                        ConfigReader.wordsOf(lines.get(i)).stream().skip(1).toList();
+                boolean moves = outdated.contains(subject(words));
+                if (moves || !missing.remove(words)) {
+                    vacant.put(i, moves ? "" : subject(words));
+                }
+            }
+        }
+        vacant.forEach((index, subject) -> {
+            Optional<List<String>> heir = missing.stream()
+                    .filter(words -> subject(words).equals(subject))
+                    .findFirst();
+            heir.ifPresent(missing::remove);
+            lines.set(index, heir.map(words -> line(config.sentinel, words)).orElse(""));
+        });
+        append(config.sentinel, List.copyOf(missing));
+    }
+
+    /** What a sentinel's line is about: its first word, and the group if it has one. */
+    private static String subject(List<String> words) {
+        return words.get(0).toLowerCase(Locale.ROOT) + (words.size() > 2 ? " " + words.get(1) : "");
     }
 
     private List<List<String>> linesOf(Setting<?> setting) {

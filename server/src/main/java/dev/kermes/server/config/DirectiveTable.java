@@ -14,6 +14,17 @@ public abstract sealed class DirectiveTable permits Config {
     private final Map<String, Directive> byName = new LinkedHashMap<>();
     private @Nullable Path file;
     private String pipedText = "";
+    private boolean isSentinel;
+
+    /** Whether it was started with {@code --sentinel}. */
+    public boolean isSentinel() {
+        return isSentinel;
+    }
+
+    /** As INFO and HELLO call it. */
+    public String mode() {
+        return isSentinel ? "sentinel" : "standalone";
+    }
 
     /** The config file that the server was started with, as an absolute path. */
     public @Nullable Path file() {
@@ -65,6 +76,10 @@ public abstract sealed class DirectiveTable permits Config {
 
     void setFile(Path file) {
         this.file = file;
+    }
+
+    void makeSentinel() {
+        isSentinel = true;
     }
 
     void addPipedText(String text) {

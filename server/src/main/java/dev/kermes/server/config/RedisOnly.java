@@ -13,7 +13,6 @@ import static dev.kermes.server.config.Format.integer;
 import static dev.kermes.server.config.Format.oneOf;
 import static dev.kermes.server.config.Setting.Trait.AT_START;
 import static dev.kermes.server.config.Setting.Trait.HIDDEN;
-import static dev.kermes.server.config.Setting.Trait.SECRET;
 
 /** The rest of the table: Redis's directives for what Kermes lacks. One that gains an effect moves to {@link Config}. */
 final class RedisOnly {
@@ -46,12 +45,6 @@ final class RedisOnly {
                         "",
                         "A module to load. Modules are written for Redis's insides")
                 .with(AT_START, HIDDEN);
-        section.add(
-                        "sentinel",
-                        Format.WORDS.only("", "Kermes cannot run as a Sentinel"),
-                        "",
-                        "Watch other servers. Kermes is no Sentinel")
-                .with(AT_START, HIDDEN, SECRET);
         section.add(
                         "socket-mark-id",
                         LARGE_COUNT.only(

@@ -15,6 +15,11 @@ public final class Repeated implements Directive {
      * @param place the file and line, and the directive
      */
     public record Line(List<String> words, String place) {
+        /** The file that it stands in. Empty for an option. */
+        public String file() {
+            return place.substring(0, Math.max(0, place.lastIndexOf(", line ")));
+        }
+
         /** The error that stops the start over this line. */
         public BadSetting refusal(String reason) {
             return new BadSetting(place + ": " + reason);
@@ -58,6 +63,12 @@ public final class Repeated implements Directive {
     public void rewriteWith(Supplier<List<List<String>>> source) {
         owner = source;
         atStart = lines.isEmpty() ? List.of() : source.get();
+    }
+
+    /** The lines that its owner would have now. Null if it has none. */
+    @Nullable
+    List<List<String>> ownersLines() {
+        return owner == null ? null : owner.get();
     }
 
     void add(Line line) {

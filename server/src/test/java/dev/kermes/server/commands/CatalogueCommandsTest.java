@@ -34,6 +34,10 @@ class CatalogueCommandsTest {
             "COMMAND GETKEYS",
             "COMMAND GETKEYSANDFLAGS");
 
+    private static final List<CommandSpec> OF_A_SERVER = Catalogue.standard().all().stream()
+            .filter(spec -> !spec.group().equals("sentinel"))
+            .toList();
+
     @AutoClose
     private final TestServer server = new TestServer();
 
@@ -43,7 +47,7 @@ class CatalogueCommandsTest {
         List<String> unknown = new ArrayList<>();
         try (ServerProcess redis = ServerProcess.redis(folder);
                 Client theirs = redis.connect()) {
-            for (CommandSpec spec : Catalogue.standard().all()) {
+            for (CommandSpec spec : OF_A_SERVER) {
                 Value expected =
                         theirs.call("COMMAND", "INFO", spec.label()).items().get(0);
                 Value actual = server.client()
@@ -88,7 +92,7 @@ class CatalogueCommandsTest {
 
     @Test
     void redisCliShowsTheSyntaxOfEveryCommand() {
-        List<CommandSpec> commands = Catalogue.standard().all().stream()
+        List<CommandSpec> commands = OF_A_SERVER.stream()
                 .filter(spec -> !spec.hasSubcommands())
                 .filter(spec -> !spec.name().equals("BITFIELD")) // Its long choice is spelled out twice.
                 .toList();

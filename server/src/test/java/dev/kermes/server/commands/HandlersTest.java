@@ -15,9 +15,11 @@ class HandlersTest {
 
     @Test
     void aHandlerNeedsACommandOfItsOwn() {
-        assertThat(handlers.missing()).contains("GET", "CONFIG GET", "COMMAND").doesNotContain("CONFIG");
+        assertThat(handlers.missing(spec -> true))
+                .contains("GET", "CONFIG GET", "COMMAND")
+                .doesNotContain("CONFIG");
         handlers.add("GET", HANDLER);
-        assertThat(handlers.missing()).doesNotContain("GET");
+        assertThat(handlers.missing(spec -> true)).doesNotContain("GET");
         assertThatThrownBy(() -> handlers.add("GET", HANDLER)).isInstanceOf(IllegalArgumentException.class);
         assertThatThrownBy(() -> handlers.add("NONESUCH", HANDLER)).isInstanceOf(IllegalArgumentException.class);
     }

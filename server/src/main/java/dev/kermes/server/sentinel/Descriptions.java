@@ -1,0 +1,143 @@
+package dev.kermes.server.sentinel;
+
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Info;
+import dev.kermes.server.sentinel.Node.Move;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** What SENTINEL MASTER, REPLICAS and SENTINELS, and INFO, say of the state. */
+final class Descriptions {
+    private Descriptions() {}
+
+    static void list(List<? extends Instance> instances, RespWriter reply) {
+        reply.array(instances.size());
+        instances.forEach(instance -> describe(instance, reply));
+    }
+
+    static void describe(Instance instance, RespWriter reply) {
+        Map<String, Object> fields = common(instance);
+        if (instance instanceof Node node) {
+            fields.put("info-refresh", infoAgeMs(node));
+            fields.put("role-reported", node.claimsPrimary ? "master" : "slave");
+            fields.put("role-reported-time", node.clock.since(node.roleMs));
+            if (node.equals(node.group.primary)) {
+                addGroup(node.group, fields);
+            } else {
+                addReplica(node, fields);
+            }
+        } else if (instance instanceof Peer peer) {
+            fields.put("last-hello-message", peer.clock.since(peer.heardMs));
+            fields.put("voted-leader", peer.vote.equals(Vote.NONE) ? "?" : peer.vote.leader());
+            fields.put("voted-leader-epoch", peer.vote.epoch());
+        }
+        map(fields, reply);
+    }
+
+    static void map(Map<String, ?> fields, RespWriter reply) {
+        reply.map(fields.size());
+        fields.forEach((name, value) -> {
+            reply.bulk(name);
+            reply.bulk(value.toString());
+        });
+    }
+
+    static long infoAgeMs(Node node) {
+        return node.infoMs == Clock.NEVER ? 0 : node.clock.since(node.infoMs);
+    }
+
+    static void addTo(Info.Fields fields, Sentinel sentinel, Scripts scripts) {
+        fields.put("sentinel_masters", sentinel.groups.size());
+        fields.put("sentinel_tilt", sentinel.clock.isTilted());
+        fields.put("sentinel_tilt_since_seconds", sentinel.clock.tiltSeconds());
+        fields.put("sentinel_running_scripts", scripts.runningCount());
+        fields.put("sentinel_scripts_queue_length", scripts.count());
+        fields.put("sentinel_simulate_failure_flags", sentinel.crashes);
+        int number = 0;
+        for (Group group : sentinel.groups.values()) {
+            Node primary = group.primary;
+            String status = group.isAgreedDown() ? "odown" : primary.isDown ? "sdown" : "ok";
+            fields.put(
+                    "master" + number++,
+                    "name=" + group.name + ",status=" + status + ",address=" + sentinel.names.host(primary.address)
+                            + ":"
+                            + primary.address.port() + ",slaves=" + group.replicas.size() + ",sentinels="
+                            + (group.peers.size() + 1));
+        }
+    }
+
+    private static Map<String, Object> common(Instance instance) {
+        Group group = instance.group;
+        Clock clock = instance.clock;
+        Contact contact = instance.contact;
+        boolean isPrimary = instance.equals(group.primary);
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("name", instance.name());
+        fields.put("ip", group.sentinel.names.host(instance.address));
+        fields.put("port", instance.address.port());
+        fields.put("runid", instance.runId);
+        fields.put("flags", flags(instance, isPrimary));
+        fields.put("link-pending-commands", contact.line.pendingCount());
+        fields.put("link-refcount", contact.users());
+        if (isPrimary && group.failover != null) {
+            fields.put("failover-state", group.failover.state().name().toLowerCase(Locale.ROOT));
+        }
+        fields.put("last-ping-sent", contact.silenceMs());
+        fields.put("last-ok-ping-reply", clock.since(contact.wellMs));
+        fields.put("last-ping-reply", clock.since(contact.answeredMs));
+        if (instance.isDown) {
+            fields.put("s-down-time", clock.since(instance.downMs));
+        }
+        if (isPrimary && group.isAgreedDown()) {
+            fields.put("o-down-time", clock.since(group.agreedDownMs));
+        }
+        fields.put("down-after-milliseconds", group.downAfterMs);
+        return fields;
+    }
+
+    private static String flags(Instance instance, boolean isPrimary) {
+        Failover failover = instance.group.failover;
+        Map<String, Boolean> flags = new LinkedHashMap<>();
+        flags.put("s_down", instance.isDown);
+        flags.put("o_down", isPrimary && instance.group.isAgreedDown());
+        flags.put(instance.kind(), true);
+        flags.put("disconnected", !instance.isConnected());
+        flags.put("master_down", instance instanceof Peer peer && peer.saysPrimaryIsDown());
+        flags.put("failover_in_progress", isPrimary && failover != null);
+        flags.put("promoted", failover != null && failover.hasChosen(instance));
+        if (instance instanceof Node node) {
+            flags.put("reconf_" + node.move.name().toLowerCase(Locale.ROOT), node.move != Move.NONE);
+            flags.put("force_failover", isPrimary && failover != null && failover.isForced);
+            flags.put("script_kill_sent", node.scriptKillSent);
+            flags.put("master_reboot", node.isRebooting());
+        }
+        flags.values().removeIf(holds -> !holds);
+        return String.join(",", flags.keySet());
+    }
+
+    private static void addGroup(Group group, Map<String, Object> fields) {
+        fields.put("config-epoch", group.configEpoch);
+        fields.put("num-slaves", group.replicas.size());
+        fields.put("num-other-sentinels", group.peers.size());
+        fields.put("quorum", group.quorum);
+        fields.put("failover-timeout", group.failoverTimeoutMs);
+        fields.put("parallel-syncs", group.parallelSyncs);
+        for (GroupOption script : List.of(GroupOption.NOTIFICATION_SCRIPT, GroupOption.CLIENT_RECONFIG_SCRIPT)) {
+            script.lines(group).forEach(path -> fields.put(script.label(), path.get(0)));
+        }
+    }
+
+    private static void addReplica(Node replica, Map<String, Object> fields) {
+        Report report = replica.asReplica;
+        Address source = report.source();
+        fields.put("master-link-down-time", replica.claimsPrimary ? 0 : report.linkDownMs());
+        fields.put("master-link-status", report.isLinkUp() ? "ok" : "err");
+        fields.put("master-host", source == null ? "?" : source.host());
+        fields.put("master-port", source == null ? 0 : source.port());
+        fields.put("slave-priority", report.priority());
+        fields.put("slave-repl-offset", report.offset());
+        fields.put("replica-announced", report.isAnnounced() ? 1 : 0);
+    }
+}

@@ -1,0 +1,202 @@
+package dev.kermes.server.sentinel;
+
+import dev.kermes.server.log.Log.Level;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A primary under its name, with its replicas, its other sentinels and its settings. */
+final class Group {
+    /** These bound what INFO and hello messages can make a sentinel connect to. */
+    static final int MAX_REPLICAS = 256;
+
+    static final int MAX_PEERS = 128;
+
+    static final String NAME_RULE = "A master's name has 1 to 512 bytes, and no space, comma or control character.";
+
+    /** A name goes into hellos and events, whose fields are parted by commas and spaces. */
+    private static final Pattern NAME = Pattern.compile("[^\\x00-\\x20,\\x7f]{1,512}");
+
+    final Sentinel sentinel;
+    final String name;
+    final Election election;
+    final List<Node> replicas = new ArrayList<>();
+    final List<Peer> peers = new ArrayList<>();
+    Node primary;
+
+    /** The epoch of the failover that chose the primary. Of two opinions, the one with the higher wins. */
+    long configEpoch;
+
+    /** When it went objectively down: enough sentinels agreed. */
+    long agreedDownMs = Clock.NEVER;
+
+    @Nullable
+    Failover failover;
+
+    int quorum;
+    long downAfterMs;
+    long failoverTimeoutMs;
+    long rebootDownAfterMs;
+    int parallelSyncs = 1;
+    String notificationScript = "";
+    String reconfigScript = "";
+    Login login = Login.NONE;
+
+    /** The names that the servers know commands by. */
+    final Map<String, String> renamed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    Group(Sentinel sentinel, String name, Address address, int quorum) {
+        this.sentinel = sentinel;
+        this.name = name;
+        this.quorum = quorum;
+        downAfterMs = sentinel.clock.ms(Period.DEFAULT_DOWN_AFTER);
+        failoverTimeoutMs = sentinel.clock.ms(Period.DEFAULT_FAILOVER_TIMEOUT);
+        primary = new Node(this, address, true);
+        election = new Election(this);
+    }
+
+    static boolean isName(String text) {
+        return NAME.matcher(text).matches();
+    }
+
+    void announceMonitoring() {
+        primary.event(Level.WARNING, "+monitor", "quorum " + quorum);
+    }
+
+    void tick() {
+        if (!sentinel.clock.isTilted()) {
+            forEach(Instance::judge);
+            judgeTogether();
+            if (failover != null) {
+                failover.advance();
+            } else if (isAgreedDown()) {
+                election.standIfDue();
+            }
+        }
+        forEach(Instance::watch);
+    }
+
+    void forEach(Consumer<Instance> action) {
+        action.accept(primary);
+        replicas.forEach(action);
+        peers.forEach(action);
+    }
+
+    boolean isAgreedDown() {
+        return agreedDownMs != Clock.NEVER;
+    }
+
+    /** The primary as others are told it: a promoted replica counts before the failover has ended. */
+    Node announced() {
+        Node promoted = failover == null ? null : failover.promoted();
+        return promoted == null ? primary : promoted;
+    }
+
+    /** All the servers but that one. */
+    List<Address> serversBeside(Address address) {
+        return Stream.concat(replicas.stream(), Stream.of(primary))
+                .map(node -> node.address)
+                .filter(other -> !sentinel.names.same(other, address))
+                .toList();
+    }
+
+    /** Null if the server is known already, or there are too many. */
+    @Nullable
+    Node addReplica(Address address) {
+        if (replicas.size() >= MAX_REPLICAS || serversBeside(address).size() <= replicas.size()) {
+            return null;
+        }
+        Node replica = new Node(this, address, false);
+        replicas.add(replica);
+        return replica;
+    }
+
+    Peer addPeer(String id, Address address) {
+        Contact contact = sentinel.peersWith(id)
+                .filter(peer -> peer.address.equals(address))
+                .map(peer -> peer.contact)
+                .findAny()
+                .orElseGet(() -> new Contact(sentinel));
+        Peer peer = new Peer(this, id, address, contact);
+        peers.add(peer);
+        return peer;
+    }
+
+    void remove(Peer peer) {
+        peers.remove(peer);
+        peer.close();
+    }
+
+    /** Takes another server for the primary, and the old one for a replica. Clients hear of it once it is saved. */
+    void switchTo(Address address) {
+        Address old = primary.address;
+        List<Address> others = serversBeside(address);
+        startOver(address);
+        others.forEach(this::addReplica);
+        sentinel.save();
+        Names names = sentinel.names;
+        event(Level.WARNING, "+switch-master", name + " " + names.hostAndPort(old) + " " + names.hostAndPort(address));
+        replicas.forEach(replica -> replica.event(Level.NOTICE, "+slave"));
+    }
+
+    /** Forgets all that was discovered. Votes and epochs stay. */
+    void reset() {
+        startOver(announced().address);
+        List.copyOf(peers).forEach(this::remove);
+        primary.event(Level.WARNING, "+reset-master");
+    }
+
+    void event(Level level, String type, String message) {
+        sentinel.world.publish(level, type, message);
+        if (level == Level.WARNING && !notificationScript.isEmpty()) {
+            sentinel.world.runScript(List.of(notificationScript, type, message));
+        }
+    }
+
+    /** {@code role} is this sentinel's part in the failover. */
+    void runReconfigScript(String role, Address from, Address to) {
+        if (!reconfigScript.isEmpty()) {
+            Names names = sentinel.names;
+            sentinel.world.runScript(List.of(
+                    reconfigScript,
+                    name,
+                    role,
+                    "start",
+                    names.host(from),
+                    "" + from.port(),
+                    names.host(to),
+                    "" + to.port()));
+        }
+    }
+
+    private void startOver(Address address) {
+        primary.close();
+        replicas.forEach(Node::close);
+        replicas.clear();
+        primary = new Node(this, address, true);
+        failover = null;
+        agreedDownMs = Clock.NEVER;
+        election.stopWaiting();
+        peers.forEach(Peer::forgetOpinion);
+    }
+
+    private void judgeTogether() {
+        peers.forEach(primary.isDown ? Peer::askIfDue : Peer::forgetOpinion);
+        long agreeing = primary.isDown
+                ? 1 + peers.stream().filter(Peer::saysPrimaryIsDown).count()
+                : 0;
+        if (agreeing >= quorum && !isAgreedDown()) {
+            agreedDownMs = sentinel.clock.nowMs();
+            primary.event(Level.WARNING, "+odown", "#quorum " + agreeing + "/" + quorum);
+            election.drawLots();
+        } else if (agreeing < quorum && isAgreedDown()) {
+            agreedDownMs = Clock.NEVER;
+            primary.event(Level.WARNING, "-odown");
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package dev.kermes.server.sentinel;
+
+import java.util.List;
+
+/** Another sentinel of a group, and what it last said of the primary. */
+final class Peer extends Instance {
+    long heardMs;
+
+    /** Whom it voted for, and in which epoch. */
+    Vote vote = Vote.NONE;
+
+    private boolean saidDown;
+    private long askedMs = Clock.NEVER;
+    private long repliedMs = Clock.NEVER;
+
+    Peer(Group group, String id, Address address, Contact contact) {
+        super(group, address, contact);
+        runId = id;
+        heardMs = clock.nowMs();
+    }
+
+    @Override
+    String kind() {
+        return "sentinel";
+    }
+
+    @Override
+    String name() {
+        return runId;
+    }
+
+    @Override
+    Login login() {
+        return sentinel.peerLogin();
+    }
+
+    boolean saysPrimaryIsDown() {
+        return saidDown && clock.since(repliedMs) <= 5 * clock.ms(Period.ASK_PERIOD);
+    }
+
+    /** What it said was about another primary, or an earlier outage. */
+    void forgetOpinion() {
+        saidDown = false;
+        askedMs = Clock.NEVER;
+    }
+
+    void askIfDue() {
+        // Sentinels notice an outage at nearly the same time, so at its start a "no" is soon outdated.
+        boolean isEarly = !saidDown && !clock.hasPassed(Period.ASK_PERIOD, group.primary.downMs);
+        if (isEarly || clock.hasPassed(Period.ASK_PERIOD, askedMs)) {
+            ask();
+        }
+    }
+
+    /** Asks whether the primary is down, and during an election for its vote. */
+    void ask() {
+        if (!contact.line.hasRoom()) {
+            return;
+        }
+        Node subject = group.primary;
+        Failover failover = group.failover;
+        boolean campaigns = failover != null && !failover.isForced;
+        askedMs = clock.nowMs();
+        List<String> question = List.of(
+                "SENTINEL",
+                "is-master-down-by-addr",
+                sentinel.names.host(subject.address),
+                "" + subject.address.port(),
+                "" + (failover == null ? sentinel.epoch : failover.epoch),
+                campaigns ? sentinel.id : Vote.NOBODY);
+        contact.line.send(question, reply -> {
+            if (reply.isError()) {
+                complainOf("SENTINEL", reply);
+            } else if (subject.equals(group.primary) && reply.items().size() == 3) {
+                repliedMs = clock.nowMs();
+                saidDown = reply.item(0).integer() == 1;
+                if (Hello.isId(reply.item(1).string()) && reply.item(2).integer() > 0) {
+                    vote = new Vote(reply.item(1).string(), reply.item(2).integer());
+                }
+            }
+        });
+    }
+}
