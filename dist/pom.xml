@@ -143,27 +143,6 @@
       <build>
         <plugins>
           <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <version>3.5.0</version>
-            <executions>
-              <execution>
-                <phase>prepare-package</phase>
-                <goals>
-                  <goal>java</goal>
-                </goals>
-                <configuration>
-                  <mainClass>dev.kermes.dist.Extras</mainClass>
-                  <arguments>
-                    <argument>${project.basedir}/../man</argument>
-                    <argument>${project.build.directory}/kermes</argument>
-                    <argument>${project.build.directory}/deb</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <configuration>
               <tarLongFileMode>gnu</tarLongFileMode>
@@ -194,6 +173,28 @@
                   <finalName>deb-extras</finalName>
                   <outputDirectory>${project.build.directory}/archive-tmp</outputDirectory>
                   <descriptors>src/assembly/deb-extras.xml</descriptors>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- After the assembly plugin, which lays out the programs in the same phase. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>java</goal>
+                </goals>
+                <configuration>
+                  <mainClass>dev.kermes.dist.Extras</mainClass>
+                  <arguments>
+                    <argument>${project.basedir}/../man</argument>
+                    <argument>${project.build.directory}/kermes</argument>
+                    <argument>${project.build.directory}/deb</argument>
+                  </arguments>
                 </configuration>
               </execution>
             </executions>
