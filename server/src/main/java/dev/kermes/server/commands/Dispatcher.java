@@ -57,15 +57,15 @@ public final class Dispatcher implements Upkeep {
      * offered again on a later turn.
      */
     public boolean execute(Session session, Request request, @Nullable CommandSpec spec) {
-        if (spec != null && !gate.makeRoom(session, request, spec)) {
-            return false;
-        }
         if (spec == null || names.isMoved(spec)) {
             Command real = names.resolve(request);
             spec = real == null ? null : real.spec();
             request = real == null ? request : real.request();
         }
         session.lastCommand = spec;
+        if (spec != null && !gate.makeRoom(session, request, spec) && waitsForRoom(session, spec, request)) {
+            return false;
+        }
         String error = spec == null ? gate.unknown(session, request) : gate.check(session, request, spec);
         if (spec != null && error == null && mustWait(session, spec, request)) {
             return false;
@@ -169,6 +169,11 @@ public final class Dispatcher implements Upkeep {
         if (session.repliesToDrop > 0) {
             session.repliesToDrop--;
         }
+    }
+
+    /** Nothing is evicted during a pause, and what the pause lets through needs no room. */
+    private boolean waitsForRoom(Session session, CommandSpec spec, Request request) {
+        return spec.accepts(request.count()) && (pause.holds(session, spec, request) || !pause.isOn());
     }
 
     private boolean mustWait(Session session, CommandSpec spec, Request request) {

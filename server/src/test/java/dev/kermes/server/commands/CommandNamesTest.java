@@ -3,6 +3,7 @@ package dev.kermes.server.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.kermes.server.Bulk;
 import dev.kermes.server.TestServer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,6 +39,15 @@ class CommandNamesTest {
             assertThat(server.client().call("COMMAND", "LIST").texts())
                     .contains("set")
                     .doesNotContain("flushall", "config|get", "cfg");
+        }
+    }
+
+    @Test
+    void aRenamedWriteMakesRoomInACache() {
+        try (TestServer cache = new TestServer("--rename-command", "SET", "put")) {
+            cache.check("CONFIG SET maxmemory 100kb maxmemory-policy allkeys-lru");
+            assertThat(Bulk.run(cache.client(), "put k# " + "v".repeat(1000), 0, 1000))
+                    .containsOnlyKeys("+OK");
         }
     }
 

@@ -2,6 +2,7 @@ package dev.kermes.server.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kermes.server.Bulk;
 import dev.kermes.server.TestServer;
 import dev.kermes.testkit.Client;
 import org.junit.jupiter.api.AutoClose;
@@ -26,6 +27,21 @@ class PauseTest {
         server.check("GET k -> nil");
         server.advanceMs(1);
         assertThat(writer.read() + " " + writer.read() + " " + publisher.read()).isEqualTo("+OK \"v\" :0");
+    }
+
+    @Test
+    void aFullCacheHoldsOnlyItsWriters() {
+        server.check("CONFIG SET maxmemory 100kb maxmemory-policy allkeys-lru");
+        String large = "v".repeat(5000);
+        Bulk.run(server.client(), "SET k# " + large, 0, 100);
+        server.check("CLIENT PAUSE 5000 WRITE");
+        Client writer = server.connect().send("SET", "k", large + large).flush();
+        server.awaitInfo("blocked_clients", 1);
+        server.check("MULTI\nEXISTS " + large + large + "\nEXEC -> [:0]");
+        assertThat(server.client().call("EVAL_RO", "return 1", 0, large + large))
+                .hasToString(":1");
+        server.check("CLIENT UNPAUSE");
+        assertThat(writer.read()).hasToString("+OK");
     }
 
     @Test
