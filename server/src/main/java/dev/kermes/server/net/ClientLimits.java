@@ -128,7 +128,9 @@ final class ClientLimits {
     void check(Connection connection, long nowMs) {
         OutputLimits.Limit limit = outputLimit(connection);
         if (limit.softBytes() == 0 || connection.unsentBytes() <= limit.softBytes()) {
-            connection.overSoftLimitSinceMs = nowMs;
+            connection.overSoftLimitSinceMs = Long.MAX_VALUE;
+        } else {
+            connection.overSoftLimitSinceMs = Math.min(connection.overSoftLimitSinceMs, nowMs);
         }
         long idleMs = nowMs - connection.session.lastActiveMs();
         boolean waits = connection.session.isBlocked() || connection.session.isListening();

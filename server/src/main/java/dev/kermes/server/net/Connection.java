@@ -46,7 +46,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     boolean awake;
     long accountedBytes;
     long sparedBytes;
-    long overSoftLimitSinceMs;
+    long overSoftLimitSinceMs = Long.MAX_VALUE;
     long lastSentMs;
 
     private final Channel channel;

@@ -147,7 +147,6 @@ public final class Connections implements Upkeep {
     void accept(Channel channel, Peer peer) {
         Connection connection = new Connection(channel, peer, this);
         connection.lastSentMs = clock.millis();
-        connection.overSoftLimitSinceMs = connection.lastSentMs;
         all.add(connection);
         channel.pipeline().addLast(connection);
         stats.connectionsReceived++;

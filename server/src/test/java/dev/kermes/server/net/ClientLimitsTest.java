@@ -25,6 +25,21 @@ class ClientLimitsTest {
     }
 
     @Test
+    void theSoftLimitCountsOnlyTheTimeSpentAboveIt() {
+        try (TestServer server = new TestServer("--client-output-buffer-limit", "pubsub", "0", "1kb", "3")) {
+            server.connect().call("SUBSCRIBE", "news");
+            server.check("DEBUG PAUSE-CRON 1");
+            server.advanceMs(4000);
+            server.client().call("PUBLISH", "news", "m".repeat(20 << 20));
+            server.check("DEBUG PAUSE-CRON 0");
+            // The limits are looked at on every second tick.
+            server.check("DEBUG SLEEP 0.11\nDEBUG SLEEP 0.11\nDEBUG SLEEP 0.11\nPUBLISH news m -> :1");
+            server.advanceMs(3001);
+            server.awaitInfo("client_output_buffer_limit_disconnections", 1);
+        }
+    }
+
+    @Test
     void aReplyJustPastTheHardLimitIsNotSent() {
         server.client().call("SET", "k", "x".repeat(100_000));
         server.client().call("CONFIG", "SET", "client-output-buffer-limit", "normal 100000 0 0");
