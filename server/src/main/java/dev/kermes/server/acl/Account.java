@@ -74,6 +74,13 @@ final class Account implements User {
     }
 
     @Override
+    public boolean mayRead(Slice key) {
+        return !restricted
+                || rights.selectors().stream()
+                        .anyMatch(selector -> selector.keys().allow(key, Patterns.READ));
+    }
+
+    @Override
     public @Nullable String refusal(Session session, CommandSpec spec, Request request, Context context) {
         Denial denial = rights.check(spec, request);
         if (denial == null) {

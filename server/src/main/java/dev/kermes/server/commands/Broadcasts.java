@@ -21,6 +21,13 @@ final class Broadcasts {
     /** By prefix, the keys with who changed them. */
     private final Map<Slice, Map<Slice, Long>> changes = new LinkedHashMap<>();
 
+    private long bytes;
+
+    /** About what the gathered keys take on the heap. */
+    long bytes() {
+        return bytes;
+    }
+
     int prefixCount() {
         return listeners.keys().size();
     }
@@ -47,8 +54,9 @@ final class Broadcasts {
         for (int length : lengths.headMap(key.length(), true).keySet()) {
             if (!listeners.get(key.part(0, length)).isEmpty()) {
                 Slice kept = key.copy();
-                changes.computeIfAbsent(kept.part(0, length), prefix -> new LinkedHashMap<>())
-                        .merge(kept, client, (earlier, later) -> earlier.equals(later) ? later : NOBODY);
+                Map<Slice, Long> keys = changes.computeIfAbsent(kept.part(0, length), prefix -> new LinkedHashMap<>());
+                bytes += keys.containsKey(kept) ? 0 : (long) Registry.ENTRY_BYTES + kept.length();
+                keys.merge(kept, client, (earlier, later) -> earlier.equals(later) ? later : NOBODY);
             }
         }
     }
@@ -61,9 +69,15 @@ final class Broadcasts {
                         keys.entrySet().stream()
                                 .filter(key -> !tracker.skipsOwnChanges || key.getValue() != tracker.session.id)
                                 .map(Map.Entry::getKey)
+                                .filter(tracker.session.user::mayRead)
                                 .toList());
             }
         });
+        clear();
+    }
+
+    void clear() {
         changes.clear();
+        bytes = 0;
     }
 }

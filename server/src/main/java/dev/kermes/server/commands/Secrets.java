@@ -6,6 +6,7 @@ import dev.kermes.protocol.resp.Request;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /** Keeps passwords out of MONITOR and SLOWLOG, also when the command that holds them is malformed. */
 final class Secrets {
@@ -28,6 +29,10 @@ final class Secrets {
                 hideAfter("AUTH2", 2, request, hidden);
             }
             case "CONFIG SET" -> SECRET_DIRECTIVES.forEach(name -> hideAfter(name, 1, request, hidden));
+            // These quote another command.
+            case "ACL DRYRUN", "COMMAND GETKEYS", "COMMAND GETKEYSANDFLAGS" ->
+                Stream.concat(Stream.of("AUTH", "AUTH2", "SETUSER"), SECRET_DIRECTIVES.stream())
+                        .forEach(keyword -> hideAfter(keyword, count, request, hidden));
             default -> {}
         }
         return position -> hidden.get(position) ? Slice.of("(redacted)") : request.argument(position);

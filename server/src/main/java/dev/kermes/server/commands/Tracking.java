@@ -15,6 +15,9 @@ final class Tracking {
     /** The most that one call forgets, so that lowering the limit stalls nobody. */
     private static final int STEP = 1000;
 
+    /** A script can change any number of keys before a message leaves. Beyond this, clients forget them all. */
+    private static final long MOST_GATHERED_BYTES = 64 << 20;
+
     private final Config config;
     private final Sessions sessions;
     private final Set<Tracker> trackers = new LinkedHashSet<>();
@@ -78,6 +81,10 @@ final class Tracking {
         long client = byServer ? Broadcasts.NOBODY : changer;
         broadcasts.onChange(key, client);
         invalidate(key, client);
+        if (broadcasts.bytes() > Math.min(MOST_GATHERED_BYTES, budgetBytes)) {
+            broadcasts.clear();
+            onAllKeys();
+        }
     }
 
     void onAllKeys() {

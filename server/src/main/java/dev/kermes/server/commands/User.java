@@ -1,5 +1,6 @@
 package dev.kermes.server.commands;
 
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.resp.Request;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,11 @@ public interface User {
 
     /** Whether it may run the request even if that goes on to read keys that it does not name. */
     default boolean mayRunOnAnyKey(CommandSpec spec, Request request) {
+        return true;
+    }
+
+    /** Whether any command could let it read the key. */
+    default boolean mayRead(Slice key) {
         return true;
     }
 

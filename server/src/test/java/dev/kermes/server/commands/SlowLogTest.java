@@ -65,6 +65,8 @@ class SlowLogTest {
             HELLO 2 SETNAME auth AUTH user secret | HELLO 2 SETNAME auth # # #
             CONFIG SET masterauth secret timeout 0 | CONFIG SET masterauth # timeout 0
             CONFIG SET timeout RequirePass secret | CONFIG SET timeout RequirePass #
+            ACL DRYRUN default AUTH secret        | ACL DRYRUN default AUTH #
+            COMMAND GETKEYS ACL SETUSER u >secret | COMMAND GETKEYS ACL SETUSER # #
             SET auth plain                        | SET auth plain
             """)
     void hidesPasswords(String command, String shown) {

@@ -32,6 +32,21 @@ class TrackingTest {
     }
 
     @Test
+    void broadcastsNameOnlyKeysThatTheUserMayRead() {
+        server.check("ACL SETUSER app on nopass ~own:* %W~drop:* +@all (%R~shared:* +get)");
+        TestServer.check(cache, "AUTH app any\nCLIENT TRACKING ON BCAST");
+        server.check("SET secret 1\nMSET own:1 1 drop:1 1 shared:1 1 secret 2");
+        assertThat(heard()).containsExactly("[\"own:1\", \"shared:1\"]");
+    }
+
+    @Test
+    void tooManyChangesAtOnceInvalidateEverything() {
+        TestServer.check(cache, "CLIENT TRACKING ON BCAST");
+        server.client().call("EVAL", "for i = 1, 65 do redis.call('SET', string.rep('k', 2^20) .. i, 1) end", 0);
+        assertThat(heard()).startsWith("_").hasSizeLessThan(3);
+    }
+
+    @Test
     void itsOwnChangeIsToldAfterTheReplyUnlessNoloop() {
         TestServer.check(cache, "CLIENT TRACKING ON\nMULTI\nGET a\nINCR a\nINCR b\nEXEC -> [_, :1, :1]");
         assertThat(heard()).containsExactly("[\"a\"]");
