@@ -24,6 +24,12 @@ public final class FileWindow implements Closeable {
 
     private static final int LONG_FILE = 16 << 20;
 
+    /** Bytes that can be read at any position. */
+    public interface Source {
+        /** Puts some of them at the buffer's position, and returns how many. */
+        int read(ByteBuffer into, long position) throws IOException;
+    }
+
     private final String name;
     private final @Nullable FileChannel channel;
     private final long size;
@@ -33,6 +39,7 @@ public final class FileWindow implements Closeable {
 
     private int limit;
     private LongConsumer onSlide = offset -> {};
+    private Source source;
     private @Nullable ReadAhead ahead;
     private long mendedOffset = -1;
     private int mendingMask;
@@ -42,6 +49,7 @@ public final class FileWindow implements Closeable {
         this.channel = channel;
         this.size = size;
         this.bytes = bytes;
+        source = channel != null ? channel::read : (into, position) -> -1;
     }
 
     public static FileWindow open(Path file) throws IOException {
@@ -58,6 +66,13 @@ public final class FileWindow implements Closeable {
         FileWindow window = new FileWindow(name, null, content.length(), content.array());
         window.base = -content.offset();
         window.limit = content.offset() + content.length();
+        return window;
+    }
+
+    /** Bytes that have no file to open. Whoever made the source closes it. */
+    public static FileWindow over(String name, long size, Source source) {
+        FileWindow window = new FileWindow(name, null, size, new byte[(int) Math.min(size, HISTORY + SPAN)]);
+        window.source = source;
         return window;
     }
 
@@ -184,7 +199,7 @@ public final class FileWindow implements Closeable {
             // The JDK reads through a direct buffer as large as the request, and keeps it.
             ByteBuffer step = ByteBuffer.wrap(target, start + done, Math.min(length - done, HISTORY + SPAN));
             long at = offset + done;
-            int count = ahead != null ? ahead.read(step, at) : channel != null ? channel.read(step, at) : -1;
+            int count = ahead != null ? ahead.read(step, at) : source.read(step, at);
             if (count < 0) {
                 throw new IOException(name + " became shorter while it was being read");
             }

@@ -121,7 +121,7 @@ public final class Blocking {
             boolean needsKeys,
             long deadlineMs) {
         Session session = Objects.requireNonNull(runner.current());
-        if (session.transaction != null || session.scriptReplies != null || keys.isLoading()) {
+        if (session.transaction != null || session.scriptReplies != null || keys.isReplaying()) {
             return false;
         }
         runner.onPark();
@@ -201,6 +201,17 @@ public final class Blocking {
         }
         runner.onRelease(waiter, error != null);
         cancel(waiter.session);
+    }
+
+    /** What a demoted primary's clients wait for will not come, so they are sent to find the new one. */
+    void onRoleChange() {
+        while (keys.isFollowing() && !byDeadline.isEmpty()) {
+            Waiter waiter = byDeadline.first();
+            release(
+                    waiter,
+                    "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)");
+            waiter.session.closeAfterReply();
+        }
     }
 
     void cancel(Session session) {

@@ -176,10 +176,11 @@ final class ClientCommands {
 
     private static Predicate<Session> ofType(Args args, int index) {
         return switch (args.keyword(index)) {
-            case "NORMAL" -> session -> session.subscriptions == null && !session.isReplica();
+            case "NORMAL" ->
+                session -> session.subscriptions == null && !session.isReplica() && !session.link.isPrimary();
             case "PUBSUB" -> session -> session.subscriptions != null;
             case "REPLICA", "SLAVE" -> Session::isReplica;
-            case "MASTER" -> session -> false;
+            case "MASTER" -> session -> session.link.isPrimary();
             default -> throw new Refusal("ERR Unknown client type '" + args.excerpt(index) + "'");
         };
     }

@@ -55,6 +55,7 @@ public final class ClientLine {
     private static String flags(Session session) {
         Tracker tracker = session.tracker;
         String flags = (session.monitoring ? "O" : session.isReplica() ? "S" : "")
+                + (session.link.isPrimary() ? "M" : "")
                 + (session.subscriptions != null ? "P" : "")
                 + (session.transaction != null ? "x" : "")
                 + (session.isBlocked() ? "b" : "")

@@ -24,6 +24,8 @@ public final class Commands {
     public final Blocking blocking;
     public final ScriptCalls scriptCalls;
     public final Pause pause;
+    public final Role role;
+    public final PrimaryCalls primaryCalls;
 
     private final Config config;
     private final Keyspace keys;
@@ -46,10 +48,13 @@ public final class Commands {
         runner = new Runner(handlers, keys, meter, tracking, log);
         blocking = new Blocking(keys, runner);
         monitors = new Monitors(clock);
-        scriptCalls = new ScriptCalls(names, keys, runner, monitors);
+        role = new Role(config, keys, log);
+        role.onChange(blocking::onRoleChange);
+        primaryCalls = new PrimaryCalls(keys, runner, blocking, monitors);
+        scriptCalls = new ScriptCalls(names, keys, runner, monitors, role);
         pause = new Pause(keys, scriptCalls);
         Watches watches = new Watches(keys);
-        transactions = new Transactions(keys, runner, watches, monitors);
+        transactions = new Transactions(keys, runner, watches, monitors, role);
         keys.setObserver(new Reactions(config, keys, watches, blocking, pubSub, tracking));
 
         sessions.onReset(transactions::discard);
@@ -87,7 +92,7 @@ public final class Commands {
     }
 
     public Dispatcher dispatcher(Storage storage, Evictor evictor) {
-        Gate gate = new Gate(config, names, keys, storage, evictor);
+        Gate gate = new Gate(config, names, keys, storage, evictor, role);
         scriptCalls.attach(gate);
         return new Dispatcher(
                 names, keys, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);

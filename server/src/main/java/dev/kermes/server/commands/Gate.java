@@ -32,11 +32,13 @@ final class Gate {
     private final Keyspace keys;
     private final Evictor evictor;
     private final Storage storage;
+    private final Role role;
 
     /** The error for others while a slow script runs. */
     private @Nullable String busy;
 
-    Gate(Config config, CommandNames names, Keyspace keys, Storage storage, Evictor evictor) {
+    Gate(Config config, CommandNames names, Keyspace keys, Storage storage, Evictor evictor, Role role) {
+        this.role = role;
         this.config = config;
         this.names = names;
         this.keys = keys;
@@ -89,6 +91,7 @@ final class Gate {
                 || session.isListening()
                 || spec.has(Flag.ADMIN)
                 || busy != null
+                || role.isStale()
                 || keys.isLoading();
         String error = unusual ? checkState(session, request, spec) : null;
         if (error != null || !spec.has(Flag.WRITE)) {
@@ -107,15 +110,16 @@ final class Gate {
     }
 
     @Nullable
-    String storageError() {
-        return storage.writeError();
+    String writeError() {
+        String error = role.writeError();
+        return error != null ? error : storage.writeError();
     }
 
     private @Nullable String checkWrite(boolean mayGrow, long bytes) {
         if (mayGrow && evictor.isFull(bytes)) {
             return OUT_OF_MEMORY;
         }
-        return storage.writeError();
+        return writeError();
     }
 
     private @Nullable String checkState(Session session, Request request, CommandSpec spec) {
@@ -138,6 +142,9 @@ final class Gate {
         boolean usesData = spec.has(Flag.WRITE) || spec.has(Flag.READONLY);
         if ((session.monitoring && usesData) || (session.isReplica() && (usesData || spec.has(Flag.MAY_REPLICATE)))) {
             return "ERR Replica can't interact with the keyspace";
+        }
+        if (role.isStale() && !spec.has(Flag.STALE) && !spec.has(Flag.WRITE)) {
+            return Role.STALE;
         }
         if (keys.isLoading() && !spec.has(Flag.LOADING)) {
             return "LOADING Redis is loading the dataset in memory";
@@ -165,9 +172,10 @@ final class Gate {
         if (!spec.name().equals("EXEC")) {
             return null;
         }
-        if (keys.isLoading()
-                && transaction.commands().stream()
-                        .anyMatch(queued -> !queued.spec().has(Flag.LOADING))) {
+        if (role.isStale() && !transaction.allHave(Flag.STALE)) {
+            return Role.STALE;
+        }
+        if (keys.isLoading() && !transaction.allHave(Flag.LOADING)) {
             return "LOADING Redis is loading the dataset in memory";
         }
         return transaction.has(Flag.WRITE) ? checkWrite(transaction.has(Flag.DENYOOM), transaction.bytes()) : null;

@@ -21,6 +21,11 @@ public interface Link {
         return true;
     }
 
+    /** Whether it is this replica's connection to its primary. */
+    default boolean isPrimary() {
+        return false;
+    }
+
     default boolean isUnix() {
         return false;
     }

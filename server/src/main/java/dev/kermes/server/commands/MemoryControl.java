@@ -39,6 +39,9 @@ public final class MemoryControl {
 
         config.maxmemory.follow(evictor::setMaxmemory);
         config.maxmemoryPolicy.follow(name -> evictor.setPolicy(EvictionPolicy.named(name)));
+        Runnable followRole = () -> evictor.setIdle(commands.role.isReplica() && config.replicaIgnoreMaxmemory.get());
+        commands.role.onChange(followRole);
+        config.replicaIgnoreMaxmemory.follow(ignores -> followRole.run());
         config.maxmemorySamples.follow(evictor::setSamples);
         config.maxmemoryEvictionTenacity.follow(evictor::setTenacity);
         config.lfuLogFactor.follow(factor -> keys.usage().logFactor = factor);

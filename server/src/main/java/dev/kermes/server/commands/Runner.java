@@ -1,6 +1,7 @@
 package dev.kermes.server.commands;
 
 import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.keyspace.Keyspace;
@@ -45,7 +46,8 @@ public final class Runner {
     }
 
     /** A command that is parked counts once, when it is over. */
-    private @Nullable String runTimed(Session session, CommandSpec spec, Request request, long startNs) {
+    @Nullable
+    String runTimed(Session session, CommandSpec spec, Request request, long startNs) {
         long offset = keys.effects().feedOffset();
         String error = runHandler(session, spec, request);
         if (keys.effects().feedOffset() != offset) {
@@ -97,6 +99,7 @@ public final class Runner {
         if (session.link != Link.NONE) {
             keys.usage().setTouching(!session.noTouch);
         }
+        keys.setWriting(spec.has(Flag.WRITE));
         tracking.setChanger(session);
         String error = null;
         try {
@@ -111,6 +114,7 @@ public final class Runner {
             reply.queue().truncate(replyStart);
             refuse(session, error);
         }
+        keys.setWriting(false);
         ownError = null;
         if (session.tracker != null) {
             tracking.onCommand(session.tracker, spec, request);

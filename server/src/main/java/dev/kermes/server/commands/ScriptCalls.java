@@ -37,6 +37,7 @@ public final class ScriptCalls {
     private final Keyspace keys;
     private final Runner runner;
     private final Monitors monitors;
+    private final Role role;
     private final Slice view = new Slice();
     private @Nullable Gate gate;
     private BiPredicate<CommandSpec, Request> onlyReads = (spec, request) -> false;
@@ -53,7 +54,8 @@ public final class ScriptCalls {
     private @Nullable String lastError;
     private @Nullable Instant time;
 
-    ScriptCalls(CommandNames names, Keyspace keys, Runner runner, Monitors monitors) {
+    ScriptCalls(CommandNames names, Keyspace keys, Runner runner, Monitors monitors, Role role) {
+        this.role = role;
         this.names = names;
         this.keys = keys;
         this.runner = runner;
@@ -77,17 +79,20 @@ public final class ScriptCalls {
     }
 
     /** Refuses a script that may not start. Otherwise {@link #end} must follow. */
-    public void begin(Session session, CommandSpec spec, Request request, Conduct conduct) {
+    public void begin(Session session, CommandSpec spec, Request request, Conduct conduct, boolean allowsStale) {
         boolean writes = conduct == Conduct.WRITES || conduct == Conduct.WRITES_DESPITE_OOM;
+        if (!keys.isReplaying()) {
+            role.admitScript(conduct != Conduct.UNDECLARED, writes, allowsStale);
+        }
         if (writes && spec.has(Flag.READONLY)) {
             throw new Refusal("ERR Can not execute a script with write flag using *_ro command.");
         }
         readOnly = conduct == Conduct.READS || spec.has(Flag.READONLY);
         shortOfMemory = !readOnly
-                && !keys.isLoading()
+                && !keys.isReplaying()
                 && conduct != Conduct.WRITES_DESPITE_OOM
                 && gate().isFull(request.size());
-        String error = writes && !keys.isLoading() ? writeError(true) : null;
+        String error = writes && !keys.isReplaying() ? writeError(true) : null;
         if (error != null) {
             throw new Refusal(error);
         }
@@ -246,12 +251,15 @@ public final class ScriptCalls {
         if (readOnly && (spec.has(Flag.WRITE) || spec.has(Flag.MAY_REPLICATE))) {
             return "ERR Write commands are not allowed from read-only scripts.";
         }
+        if (role.isStale() && !spec.has(Flag.STALE) && !keys.isReplaying()) {
+            return "ERR Can not execute the command on a stale replica";
+        }
         // After its first write a script is never refused, which would leave it half done.
-        return !spec.has(Flag.WRITE) || written || keys.isLoading() ? null : writeError(spec.has(Flag.DENYOOM));
+        return !spec.has(Flag.WRITE) || written || keys.isReplaying() ? null : writeError(spec.has(Flag.DENYOOM));
     }
 
     private @Nullable String writeError(boolean mayGrow) {
-        return mayGrow && shortOfMemory ? Gate.OUT_OF_MEMORY : gate().storageError();
+        return mayGrow && shortOfMemory ? Gate.OUT_OF_MEMORY : gate().writeError();
     }
 
     private RespWriter newReplies() {

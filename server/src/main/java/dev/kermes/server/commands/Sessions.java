@@ -37,6 +37,15 @@ public final class Sessions {
         return session;
     }
 
+    /** For the stream of a replica's primary, which needs no rights and gets no replies. */
+    public Session openForPrimary(Link link, int database) {
+        Session session = open(link);
+        session.logIn(User.SYSTEM);
+        session.database = database;
+        session.output().queue().discard();
+        return session;
+    }
+
     public void close(Session session) {
         reset(session);
         byId.remove(session.id);

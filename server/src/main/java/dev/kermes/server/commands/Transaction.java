@@ -49,6 +49,10 @@ final class Transaction {
         return bytes;
     }
 
+    boolean allHave(Flag flag) {
+        return commands.stream().allMatch(command -> command.spec().has(flag));
+    }
+
     boolean has(Flag flag) {
         return commands.stream().anyMatch(command -> command.spec().has(flag));
     }

@@ -50,7 +50,11 @@ final class Watches {
         if (watcher == null) {
             return false;
         }
-        watcher.keys.keySet().forEach(watched -> keys.find(watched.database(), watched.key())); // Expiry is a change.
+        // Expiry is a change, even where the key is only hidden.
+        watcher.keys.forEach((watched, existed) -> {
+            boolean gone = keys.find(watched.database(), watched.key()) == null;
+            watcher.tripped |= existed && gone;
+        });
         return watcher.tripped;
     }
 

@@ -13,6 +13,10 @@ final class Database {
 
     final Deadlines deadlines;
     final FieldSchedule fields;
+
+    /** The keys that clients of a writable replica have given a deadline. No primary is going to remove those. */
+    final FieldSchedule local;
+
     Table table;
 
     /** The cursor from which {@link Victims} takes its next samples. */
@@ -28,6 +32,7 @@ final class Database {
         this.memory = memory;
         deadlines = new Deadlines(memory);
         fields = new FieldSchedule(memory);
+        local = new FieldSchedule(memory);
         header = memory.allocate(Table.HEADER_BYTES);
         try {
             table = Table.create(memory, Header.LAYOUT, header);
@@ -59,7 +64,7 @@ final class Database {
 
     /** One of the {@link Steps} of freeing everything. {@code freer} gets each entry's block. */
     long release(long cursor, LongConsumer freer) {
-        if (deadlines.releaseSome() || fields.releaseSome()) {
+        if (deadlines.releaseSome() || fields.releaseSome() || local.releaseSome()) {
             return NOT_BEGUN;
         }
         long next = table.release(cursor == NOT_BEGUN ? 0 : cursor, freer);

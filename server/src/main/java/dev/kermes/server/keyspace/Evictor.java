@@ -46,6 +46,7 @@ public final class Evictor implements Upkeep {
     private final Entry view;
 
     private long maxmemory;
+    private boolean idle;
     private long limit = Long.MAX_VALUE;
     private long ceiling = UNSET;
     private long sliceNs;
@@ -73,8 +74,14 @@ public final class Evictor implements Upkeep {
         // Below the level of refusal, which leaves room for compaction and for commands that grow by more than their
         // size.
         long budgetLimit = policy().evicts() ? memory.budget() / 16 * 13 : Long.MAX_VALUE;
-        limit = bytes == 0 ? budgetLimit : Math.min(bytes, budgetLimit);
+        limit = idle ? Long.MAX_VALUE : bytes == 0 ? budgetLimit : Math.min(bytes, budgetLimit);
         ceiling = UNSET;
+    }
+
+    /** A replica leaves eviction to its primary, and so has no limit but the budget. */
+    public void setIdle(boolean idle) {
+        this.idle = idle;
+        setMaxmemory(maxmemory);
     }
 
     public EvictionPolicy policy() {
@@ -182,7 +189,8 @@ public final class Evictor implements Upkeep {
     }
 
     private boolean mayEvict() {
-        return !keyspace.isLoading()
+        return !idle
+                && !keyspace.isLoading()
                 && !keyspace.isStill()
                 && !keyspace.effects().inTransaction();
     }

@@ -46,15 +46,18 @@ public final class Expirer implements Upkeep {
     @Override
     public boolean step() {
         boolean moreFields =
-                enabled && !keyspace.isStill() && keyspace.fieldExpirer().step();
+                enabled && !keyspace.keepsDue() && keyspace.fieldExpirer().step();
         return stepKeys() || moreFields;
     }
 
     private boolean stepKeys() {
         for (; number < keyspace.databaseCount() && enabled && !keyspace.isStill(); number++, chunk = 0) {
             keyspace.thaw();
+            if (expireLocal()) {
+                return true;
+            }
             Deadlines deadlines = keyspace.database(number).deadlines;
-            chunk = deadlines.nextDueChunk(chunk, keyspace.nowMs());
+            chunk = keyspace.isFollowing() ? -1 : deadlines.nextDueChunk(chunk, keyspace.nowMs());
             if (chunk >= 0) {
                 long startNs = System.nanoTime();
                 chunk += deadlines.sweep(chunk, keyspace.nowMs(), this::expire) ? 1 : 0;
@@ -63,6 +66,18 @@ public final class Expirer implements Upkeep {
             }
         }
         return false;
+    }
+
+    private boolean expireLocal() {
+        FieldSchedule local = keyspace.database(number).local;
+        Slice key = local.size() == 0 ? null : local.due(0, keyspace.nowMs());
+        if (key != null) {
+            local.remove(key);
+            keyspace.setWriting(true);
+            keyspace.find(number, key);
+            keyspace.setWriting(false);
+        }
+        return key != null;
     }
 
     private boolean expire(long block) {

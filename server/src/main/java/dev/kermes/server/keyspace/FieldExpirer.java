@@ -95,7 +95,7 @@ public final class FieldExpirer {
 
     private boolean mustWaitFor(int database, Slice key) {
         Snapshot snapshot = keyspace.snapshot();
-        return keyspace.isStill() || (snapshot != null && snapshot.mustWaitFor(database, key));
+        return keyspace.keepsDue() || (snapshot != null && snapshot.mustWaitFor(database, key));
     }
 
     private boolean expireSome(int database, Slice key) {

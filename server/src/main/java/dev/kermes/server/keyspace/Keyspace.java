@@ -41,8 +41,16 @@ public final class Keyspace {
     private long nowMs = UNREAD;
     private boolean loading;
     private boolean still;
+    private boolean following;
+    private boolean applying;
+    private boolean writing;
 
     public Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount) {
+        this(memory, limits, clock, databaseCount, null);
+        memory.setGarbage(reclaimer::step);
+    }
+
+    private Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount, @Nullable Usage shared) {
         this.memory = memory;
         this.limits = limits;
         this.clock = clock;
@@ -53,7 +61,7 @@ public final class Keyspace {
         for (int i = 0; i < views.length; i++) {
             views[i] = newView();
         }
-        usage = new Usage(this::nowMs, memory.random());
+        usage = shared != null ? shared : new Usage(this::nowMs, memory.random());
         reclaimer = new Reclaimer(this);
         writes = new WritePath(this, databases);
         tick();
@@ -103,6 +111,54 @@ public final class Keyspace {
 
     public boolean isLoading() {
         return loading;
+    }
+
+    /** On a replica, a key whose time has passed is only hidden: it is for the primary to remove. */
+    public void setFollowing(boolean following) {
+        this.following = following;
+    }
+
+    public boolean isFollowing() {
+        return following;
+    }
+
+    /** While a primary's command runs, nothing has expired, just as while a log is replayed. */
+    public void setApplying(boolean applying) {
+        this.applying = applying;
+    }
+
+    /** Whether the running command has run before, here or on a primary, and must now do the same whatever the limits. */
+    public boolean isReplaying() {
+        return loading || applying;
+    }
+
+    /** A write on a writable replica removes what is due, since it cannot build on a hidden value. */
+    public void setWriting(boolean writing) {
+        this.writing = writing;
+    }
+
+    /** Whether keys and fields whose time has passed must stay for now. */
+    boolean keepsDue() {
+        return (still || following) && !writing;
+    }
+
+    /** An empty keyspace in the same memory, to load data into while this one is in use. */
+    public Keyspace newTwin() {
+        Keyspace twin = new Keyspace(memory, limits, clock, databases.length, usage);
+        twin.loading = true;
+        return twin;
+    }
+
+    /** Exchanges all data with a twin. No snapshot may be running. */
+    public void takeDataOf(Keyspace twin) {
+        writes.exchange(twin.writes);
+    }
+
+    /** Frees a twin's data, in steps. */
+    public void discardDataOf(Keyspace twin) {
+        for (Database database : twin.databases) {
+            reclaimer.discard(database);
+        }
     }
 
     /** Lets time move on. It then stands still from the first {@link #nowMs} until the next call. */
@@ -174,7 +230,7 @@ public final class Keyspace {
     }
 
     public boolean hasPassed(long deadlineMs) {
-        return deadlineMs != Entry.NO_DEADLINE && !loading && deadlineMs < nowMs();
+        return deadlineMs != Entry.NO_DEADLINE && !isReplaying() && deadlineMs < nowMs();
     }
 
     /** A key's value, or null if there is none. Refuses a value of another type. */
@@ -418,7 +474,7 @@ public final class Keyspace {
         }
         Entry entry = nextView().point(database, block, hash);
         if (hasPassed(entry.deadlineMs())) {
-            if (!still) {
+            if (!keepsDue()) {
                 writes.expire(number, key, entry);
             }
             return null;

@@ -48,7 +48,6 @@ public final class Reclaimer implements Upkeep {
     Reclaimer(Keyspace keyspace) {
         this.keyspace = keyspace;
         memory = keyspace.memory();
-        memory.setGarbage(this::step);
     }
 
     public void setLazy(Cause cause, boolean isLazy) {

@@ -42,7 +42,7 @@ final class Walks {
     static @Nullable Slice randomKey(Keyspace keys) {
         Database database = keys.database(keys.selected());
         // Hidden keys stay, so there may be nothing else to find.
-        for (int tries = 0; database.table.size() > 0 && (tries < HIDDEN_TRIES || !keys.isStill()); tries++) {
+        for (int tries = 0; database.table.size() > 0 && (tries < HIDDEN_TRIES || !keys.keepsDue()); tries++) {
             Slice key = Header.LAYOUT.key(keys.memory(), database.table.random());
             if (keys.find(key) != null) {
                 return key;

@@ -5,6 +5,7 @@ import dev.kermes.server.keyspace.Reclaimer.Cause;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Steps;
+import dev.kermes.server.types.Hash;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -58,6 +59,9 @@ final class WritePath {
     void after(int database, Slice key, Event event) {
         changed = true;
         counters.changes++;
+        if (keyspace.isFollowing()) {
+            noteLocalDeadline(databases[database], key);
+        }
         observer.onChange(database, key, event);
     }
 
@@ -184,6 +188,20 @@ final class WritePath {
         }
     }
 
+    /** The epoch goes with the entries that carry it. */
+    void exchange(WritePath twin) {
+        assert snapshot == null;
+        epoch = twin.epoch;
+        counters.changes += twin.counters.changes + 1;
+        for (int number = 0; number < databases.length; number++) {
+            observer.onAllKeys(number);
+            Database old = databases[number];
+            databases[number] = twin.databases[number];
+            twin.databases[number] = old;
+            observer.onAllKeys(number);
+        }
+    }
+
     /**
      * Logs a failed command's keys as they are now, unless it cannot have changed them. That is slow, but right for every
      * command, and only a lack of memory or a bug leads here.
@@ -237,6 +255,14 @@ final class WritePath {
         held.forEach(reclaimer::discard);
         held.clear();
         heldBytes = 0;
+    }
+
+    private void noteLocalDeadline(Database database, Slice key) {
+        long block = keyspace.isReplaying() ? 0 : database.table.find(key, memory.hash(key));
+        long deadlineMs = block == 0
+                ? Entry.NO_DEADLINE
+                : keyspace.newView().point(database, block).deadlineMs();
+        database.local.settle(key, deadlineMs == Entry.NO_DEADLINE ? Hash.NEVER : deadlineMs);
     }
 
     private void hold(Database flushed) {

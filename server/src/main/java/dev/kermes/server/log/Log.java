@@ -40,6 +40,7 @@ public final class Log {
     private volatile Level threshold = Level.NOTICE;
     private volatile Copy copy = (level, message) -> {};
     private volatile boolean hidesUserData;
+    private volatile char role = 'M';
 
     public Log(Consumer<String> lines, InstantSource clock) {
         this.lines = lines;
@@ -54,6 +55,11 @@ public final class Log {
 
     public void setLevel(String level) {
         threshold = Level.valueOf(level.toUpperCase(Locale.ROOT));
+    }
+
+    /** The letter after the process id, as in Redis: M for a primary, S for a replica. */
+    public void setRole(char role) {
+        this.role = role;
     }
 
     public void copyTo(Copy copy) {
@@ -92,7 +98,7 @@ public final class Log {
     public void write(Level level, String message) {
         if (level.compareTo(threshold) >= 0) {
             String line = oneLine(message);
-            lines.accept(pid + ":M " + TIME.format(clock.instant()) + " " + level.mark + " " + line);
+            lines.accept(pid + ":" + role + " " + TIME.format(clock.instant()) + " " + level.mark + " " + line);
             copy.write(level, line);
         }
     }

@@ -4,27 +4,34 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
-import dev.kermes.server.commands.StoredFunctions;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /** Stores the keys of an RDB file, a batch at a time, so that their places in the index are fetched together. */
 final class FileImport extends RdbImport {
     private record Read(Edit<?> edit, Slice name, long expiresAtMs, long offset) {}
 
-    private final StoredFunctions functions;
+    private static final int MOST_PROPERTIES = 16;
+
+    /** Those that concern replication. */
+    final Map<String, String> properties = new HashMap<>();
+
+    private final Consumer<Slice> libraries;
     private final long dropBeforeMs;
     private final ArrayDeque<Read> batch = new ArrayDeque<>();
     private Slice name = new Slice();
     private long offset;
 
-    FileImport(Keyspace keys, StoredFunctions functions, long dropBeforeMs) {
+    FileImport(Keyspace keys, Consumer<Slice> libraries, long dropBeforeMs) {
         super(keys);
-        this.functions = functions;
+        this.libraries = libraries;
         this.dropBeforeMs = dropBeforeMs;
     }
 
@@ -50,9 +57,16 @@ final class FileImport extends RdbImport {
     }
 
     @Override
+    public void onAux(Slice name, Slice value) {
+        if (name.toString().startsWith("repl-") && properties.size() < MOST_PROPERTIES) {
+            properties.put(name.toString(), value.toString());
+        }
+    }
+
+    @Override
     public void onFunction(Slice code) throws IOException {
         try {
-            functions.load(code);
+            libraries.accept(code);
         } catch (Refusal refusal) {
             throw new Unloadable("a function library does not load: " + refusal.reply());
         }

@@ -147,7 +147,7 @@ final class Loader {
     /** Returns the offset after the RDB. */
     private long readRdb(FileWindow window, boolean dropExpired, String tool) throws IOException {
         position = 0;
-        FileImport values = new FileImport(keys, context.functions(), dropExpired ? startMs : Long.MIN_VALUE);
+        FileImport values = new FileImport(keys, context.functions()::load, dropExpired ? startMs : Long.MIN_VALUE);
         try (values) {
             RdbReader reader = RdbReader.open(window);
             int records = context.config().keyLoadDelay.get() > 0 ? 1 : Prefetcher.BATCH;

@@ -19,6 +19,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -38,6 +39,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
     }
 
     public final Copies copies;
+    public final Intake intake;
 
     private final ExecutorService background = Executors.newCachedThreadPool(task -> new Thread(task, "kermes-disk"));
     private final Context context;
@@ -63,7 +65,8 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         aof = new AppendOnly(context, jobs);
         saver = new Saver(context, jobs, aof::isCurrent);
         copies = new Copies(context, jobs, saver);
-        recovery = new Recovery(context, commands.runner, jobs, aof, saver);
+        intake = new Intake(context, aof, saver, copies);
+        recovery = new Recovery(context, commands.runner, jobs, aof, saver, intake);
         new PersistenceCommands(this, jobs, aof, saver, recovery).register(commands.handlers);
         new DumpCommands(config).register(commands.handlers);
         Digest.register(commands.handlers);
@@ -83,6 +86,11 @@ public final class Persistence implements Storage, Upkeep, Closeable {
             setting.follow(value -> applySettings());
         }
         return true;
+    }
+
+    /** The properties that tell where in the replication stream the data that was loaded stands, if any do. */
+    public Map<String, String> streamPointAtStart() {
+        return recovery.streamPoint;
     }
 
     /** Puts the data on disk and stops the loop. If the data cannot be kept, the server goes on, unless forced. */
@@ -114,6 +122,9 @@ public final class Persistence implements Storage, Upkeep, Closeable {
             if (!kept && !force) {
                 log.warning("Errors trying to shut down the server: the data is not all on disk, so it keeps running.");
                 return false;
+            }
+            if (!saver.streamPoint().isEmpty() && aof.isCurrent() && aof.makeDurable()) {
+                Bookmark.write(context, aof, saver.streamPoint());
             }
         }
         shutDown = true;

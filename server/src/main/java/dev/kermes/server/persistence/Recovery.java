@@ -15,9 +15,9 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.Locale;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +34,14 @@ final class Recovery {
     private final Jobs jobs;
     private final AppendOnly aof;
     private final Saver saver;
+    private final Intake intake;
     private @Nullable Loader loader;
 
-    Recovery(Context context, Runner runner, Jobs jobs, AppendOnly aof, Saver saver) {
+    /** The properties that tell where in the replication stream the data stood when it was loaded, if any do. */
+    Map<String, String> streamPoint = Map.of();
+
+    Recovery(Context context, Runner runner, Jobs jobs, AppendOnly aof, Saver saver, Intake intake) {
+        this.intake = intake;
         this.context = context;
         this.config = context.config();
         this.keys = context.keys();
@@ -62,10 +67,14 @@ final class Recovery {
         long startNs = System.nanoTime();
         try {
             if (fromRdb) {
-                load(poll, from -> from.loadRdb(rdb, true));
+                streamPoint = properties(rdb);
+                // Where a stream may go on from the file, expired keys must go by that stream.
+                boolean dropExpired = !streamPoint.containsKey("repl-id");
+                load(poll, from -> from.loadRdb(rdb, dropExpired));
             } else if (files != null && fromAof) {
                 refuseIfRdbIsNewer(files);
                 load(poll, from -> from.loadAof(files));
+                streamPoint = Bookmark.take(context, files);
             }
         } catch (InterruptedIOException stopped) {
             return false;
@@ -115,8 +124,8 @@ final class Recovery {
     }
 
     void describe(Info.Fields fields) {
-        fields.put("loading", loader != null);
-        fields.put("async_loading", false);
+        fields.put("loading", keys.isLoading());
+        fields.put("async_loading", intake.loadingBeside);
         if (loader != null) {
             loader.describe(fields);
         }
@@ -167,18 +176,18 @@ final class Recovery {
                 return;
             }
         }
-        if (!properties(rdb).contains(RdbEncoder.SAVED_WITH_AOF)) {
+        if (!properties(rdb).containsKey(RdbEncoder.SAVED_WITH_AOF)) {
             throw new IOException(rdb + " is newer than the AOF " + files.name() + ", and was not saved with it. To"
                     + " load the AOF, start with --appendonly yes; to load the snapshot, move the AOF away");
         }
     }
 
-    private static Set<String> properties(Path rdb) throws IOException {
-        Set<String> names = new HashSet<>();
+    private static Map<String, String> properties(Path rdb) throws IOException {
+        Map<String, String> found = new HashMap<>();
         RdbVisitor collector = new RdbVisitor() {
             @Override
             public void onAux(Slice name, Slice value) {
-                names.add(name.toString());
+                found.put(name.toString(), value.toString());
             }
         };
         try (FileWindow file = FileWindow.open(rdb)) {
@@ -187,8 +196,8 @@ final class Recovery {
                 // The properties come first.
             }
         } catch (FileFault unreadable) {
-            return Set.of();
+            return Map.of();
         }
-        return names;
+        return found;
     }
 }

@@ -68,9 +68,9 @@ final class Engine {
     /** Runs a script for a client, and writes the reply. */
     void run(Script script, Session session, CommandSpec spec, Request request, int keyCount) {
         Interpreter lua = interpreter();
-        calls.begin(session, spec, request, Script.conduct(script.flags()));
-        supervisor.begin(keys.isLoading() ? Kind.STORED : kind, script.name());
-        if (keys.isLoading()) {
+        calls.begin(session, spec, request, Script.conduct(script.flags()), script.allowsStale());
+        supervisor.begin(keys.isReplaying() ? Kind.STORED : kind, script.name());
+        if (keys.isReplaying()) {
             random.seed(0); // The versions of Redis that logged scripts gave each run the same numbers.
         }
         try {
@@ -95,7 +95,7 @@ final class Engine {
     @Nullable
     String runLibrary(int function, String name) {
         Interpreter lua = interpreter();
-        supervisor.begin(keys.isLoading() ? Kind.STORED : Kind.LIBRARY, name);
+        supervisor.begin(keys.isReplaying() ? Kind.STORED : Kind.LIBRARY, name);
         lua.setRestricted(true);
         try {
             Failure failure = lua.call(function, 0);
@@ -112,11 +112,11 @@ final class Engine {
         Stack stack = interpreter().stack;
         long room = supervisor.memoryLimit() / 2 - bytes;
         // Compiling leaves garbage, which would otherwise stay until memory has doubled.
-        if (stack.usedBytes() > Math.min(keys.isLoading() ? Long.MAX_VALUE : room, collectAtBytes)) {
+        if (stack.usedBytes() > Math.min(keys.isReplaying() ? Long.MAX_VALUE : room, collectAtBytes)) {
             stack.collect();
             collectAtBytes = SMALL_BYTES + stack.usedBytes() * 9 / 8;
         }
-        if (stack.usedBytes() > room && !keys.isLoading()) {
+        if (stack.usedBytes() > room && !keys.isReplaying()) {
             throw new Refusal("OOM The code that is loaded would take more than half of lua-memory-limit.");
         }
     }

@@ -40,6 +40,10 @@ record Script(
         }
     }
 
+    boolean allowsStale() {
+        return flags != null && flags.contains(Flag.ALLOW_STALE);
+    }
+
     static Conduct conduct(@Nullable Set<Flag> flags) {
         if (flags == null) {
             return Conduct.UNDECLARED;

@@ -54,7 +54,7 @@ record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCal
         Request request = calls.announce(args, session);
         int keyCount = Engine.keyCount(request, args.integer(2));
         // An old log can name a script again much later, so none of its scripts is evicted.
-        Script script = byDigest ? cache.find(args.get(1)) : cache.add(args.get(1), keys.isLoading());
+        Script script = byDigest ? cache.find(args.get(1)) : cache.add(args.get(1), keys.isReplaying());
         if (script == null) {
             throw new Refusal("NOSCRIPT No matching script. Please use EVAL.");
         }

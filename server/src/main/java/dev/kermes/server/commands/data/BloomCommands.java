@@ -234,7 +234,7 @@ final class BloomCommands {
      * must stop the load, and not pass for the command's own answer.
      */
     private boolean allocates(long bytes, Runnable allocation, Keyspace keys) {
-        if (keys.isLoading()) {
+        if (keys.isReplaying()) {
             allocation.run();
             return true;
         }

@@ -89,7 +89,7 @@ final class ClaimCommands {
             }
         }
         // A logged time is true even if the clock has since been set back.
-        atMs = atMs < 0 || (atMs > keys.nowMs() && !keys.isLoading()) ? keys.nowMs() : atMs;
+        atMs = atMs < 0 || (atMs > keys.nowMs() && !keys.isReplaying()) ? keys.nowMs() : atMs;
         return lastId;
     }
 

@@ -68,7 +68,9 @@ final class HyperLogLogCommands {
         }
         Text text = keys.read(args.get(1), STRING);
         long count = text == null ? 0 : open(text).cached();
-        if (count < 0) {
+        if (text != null && count < 0 && keys.isFollowing() && !keys.isReplaying()) {
+            count = open(text).estimate(); // Only the primary may change the string.
+        } else if (count < 0) {
             // The cache is part of the string, so filling it is a write.
             try (Edit<Text> edit = Objects.requireNonNull(keys.edit(args.get(1), STRING))) {
                 HyperLogLog sketch = open(edit.value());

@@ -78,7 +78,7 @@ final class StreamCommands {
             at = existing ? at + 1 : trimming.read(args, at);
         }
         Wish wish = at < args.count() ? Wish.parse(args.get(at)) : null;
-        trimming.check(false, keys.isLoading());
+        trimming.check(false, keys.isReplaying());
         if (wish == null || args.count() - at < 3 || (args.count() - at) % 2 == 0) {
             throw args.wrongCount();
         }
@@ -134,7 +134,7 @@ final class StreamCommands {
             }
             at = next;
         }
-        trimming.check(true, keys.isLoading());
+        trimming.check(true, keys.isReplaying());
         try (Edit<Stream> edit = keys.edit(args.get(1), STREAM)) {
             long trimmed = edit == null ? 0 : trimming.apply(edit.value(), limits);
             if (edit != null && trimmed > 0) {

@@ -19,7 +19,7 @@ final class StringLimit {
 
     /** A log holds only what was allowed when it was written, so the setting does not apply to it. */
     long maxBytes(Keyspace keys) {
-        return keys.isLoading() ? CEILING : Math.min(config.protoMaxBulkLen.get(), CEILING);
+        return keys.isReplaying() ? CEILING : Math.min(config.protoMaxBulkLen.get(), CEILING);
     }
 
     void check(Keyspace keys, long offset, long added) {
@@ -32,7 +32,7 @@ final class StringLimit {
     /** Saving a string copies it to the heap, so one that is too long for that would make every save fail. */
     static void checkHeap(Keyspace keys, long length) {
         if (length > SURELY_SAVED
-                && !keys.isLoading()
+                && !keys.isReplaying()
                 && length > Runtime.getRuntime().maxMemory() / 4) {
             throw new Refusal("OOM string would be longer than a quarter of the Java heap (-Xmx)");
         }

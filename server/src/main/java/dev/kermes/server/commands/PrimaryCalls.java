@@ -1,0 +1,48 @@
+package dev.kermes.server.commands;
+
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.server.keyspace.Keyspace;
+import org.jspecify.annotations.Nullable;
+
+/** The one way from a primary's stream to the commands. They have run there already, so no gate stands before them. */
+public final class PrimaryCalls {
+    private final Keyspace keys;
+    private final Runner runner;
+    private final Blocking blocking;
+    private final Monitors monitors;
+
+    PrimaryCalls(Keyspace keys, Runner runner, Blocking blocking, Monitors monitors) {
+        this.keys = keys;
+        this.runner = runner;
+        this.blocking = blocking;
+        this.monitors = monitors;
+    }
+
+    /** Returns the command's error, or null. If it {@code follows} another at once, that one's end is its start. */
+    public @Nullable String run(Session session, CommandSpec spec, Request request, boolean follows) {
+        int database = session.database;
+        session.lastCommand = spec;
+        keys.thaw();
+        keys.setApplying(true);
+        String error = runner.runTimed(session, spec, request, follows ? runner.endNs() : System.nanoTime());
+        keys.setApplying(false);
+        monitors.show(session, database, spec, request);
+        blocking.serveReady();
+        return error;
+    }
+
+    /** For MULTI. The commands up to {@link #end} are one step for the log, for snapshots and for blocked clients. */
+    public void begin(Session session, CommandSpec spec, Request request) {
+        keys.thaw();
+        keys.effects().beginTransaction();
+        monitors.show(session, session.database, spec, request);
+    }
+
+    /** For EXEC. */
+    public void end(Session session, CommandSpec spec, Request request) {
+        keys.effects().endTransaction();
+        monitors.show(session, session.database, spec, request);
+        blocking.serveReady();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.files.AtomicFile;
+import dev.kermes.protocol.files.DataFiles;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
+
+/**
+ * Where in the replication stream the AOF ends, as a clean shutdown left it. The AOF itself has no place for that. The
+ * bookmark names each part with its size and time, so it says nothing once anyone has written to them.
+ */
+final class Bookmark {
+    private static final String PARTS = "parts";
+
+    private Bookmark() {}
+
+    /** Call it when the AOF is durable. Without it the next start only needs a full sync, so a failure is just logged. */
+    static void write(Context context, AppendOnly aof, Map<String, String> point) {
+        try {
+            Properties lines = new Properties();
+            lines.putAll(point);
+            lines.put(PARTS, fingerprint(aof.folder().contents()));
+            ByteArrayOutputStream text = new ByteArrayOutputStream();
+            lines.store(text, "Where in the replication stream the AOF ends");
+            AtomicFile.replace(file(context), text.toByteArray());
+        } catch (IOException e) {
+            context.log().warning("Cannot keep the replication offset: " + DataFiles.describe(e));
+        }
+    }
+
+    /** Reads and deletes it. Empty unless it is about exactly these files. */
+    static Map<String, String> take(Context context, AofFolder.Contents files) throws IOException {
+        if (!Files.exists(file(context))) {
+            return Map.of();
+        }
+        Properties lines = new Properties();
+        try (InputStream in = Files.newInputStream(file(context))) {
+            lines.load(in);
+        } catch (IllegalArgumentException damaged) {
+            lines.clear();
+        }
+        Files.delete(file(context));
+        return fingerprint(files).equals(lines.get(PARTS))
+                ? lines.stringPropertyNames().stream().collect(Collectors.toMap(name -> name, lines::getProperty))
+                : Map.of();
+    }
+
+    private static Path file(Context context) {
+        return AofFolder.path(context).resolve(context.config().appendfilename.get() + ".offset");
+    }
+
+    private static String fingerprint(AofFolder.Contents files) throws IOException {
+        StringBuilder text = new StringBuilder();
+        for (Path part : files.parts()) {
+            text.append(part.getFileName() + " " + Files.size(part) + " " + Files.getLastModifiedTime(part) + ";");
+        }
+        return text.toString();
+    }
+}

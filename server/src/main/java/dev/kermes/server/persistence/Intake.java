@@ -1,0 +1,87 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.commands.StoredFunctions;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Puts a primary's data in the place of this server's. The files go on holding the old data, whole, until a rewrite and a
+ * save have replaced them, so a crash at any point leaves one or the other.
+ */
+public final class Intake {
+    private final Context context;
+    private final Keyspace keys;
+    private final AppendOnly aof;
+    private final Saver saver;
+    private final Copies copies;
+    boolean loadingBeside;
+
+    Intake(Context context, AppendOnly aof, Saver saver, Copies copies) {
+        this.copies = copies;
+        this.context = context;
+        this.aof = aof;
+        this.saver = saver;
+        keys = context.keys();
+    }
+
+    /** {@code onOldDataGone} runs if the old data has to make room before the new is in place. */
+    public IncomingCopy begin(Runnable onOldDataGone) throws IOException {
+        String mode = context.config().replDisklessLoad.get();
+        boolean diskless = mode.equals("swapdb") || (mode.equals("on-empty-db") && !hasData());
+        Landing landing = diskless ? new Landing.InMemory(keys.memory()) : new Landing.OnDisk(context);
+        return new IncomingCopy(context, this, landing, onOldDataGone);
+    }
+
+    boolean hasData() {
+        return IntStream.range(0, keys.databaseCount()).anyMatch(database -> keys.size(database) > 0);
+    }
+
+    /** Until {@link #replaceWith}, the keyspace is marked as loading, so that nothing serves or saves it. */
+    void dropOldData() {
+        aof.makeDurable();
+        stopSnapshots();
+        keys.setLoading(true);
+        keys.flushAll();
+    }
+
+    /** If this throws, nothing has changed. */
+    void replaceWith(Keyspace loaded, List<Slice> libraries) throws IOException {
+        List<Slice> old = context.functions().sources();
+        try {
+            setLibraries(libraries);
+        } catch (Refusal refusal) {
+            setLibraries(old);
+            throw new IOException("a function library does not load: " + refusal.reply(), refusal);
+        }
+        aof.flush();
+        aof.invalidate();
+        stopSnapshots();
+        keys.takeDataOf(loaded);
+        keys.setLoading(false);
+        if (saver.hasRules() || Files.exists(context.rdbFile())) {
+            saver.schedule();
+        }
+    }
+
+    private void stopSnapshots() {
+        saver.cancel();
+        aof.cancelRewrite();
+        copies.cancel();
+    }
+
+    private void setLibraries(List<Slice> sources) {
+        StoredFunctions functions = context.functions();
+        functions.clear();
+        keys.setApplying(true);
+        try {
+            sources.forEach(functions::load);
+        } finally {
+            keys.setApplying(false);
+        }
+    }
+}
