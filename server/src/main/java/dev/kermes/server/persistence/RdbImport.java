@@ -9,6 +9,7 @@ import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.types.Hash;
 import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
@@ -101,7 +102,8 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
         if (expiresAtMs == Rdb.NONE) {
             value().field(field, value);
         } else {
-            value().expiringField(field, value, expiresAtMs);
+            // The format has room for later times than a log could give the field again.
+            value().expiringField(field, value, Math.min(expiresAtMs, Hash.LAST_MS));
         }
         elements++;
     }

@@ -11,8 +11,11 @@ import org.jspecify.annotations.Nullable;
  * not know the time, so a field stays until it is removed.
  */
 public final class Hash implements Named {
-    /** The deadline of a field that does not expire. Others are Unix times of at most 48 bits. */
+    /** The deadline of a field that does not expire. Others are Unix times up to {@link #LAST_MS}. */
     public static final long NEVER = Long.MAX_VALUE;
+
+    /** The latest deadline that a command can give a field, here and in Redis. It is in the year 4199. */
+    public static final long LAST_MS = (1L << 46) - 1;
 
     private static final long ALL = Long.MIN_VALUE;
     private static final int RANDOM_ATTEMPTS = 256;

@@ -128,15 +128,21 @@ class FieldExpiryFilesTest {
                 "19 0000000000020000 1f 1f000000 0600 816102 817802 f4000000000002000009 816202 817902 0001 ff"
             })
     void restoresEachEncodingOfRedis(String hex) {
-        ByteQueue value = new ByteQueue();
-        value.add(Slice.of(HexFormat.of().parseHex(hex.replace(" ", ""))));
-        assertThat(server.client().call("RESTORE", "h", 0, Dump.finish(value).toString()))
-                .hasToString("+OK");
+        restore(hex);
         server.check("""
                 DEBUG LOADAOF
                 HGETALL h -> ["a", "x", "b", "y"]
                 HPEXPIRETIME h FIELDS 2 a b -> [:2199023255552, :-1]
                 """);
+    }
+
+    @Test
+    void aDeadlineBeyondWhatACommandCanSetSurvivesARewrite() {
+        restore("18 0000000000800000 01 01 0161 0178");
+        server.check("CONFIG SET aof-use-rdb-preamble no\nBGREWRITEAOF");
+        server.awaitInfo("aof_rewrites", 1);
+        server.awaitInfo("aof_rewrite_in_progress", 0);
+        server.check("DEBUG LOADAOF\nHPEXPIRETIME h FIELDS 1 a -> [:70368744177663]");
     }
 
     @Test
@@ -148,5 +154,12 @@ class FieldExpiryFilesTest {
         assertThat(server.client().info("expired_subkeys")).isEqualTo("0");
         server.check("CONFIG SET rdb-key-save-delay 0");
         server.awaitInfo("expired_subkeys", 2000);
+    }
+
+    private void restore(String hex) {
+        ByteQueue value = new ByteQueue();
+        value.add(Slice.of(HexFormat.of().parseHex(hex.replace(" ", ""))));
+        assertThat(server.client().call("RESTORE", "h", 0, Dump.finish(value).toString()))
+                .hasToString("+OK");
     }
 }

@@ -4,6 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.types.Hash;
 import org.jspecify.annotations.Nullable;
 
 /** The four ways to say when a key expires, under the names of SET's options. */
@@ -14,9 +15,6 @@ enum TimeForm {
     PXAT(1, false);
 
     private static final TimeForm[] ALL = values();
-
-    /** The latest deadline that a command can give a field. */
-    private static final long LAST_FIELD_MS = (1L << 46) - 1;
 
     private final long unitMs;
     private final boolean relative;
@@ -58,7 +56,7 @@ enum TimeForm {
             throw new Refusal("ERR invalid expire time, must be >= 0");
         }
         long deadlineMs = deadlineMs(args, index, keys);
-        if (deadlineMs > LAST_FIELD_MS) {
+        if (deadlineMs > Hash.LAST_MS) {
             throw invalid(args);
         }
         return deadlineMs;
