@@ -22,6 +22,7 @@ record JsonEncoder(Stack stack, JsonLibrary settings, Bytes out) {
     }
 
     private void value(LuaType type, int depth) {
+        stack.visit();
         switch (type) {
             case STRING -> string(stack.string(-1));
             case NUMBER -> number(stack.number(-1));

@@ -14,8 +14,19 @@ record LuaToReply(Stack stack, ScriptCalls calls, RespWriter reply) {
     private static final List<Word> MARKS =
             List.of(Word.ERR, Word.OK, Word.DOUBLE, Word.BIG_NUMBER, Word.VERBATIM_STRING, Word.MAP, Word.SET);
 
-    /** Writes the value on top of the stack, and pops it. */
+    /** Writes the value on top of the stack, and pops it. If the script is stopped meanwhile, nothing is written. */
     void write(LuaType type) {
+        long start = reply.queue().size();
+        try {
+            writeValue(type);
+        } catch (ScriptError stopped) {
+            reply.queue().truncate(start);
+            throw stopped;
+        }
+    }
+
+    private void writeValue(LuaType type) {
+        stack.visit();
         switch (type) {
             case STRING -> reply.bulk(stack.string(-1));
             case NUMBER -> reply.integer((long) stack.number(-1));
@@ -75,7 +86,7 @@ record LuaToReply(Stack stack, ScriptCalls calls, RespWriter reply) {
         stack.pop(1);
         reply.array(count);
         for (int position = 1; position <= count; position++) {
-            write(stack.pushItem(position));
+            writeValue(stack.pushItem(position));
         }
     }
 
@@ -108,9 +119,9 @@ record LuaToReply(Stack stack, ScriptCalls calls, RespWriter reply) {
         }
         for (stack.pushNil(); stack.next(); ) {
             stack.pushCopy(-2);
-            write(stack.type(-1));
+            writeValue(stack.type(-1));
             if (withValues) {
-                write(stack.type(-1));
+                writeValue(stack.type(-1));
             } else {
                 stack.pop(1);
             }

@@ -48,6 +48,7 @@ record MessagePacker(Stack stack, Bytes out) {
     }
 
     private void value(LuaType type, int depth) {
+        stack.visit();
         if (type == LuaType.STRING) {
             Slice text = stack.string(-1);
             counted(text.length(), SHORT_STRING, 32, STRING_8, 1);

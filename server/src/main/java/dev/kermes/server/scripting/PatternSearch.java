@@ -16,7 +16,6 @@ import java.nio.ByteBuffer;
  */
 final class PatternSearch {
     private static final int NONE = -1;
-    private static final int STEPS_BETWEEN_CHECKS = 1 << 16;
 
     private final Stack stack;
     private final Supervisor supervisor;
@@ -24,7 +23,6 @@ final class PatternSearch {
     private String lastText = "";
     private LuaPattern pattern = new LuaPattern(lastText);
     private ByteBuffer subject = ByteBuffer.allocate(0);
-    private long stepsSinceCheck;
 
     PatternSearch(Interpreter lua) {
         stack = lua.stack;
@@ -57,7 +55,7 @@ final class PatternSearch {
     private int searchPlain(ByteBuffer wanted, int from) {
         int length = wanted.capacity();
         for (int start = from; start <= subject.capacity() - length; start++) {
-            spend(1);
+            supervisor.spend(1);
             if (length == 0 || (subject.get(start) == wanted.get(0) && holds(start, wanted))) {
                 return pushSpan(start, start + length);
             }
@@ -89,7 +87,7 @@ final class PatternSearch {
     private int match(int first, int start) {
         int at = start;
         for (int index = first; index < pattern.steps.size() && at != NONE; index++) {
-            spend(1);
+            supervisor.spend(1);
             Step step = pattern.steps.get(index);
             if (step instanceof Run run && run.least() != run.most()) {
                 return tryLengths(run, index + 1, at);
@@ -102,7 +100,7 @@ final class PatternSearch {
     private int tryLengths(Run run, int next, int start) {
         int length = 0;
         for (; length < run.most() && takes(run, start + length); length++) {
-            spend(1);
+            supervisor.spend(1);
             int end = run.greedy() ? NONE : match(next, start + length);
             if (end != NONE) {
                 return end;
@@ -141,7 +139,7 @@ final class PatternSearch {
     private int passBalanced(Balanced pair, int start) {
         int depth = byteAt(start) == pair.open() ? 1 : 0;
         for (int at = start + 1; depth > 0 && at < subject.capacity(); at++) {
-            spend(1);
+            supervisor.spend(1);
             depth += byteAt(at) == pair.close() ? -1 : byteAt(at) == pair.open() ? 1 : 0;
             if (depth == 0) {
                 return at + 1;
@@ -151,7 +149,7 @@ final class PatternSearch {
     }
 
     private boolean holds(int start, ByteBuffer bytes) {
-        spend(bytes.capacity() / Long.BYTES);
+        supervisor.spend(bytes.capacity() / Long.BYTES);
         return bytes.capacity() <= subject.capacity() - start
                 && subject.slice(start, bytes.capacity()).equals(bytes);
     }
@@ -163,13 +161,5 @@ final class PatternSearch {
     /** 0 outside the subject. */
     private int byteAt(int at) {
         return at >= 0 && at < subject.capacity() ? subject.get(at) & 0xff : 0;
-    }
-
-    private void spend(int steps) {
-        stepsSinceCheck += steps;
-        if (stepsSinceCheck > STEPS_BETWEEN_CHECKS) {
-            stepsSinceCheck = 0;
-            supervisor.check(System.nanoTime());
-        }
     }
 }

@@ -10,7 +10,6 @@ import dev.kermes.server.log.Log;
 import dev.kermes.server.log.Log.Level;
 import dev.kermes.server.scripting.Stack.Word;
 import java.util.List;
-import java.util.StringJoiner;
 
 /** The functions of the {@code redis} table that need the server. sandbox.lua adds the others. */
 final class RedisLibrary {
@@ -148,13 +147,13 @@ final class RedisLibrary {
         if (level < 0 || level >= LOG_LEVELS.size()) {
             throw ScriptError.reply("ERR Invalid log level.");
         }
-        StringJoiner message = new StringJoiner(" ");
+        Bytes message = new Bytes(lua.supervisor);
         for (int position = 2; position <= arguments.count(); position++) {
             if (arguments.isText(position)) {
-                message.add(new String(arguments.string(position).toBytes(), UTF_8));
+                message.add(position > 2 ? " " : "").add(arguments.string(position));
             }
         }
-        log.write(LOG_LEVELS.get(level), message.toString());
+        log.write(LOG_LEVELS.get(level), new String(message.slice().toBytes(), UTF_8));
         return 0;
     }
 

@@ -51,6 +51,7 @@ final class Stack {
 
     private static final LuaType[] TYPES = LuaType.values();
     private static final int FIRST_ROOM = 96;
+    private static final int STEPS_PER_VISIT = 32;
     private static final int BYTES_BETWEEN_CHECKS = 1 << 20;
 
     /** About what a table or a string takes, apart from its contents, and what a place in a table does. */
@@ -231,6 +232,11 @@ final class Stack {
 
     void collect() {
         c.lua_gc(thread, Lua51Consts.LUA_GCCOLLECT, 0);
+    }
+
+    /** Call it for each value in a walk over tables. Those that share their parts take far longer than they are large. */
+    void visit() {
+        supervisor.spend(STEPS_PER_VISIT);
     }
 
     /** Stops the script unless so many more bytes fit. */

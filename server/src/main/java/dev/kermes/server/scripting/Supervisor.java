@@ -27,6 +27,7 @@ final class Supervisor {
     private static final String SHUTTING_DOWN = "ERR The server is shutting down";
     private static final long LIBRARY_NS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long BETWEEN_POLLS_NS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final int STEPS_BETWEEN_CHECKS = 1 << 16;
     private static final long LEAST_MEMORY = 4 << 20;
     private static final long MOST_DEFAULT_MEMORY = 1 << 30;
 
@@ -40,6 +41,7 @@ final class Supervisor {
     private String name = "";
     private long startNs;
     private long patienceNs;
+    private long stepsSinceCheck;
     private boolean busy;
     private Runnable afterwards = () -> {};
 
@@ -104,6 +106,15 @@ final class Supervisor {
         }
         if (verdict != null) {
             throw verdict;
+        }
+    }
+
+    /** For the loops of a function in Java, which no hook reaches. It makes a {@link #check} now and then. */
+    void spend(int steps) {
+        stepsSinceCheck += steps;
+        if (stepsSinceCheck > STEPS_BETWEEN_CHECKS) {
+            stepsSinceCheck = 0;
+            check(System.nanoTime());
         }
     }
 

@@ -25,8 +25,7 @@ local function isQuick(subject, pattern)
 end
 
 local function offset(subject, init)
-  if not tonumber(init or 1) then find("", "", init) end
-  return #subject - #sub(subject, init or 1)
+  return find(subject, "", init, true) - 1
 end
 
 -- Turns the answer of a search into that of a match.

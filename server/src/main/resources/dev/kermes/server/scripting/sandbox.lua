@@ -138,7 +138,7 @@ coroutine.resume = safeResume
 
 local function unwrapped(ok, ...)
   if ok then return ... end
-  error(..., 0)
+  error((...))
 end
 
 function coroutine.wrap(body)

@@ -37,9 +37,14 @@ class RunawayScriptsTest {
                 "table.sort({1, 2, 3}, function() while true do end end)",
                 "return ('a'):rep(10000):find('.-.-.-.-b')",
                 "return ('a'):rep(60):gsub(('a?'):rep(60) .. 'b', '')",
-                "for _ in ('('):rep(1000000):gmatch('%b()') do end"
+                "for _ in ('('):rep(1000000):gmatch('%b()') do end",
+                "local t = {} for i = 1, 60 do t = {t, t} end return t",
+                "local t = {} for i = 1, 60 do t = {map = {a = t, b = t}} end return t",
+                "local t = {} for i = 1, 60 do t = {t, t} end return cjson.encode(t)",
+                "local t = {} for i = 1, 9 do t[i] = t end return cmsgpack.pack(t)"
             })
     void anEndlessScriptMakesOthersBusyAndCanBeKilled(String script) {
+        server.check("CONFIG SET lua-memory-limit 1gb");
         Client caller = server.connect().send("EVAL", script, 0).send("PING").flush();
         awaitBusy(client);
         server.check("SCRIPT KILL -> +OK");
@@ -98,6 +103,7 @@ class RunawayScriptsTest {
                 "local s = ('x'):rep(1e5) return #s:gsub('x', s)",
                 "local t = {} for i = 1, 9 do t[i] = t end return #cmsgpack.pack(t)",
                 "local t = {} for i = 1, 50 do t = {t, t} end return #cjson.encode(t)",
+                "local s, t = ('x'):rep(1e6), {} for i = 1, 7000 do t[i] = s end redis.log(0, unpack(t))",
                 "return #cjson.decode('[' .. ('[],'):rep(4e5) .. '0]')",
                 "redis.call('setrange', 'k', 2e7, 'x') return #redis.pcall('get', 'k')"
             })

@@ -102,6 +102,9 @@ return {{cmsgpack.unpack_one('\1\2')}, {cmsgpack.unpack_one('\1\2', 1)}, {cmsgpa
 local r = {} for i, s in ipairs{'\193', '\196\1a', '\212\0\0', '\162a', '\221\255\255\255\255', '\129\192\1', '\205\1'} do r[i] = select(2, pcall(cmsgpack.unpack, s)) end return r
 local a = cmsgpack.unpack_one('a', 5)
 local a = cmsgpack.pack()
+-- Errors that leave a coroutine
+coroutine.wrap(function() error('x') end)()
+local f = coroutine.wrap(function() end) f() f()
 -- struct
 return struct.pack('bB>hH<i3I>lLT fd x c2c0s i16', -1, 255, -2, 513, -3, 4, -5, 2^63, 7, 1.5, 0.1, 'abc', 'de', 'f', -1)
 return {struct.unpack('bB>hH<i3I>lx c2s', struct.pack('bB>hH<i3I>lx c2s', -1, 255, -2, 513, -3, 4, -5, 'ab', 'cd'))}
@@ -122,3 +125,4 @@ local a = struct.size('s')
 local s = ('ab 12,'):rep(9000) return {{s:find('(%d+),$')}, {s:match('^(%a+)%s*()')}, {s:find('b 1', -9, true)}, s:find('%u+') == nil}
 local s = ('ab 12,'):rep(9000) local r, n = s:gsub('(%a+) (%d+)', '%2=%1%%') return {redis.sha1hex(r), n}
 local s = ('ab 12,'):rep(9000) local n = 0 for a, b in s:gmatch('(%w*)(.-),') do n = n + #a + 2 * #b end return n
+local s, n, at = (('a'):rep(199) .. ','):rep(1.5e4), 0, 0 while at do n, at = n + 1, s:find(',%a', at + 1) end return n
