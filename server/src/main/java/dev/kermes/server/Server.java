@@ -6,6 +6,8 @@ import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.Dispatcher;
 import dev.kermes.server.commands.LoopStats;
 import dev.kermes.server.commands.MemoryControl;
+import dev.kermes.server.commands.Shutdown;
+import dev.kermes.server.commands.Storage;
 import dev.kermes.server.commands.Waits;
 import dev.kermes.server.commands.data.DataCommands;
 import dev.kermes.server.config.Config;
@@ -44,6 +46,7 @@ final class Server implements Closeable, Persistence.Loop {
     private final Persistence persistence;
     private final Migrator migrator;
     private final Replication replication;
+    private final Shutdown shutdown;
     private final EventLoop loop;
     private final LoopStats loopStats;
     private final @Nullable SentinelMode sentinel;
@@ -66,14 +69,16 @@ final class Server implements Closeable, Persistence.Loop {
         persistence = new Persistence(config, keys, commands, scripting.functions(), host.files(), host.clock(), log);
         migrator = new Migrator(keys, config);
         migrator.register(commands);
-        replication = new Replication(config, keys, commands);
+        replication = new Replication(config, keys, commands, persistence, host.clock(), log);
+        Storage storage = replication.storage(persistence);
+        shutdown = new Shutdown(commands, config, keys, replication.followers(), persistence::shutDown, log);
         MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);
-        Dispatcher dispatcher = commands.dispatcher(persistence, memoryControl.evictor);
-        Connections connections = new Connections(config, keys, commands, dispatcher, persistence, host.clock(), log);
+        Dispatcher dispatcher = commands.dispatcher(storage, memoryControl.evictor);
+        Connections connections = new Connections(config, keys, commands, dispatcher, storage, host.clock(), log);
         memoryControl.register(expirer, connections::bufferedBytes);
         loop = EventLoop.create(config, connections, log);
         loop.register(commands.handlers);
-        Waits waits = new Waits(commands, config, persistence);
+        Waits waits = new Waits(commands, config, persistence, replication.followers());
         commands.info.add("Server", fields -> {
             fields.put("tcp_port", loop.port());
             fields.put("multiplexing_api", loop.transport());
@@ -87,6 +92,7 @@ final class Server implements Closeable, Persistence.Loop {
                 migrator,
                 new TimedUpkeep(persistence, Stall.SNAPSHOT_STEP, commands.latency),
                 waits,
+                shutdown,
                 loopStats,
                 new JvmPauses(commands.latency)));
         upkeep.addAll(memoryControl.upkeep());
@@ -153,7 +159,7 @@ final class Server implements Closeable, Persistence.Loop {
             if (sentinel != null) {
                 sentinel.shutDown();
             } else if (!scripting.putsOffShutdown(options.get().forces(), () -> requestShutdown(options))) {
-                persistence.shutDown(options.get());
+                shutdown.request(options.get());
             }
         });
     }
@@ -180,6 +186,7 @@ final class Server implements Closeable, Persistence.Loop {
                 scripting;
                 sentinel) {
             migrator.close();
+            replication.close();
             persistence.close();
         }
     }

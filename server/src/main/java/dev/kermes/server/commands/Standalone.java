@@ -17,14 +17,7 @@ final class Standalone {
 
     private static void replication(Commands commands) {
         commands.info.add("Stats", fields -> {
-            for (String never : List.of(
-                    "sync_full",
-                    "sync_partial_ok",
-                    "sync_partial_err",
-                    "total_net_repl_input_bytes",
-                    "total_net_repl_output_bytes")) {
-                fields.put(never, 0);
-            }
+            fields.put("total_net_repl_input_bytes", 0);
         });
     }
 

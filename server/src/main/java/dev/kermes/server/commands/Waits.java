@@ -8,20 +8,24 @@ import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.types.ValueType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 
-/** WAIT and WAITAOF. There are no replicas, so a client that asks for some waits until its time is up. */
+/** WAIT and WAITAOF, which tell how far a client's own writes have got. */
 public final class Waits implements Upkeep {
     private static final String NO_AOF = "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.";
 
-    private record DiskWaiter(Waiter waiter, boolean wantsReplicas) {}
+    /** What a client waits for. For WAITAOF, only what is on a disk counts. */
+    private record Goal(Session session, long offset, long replicas, boolean onDisk, boolean local) {}
+
+    private record Wait(Waiter waiter, Goal goal) {}
 
     private final Config config;
     private final Blocking blocking;
     private final Storage storage;
-    private final List<DiskWaiter> waiting = new ArrayList<>();
+    private final Followers followers;
+    private final List<Wait> waiting = new ArrayList<>();
 
-    public Waits(Commands commands, Config config, Storage storage) {
+    public Waits(Commands commands, Config config, Storage storage, Followers followers) {
+        this.followers = followers;
         this.config = config;
         this.storage = storage;
         blocking = commands.blocking;
@@ -38,50 +42,76 @@ public final class Waits implements Upkeep {
     }
 
     private void waitForReplicas(Args args, Session session, RespWriter reply) {
-        long replicas = args.integer(1);
-        answerOrPark(args, session, replicas <= 0, answer -> answer.integer(0));
+        if (followers.isReplica()) {
+            throw new Refusal(
+                    "ERR WAIT cannot be used with replica instances. Please also note that since Redis 4.0 if a"
+                            + " replica is configured to be writable (which is not the default) writes to replicas are just local"
+                            + " and are not propagated.");
+        }
+        answerOrPark(args, new Goal(session, offsetOf(session), args.integer(1), false, false), reply);
     }
 
     private void waitForDisk(Args args, Session session, RespWriter reply) {
         boolean local = args.integer(1, 0, 1) == 1;
-        boolean replicas = args.integer(2, 0, Long.MAX_VALUE, "ERR value is out of range, must be positive") > 0;
+        long replicas = args.integer(2, 0, Long.MAX_VALUE, "ERR value is out of range, must be positive");
+        if (followers.isReplica()) {
+            throw new Refusal(
+                    "ERR WAITAOF cannot be used with replica instances. Please also note that writes to replicas"
+                            + " are just local and are not propagated.");
+        }
         if (local && !config.appendonly.get()) {
             throw new Refusal(NO_AOF);
         }
-        answerOrPark(args, session, !replicas && (!local || isDurable(session)), answer -> {
-            answer.array(2);
-            answer.integer(isDurable(session));
-            answer.integer(0);
-        });
-        if (local && session.waiter != null) {
-            waiting.add(new DiskWaiter(session.waiter, replicas));
+        answerOrPark(args, new Goal(session, offsetOf(session), replicas, true, local), reply);
+    }
+
+    /** A full sync, while this server was a replica, may have set the stream back. */
+    private long offsetOf(Session session) {
+        return Math.min(session.lastWriteOffset, followers.offset());
+    }
+
+    private void answerOrPark(Args args, Goal goal, RespWriter reply) {
+        long deadlineMs = blocking.deadlineAfterMs(args, args.count() - 1);
+        Session session = goal.session();
+        // It awaits no key, so any type will do.
+        if (!isMet(goal) && blocking.park(args, List.of(), ValueType.STRING, deadlineMs) && session.waiter != null) {
+            session.waiter.lastWord = later -> answer(goal, later);
+            waiting.add(new Wait(session.waiter, goal));
+            if (goal.replicas() > 0) {
+                followers.askForAcks();
+            }
+        } else {
+            answer(goal, reply);
         }
     }
 
-    private void answerOrPark(Args args, Session session, boolean satisfied, Consumer<RespWriter> answer) {
-        long deadlineMs = blocking.deadlineAfterMs(args, args.count() - 1);
-        // It awaits no key, so any type will do.
-        if (!satisfied && blocking.park(args, List.of(), ValueType.STRING, deadlineMs) && session.waiter != null) {
-            session.waiter.lastWord = answer;
-        } else {
-            answer.accept(session.replies());
+    private boolean isMet(Goal goal) {
+        return (!goal.local() || isDurable(goal.session()))
+                && followers.reached(goal.offset(), goal.onDisk()) >= goal.replicas();
+    }
+
+    private void answer(Goal goal, RespWriter reply) {
+        if (goal.onDisk()) {
+            reply.array(2);
+            reply.integer(isDurable(goal.session()));
         }
+        reply.integer(followers.reached(goal.offset(), goal.onDisk()));
     }
 
     /** Returns whether the wait is over. */
-    private boolean settle(DiskWaiter entry) {
-        Session session = entry.waiter().session;
-        if (session.waiter != entry.waiter()) {
+    private boolean settle(Wait wait) {
+        Goal goal = wait.goal();
+        if (goal.session().waiter != wait.waiter()) {
             return true;
         }
-        if (!config.appendonly.get()) {
-            blocking.release(entry.waiter(), NO_AOF);
-        } else if (!isDurable(session)) {
+        if (goal.local() && !config.appendonly.get()) {
+            blocking.release(wait.waiter(), NO_AOF);
+        } else if (isMet(goal)) {
+            blocking.release(wait.waiter(), null);
+        } else if (goal.local() && !isDurable(goal.session())) {
             storage.syncSoon();
-        } else if (!entry.wantsReplicas()) {
-            blocking.release(entry.waiter(), null);
         }
-        return session.waiter == null;
+        return goal.session().waiter == null;
     }
 
     private boolean isDurable(Session session) {

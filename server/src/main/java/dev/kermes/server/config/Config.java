@@ -297,6 +297,25 @@ public final class Config extends DirectiveTable {
             Format.bytes(1, Long.MAX_VALUE),
             "1mb",
             "Recent writes kept for replicas that reconnect");
+    public final Setting<Long> replBacklogTtl = primary.add(
+            "repl-backlog-ttl", LARGE_COUNT, "3600", "Seconds for which they outlast the last replica. 0 is for ever");
+    public final Setting<Long> replPingReplicaPeriod = primary.add(
+            "repl-ping-replica-period repl-ping-slave-period", POSITIVE, "10", "Seconds between pings to replicas");
+    public final Setting<Boolean> replDisklessSync =
+            primary.add("repl-diskless-sync", YES_NO, "yes", "Send a full copy without saving it first");
+    public final Setting<Long> replDisklessSyncDelay =
+            primary.add("repl-diskless-sync-delay", COUNT, "5", "Seconds to wait for more replicas to share it");
+    public final Setting<Long> replDisklessSyncMaxReplicas = primary.add(
+            "repl-diskless-sync-max-replicas", COUNT, "0", "So many replicas end that wait. 0 is no number");
+    public final Setting<Long> minReplicasToWrite = primary.add(
+            "min-replicas-to-write min-slaves-to-write", COUNT, "0", "With fewer replicas, writes are refused");
+    public final Setting<Long> minReplicasMaxLag = primary.add(
+            "min-replicas-max-lag min-slaves-max-lag",
+            COUNT,
+            "10",
+            "Seconds of silence after which a replica does not count for that. 0 turns the rule off");
+    public final Setting<Long> shutdownTimeout =
+            primary.add("shutdown-timeout", COUNT, "10", "Seconds that a shutdown waits for lagging replicas");
 
     private final Section replica = section("Being a replica");
     public final Setting<String> replicaof = replica.add(

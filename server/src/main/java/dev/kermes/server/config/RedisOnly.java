@@ -6,7 +6,6 @@ import static dev.kermes.server.config.Format.LARGE_COUNT;
 import static dev.kermes.server.config.Format.PATH;
 import static dev.kermes.server.config.Format.PERMISSION;
 import static dev.kermes.server.config.Format.PORT;
-import static dev.kermes.server.config.Format.POSITIVE;
 import static dev.kermes.server.config.Format.TEXT;
 import static dev.kermes.server.config.Format.YES_NO;
 import static dev.kermes.server.config.Format.integer;
@@ -16,7 +15,6 @@ import static dev.kermes.server.config.Setting.Trait.HIDDEN;
 
 /** The rest of the table: Redis's directives for what Kermes lacks. One that gains an effect moves to {@link Config}. */
 final class RedisOnly {
-    private static final String NO_REPLICATION = "Kermes has no replication yet";
 
     private RedisOnly() {}
 
@@ -28,11 +26,6 @@ final class RedisOnly {
     }
 
     private static void refused(Section section) {
-        section.add(
-                "min-replicas-to-write min-slaves-to-write",
-                COUNT.only("0", NO_REPLICATION),
-                "0",
-                "Replicas that a write needs. Kermes cannot have any yet");
         section.add(
                         "cluster-enabled",
                         YES_NO.only("no", "Kermes has no cluster mode yet"),
@@ -150,20 +143,8 @@ final class RedisOnly {
                 YES_NO,
                 "no",
                 "Free the old data in the background after a full copy. Kermes always does");
-        section.add(
-                "min-replicas-max-lag min-slaves-max-lag",
-                COUNT,
-                "10",
-                "Seconds of silence after which a replica does not count");
-        section.add("repl-backlog-ttl", LARGE_COUNT, "3600", "Seconds for which they outlast the last replica");
-        section.add(
-                "repl-ping-replica-period repl-ping-slave-period", POSITIVE, "10", "Seconds between pings to replicas");
         section.add("repl-disable-tcp-nodelay", YES_NO, "no", "Send replicas fewer packets, later");
-        section.add("repl-diskless-sync", YES_NO, "yes", "Send a full copy without writing it to disk");
-        section.add("repl-diskless-sync-delay", COUNT, "5", "Seconds to wait for more replicas first");
-        section.add("repl-diskless-sync-max-replicas", COUNT, "0", "So many replicas end that wait");
         section.add("rdb-del-sync-files", YES_NO, "no", "Remove snapshots that were made only for a copy");
-        section.add("shutdown-timeout", COUNT, "10", "Seconds that a shutdown waits for replicas");
     }
 
     private static void cluster(Section section) {

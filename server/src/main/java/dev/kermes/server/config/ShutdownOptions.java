@@ -30,6 +30,11 @@ public record ShutdownOptions(List<String> words) {
         return words.contains("save") || (hasSaveRules && !words.contains("nosave"));
     }
 
+    /** Whether to stop without waiting for replicas. */
+    public boolean isUrgent() {
+        return words.contains("now");
+    }
+
     /** Whether to stop even if the data cannot be put on disk. */
     public boolean forces() {
         return words.contains("force");

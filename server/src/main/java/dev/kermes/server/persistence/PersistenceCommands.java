@@ -4,13 +4,9 @@ import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.commands.Session;
-import dev.kermes.server.config.BadSetting;
-import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import java.io.IOException;
-import java.util.stream.IntStream;
 
 /** The commands that save, rewrite, reload and shut down. */
 final class PersistenceCommands {
@@ -37,7 +33,7 @@ final class PersistenceCommands {
         handlers.add("BGSAVE", this::bgsave);
         handlers.add("LASTSAVE", (args, keys, reply) -> reply.integer(saver.lastSaveSeconds()));
         handlers.add("BGREWRITEAOF", this::bgrewriteaof);
-        handlers.addForSession("SHUTDOWN", this::shutdown);
+
         handlers.add("DEBUG RELOAD", this::reload);
         handlers.add("DEBUG LOADAOF", (args, keys, reply) -> attempt("AOF files", recovery::reloadAof, reply));
     }
@@ -75,23 +71,6 @@ final class PersistenceCommands {
         } else {
             throw new Refusal("ERR Can't execute an AOF background rewriting: " + aof.rewriteFailure());
         }
-    }
-
-    private void shutdown(Args args, Session session, RespWriter reply) {
-        if (args.count() == 2 && args.is(1, "ABORT")) {
-            throw new Refusal("ERR No shutdown in progress.");
-        }
-        ShutdownOptions options;
-        try {
-            options = ShutdownOptions.of(
-                    IntStream.range(1, args.count()).mapToObj(args::keyword).toList());
-        } catch (BadSetting e) {
-            throw Refusal.syntax();
-        }
-        if (!persistence.shutDown(options)) {
-            throw new Refusal("ERR Errors trying to SHUTDOWN. Check logs.");
-        }
-        session.closeAfterReply();
     }
 
     private void reload(Args args, Keyspace keys, RespWriter reply) {

@@ -14,7 +14,8 @@ final class Feed implements Effects.Feed {
     private static final Slice MULTI = Slice.of("*1\r\n$5\r\nMULTI\r\n");
     private static final Slice EXEC = Slice.of("*1\r\n$4\r\nEXEC\r\n");
 
-    private final History history;
+    final History history;
+
     private final Backlog backlog;
     private final Effects effects;
     private final Runnable dropReplicas;
@@ -88,8 +89,28 @@ final class Feed implements Effects.Feed {
         return history.offset();
     }
 
+    /** The database that the stream has selected, if this server writes it. */
+    int database() {
+        return database;
+    }
+
+    /** Adds a command that is about the link, such as PING. A replica passes on only its primary's. */
+    void announce(Slice command) {
+        if (isWriting()) {
+            append(Effects.NO_DATABASE, command);
+        }
+    }
+
     @Override
     public void append(int database, Slice command) {
+        try {
+            write(database, command);
+        } catch (OutOfMemoryError e) {
+            giveUp();
+        }
+    }
+
+    private void write(int database, Slice command) {
         if (!multiWritten && effects.inTransaction()) {
             if (first.isEmpty()) {
                 firstDatabase = database;
@@ -109,11 +130,22 @@ final class Feed implements Effects.Feed {
 
     @Override
     public void endTransaction() {
-        writeFirst();
-        if (multiWritten) {
-            multiWritten = false;
-            backlog.add(EXEC);
+        try {
+            writeFirst();
+            if (multiWritten) {
+                multiWritten = false;
+                backlog.add(EXEC);
+            }
+        } catch (OutOfMemoryError e) {
+            giveUp();
         }
+    }
+
+    /** The stream holds part of a command, so replicas have to start afresh. */
+    private void giveUp() {
+        first.truncate(0);
+        multiWritten = false;
+        forget();
     }
 
     private void writeFirst() {
@@ -130,7 +162,11 @@ final class Feed implements Effects.Feed {
         }
     }
 
+    private boolean isWriting() {
+        return history.isRecording() && !relaying;
+    }
+
     private void connect() {
-        effects.setFeed(history.isRecording() && !relaying ? this : null);
+        effects.setFeed(isWriting() ? this : null);
     }
 }

@@ -2,10 +2,15 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Commands;
+import dev.kermes.server.commands.Followers;
 import dev.kermes.server.commands.Info;
+import dev.kermes.server.commands.Storage;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.persistence.Persistence;
+import java.time.InstantSource;
 import java.util.List;
 
 /** Puts this package together, and is all that the rest of the server sees of it. */
@@ -14,30 +19,43 @@ public final class Replication {
     private final History history = new History();
     private final Replicas replicas;
     private final Upstream upstream;
+    private final Primary primary;
     final Feed feed;
 
-    public Replication(Config config, Keyspace keys, Commands commands) {
+    public Replication(
+            Config config, Keyspace keys, Commands commands, Persistence persistence, InstantSource clock, Log log) {
         this.config = config;
-        replicas = new Replicas(config, history.backlog);
+        replicas = new Replicas(config, history.backlog, commands.stats, clock, log);
         feed = new Feed(history, keys.effects(), replicas::dropAll);
         upstream = new Upstream() {};
+        primary = new Primary(config, keys.effects(), commands, persistence.copies, feed, replicas, upstream, log);
         commands.handlers.add("ROLE", (args, keyspace, reply) -> role(reply));
         commands.info.add("Replication", this::describe);
     }
 
+    /** The files with the replicas behind them, for whatever runs commands. */
+    public Storage storage(Storage files) {
+        return new ReplicatedStorage(files, primary);
+    }
+
+    public Followers followers() {
+        return primary;
+    }
+
     public List<Upkeep> upkeep() {
-        return List.of();
+        return List.of(primary);
+    }
+
+    public void close() {
+        primary.close();
     }
 
     private void role(RespWriter reply) {
         if (upstream.isReplica()) {
             upstream.role(reply);
-            return;
+        } else {
+            primary.role(reply);
         }
-        reply.array(3);
-        reply.bulk("master");
-        reply.integer(history.offset());
-        reply.array(0);
     }
 
     private void describe(Info.Fields fields) {
@@ -45,7 +63,7 @@ public final class Replication {
         if (upstream.isReplica()) {
             upstream.describe(fields);
         }
-        fields.put("connected_slaves", replicas.online().size());
+        replicas.describe(fields);
         fields.put("master_failover_state", upstream.failoverState());
         history.describe(fields, config.replBacklogSize.get());
     }

@@ -1,0 +1,115 @@
+package dev.kermes.server.replication;
+
+import dev.kermes.server.commands.ProcessInfo;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.persistence.Copies;
+import dev.kermes.server.persistence.Spool;
+import dev.kermes.server.replication.Handshake.Contents;
+import dev.kermes.server.replication.Transfer.Copy;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Gets each replica that needs one a copy of the data, and as many as it can the same one. */
+final class FullSyncs {
+    private final Config config;
+    private final History history;
+    private final Feed feed;
+    private final Replicas replicas;
+    private final Copies copies;
+    private final Log log;
+    private final List<Copy> running = new ArrayList<>();
+    private boolean anyWaits;
+
+    FullSyncs(Config config, History history, Feed feed, Replicas replicas, Copies copies, Log log) {
+        this.config = config;
+        this.history = history;
+        this.feed = feed;
+        this.replicas = replicas;
+        this.copies = copies;
+        this.log = log;
+    }
+
+    void request(Replica replica) {
+        Contents contents = replica.handshake.contents;
+        if (contents != Contents.EVERYTHING) {
+            start(List.of(replica), copies.withoutKeys(contents == Contents.FUNCTIONS), true);
+            return;
+        }
+        for (Replica other : replicas.all()) {
+            Transfer transfer = other.transfer();
+            // The other holds the backlog from that copy's offset, and all of a saved file can still be read.
+            if (transfer != null && transfer.copy.mark() == null && !transfer.hasBegun() && !other.handshake.copyOnly) {
+                replica.startFrom(transfer.copy, history.id());
+                return;
+            }
+        }
+        anyWaits = true;
+        startIfDue();
+    }
+
+    void step() {
+        if (anyWaits) {
+            startIfDue();
+        }
+        if (!running.isEmpty()) {
+            running.removeIf(this::settle);
+        }
+    }
+
+    void close() {
+        running.forEach(copy -> copy.spool().discard());
+    }
+
+    private void startIfDue() {
+        if (!copies.canStart()) {
+            return;
+        }
+        List<Replica> waiting =
+                replicas.all().stream().filter(Replica::needsCopy).toList();
+        boolean diskless =
+                config.replDisklessSync.get() && waiting.stream().allMatch(replica -> replica.handshake.takesEndMark);
+        anyWaits = !waiting.isEmpty() && diskless && mayGather(waiting);
+        if (!anyWaits && !waiting.isEmpty()) {
+            log.notice("Starting BGSAVE for SYNC with target: " + (diskless ? "replicas sockets" : "disk"));
+            start(waiting, diskless ? copies.stream() : copies.save(), diskless);
+        }
+    }
+
+    /** Nobody can join a diskless copy once it runs, so it starts late. A backup is not kept waiting for that. */
+    private boolean mayGather(List<Replica> waiting) {
+        long enough = config.replDisklessSyncMaxReplicas.get();
+        long waitedMs = Math.abs(replicas.nowMs() - waiting.get(0).arrivedMs);
+        return (enough == 0 || waiting.size() < enough)
+                && waitedMs < config.replDisklessSyncDelay.get() * 1000
+                && waiting.stream().noneMatch(replica -> replica.handshake.copyOnly);
+    }
+
+    private void start(List<Replica> readers, Spool spool, boolean marked) {
+        Copy copy = new Copy(spool, history.offset(), marked ? ProcessInfo.newId() : null);
+        running.add(copy);
+        feed.reselect();
+        readers.forEach(replica -> replica.startFrom(copy, history.id()));
+    }
+
+    /** Returns whether a copy is done with. */
+    private boolean settle(Copy copy) {
+        String failure = copy.spool().failure();
+        long slowest = Long.MAX_VALUE;
+        for (Replica replica : List.copyOf(replicas.all())) {
+            Transfer transfer = replica.transfer();
+            if (transfer != null && transfer.copy.equals(copy) && failure != null) {
+                replicas.drop(replica, "its copy failed: " + failure);
+            } else if (transfer != null && transfer.copy.equals(copy)) {
+                slowest = Math.min(slowest, transfer.position());
+                replica.wakeIfItsCopyBegins();
+            }
+        }
+        if (slowest == Long.MAX_VALUE) {
+            copy.spool().discard();
+            return true;
+        }
+        copy.spool().release(slowest);
+        return false;
+    }
+}

@@ -1,0 +1,181 @@
+package dev.kermes.server.replication;
+
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Commands;
+import dev.kermes.server.commands.ProcessInfo;
+import dev.kermes.server.commands.Session;
+import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.replication.Handshake.Contents;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/** The commands by which a client becomes a replica of this server, and then reports. */
+final class SyncCommands {
+    private static final int LONGEST_HOST = 255;
+
+    private final History history;
+    private final Feed feed;
+    private final Replicas replicas;
+    private final FullSyncs fullSyncs;
+    private final Upstream upstream;
+    private final Log log;
+    private final Map<Session, Handshake> handshakes = new HashMap<>();
+    private long full;
+    private long partial;
+    private long refused;
+
+    SyncCommands(History history, Feed feed, Replicas replicas, FullSyncs fullSyncs, Upstream upstream, Log log) {
+        this.history = history;
+        this.feed = feed;
+        this.replicas = replicas;
+        this.fullSyncs = fullSyncs;
+        this.upstream = upstream;
+        this.log = log;
+    }
+
+    void register(Commands commands) {
+        commands.handlers.addForSession("SYNC", (args, session, reply) -> sync(args, session));
+        commands.handlers.addForSession("PSYNC", (args, session, reply) -> sync(args, session));
+        commands.handlers.addForSession("REPLCONF", this::replconf);
+        commands.handlers.add("DEBUG CHANGE-REPL-ID", (args, keys, reply) -> {
+            history.rename();
+            reply.ok();
+        });
+        commands.sessions.onReset(handshakes::remove);
+        commands.sessions.onReset(replicas::onClose);
+        commands.info.add("Stats", fields -> {
+            fields.put("sync_full", full);
+            fields.put("sync_partial_ok", partial);
+            fields.put("sync_partial_err", refused);
+            fields.put("total_net_repl_output_bytes", replicas.sentBytes);
+        });
+        commands.stats.onReset(() -> {
+            full = 0;
+            partial = 0;
+            refused = 0;
+            replicas.sentBytes = 0;
+        });
+    }
+
+    private void sync(Args args, Session session) {
+        if (session.isReplica()) {
+            return;
+        }
+        boolean psync = args.count() > 1;
+        long offset = psync ? args.integer(2) - 1 : -1;
+        if (args.count() > 3 && args.is(3, "FAILOVER")) {
+            takeOver(args.text(1));
+        }
+        Handshake handshake = Objects.requireNonNullElseGet(handshakes.get(session), Handshake::new);
+        check(handshake);
+        handshakes.remove(session);
+        String obstacle = psync ? history.whyNotFrom(args.text(1), offset) : "it asks for everything";
+        if (!history.isRecording() && !handshake.copyOnly) {
+            feed.adopt(ProcessInfo.newId(), history.offset());
+        }
+        Replica replica = replicas.add(session, handshake, psync);
+        log.notice("Replica " + replica.name() + " asks for synchronization");
+        if (obstacle == null && !handshake.copyOnly) {
+            partial++;
+            replica.resumeAt(offset, history.id());
+            log.notice("Partial resynchronization request from " + replica.name() + " accepted. Sending "
+                    + replica.owedBytes() + " bytes of backlog starting from offset " + (offset + 1) + ".");
+            return;
+        }
+        if (obstacle != null && psync && !args.is(1, "?")) {
+            refused++;
+            log.notice("Partial resynchronization not accepted: " + obstacle);
+        }
+        full++;
+        fullSyncs.request(replica);
+    }
+
+    private void takeOver(String id) {
+        if (!upstream.isReplica()) {
+            throw new Refusal("ERR PSYNC FAILOVER can't be sent to a master.");
+        }
+        if (!id.equalsIgnoreCase(history.id())) {
+            throw new Refusal("ERR PSYNC FAILOVER replid must match my replid.");
+        }
+        upstream.takeOver();
+    }
+
+    private void check(Handshake handshake) {
+        if (Primary.isFailingOver(upstream)) {
+            throw new Refusal("NOMASTERLINK Can't SYNC while failing over");
+        }
+        if (upstream.isReplica() && !upstream.isLinkUp()) {
+            throw new Refusal("NOMASTERLINK Can't SYNC while not connected with my master");
+        }
+        if (handshake.contents != Contents.EVERYTHING && !handshake.takesEndMark) {
+            throw new Refusal("ERR Filtered replica requires EOF capability");
+        }
+    }
+
+    private void replconf(Args args, Session session, RespWriter reply) {
+        if (args.count() % 2 == 0) {
+            throw Refusal.syntax();
+        }
+        for (int i = 1; i < args.count(); i += 2) {
+            if (args.is(i, "ACK") || args.is(i, "GETACK")) {
+                report(args, i, session);
+                if (!session.inTransaction()) {
+                    return; // These two have no reply, except where EXEC must count one.
+                }
+                break;
+            }
+            configure(handshakes.computeIfAbsent(session, absent -> new Handshake()), args, i);
+        }
+        reply.ok();
+    }
+
+    private void report(Args args, int at, Session session) {
+        if (args.is(at, "GETACK")) {
+            upstream.onAckWanted();
+            return;
+        }
+        Replica replica = replicas.find(session);
+        if (replica != null) {
+            boolean hasDurable = args.count() > at + 3 && args.is(at + 2, "FACK");
+            replica.onAck(args.integer(at + 1), hasDurable ? args.integer(at + 3) : -1);
+        }
+    }
+
+    private static void configure(Handshake handshake, Args args, int at) {
+        switch (args.keyword(at)) {
+            case "LISTENING-PORT" -> handshake.port = (int) args.integer(at + 1, 0, 65535);
+            case "IP-ADDRESS" -> handshake.host = host(args, at + 1);
+            case "CAPA" -> {
+                handshake.takesEndMark |= args.is(at + 1, "EOF");
+                handshake.takesNewId |= args.is(at + 1, "PSYNC2");
+            }
+            case "RDB-ONLY" -> handshake.copyOnly = args.integer(at + 1, 0, 1) == 1;
+            case "RDB-FILTER-ONLY" -> handshake.contents = contents(args, at + 1);
+            default -> throw new Refusal("ERR Unrecognized REPLCONF option: " + args.excerpt(at));
+        }
+    }
+
+    /** It is shown in INFO, between commas, where sentinels read it. */
+    private static String host(Args args, int at) {
+        int length = args.get(at).length();
+        if (length > LONGEST_HOST) {
+            throw new Refusal("ERR REPLCONF ip-address provided by replica instance is too long: " + length + " bytes");
+        }
+        String host = args.text(at);
+        if (!host.chars().allMatch(c -> c > ' ' && c <= '~' && c != ',')) {
+            throw new Refusal("ERR REPLCONF ip-address cannot contain commas, spaces or special characters");
+        }
+        return host;
+    }
+
+    private static Contents contents(Args args, int at) {
+        String filter = args.excerpt(at).strip();
+        if (!filter.isEmpty() && !filter.equalsIgnoreCase("functions")) {
+            throw new Refusal("ERR Unsupported rdb-filter-only option: " + filter);
+        }
+        return filter.isEmpty() ? Contents.NOTHING : Contents.FUNCTIONS;
+    }
+}
