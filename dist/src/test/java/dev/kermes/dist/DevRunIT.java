@@ -13,6 +13,7 @@ import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,11 +67,22 @@ class DevRunIT {
         }
     }
 
+    @Test
+    void startsAndStopsAGroupWithItsSentinels() {
+        Outcome group = run("INFO sentinel\n", "sentinel");
+        assertThat(group.out()).as(group.err()).contains("name=mymaster,status=ok", "slaves=2,sentinels=3");
+        assertThat(Pattern.compile("pid (\\d+)").matcher(group.err()).results())
+                .hasSize(6)
+                .noneMatch(pid -> ProcessHandle.of(Long.parseLong(pid.group(1))).isPresent());
+        assertThat(checkout.resolve(".dev")).isEmptyDirectory();
+    }
+
     private Outcome run(String stdin, String... arguments) {
         ProcessBuilder builder = new ProcessBuilder(checkout.resolve("dist/run").toString());
         builder.directory(temporary.toFile()).command().addAll(List.of(arguments));
         builder.environment().merge("PATH", temporary.toString(), (path, first) -> first + File.pathSeparator + path);
         builder.environment().put("KERMES_DEV_PORT", "" + port);
+        builder.environment().put("KERMES_DEV_SENTINEL_PORT", "0");
         builder.environment().remove("KERMES_DEV_DIR");
         return Outcome.of(stdin, builder);
     }
