@@ -7,6 +7,7 @@ launch() {
     module=$1 main=$2
     options="-XX:+UseSerialGC --enable-native-access=ALL-UNNAMED $3"
     shift 3
+    allow_any_script "$*"
     prepare
     if [ -z "$archive" ] && [ "$module" = server ]; then # Its clients should not wait while one is made.
         case $1 in
@@ -21,6 +22,7 @@ launch() {
 # launch_client MAIN_CLASS [ARGUMENT...] does the same for a program of the shell module, with the quickest start.
 launch_client() {
     module=shell terminals=
+    allow_any_script
     for stream in 0 1 2; do
         [ -t $stream ] && terminals=$terminals$stream
     done
@@ -34,6 +36,14 @@ launch_client() {
     prepare
     [ -n "$archive" ] || { make_archive && find_archive; }
     run "$@"
+}
+
+# With no locale, as under cron or in a container, Java cannot open a path that is not ASCII.
+allow_any_script() {
+    case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX)
+        case $lib$PWD$1 in *[!\ -~]*) export LC_ALL=C.UTF-8 ;; esac
+        ;;
+    esac
 }
 
 # Finds the jar, the JVM, and an archive of the two. If there is one, this JVM has passed the check before.

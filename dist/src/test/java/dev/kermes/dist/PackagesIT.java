@@ -61,6 +61,16 @@ class PackagesIT {
     }
 
     @Test
+    void pathsNeedNotBeAsciiWhereThereIsNoLocale() {
+        unpackTarball();
+        assertThat(sh("""
+                name=$(printf 'caf\\303\\251'); export LC_ALL=C
+                printf 'REDIS0003\\377' > $name.rdb; 'a b'/bin/kermes-check-rdb $name.rdb; rm $name.rdb
+                mv 'a b' $name; $name/bin/kermes-cli --version; rm -r $name
+                """)).contains("RDB version 3", "kermes-cli " + Version.KERMES);
+    }
+
+    @Test
     void theDebHasAServiceAndKeepsClearOfRedis() throws IOException {
         String dpkg = Programs.require("dpkg-deb");
         sh(dpkg + " -R '" + DEB + "' root; for script in root/DEBIAN/p*; do sh -n $script; done");
@@ -124,6 +134,7 @@ class PackagesIT {
         assertThat(complete("kermes-check-rdb", "'' --export")).isEqualTo("json resp\n");
         assertThat(complete("kermes-server", "--appendo x")).isEqualTo("--appendonly\n");
         assertThat(complete("kermes-server", "y --appendonly")).isEqualTo("yes\n");
+        assertThat(complete("kermes-server", "a --appendfsync")).isEqualTo("always\n");
     }
 
     private String complete(String program, String wordAndPrevious) {
