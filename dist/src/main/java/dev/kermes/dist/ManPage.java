@@ -123,7 +123,10 @@ final class ManPage {
 
     private static String directive(Directive directive) {
         String names = directive.names().stream().map(ManPage::bold).collect(joining(", "));
-        String help = directive.meaning() + ".";
+        String help = Program.meaning(directive);
+        if (directive instanceof Setting<?> setting && !setting.choices().isEmpty()) {
+            names += " " + escape(String.join(" | ", setting.choices()));
+        }
         if (directive instanceof Setting<?> setting && !setting.defaultText().isEmpty()) {
             help += " Default: `" + setting.defaultText() + "`.";
         }

@@ -113,8 +113,17 @@ record Program(
     }
 
     private static Option option(Directive directive) {
-        Object value = directive instanceof Setting<?> setting ? setting.get() : "";
-        String label = value instanceof Boolean ? "yes|no" : value instanceof Path ? "path" : "value";
-        return new Option(List.of("--" + directive.name()), " ", label, false, directive.meaning());
+        String label = "value";
+        if (directive instanceof Setting<?> setting && setting.get() instanceof Path) {
+            label = "path";
+        } else if (directive instanceof Setting<?> setting && !setting.choices().isEmpty()) {
+            label = String.join("|", setting.choices());
+        }
+        return new Option(List.of("--" + directive.name()), " ", label, false, meaning(directive));
+    }
+
+    /** As a sentence, without its links to the manual's pages. */
+    static String meaning(Directive directive) {
+        return directive.meaning().replaceAll("\\[([^]]+)]\\([^)]+\\)", "$1") + ".";
     }
 }

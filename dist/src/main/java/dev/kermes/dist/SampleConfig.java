@@ -25,7 +25,7 @@ final class SampleConfig {
             text.append("\n\n######## ").append(section.title()).append('\n');
             for (Directive directive : section.directives()) {
                 text.append('\n')
-                        .append((directive.meaning() + ".").replaceAll("(.{1,98})(?: |$)", "# $1\n"))
+                        .append(Program.meaning(directive).replaceAll("(.{1,98})(?: |$)", "# $1\n"))
                         .append(chosen.getOrDefault(directive.name(), "#" + directive.name() + " " + value(directive)))
                         .append('\n');
             }

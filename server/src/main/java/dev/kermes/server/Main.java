@@ -36,9 +36,12 @@ public final class Main {
             FILE is a redis.conf, and - reads more of one from standard input. Options override both.
             For a sentinel it is a sentinel.conf, in which the sentinel also keeps its state.
 
+              # Serve a folder of data
               kermes-server --port 7000 --dir /var/lib/kermes
+              # Use Redis's file, but sync each write
               kermes-server /etc/redis/redis.conf --appendfsync always
-              kermes-server --appendonly no --save ""          (keep nothing on disk)""";
+              # Keep nothing on disk
+              kermes-server --save "" --appendonly no""";
 
     private Main() {}
 

@@ -27,6 +27,17 @@ public record Format<T>(Parser<T> parser, Function<T, String> printer, boolean t
         T parse(String text, @Nullable T present);
     }
 
+    record OneOf(List<String> words) implements Parser<String> {
+        @Override
+        public String parse(String text, @Nullable String present) {
+            String word = text.toLowerCase(Locale.ROOT);
+            if (!words.contains(word)) {
+                throw new BadSetting("argument(s) must be one of the following: " + String.join(", ", words));
+            }
+            return word;
+        }
+    }
+
     private static final Pattern SIZE = Pattern.compile("(\\d{1,19})([kmg]?)(b?)", Pattern.CASE_INSENSITIVE);
 
     static final Format<Long> COUNT = integer(0, Integer.MAX_VALUE);
@@ -122,15 +133,7 @@ public record Format<T>(Parser<T> parser, Function<T, String> printer, boolean t
     }
 
     static Format<String> oneOf(String... words) {
-        return of(
-                text -> {
-                    String word = text.toLowerCase(Locale.ROOT);
-                    if (!List.of(words).contains(word)) {
-                        throw new BadSetting("argument(s) must be one of the following: " + String.join(", ", words));
-                    }
-                    return word;
-                },
-                word -> word);
+        return new Format<>(new OneOf(List.of(words)), word -> word, false);
     }
 
     static long integer(String text) {

@@ -72,6 +72,14 @@ public final class Setting<T> implements Directive {
         return defaultText;
     }
 
+    /** All the values that it can have, if they are a few words. */
+    public List<String> choices() {
+        if (format.parser() instanceof Format.OneOf oneOf) {
+            return oneOf.words();
+        }
+        return value instanceof Boolean ? List.of("yes", "no") : List.of();
+    }
+
     /**
      * Passes on the value now, and after each change. A follower may refuse a change with {@link BadSetting}. When
      * several settings change together, all have their new values before any follower runs.
