@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.memory.OutOfSpace;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.concurrent.CompletionException;
 
 /**
  * A real server inside this JVM, on a thread of its own.
@@ -97,6 +99,9 @@ public final class KermesServer implements AutoCloseable {
             return new EmbeddedRun(text, () -> baseClock.instant().plus(ahead));
         } catch (BadSetting e) {
             throw new IllegalStateException("Kermes cannot start: " + e.reason());
+        } catch (CompletionException e) {
+            String reason = e.getCause() instanceof OutOfSpace ? "the JVM has no direct memory left" : e.getMessage();
+            throw new IllegalStateException("Kermes cannot start: " + reason, e);
         }
     }
 

@@ -4,6 +4,7 @@ import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
+import dev.kermes.server.memory.Budget;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.scripting.Scripting;
 import io.netty.util.concurrent.FastThreadLocalThread;
@@ -94,6 +95,9 @@ public final class ServerThread implements AutoCloseable {
     private void run(Config config, Host host, Runnable listening) {
         try (Memory memory = new Memory(host.memoryBudget(), new SecureRandom().nextLong());
                 Server server = new Server(config, host, memory)) {
+            if (!host.ownsJvm()) {
+                memory.setSpare(Budget.spare());
+            }
             made.complete(server);
             server.listen();
             listening.run();

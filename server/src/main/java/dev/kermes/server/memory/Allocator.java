@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Hands out blocks from slabs, and slabs from arenas, within a budget. */
@@ -26,7 +27,9 @@ final class Allocator {
     private final List<Arena> shared = new ArrayList<>();
     private final @Nullable Slab[] withRoom = new Slab[SizeClasses.COUNT];
     private final MappedByteBuffer released = (MappedByteBuffer) ByteBuffer.allocateDirect(0);
-    private final long budget;
+    private final long largestBudget;
+    private long budget;
+    private LongSupplier spare = () -> Long.MAX_VALUE;
     private BooleanSupplier garbage = () -> false;
     private long reserved;
     private long occupied;
@@ -39,12 +42,23 @@ final class Allocator {
 
     Allocator(long budget) {
         this.budget = budget;
+        largestBudget = budget;
         arenas = new Arena[(int) Math.min(budget / FIRST_ARENA + 16, Address.MAX_ARENAS)];
         buffers = new MappedByteBuffer[arenas.length];
     }
 
     void setGarbage(BooleanSupplier garbage) {
         this.garbage = garbage;
+    }
+
+    void setSpare(LongSupplier spare) {
+        this.spare = spare;
+    }
+
+    void updateBudget() {
+        // Slivers would make many arenas of no use.
+        long more = Math.max(0, spare.getAsLong()) / FIRST_ARENA * FIRST_ARENA;
+        budget = reserved + Math.min(more, largestBudget - reserved);
     }
 
     long budget() {
@@ -279,6 +293,7 @@ final class Allocator {
             }
         }
         int usual = (shared.isEmpty() ? FIRST_ARENA : Arena.SIZE) / Arena.PAGE;
+        updateBudget();
         long affordable = (budget - reserved) / Arena.PAGE;
         if (!mayReserve || pages > affordable) {
             return null;

@@ -2,7 +2,9 @@ package dev.kermes.server.memory;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.netty.util.internal.PlatformDependent;
+import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.function.LongSupplier;
 
 /** How much memory the data may take, so that it is Kermes that refuses more, and not the JVM or the kernel. */
 public final class Budget {
@@ -22,5 +24,18 @@ public final class Budget {
         long direct = Math.min(
                 machineBytes() - Runtime.getRuntime().maxMemory() - JVM_BYTES, PlatformDependent.maxDirectMemory());
         return Math.max(direct - direct / 8, LEAST_BYTES); // Sockets' buffers are direct memory too.
+    }
+
+    /**
+     * Tells how much direct memory the JVM has left, less some for sockets. Asking the JVM for more than it has costs a
+     * full collection and half a second.
+     */
+    public static LongSupplier spare() {
+        long most = PlatformDependent.maxDirectMemory() / 16 * 15;
+        BufferPoolMXBean pool = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                .filter(each -> each.getName().equals("direct"))
+                .findFirst()
+                .orElseThrow();
+        return () -> most - pool.getTotalCapacity();
     }
 }

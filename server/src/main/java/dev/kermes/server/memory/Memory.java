@@ -10,6 +10,7 @@ import java.nio.ByteOrder;
 import java.nio.MappedByteBuffer;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /**
  * The off-heap memory of one server: blocks, and the bytes in them. An address is a long to which an offset can be
@@ -24,6 +25,7 @@ public final class Memory implements AutoCloseable {
     private final MappedByteBuffer[] buffers;
     private final SplittableRandom random;
     private final Hasher64 hasher;
+    private long refused;
 
     /** Where a table holds the slots of the segments that it is rebuilding. */
     final long[] slotScratch = new long[Table.SEGMENT_SLOTS];
@@ -50,6 +52,22 @@ public final class Memory implements AutoCloseable {
     /** Names what frees some of the blocks that nothing needs any more, and says whether there were any. */
     public void setGarbage(BooleanSupplier garbage) {
         allocator.setGarbage(garbage);
+    }
+
+    /** Names what tells how many more bytes the system has, where others draw on it too. That can lower the budget. */
+    public void setSpare(LongSupplier spare) {
+        allocator.setSpare(spare);
+    }
+
+    public void updateBudget() {
+        allocator.updateBudget();
+    }
+
+    /** The size of the largest block that {@link #allocate} has refused since the last call, or 0. */
+    public long takeRefused() {
+        long size = refused;
+        refused = 0;
+        return size;
     }
 
     /** The most that will be taken from the system. */
@@ -115,6 +133,7 @@ public final class Memory implements AutoCloseable {
     public long allocate(long size) {
         long block = tryAllocate(size);
         if (block == 0) {
+            refused = Math.max(refused, size);
             throw new OutOfSpace();
         }
         return block;
