@@ -15,9 +15,8 @@ final class Agreement {
         if (call.is("DELEX", "DELIFEQ") || call.has("IFEQ") || call.has("IFNE")) {
             return false;
         }
-        if (call.name().startsWith("GEO")
-                && (call.has("FROMMEMBER") || call.name().contains("BYMEMBER"))) {
-            // A score that is no position makes a centre that is none.
+        if (call.name().startsWith("GEO") && call.has("COUNT")) {
+            // Small scores share a place, and Redis's partial sort breaks ties in its own way.
             return call.words().stream().noneMatch(word -> word.startsWith("sorted-set"));
         }
         return switch (call.name()) {

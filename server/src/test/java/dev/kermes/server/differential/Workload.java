@@ -96,9 +96,17 @@ final class Workload {
 
     /** Rules out the states in which Redis promises no one result. */
     private void prepare(Call call) {
-        if (call.name().endsWith("STORE") || call.is("BITOP", "SORT")) {
-            // Redis would announce that it deleted a destination whose time had passed.
+        if (call.name().endsWith("STORE") || call.is("BITOP", "SORT", "MEMORY USAGE")) {
+            // Redis would measure a key whose time had passed, or announce that it deleted such a destination.
             add(Stream.concat(Stream.of("EXISTS"), call.words().stream()).toArray(String[]::new));
+        }
+        if (call.name().startsWith("GEO")) {
+            // Redis casts a score to an unsigned number, and what a negative or infinite one gives is up to the
+            // processor.
+            call.words().stream().filter(word -> word.startsWith("sorted-set")).forEach(key -> {
+                add("ZREMRANGEBYSCORE", key, "-inf", "(0");
+                add("ZREMRANGEBYSCORE", key, "" + (1L << 52), "inf");
+            });
         }
         // Redis 7.0 creates a consumer only once there is something to give it.
         if (call.is("XCLAIM", "XAUTOCLAIM")) {

@@ -36,6 +36,15 @@ class GeoCommandsTest {
     }
 
     @Test
+    void aScoreOutsideTheGridIsAPlaceOnItsEdge() {
+        server.check("""
+                ZADD k -2 below 10 corner inf above
+                GEOSEARCH k FROMMEMBER below BYBOX 200 200 km -> ["corner"]
+                GEOSEARCH k FROMMEMBER above BYBOX 200 200 km -> []
+                """);
+    }
+
+    @Test
     void findsMembersOnTheEdgeOfTheMapAndAcrossAPole() {
         server.check("""
                 GEOADD k 180 0 east -179.99 0 west 0 85.05112878 top 179 84 beyond -> :4
