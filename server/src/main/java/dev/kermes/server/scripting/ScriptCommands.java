@@ -32,6 +32,13 @@ record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCal
             cache.clear();
             reply.ok();
         });
+        handlers.add("SCRIPT DEBUG", (args, keyspace, reply) -> {
+            switch (args.keyword(2)) {
+                case "NO" -> reply.ok();
+                case "YES", "SYNC" -> throw new Refusal("ERR Kermes has no Lua debugger");
+                default -> throw new Refusal("ERR Use SCRIPT DEBUG YES/SYNC/NO");
+            }
+        });
         handlers.add("SCRIPT KILL", (args, keyspace, reply) -> {
             supervisor.kill(Kind.SCRIPT);
             reply.ok();

@@ -33,6 +33,15 @@ class ScriptCommandsTest {
     }
 
     @Test
+    void theDebuggerCanOnlyBeOff() {
+        server.check("""
+                SCRIPT DEBUG no -> +OK
+                SCRIPT DEBUG YES -> -ERR Kermes has no Lua debugger
+                SCRIPT DEBUG maybe -> -ERR Use SCRIPT DEBUG YES/SYNC/NO
+                """);
+    }
+
+    @Test
     void theCacheKeepsTheLast500OfEvalAndAllThatWereLoaded() {
         eval("return 1");
         client.call("SCRIPT", "LOAD", "return 1");
