@@ -129,7 +129,9 @@ final class Server implements Closeable, Persistence.Loop {
         log.notice("Server initialized");
         if (sentinel != null) {
             sentinel.start();
-        } else if (!persistence.start(this)) {
+        } else if (persistence.start(this)) {
+            replication.start(loop.dialer(), loop::port);
+        } else {
             return false;
         }
         loop.listenerKinds().forEach(kind -> log.notice("Ready to accept connections " + kind));

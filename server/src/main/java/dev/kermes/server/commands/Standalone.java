@@ -5,20 +5,13 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.server.keyspace.Refusal;
 import java.util.List;
 
-/** What a server says about replication, cluster and modules when it has none of them. */
+/** What a server says about cluster and modules, of which it has neither. */
 final class Standalone {
     private Standalone() {}
 
     static void register(Commands commands) {
-        replication(commands);
         cluster(commands);
         modules(commands.handlers);
-    }
-
-    private static void replication(Commands commands) {
-        commands.info.add("Stats", fields -> {
-            fields.put("total_net_repl_input_bytes", 0);
-        });
     }
 
     private static void cluster(Commands commands) {

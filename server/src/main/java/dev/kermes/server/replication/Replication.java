@@ -2,6 +2,7 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Commands;
+import dev.kermes.server.commands.Dialer;
 import dev.kermes.server.commands.Followers;
 import dev.kermes.server.commands.Info;
 import dev.kermes.server.commands.Storage;
@@ -12,13 +13,15 @@ import dev.kermes.server.log.Log;
 import dev.kermes.server.persistence.Persistence;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.function.IntSupplier;
 
 /** Puts this package together, and is all that the rest of the server sees of it. */
 public final class Replication {
     private final Config config;
     private final History history = new History();
     private final Replicas replicas;
-    private final Upstream upstream;
+    private final Following upstream;
+    private final Persistence persistence;
     private final Primary primary;
     final Feed feed;
 
@@ -27,10 +30,17 @@ public final class Replication {
         this.config = config;
         replicas = new Replicas(config, history.backlog, commands.stats, clock, log);
         feed = new Feed(history, keys.effects(), replicas::dropAll);
-        upstream = new Upstream() {};
+        this.persistence = persistence;
+        upstream =
+                new Following(new Parts(config, keys, commands, persistence, persistence.intake, feed, log), replicas);
         primary = new Primary(config, keys.effects(), commands, persistence.copies, feed, replicas, upstream, log);
         commands.handlers.add("ROLE", (args, keyspace, reply) -> role(reply));
         commands.info.add("Replication", this::describe);
+    }
+
+    /** Call it once the data is loaded, before any client can write. */
+    public void start(Dialer dialer, IntSupplier ownPort) {
+        upstream.start(dialer, ownPort, persistence.streamPointAtStart());
     }
 
     /** The files with the replicas behind them, for whatever runs commands. */
@@ -43,10 +53,11 @@ public final class Replication {
     }
 
     public List<Upkeep> upkeep() {
-        return List.of(primary);
+        return List.of(upstream, primary);
     }
 
     public void close() {
+        upstream.disconnect();
         primary.close();
     }
 

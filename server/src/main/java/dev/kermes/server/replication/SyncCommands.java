@@ -133,12 +133,8 @@ final class SyncCommands {
     }
 
     private void report(Args args, int at, Session session) {
-        if (args.is(at, "GETACK")) {
-            upstream.onAckWanted();
-            return;
-        }
         Replica replica = replicas.find(session);
-        if (replica != null) {
+        if (replica != null && args.is(at, "ACK")) {
             boolean hasDurable = args.count() > at + 3 && args.is(at + 2, "FACK");
             replica.onAck(args.integer(at + 1), hasDurable ? args.integer(at + 3) : -1);
         }
