@@ -31,6 +31,7 @@ public final class Evictor implements Upkeep {
 
     private static final long UNSET = -1;
     private static final long NEVER = Long.MIN_VALUE;
+    private static final long PLACE_KEPT_MS = 60_000;
     private static final int MOVES_PER_CLOCK_READING = 16;
 
     // A step of compaction is owed for so many evictions, where a large entry counts as several.
@@ -51,6 +52,8 @@ public final class Evictor implements Upkeep {
     private long ceiling = UNSET;
     private long sliceNs;
     private long compactionOwed;
+    private long keptPlace;
+    private long refusedAtMs;
 
     /** A command has used up a slice since the last step, so that the next need not try. */
     private boolean behind;
@@ -71,11 +74,14 @@ public final class Evictor implements Upkeep {
     /** Zero is no limit but the budget. */
     public void setMaxmemory(long bytes) {
         maxmemory = bytes;
-        // Below the level of refusal, which leaves room for compaction and for commands that grow by more than their
-        // size.
-        long budgetLimit = policy().evicts() ? memory.budget() / 16 * 13 : Long.MAX_VALUE;
-        limit = idle ? Long.MAX_VALUE : bytes == 0 ? budgetLimit : Math.min(bytes, budgetLimit);
+        updateLimit();
         ceiling = UNSET;
+    }
+
+    private void updateLimit() {
+        // Below the level of refusal, to leave room for compaction and for commands that outgrow their own size.
+        long budgetLimit = policy().evicts() ? memory.budget() / 16 * 13 : Long.MAX_VALUE;
+        limit = idle ? Long.MAX_VALUE : maxmemory == 0 ? budgetLimit : Math.min(maxmemory, budgetLimit);
     }
 
     /** A replica leaves eviction to its primary, and so has no limit but the budget. */
@@ -171,13 +177,16 @@ public final class Evictor implements Upkeep {
     public boolean step() {
         keyspace.tick(); // Once a turn, so that keys are told apart by when they were used.
         behind = false;
+        memory.updateBudget();
+        updateLimit();
         if (!mayEvict()) {
             return false;
         }
         if (ceiling == UNSET) {
             ceiling = Long.MAX_VALUE;
         }
-        Outcome outcome = counted() > limit ? free(limit, 0) : Outcome.DONE;
+        long place = placeToKeep();
+        Outcome outcome = counted() > limit || (place > 0 && !fits(limit, place)) ? free(limit, place) : Outcome.DONE;
         ceiling = outcome == Outcome.EXHAUSTED ? limit : Math.max(limit, Math.min(ceiling, counted()));
         if (counted() <= limit) {
             keyspace.counters().exceededMs += exceededMs();
@@ -186,6 +195,22 @@ public final class Evictor implements Upkeep {
             exceededSinceMs = keyspace.nowMs();
         }
         return outcome == Outcome.UNFINISHED;
+    }
+
+    /**
+     * A small request can need a large block, and find the free pages scattered. A cache then keeps a place of that size
+     * for a while, or it would refuse such requests for ever with memory to spare.
+     */
+    private long placeToKeep() {
+        long refused = memory.takeRefused();
+        if (keyspace.nowMs() - refusedAtMs > PLACE_KEPT_MS) {
+            keptPlace = 0;
+        }
+        if (refused > 0 && refused <= memory.budget() / 16) {
+            keptPlace = Math.max(keptPlace, refused);
+            refusedAtMs = keyspace.nowMs();
+        }
+        return policy().evicts() ? keptPlace : 0;
     }
 
     private boolean mayEvict() {

@@ -74,6 +74,17 @@ class EvictionTest {
     }
 
     @Test
+    void aCacheMakesRoomForABlockThatItHadToRefuse() {
+        server.close();
+        server = new TestServer(TestServer.config("--maxmemory-policy", "allkeys-random"), 24 << 20);
+        bulk("SET k# " + "v".repeat(10_000), 0, 6000);
+        for (int i = 0; i < 10; i++) {
+            String command = "SETRANGE large" + i + " 1399999 x";
+            Await.until("there is room", () -> server.run(command).equals(":1400000"));
+        }
+    }
+
+    @Test
     void writesGoOnWhileALoweredLimitIsReached() {
         server.check("DEBUG POPULATE 200000\nCONFIG SET maxmemory-policy allkeys-lru maxmemory-eviction-tenacity 0");
         Client client = server.client();
