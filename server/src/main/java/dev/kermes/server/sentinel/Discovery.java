@@ -14,6 +14,11 @@ final class Discovery {
 
     /** Returns false if some have to be offered again, when their names have been looked up. */
     boolean onReplicas(Group group, List<Address> addresses) {
+        // Just after a start, an address could not be told from a known name that stands for it.
+        if (sentinel.names.resolves
+                && !group.replicas.stream().allMatch(known -> sentinel.names.isReady(known.address))) {
+            return false;
+        }
         boolean complete = true;
         for (Address address : addresses) {
             if (!sentinel.names.isReady(address)) {

@@ -23,7 +23,9 @@ final class Election {
         OPEN,
         WON,
         /** Nobody can win this epoch any more. */
-        SPLIT
+        SPLIT,
+        /** It has since voted for a candidate of a later epoch, and leaves the work to that one. */
+        YIELDED
     }
 
     private static final int MAX_LOT_MS = 500;
@@ -85,20 +87,25 @@ final class Election {
 
     /** Counts the votes of an epoch in which this sentinel stood. */
     Outcome count(long epoch) {
+        if (vote.epoch() != epoch) {
+            return Outcome.YIELDED;
+        }
+        // Epochs are common to all groups, so another group's election can make the voters refuse this one's for good.
+        boolean isOvertaken = sentinel.epoch > epoch;
         Map<String, Integer> votes = new HashMap<>(Map.of(sentinel.id, 1));
         int unknown = 0;
         for (Peer peer : group.peers) {
             if (peer.vote.epoch() == epoch) {
                 votes.merge(peer.vote.leader(), 1, Integer::sum);
-            } else {
+            } else if (!isOvertaken || peer.abstainedEpoch != epoch) {
                 unknown++;
             }
         }
-        if (votes.getOrDefault(sentinel.id, 0) >= Math.max(group.quorum, majority())) {
+        int needed = Math.max(group.quorum, majority());
+        if (votes.getOrDefault(sentinel.id, 0) >= needed) {
             return Outcome.WON;
         }
-        int best = Collections.max(votes.values());
-        return best + unknown < Math.max(group.quorum, majority()) && votes.size() > 1 ? Outcome.SPLIT : Outcome.OPEN;
+        return Collections.max(votes.values()) + unknown < needed ? Outcome.SPLIT : Outcome.OPEN;
     }
 
     int majority() {

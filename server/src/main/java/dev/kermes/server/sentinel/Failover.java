@@ -92,10 +92,10 @@ final class Failover {
             group.sentinel.crashIfAsked(Sentinel.CRASH_AFTER_ELECTION);
             enter(State.SELECT_SLAVE);
             group.primary.event(Level.WARNING, "+failover-state-select-slave");
-        } else if (outcome == Election.Outcome.SPLIT
+        } else if (outcome != Election.Outcome.OPEN
                 || clock.since(startMs) > Math.min(clock.ms(Period.ELECTION_TIMEOUT), group.failoverTimeoutMs)) {
             abort("not-elected");
-            if (outcome == Election.Outcome.SPLIT && group.election.vote.epoch() == epoch) {
+            if (outcome == Election.Outcome.SPLIT) {
                 group.election.stopWaiting();
             }
         }
@@ -141,7 +141,7 @@ final class Failover {
     /** A replica serves no reads while it syncs, so only {@code parallel-syncs} of them move at a time. */
     private void moveReplicas(Node promoted) {
         List<Node> left = new ArrayList<>(group.replicas);
-        left.remove(promoted);
+        left.removeIf(promoted::isSameServer);
         for (Node replica : left) {
             if (replica.move == Move.SENT && clock.hasPassed(Period.SLAVE_RECONF_TIMEOUT, replica.movedMs)) {
                 mark(replica, Move.DONE, "-slave-reconf-sent-timeout");

@@ -144,6 +144,11 @@ final class Node extends Instance {
         return isPrimary && group.rebootDownAfterMs > 0 && loadsAfterReboot;
     }
 
+    /** One server can be known under two addresses. Told to copy itself, it would leave the group with no primary. */
+    boolean isSameServer(Node other) {
+        return sentinel.names.same(address, other.address) || (!runId.isEmpty() && runId.equals(other.runId));
+    }
+
     boolean follows(Node source) {
         Address reported = asReplica.source();
         return !claimsPrimary && reported != null && sentinel.names.same(reported, source.address);
@@ -246,7 +251,11 @@ final class Node extends Instance {
         Address source = asReplica.source();
         boolean isUnclear =
                 !claimsPrimary && source != null && sentinel.names.resolves && !sentinel.names.isReady(source);
-        if (isUnclear || follows(group.primary) || !group.primary.isSoundPrimary() || isDown) {
+        if (isUnclear
+                || follows(group.primary)
+                || isSameServer(group.primary)
+                || !group.primary.isSoundPrimary()
+                || isDown) {
             return;
         }
         long waitMs = claimsPrimary ? 4 * clock.ms(Period.PUBLISH_PERIOD) : group.failoverTimeoutMs;

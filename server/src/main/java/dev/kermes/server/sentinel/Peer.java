@@ -9,6 +9,9 @@ final class Peer extends Instance {
     /** Whom it voted for, and in which epoch. */
     Vote vote = Vote.NONE;
 
+    /** The last epoch in which it was asked for its vote, and gave none to anyone. */
+    long abstainedEpoch;
+
     private boolean saidDown;
     private long askedMs = Clock.NEVER;
     private long repliedMs = Clock.NEVER;
@@ -60,13 +63,14 @@ final class Peer extends Instance {
         Node subject = group.primary;
         Failover failover = group.failover;
         boolean campaigns = failover != null && !failover.isForced;
+        long epoch = failover == null ? sentinel.epoch : failover.epoch;
         askedMs = clock.nowMs();
         List<String> question = List.of(
                 "SENTINEL",
                 "is-master-down-by-addr",
                 sentinel.names.host(subject.address),
                 "" + subject.address.port(),
-                "" + (failover == null ? sentinel.epoch : failover.epoch),
+                "" + epoch,
                 campaigns ? sentinel.id : Vote.NOBODY);
         contact.line.send(question, reply -> {
             if (reply.isError()) {
@@ -74,6 +78,7 @@ final class Peer extends Instance {
             } else if (subject.equals(group.primary) && reply.items().size() == 3) {
                 repliedMs = clock.nowMs();
                 saidDown = reply.item(0).integer() == 1;
+                abstainedEpoch = campaigns && reply.item(2).integer() < epoch ? epoch : abstainedEpoch;
                 if (Hello.isId(reply.item(1).string()) && reply.item(2).integer() > 0) {
                     vote = new Vote(reply.item(1).string(), reply.item(2).integer());
                 }

@@ -66,6 +66,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
         this.clock = clock;
         this.log = log;
         file = Objects.requireNonNull(config.file());
+        log.setRole('X');
         lookups.allowCoreThreadTimeOut(true);
         World world = new Outside();
         sentinel = new Sentinel(world);

@@ -27,6 +27,7 @@ final class Successor {
         // One that lost the primary long before the sentinel did has stale data.
         long longestCutMs = 10 * replica.group.downAfterMs + outageMs;
         return !replica.isDown
+                && !replica.isSameServer(primary)
                 && replica.contact.line.isOpen()
                 && clock.since(replica.contact.wellMs) <= recentMs
                 && clock.since(replica.infoMs) <= (primary.isDown ? recentMs : 3 * clock.ms(Period.INFO_PERIOD))

@@ -91,6 +91,38 @@ class ProtocolTest {
     }
 
     @Test
+    void anElectionThatAnotherGroupsEpochOvertakesIsRepeated() {
+        Deployment all = new Deployment(15, 2, 3, 2).discover();
+        all.sentinels.forEach(sentinel -> sentinel.group().failoverTimeoutMs = 180_000);
+        all.sentinels.subList(1, 3).forEach(voter -> {
+            voter.sentinel.epoch = 50;
+            voter.group().quorum = 4;
+        });
+        all.servers.get(0).crash(false);
+        all.sentinels.get(0).group().election.stand(false);
+        all.await("a later epoch decides", 10_000, all::isSettled);
+        assertThat(all.leaders).containsOnlyKeys(51L);
+    }
+
+    @Test
+    void aPrimaryThatIsAlsoKnownAsAReplicaIsNotToldToCopyItself() {
+        Deployment all = new Deployment(16, 1, 1, 1).discover();
+        SimulatedServer primary = all.servers.get(0);
+        all.network.machines.put("192.0.2.9", primary);
+        all.sentinels.get(0).group().addReplica(new Address("192.0.2.9", false, SimulatedServer.PORT));
+        all.network.runFor(60_000);
+        assertThat(primary.received).isEmpty();
+        assertThat(Successor.of(all.sentinels.get(0).group())).isNull();
+    }
+
+    @Test
+    void aReplicaKnownByNameIsNotAddedAgainByAddressAfterARestart() {
+        Deployment all = new Deployment(17, 2, 1, 1, "resolve-hostnames yes", "known-replica g host-2 6379");
+        all.network.runFor(20_000);
+        assertThat(all.sentinels.get(0).group().replicas).hasSize(1);
+    }
+
+    @Test
     void replicasMoveOnlySoManyAtATime() {
         Deployment all = new Deployment(6, 6, 3, 2, "parallel-syncs g 2", "failover-timeout g 60000").discover();
         all.servers.forEach(server -> server.syncMs = 3000);

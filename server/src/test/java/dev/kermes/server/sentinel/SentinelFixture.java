@@ -25,8 +25,10 @@ abstract class SentinelFixture {
     @AutoClose
     final TestServer primary = new TestServer();
 
+    String fileName = "sentinel.conf";
+
     Path file() {
-        return folder.resolve("sentinel.conf");
+        return folder.resolve(fileName);
     }
 
     /** In the text, PORT stands for the primary's. */
