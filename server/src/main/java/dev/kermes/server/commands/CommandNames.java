@@ -78,7 +78,8 @@ public final class CommandNames {
         if (!isSentinel) {
             return !spec.group().equals("sentinel");
         }
-        return OF_A_SENTINEL.contains(spec.name().split(" ", 2)[0]);
+        return OF_A_SENTINEL.contains(spec.name().split(" ", 2)[0])
+                && !spec.name().equals("CLIENT NO-TOUCH");
     }
 
     /** The top-level command that a client's word calls. */
@@ -99,7 +100,7 @@ public final class CommandNames {
         }
         Request real = isMoved(named) ? underRealName(named, request) : request;
         CommandSpec spec = catalogue.find(real, new Slice());
-        return spec == null ? null : new Command(spec, real);
+        return spec == null || !exists(spec) ? null : new Command(spec, real);
     }
 
     /** Whether its real name now calls nothing, or another command. */
