@@ -448,7 +448,7 @@ public final class Config extends DirectiveTable {
             "oom-score-adj-values",
             Format.OOM_SCORES,
             "0 200 800",
-            "Three adjustments, of which a primary uses the first");
+            "Three adjustments: for a primary, for a replica, and one that only Redis uses");
 
     public Config() {
         RedisOnly.addTo(this);

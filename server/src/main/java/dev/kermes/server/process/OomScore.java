@@ -30,6 +30,13 @@ public final class OomScore {
         OomScore score = new OomScore(config, log);
         config.oomScoreAdj.follow(mode -> score.apply());
         config.oomScoreAdjValues.follow(values -> score.apply());
+        config.replicaof.follow(primary -> {
+            try {
+                score.apply();
+            } catch (BadSetting logged) {
+                // A failover must not depend on this.
+            }
+        });
     }
 
     private void apply() {
@@ -39,7 +46,8 @@ public final class OomScore {
                 long base = original != null
                         ? original
                         : Long.parseLong(Files.readString(FILE).strip());
-                write(config.oomScoreAdjValues.get().get(0) + (mode.equals("absolute") ? 0 : base));
+                write(config.oomScoreAdjValues.get().get(config.replicaof.get().isEmpty() ? 0 : 1)
+                        + (mode.equals("absolute") ? 0 : base));
                 original = base;
             } else if (original != null) {
                 write(original);
