@@ -55,7 +55,7 @@ public final class MemoryControl {
 
     /** {@code clientBytes} is what all clients' buffers take. */
     public void register(Expirer expirer, LongSupplier clientBytes) {
-        MemoryReport report = new MemoryReport(config, keys, evictor, compactor, clientBytes);
+        MemoryReport report = new MemoryReport(config, keys, evictor, compactor, clientBytes, commands.stats);
         report.register(commands, expirer);
         flushes.register(commands.handlers);
         commands.handlers.add("MEMORY DOCTOR", (args, keyspace, reply) -> {

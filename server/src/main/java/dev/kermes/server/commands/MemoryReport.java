@@ -33,9 +33,17 @@ final class MemoryReport {
     private final Evictor evictor;
     private final Compactor compactor;
     private final LongSupplier clientBytes;
+    private final Stats counts;
     private final long startupBytes;
 
-    MemoryReport(Config config, Keyspace keys, Evictor evictor, Compactor compactor, LongSupplier clientBytes) {
+    MemoryReport(
+            Config config,
+            Keyspace keys,
+            Evictor evictor,
+            Compactor compactor,
+            LongSupplier clientBytes,
+            Stats counts) {
+        this.counts = counts;
         this.config = config;
         this.keys = keys;
         this.evictor = evictor;
@@ -83,10 +91,10 @@ final class MemoryReport {
             fields.put(gap.field + "_bytes", gap.outer - gap.inner);
         }
         fields.put("mem_not_counted_for_evict", evictor.heldBytes());
-        for (String absent :
-                List.of("replication_backlog", "total_replication_buffers", "clients_slaves", "cluster_links")) {
-            fields.put("mem_" + absent, 0);
-        }
+        fields.put("mem_replication_backlog", counts.backlogBytes);
+        fields.put("mem_total_replication_buffers", counts.backlogBytes + counts.replicaBytes);
+        fields.put("mem_clients_slaves", counts.replicaBytes);
+        fields.put("mem_cluster_links", 0);
         Runtime jvm = Runtime.getRuntime();
         fields.put("mem_jvm_heap_used", jvm.totalMemory() - jvm.freeMemory());
         fields.put("mem_jvm_heap_committed", jvm.totalMemory());
@@ -115,8 +123,8 @@ final class MemoryReport {
         stats.put("peak.allocated", memory.peak());
         stats.put("total.allocated", memory.used());
         stats.put("startup.allocated", startupBytes);
-        stats.put("replication.backlog", 0L);
-        stats.put("clients.slaves", 0L);
+        stats.put("replication.backlog", counts.backlogBytes);
+        stats.put("clients.slaves", counts.replicaBytes);
         stats.put("clients.normal", clientBytes.getAsLong());
         stats.put("cluster.links", 0L);
         long count = 0;

@@ -14,6 +14,11 @@ public final class Stats {
     public long queryLimitDrops;
     public long outputLimitDrops;
     public long evictedClients;
+    /** What the replication backlog takes, and how much of that is kept only for slow replicas. Not counts, so never reset. */
+    public long backlogBytes;
+
+    public long replicaBytes;
+
     long commands;
 
     /** The time spent in commands that came straight from clients, with those that they ran. */

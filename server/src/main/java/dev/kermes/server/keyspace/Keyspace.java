@@ -425,6 +425,11 @@ public final class Keyspace {
         }
     }
 
+    /** Logs that the running command has removed a key by the way, so that a replica frees it as this server would. */
+    public void logReplacement(Slice key) {
+        effects().log(reclaimer().isLazy(Reclaimer.Cause.REPLACEMENT) ? "UNLINK" : "DEL", key);
+    }
+
     /** Empties a database. If {@code lazily}, its memory is freed later. */
     public void flush(int number, boolean lazily) {
         writes.flush(number, lazily && !loading);

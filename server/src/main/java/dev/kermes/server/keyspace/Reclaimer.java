@@ -50,6 +50,10 @@ public final class Reclaimer implements Upkeep {
         memory = keyspace.memory();
     }
 
+    public boolean isLazy(Cause cause) {
+        return lazy.contains(cause);
+    }
+
     public void setLazy(Cause cause, boolean isLazy) {
         if (isLazy) {
             lazy.add(cause);

@@ -19,6 +19,7 @@ public final class Copies {
     private final Jobs jobs;
     private final Saver saver;
 
+    private Runnable onReplaced = () -> {};
     private boolean streaming;
 
     Copies(Context context, Jobs jobs, Saver saver) {
@@ -30,6 +31,11 @@ public final class Copies {
     /** Gives the properties by which an RDB file tells where in the replication stream it was taken. */
     public void setStreamPoint(Supplier<Map<String, String>> point) {
         saver.setStreamPoint(point);
+    }
+
+    /** Sets what runs when the data has been replaced with a file's, of which the stream knows nothing. */
+    public void onReplaced(Runnable task) {
+        onReplaced = task;
     }
 
     /** False while a save, a rewrite or another copy is running. */
@@ -81,6 +87,10 @@ public final class Copies {
             spool.fail(DataFiles.describe(e));
         }
         return spool;
+    }
+
+    void replaced() {
+        onReplaced.run();
     }
 
     /** Ends a running diskless copy. */

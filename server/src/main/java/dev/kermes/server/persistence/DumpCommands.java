@@ -16,13 +16,14 @@ import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.ValueType;
 import java.io.IOException;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** DUMP and RESTORE, which carry one value in the RDB format. */
 final class DumpCommands {
     private static final Slice REPLACE = Slice.of("REPLACE");
     private static final Slice ABSTTL = Slice.of("ABSTTL");
 
-    private record Options(boolean replace, boolean absolute, long idleSeconds, long frequency) {}
+    private record Options(boolean replace, @Nullable Slice absttl, long idleSeconds, long frequency) {}
 
     private final Config config;
 
@@ -53,7 +54,7 @@ final class DumpCommands {
         if (ttlMs < 0) {
             throw new Refusal("ERR Invalid TTL value, must be >= 0");
         }
-        long offsetMs = options.absolute ? 0 : keys.nowMs();
+        long offsetMs = options.absttl != null ? 0 : keys.nowMs();
         long deadlineMs = ttlMs == 0 ? Entry.NO_DEADLINE : Math.min(ttlMs, Long.MAX_VALUE - offsetMs) + offsetMs;
         boolean expired = ttlMs > 0 && keys.hasPassed(deadlineMs - 1);
         read(args.get(3), keys, key, deadlineMs, !expired);
@@ -64,10 +65,17 @@ final class DumpCommands {
                 Rebuilder.logStored(keys, key); // Its own payload, which is not compressed, may not fit the heap.
             } else if (keys.effects().isLogging()) {
                 // The payload as it came may be of a version that Redis 7.0 cannot replay.
-                keys.effects().log("RESTORE", key, Slice.of(ttlMs == 0 ? 0 : deadlineMs), dump(entry), REPLACE, ABSTTL);
+                keys.effects()
+                        .log(
+                                "RESTORE",
+                                key,
+                                Slice.of(ttlMs == 0 ? 0 : deadlineMs),
+                                dump(entry),
+                                REPLACE,
+                                Objects.requireNonNullElse(options.absttl, ABSTTL));
             }
         } else if (keys.delete(key)) {
-            keys.effects().log("DEL", key);
+            keys.logReplacement(key);
         }
         reply.ok();
     }
@@ -98,7 +106,7 @@ final class DumpCommands {
 
     private static Options options(Args args) {
         boolean replace = false;
-        boolean absolute = false;
+        Slice absttl = null;
         long idleSeconds = -1;
         long frequency = -1;
         for (int i = 4; i < args.count(); i++) {
@@ -106,7 +114,7 @@ final class DumpCommands {
             if (args.is(i, "REPLACE")) {
                 replace = true;
             } else if (args.is(i, "ABSTTL")) {
-                absolute = true;
+                absttl = args.get(i).copy();
             } else if (args.is(i, "IDLETIME") && hasNext && frequency < 0) {
                 idleSeconds = args.integer(++i);
                 if (idleSeconds < 0) {
@@ -121,6 +129,6 @@ final class DumpCommands {
                 throw Refusal.syntax();
             }
         }
-        return new Options(replace, absolute, idleSeconds, frequency);
+        return new Options(replace, absttl, idleSeconds, frequency);
     }
 }

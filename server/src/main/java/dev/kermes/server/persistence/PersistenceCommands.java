@@ -82,6 +82,9 @@ final class PersistenceCommands {
             save();
         }
         attempt("RDB dump", () -> recovery.reloadRdb(save), reply);
+        if (!save) {
+            persistence.copies.replaced();
+        }
     }
 
     private void attempt(String what, AppendOnly.IoTask load, RespWriter reply) {

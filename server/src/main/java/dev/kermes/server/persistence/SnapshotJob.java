@@ -111,7 +111,7 @@ final class SnapshotJob implements Snapshot.Output {
     boolean step() {
         long delayNs = config.rdbKeySaveDelay.get() * 1000 * snapshot.written();
         boolean rests = (delayNs > 0 && System.nanoTime() - startNs < delayNs) || (target.isAhead() && !isBehind());
-        return (abandoned || file.hasFailed() || !rests) && advance(false);
+        return (abandoned || target.isUnwanted() || !rests) && advance(false);
     }
 
     boolean isDone() {
@@ -137,7 +137,7 @@ final class SnapshotJob implements Snapshot.Output {
         if (ended) {
             return false;
         }
-        if (!abandoned && (file.hasFailed() || snapshot.isAbandoned())) {
+        if (!abandoned && (file.hasFailed() || target.isUnwanted() || snapshot.isAbandoned())) {
             abandon();
         }
         long kept = walking ? SnapshotFile.BLOCK_BYTES : 1;

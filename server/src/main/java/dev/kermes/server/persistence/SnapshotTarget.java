@@ -19,6 +19,11 @@ interface SnapshotTarget extends Closeable {
         return false;
     }
 
+    /** Whether nobody wants the rest. The server's thread asks. */
+    default boolean isUnwanted() {
+        return false;
+    }
+
     /** A file that appears whole, or stays as it was. */
     final class OnDisk implements SnapshotTarget {
         /** Syncing as it goes spares the log's own syncs from queueing behind gigabytes. */

@@ -150,6 +150,11 @@ public final class Spool {
             }
 
             @Override
+            public boolean isUnwanted() {
+                return failure() != null;
+            }
+
+            @Override
             public void close() {}
         };
     }

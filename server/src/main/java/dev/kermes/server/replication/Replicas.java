@@ -168,6 +168,8 @@ final class Replicas {
             }
         }
         backlog.trim(from);
+        stats.backlogBytes = Math.min(backlog.size(), kept + Backlog.CHUNK_BYTES);
+        stats.replicaBytes = backlog.size() - stats.backlogBytes;
     }
 
     private void dropForOutput(Replica replica, String limit) {

@@ -119,7 +119,7 @@ final class SetCommands {
         }
         if (whole) {
             keys.delete(key);
-            keys.effects().log("DEL", key);
+            keys.logReplacement(key);
         }
     }
 

@@ -110,7 +110,7 @@ final class StoreCommands {
             keys.setString(key, old, args.get(2), old == null ? Entry.NO_DEADLINE : old.deadlineMs());
             logKeepingDeadline(keys, key, args.get(2));
         } else if (allowed) {
-            storeUntil(keys, key, old, args.get(2), deadlineMs);
+            storeUntil(keys, key, old, args.get(2), deadlineMs, form == TimeForm.PXAT ? args.get(time - 1) : PXAT);
         }
         if (!get && allowed) {
             reply.ok();
@@ -129,7 +129,7 @@ final class StoreCommands {
 
     private static void setex(TimeForm form, Args args, Keyspace keys, RespWriter reply) {
         long deadlineMs = form.positiveDeadlineMs(args, 2, keys);
-        storeUntil(keys, args.get(1), keys.find(args.get(1)), args.get(3), deadlineMs);
+        storeUntil(keys, args.get(1), keys.find(args.get(1)), args.get(3), deadlineMs, PXAT);
         reply.ok();
     }
 
@@ -203,13 +203,15 @@ final class StoreCommands {
         keys.setString(key, keys.find(key), value, Entry.NO_DEADLINE);
     }
 
-    private static void storeUntil(Keyspace keys, Slice key, @Nullable Entry old, Slice value, long deadlineMs) {
+    /** Words that need no change are logged as the client spelled them, so {@code pxat} is that option in any case. */
+    private static void storeUntil(
+            Keyspace keys, Slice key, @Nullable Entry old, Slice value, long deadlineMs, Slice pxat) {
         keys.setString(key, old, value, deadlineMs);
         if (deadlineMs == Entry.NO_DEADLINE) {
             keys.effects().log("SET", key, value);
         } else {
             keys.also(key, Event.EXPIRE);
-            keys.effects().log("SET", key, value, PXAT, Slice.of(deadlineMs));
+            keys.effects().log("SET", key, value, pxat, Slice.of(deadlineMs));
         }
     }
 }

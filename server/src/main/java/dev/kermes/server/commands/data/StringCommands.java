@@ -52,7 +52,9 @@ final class StringCommands {
 
     private static void getdel(Args args, Keyspace keys, RespWriter reply) {
         replyText(keys.read(args.get(1), STRING), reply);
-        keys.delete(args.get(1));
+        if (keys.delete(args.get(1))) {
+            keys.effects().log("DEL", args.get(1));
+        }
     }
 
     private static void getex(Args args, Keyspace keys, RespWriter reply) {

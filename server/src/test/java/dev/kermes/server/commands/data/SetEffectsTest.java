@@ -40,7 +40,7 @@ class SetEffectsTest {
                         "SADD s a",
                         "SREM s a",
                         "SADD s a b",
-                        "DEL s",
+                        "UNLINK s",
                         "ZADD z 1 a 2 b 3 c 4 d 5 e 6 f",
                         "ZPOPMIN z",
                         "ZPOPMAX z 2",
