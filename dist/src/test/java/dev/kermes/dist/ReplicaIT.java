@@ -47,7 +47,8 @@ class ReplicaIT {
     @CsvSource({"redis, yes", "redis, no", "kermes, yes"})
     void followsUnderLoadIsPromotedAndIsFollowedBack(String kind, String diskless) {
         String[] options = options("--repl-diskless-sync " + diskless + " --repl-backlog-size 64mb");
-        try (ServerProcess old = kind.equals("redis") ? ServerProcess.redis(one, options) : Packaged.server(one, options);
+        try (ServerProcess old =
+                        kind.equals("redis") ? ServerProcess.redis(one, options) : Packaged.server(one, options);
                 ServerProcess kermes = Packaged.server(two, options);
                 Client first = old.connect();
                 Client second = kermes.connect()) {
@@ -102,9 +103,12 @@ class ReplicaIT {
                 make() { n=$1; shift; openssl req -x509 -nodes -days 2 -keyout $n.key -out $n.crt -subj /CN=$n \\
                     -newkey ec -pkeyopt ec_paramgen_curve:P-256 "$@"; }
                 make ca && make other && make db -CA ca.crt -CAkey ca.key""";
-        assertThat(Outcome.of("", new ProcessBuilder("sh", "-c", script).directory(one.toFile())).status()).isZero();
+        assertThat(Outcome.of("", new ProcessBuilder("sh", "-c", script).directory(one.toFile()))
+                        .status())
+                .isZero();
         int port = ServerProcess.freePort();
-        String serving = "--tls-port " + port + " --tls-cert-file db.crt --tls-key-file db.key --tls-ca-cert-file ca.crt";
+        String serving =
+                "--tls-port " + port + " --tls-cert-file db.crt --tls-key-file db.key --tls-ca-cert-file ca.crt";
         String dialing = "--tls-replication yes --tls-client-cert-file @db.crt --tls-client-key-file @db.key"
                 + " --tls-ca-cert-file @other.crt --replicaof 127.0.0.1 " + port;
         try (ServerProcess redis = ServerProcess.redis(one, options(serving));
@@ -112,7 +116,8 @@ class ReplicaIT {
                 Client primary = redis.connect();
                 Client replica = kermes.connect()) {
             Await.until("it is refused", () -> kermes.log().contains("TLS failed"));
-            assertThat(replica.run("CONFIG SET tls-ca-cert-file " + one.resolve("ca.crt"))).isEqualTo("+OK");
+            assertThat(replica.run("CONFIG SET tls-ca-cert-file " + one.resolve("ca.crt")))
+                    .isEqualTo("+OK");
             underLoad(redis, () -> awaitLink(replica));
             assertSame(primary, replica);
         }
@@ -139,7 +144,9 @@ class ReplicaIT {
         primary.run("CLIENT PAUSE 60000 WRITE");
         String offset = primary.info("master_repl_offset");
         Await.until("it has caught up", () -> replica.info("slave_repl_offset").equals(offset));
-        assertThat(replica.run("DEBUG DIGEST")).isEqualTo(primary.run("DEBUG DIGEST")).doesNotContain("0".repeat(40));
+        assertThat(replica.run("DEBUG DIGEST"))
+                .isEqualTo(primary.run("DEBUG DIGEST"))
+                .doesNotContain("0".repeat(40));
         primary.run("DEBUG SET-ACTIVE-EXPIRE 0");
         primary.run("CLIENT UNPAUSE");
     }

@@ -4,7 +4,6 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.server.commands.RedisNames;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -57,7 +56,7 @@ final class CommandRules {
             inCategory(name.substring(1)).forEach(member -> set(member, allow));
         } else if (spec != null) {
             set(spec, allow);
-        } else if (!(allow && allowFirstArgument(name)) && !RedisNames.has(name)) {
+        } else if (!(allow && allowFirstArgument(name)) && !isDebugSubcommand(name)) {
             throw BadRule.unknownName(rule);
         }
         rules.remove(name);
@@ -118,6 +117,11 @@ final class CommandRules {
             firstArguments.computeIfAbsent(spec, absent -> new HashSet<>()).add(argument);
         }
         return !spec.hasSubcommands();
+    }
+
+    /** Redis takes any word after DEBUG, and its ACL files must load. */
+    private static boolean isDebugSubcommand(String label) {
+        return label.matches("debug\\|[\\w-]+");
     }
 
     private static @Nullable CommandSpec find(String label) {

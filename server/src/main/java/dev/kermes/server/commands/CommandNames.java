@@ -55,18 +55,16 @@ public final class CommandNames {
             String from = line.words().get(0).toLowerCase(Locale.ROOT);
             String to = line.words().get(1).toLowerCase(Locale.ROOT);
             CommandSpec spec = find(Slice.of(from));
-            if (spec == null && !RedisNames.has(from)) {
+            if (spec == null) {
                 throw line.refusal("No such command in rename-command");
             }
-            if (spec != null) {
-                renamed.remove(from);
-                moved[spec.id()] = true;
-                spec.subcommands().forEach(subcommand -> moved[subcommand.id()] = true);
-            }
+            renamed.remove(from);
+            moved[spec.id()] = true;
+            spec.subcommands().forEach(subcommand -> moved[subcommand.id()] = true);
             if (find(Slice.of(to)) != null) {
                 throw line.refusal("Target command name already exists");
             }
-            if (spec != null && !to.isEmpty()) {
+            if (!to.isEmpty()) {
                 renamed.put(to, spec);
                 longestName = Math.max(longestName, to.length());
             }

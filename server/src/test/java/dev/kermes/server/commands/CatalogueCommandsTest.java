@@ -69,6 +69,15 @@ class CatalogueCommandsTest {
                                 "DEBUG .*|BF\\..*|WAITAOF|CLUSTER MYSHARDID|field expiry|DELEX|DELIFEQ|CLIENT (SETINFO|NO-TOUCH)"));
     }
 
+    @Test
+    void hasEveryCommandThatRedisLists(@TempDir Path folder) {
+        try (ServerProcess redis = ServerProcess.redis(folder);
+                Client theirs = redis.connect()) {
+            assertThat(server.client().call("COMMAND", "LIST").texts())
+                    .containsAll(theirs.call("COMMAND", "LIST").texts());
+        }
+    }
+
     /** Name, arity, flags, key positions, ACL categories, and how the keys are used. */
     private static String facts(Value info) {
         List<Value> parts = info.items();
