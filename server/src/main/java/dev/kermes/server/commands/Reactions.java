@@ -33,7 +33,9 @@ final class Reactions implements Observer {
             watches.onChange(database, key, event);
             tracking.onChange(key, event);
         }
-        blocking.onChange(database, key);
+        if (canWake(event)) {
+            blocking.onChange(database, key);
+        }
         announce(database, key, event);
     }
 
@@ -67,5 +69,13 @@ final class Reactions implements Observer {
         byte[] name = Arrays.copyOf(prefix.array(), prefix.length() + key.length());
         System.arraycopy(key.array(), key.offset(), name, prefix.length(), key.length());
         return Slice.of(name);
+    }
+
+    /** A reader that ran again for nothing would bring back its consumer, if that had been deleted. */
+    private static boolean canWake(Event event) {
+        return switch (event) {
+            case XTRIM, XDEL, XSETID, XGROUP_CREATE, XGROUP_CREATECONSUMER, XGROUP_DELCONSUMER -> false;
+            default -> true;
+        };
     }
 }

@@ -139,6 +139,16 @@ class StreamCommandsTest {
     }
 
     @Test
+    void aDeletedConsumerComesBackOnlyWhenItsReaderGetsAnEntry() {
+        server.check("XADD s 1 a 1\nXADD s 2 a 1\nXGROUP CREATE s g $");
+        Client member = block("XREADGROUP GROUP g c BLOCK 0 STREAMS s >");
+        server.check("XGROUP DELCONSUMER s g c\nXDEL s 2\nXTRIM s MAXLEN 0\nXINFO CONSUMERS s g -> []");
+        server.check("XADD s 3 a 1");
+        assertThat(member.read().toString()).contains("3-0");
+        server.check("XGROUP DELCONSUMER s g c -> :1");
+    }
+
+    @Test
     void readingInAGroupIsAnnouncedOnlyForANewConsumerAndTripsNoWatch() {
         EventListener events = new EventListener(server);
         server.check("XADD s MAXLEN 1 1 a 1\nXADD s MAXLEN 1 2 a 1\nWATCH s\nXGROUP CREATE s g 0");
