@@ -24,6 +24,7 @@ import dev.kermes.server.net.Connections;
 import dev.kermes.server.net.EventLoop;
 import dev.kermes.server.persistence.Migrator;
 import dev.kermes.server.persistence.Persistence;
+import dev.kermes.server.process.Supervisor;
 import dev.kermes.server.replication.Replication;
 import dev.kermes.server.scripting.Scripting;
 import dev.kermes.server.sentinel.SentinelMode;
@@ -79,9 +80,11 @@ final class Server implements Closeable, Persistence.Loop {
         loop = EventLoop.create(config, connections, log);
         loop.register(commands.handlers);
         Waits waits = new Waits(commands, config, persistence, replication.followers());
+        String supervisor =
+                host.ownsJvm() ? new Supervisor(config.supervised.get(), System.getenv(), log).name() : "no";
         commands.info.add("Server", fields -> {
-            fields.put("tcp_port", loop.port());
-            fields.put("multiplexing_api", loop.transport());
+            loop.describe(fields);
+            fields.put("process_supervised", supervisor);
             fields.put("config_file", Objects.requireNonNullElse(config.file(), Path.of("")));
         });
         loopStats = new LoopStats(commands);

@@ -149,6 +149,12 @@ public final class Blocking {
         return waiters.keys().size();
     }
 
+    long timedCount() {
+        return byDeadline.stream()
+                .filter(waiter -> waiter.deadlineMs != FOREVER)
+                .count();
+    }
+
     long neededKeys() {
         return readers.keys().stream()
                 .filter(key -> readers.get(key).stream().anyMatch(reader -> reader.needsKeys))

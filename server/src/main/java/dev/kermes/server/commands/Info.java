@@ -31,6 +31,12 @@ public final class Info {
                     .append(value instanceof Path ? Slice.of(line.getBytes(UTF_8)) : line)
                     .append("\r\n");
         }
+
+        /** The number, and a second field that rounds it for people. */
+        public void putBytes(String name, long bytes) {
+            put(name, bytes);
+            put(name + "_human", MemoryReport.human(bytes));
+        }
     }
 
     private static final String TITLES = "Server Clients Memory Persistence Stats Replication CPU Modules Commandstats"

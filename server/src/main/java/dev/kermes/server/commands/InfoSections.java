@@ -4,6 +4,7 @@ import dev.kermes.server.commands.Info.Fields;
 import dev.kermes.server.commands.Subscriptions.Kind;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
+import java.util.function.ToLongFunction;
 
 /** INFO's fields on the clients and the data. */
 final class InfoSections {
@@ -28,6 +29,10 @@ final class InfoSections {
     private void clients(Fields fields, Watches watches, Blocking blocking) {
         fields.put("connected_clients", sessions.count());
         fields.put("maxclients", config.maxclients.get());
+        // A connection keeps both peaks until it has been idle for two seconds.
+        fields.put("client_recent_max_input_buffer", largest(buffers -> buffers.input() + buffers.inputRoom()));
+        fields.put("client_recent_max_output_buffer", largest(Link.Buffers::peakReplies));
+        fields.put("clients_in_timeout_table", blocking.timedCount());
         fields.put(
                 "blocked_clients",
                 sessions.all().stream().filter(Session::isBlocked).count());
@@ -40,6 +45,14 @@ final class InfoSections {
         fields.put("total_watched_keys", watches.watchedKeys());
         fields.put("total_blocking_keys", blocking.awaitedKeys());
         fields.put("total_blocking_keys_on_nokey", blocking.neededKeys());
+    }
+
+    private long largest(ToLongFunction<Link.Buffers> measure) {
+        return sessions.all().stream()
+                .map(session -> session.link.buffers())
+                .mapToLong(measure)
+                .max()
+                .orElse(0);
     }
 
     private void stats(Fields fields, PubSub pubSub) {

@@ -68,11 +68,11 @@ final class MemoryReport {
     private void memorySection(Fields fields) {
         long rss = residentBytes();
         long overhead = overheadBytes();
-        putBytes(fields, "used_memory", memory.used());
+        fields.putBytes("used_memory", memory.used());
         if (rss > 0) {
-            putBytes(fields, "used_memory_rss", rss);
+            fields.putBytes("used_memory_rss", rss);
         }
-        putBytes(fields, "used_memory_peak", memory.peak());
+        fields.putBytes("used_memory_peak", memory.peak());
         fields.put("used_memory_peak_perc", twoPlaces(percent(memory.used(), memory.peak())) + "%");
         fields.put("used_memory_overhead", overhead);
         fields.put("used_memory_startup", startupBytes);
@@ -83,8 +83,8 @@ final class MemoryReport {
         fields.put("allocator_resident", memory.resident());
         fields.put("allocator_reserved", memory.reserved());
         fields.put("allocator_budget", memory.budget());
-        putBytes(fields, "total_system_memory", Budget.machineBytes());
-        putBytes(fields, "maxmemory", config.maxmemory.get());
+        fields.putBytes("total_system_memory", Budget.machineBytes());
+        fields.putBytes("maxmemory", config.maxmemory.get());
         fields.put("maxmemory_policy", config.maxmemoryPolicy.get());
         for (Gap gap : gaps(rss)) {
             fields.put(gap.field + "_ratio", twoPlaces((double) gap.outer / gap.inner));
@@ -202,11 +202,6 @@ final class MemoryReport {
         } else {
             reply.integer((Long) value);
         }
-    }
-
-    private static void putBytes(Fields fields, String name, long bytes) {
-        fields.put(name, bytes);
-        fields.put(name + "_human", human(bytes));
     }
 
     private static double percent(long part, long whole) {

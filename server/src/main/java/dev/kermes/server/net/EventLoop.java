@@ -2,6 +2,7 @@ package dev.kermes.server.net;
 
 import dev.kermes.server.commands.Dialer;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.Info;
 import dev.kermes.server.commands.LoopStats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Upkeep;
@@ -83,7 +84,17 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /** Which of {@code tcp}, {@code unix} and {@code tls} it listens for. */
     public List<String> listenerKinds() {
-        return listeners.kinds();
+        return List.copyOf(listeners.kinds().keySet());
+    }
+
+    /** INFO's fields on how clients get in. */
+    public void describe(Info.Fields fields) {
+        fields.put("tcp_port", port());
+        fields.put("multiplexing_api", transport());
+        listeners
+                .kinds()
+                .forEach((kind, place) -> fields.put(
+                        "listener" + List.of("tcp", "unix", "tls").indexOf(kind), "name=" + kind + "," + place));
     }
 
     public String transport() {

@@ -7,8 +7,9 @@ import dev.kermes.server.log.Log;
 import io.netty.channel.Channel;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -54,17 +55,18 @@ final class Listeners {
         return plain.number();
     }
 
-    /** Redis's words for the ways that are open. */
-    List<String> kinds() {
-        List<String> kinds = new ArrayList<>();
+    /** The ways that are open, by Redis's words for them, each with where it listens. */
+    Map<String, String> kinds() {
+        Map<String, String> kinds = new LinkedHashMap<>();
+        String addresses = "bind=" + String.join(",bind=", config.bind.get()) + ",port=";
         if (plain.number() != 0) {
-            kinds.add("tcp");
+            kinds.put("tcp", addresses + plain.number());
         }
         if (unix != null) {
-            kinds.add("unix");
+            kinds.put("unix", "bind=" + config.unixsocket.show());
         }
         if (secure.number() != 0) {
-            kinds.add("tls");
+            kinds.put("tls", addresses + secure.number());
         }
         return kinds;
     }

@@ -224,6 +224,10 @@ final class AppendOnly implements Closeable {
         rewrites = 0;
     }
 
+    long queuedBytes() {
+        return log == null ? 0 : log.queuedBytes();
+    }
+
     void describe(Info.Fields fields) {
         fields.put("aof_enabled", enabled);
         fields.put("aof_rewrite_in_progress", isRewriting());
@@ -238,7 +242,7 @@ final class AppendOnly implements Closeable {
             fields.put("aof_current_size", size());
             fields.put("aof_base_size", schedule.baseSize());
             fields.put("aof_pending_rewrite", scheduled);
-            fields.put("aof_buffer_length", log == null ? 0 : log.queuedBytes());
+            fields.put("aof_buffer_length", queuedBytes());
             fields.put("aof_pending_bio_fsync", log != null && log.isSyncing());
             fields.put("aof_delayed_fsync", context.aofStats().delayedSyncs);
         }

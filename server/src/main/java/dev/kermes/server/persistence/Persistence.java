@@ -71,6 +71,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         new DumpCommands(config).register(commands.handlers);
         Digest.register(commands.handlers);
         commands.info.add("Persistence", this::describe);
+        commands.info.add("Memory", fields -> fields.put("mem_aof_buffer", aof.queuedBytes()));
         commands.stats.onReset(saver::resetStats);
         commands.stats.onReset(aof::resetStats);
     }

@@ -30,9 +30,14 @@ public final class Supervisor {
         return upstart || systemd != null;
     }
 
+    /** The manager that is present, or {@code no}. */
+    public String name() {
+        return upstart ? "upstart" : systemd != null ? "systemd" : "no";
+    }
+
     public void starting() {
         if (isPresent()) {
-            log.notice("Supervised by " + (upstart ? "upstart" : "systemd"));
+            log.notice("Supervised by " + name());
             tellSystemd("STATUS=Kermes is loading...\n");
         } else if (wanted.equals("systemd")) {
             log.warning("systemd supervision requested, but NOTIFY_SOCKET not found");

@@ -70,10 +70,10 @@ public final class Scripting implements AutoCloseable {
     private void describe(Info.Fields fields) {
         long scriptBytes = scriptEngine.usedBytes();
         long functionBytes = functionEngine.usedBytes();
-        fields.put("used_memory_lua", scriptBytes);
+        fields.putBytes("used_memory_lua", scriptBytes);
         fields.put("used_memory_vm_eval", scriptBytes);
         fields.put("used_memory_vm_functions", functionBytes);
-        fields.put("used_memory_vm_total", scriptBytes + functionBytes);
+        fields.putBytes("used_memory_vm_total", scriptBytes + functionBytes);
         fields.put("used_memory_functions", libraries.codeBytes());
         fields.put("number_of_cached_scripts", cache.size());
         fields.put("number_of_functions", libraries.functionCount());

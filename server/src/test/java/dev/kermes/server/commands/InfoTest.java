@@ -3,6 +3,7 @@ package dev.kermes.server.commands;
 import static dev.kermes.server.TestServer.WRONG_TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kermes.server.Bulk;
 import dev.kermes.server.TestServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -24,6 +25,24 @@ class InfoTest {
                         "connected_clients:1",
                         "tcp_port:" + server.port(),
                         "db0:keys=2,expires=1,avg_ttl=10000,subexpiry=0");
+    }
+
+    @Test
+    void givesWhatMonitoringAgentsRead() {
+        server.connect().send("BLPOP", "a", 0).flush();
+        server.connect().send("BLPOP", "a", 5).flush();
+        server.awaitInfo("blocked_clients", 2);
+        server.client().call("ECHO", "x".repeat(100_000));
+        assertThat(server.run("INFO").lines())
+                .contains(
+                        "clients_in_timeout_table:1",
+                        "process_supervised:no",
+                        "listener0:name=tcp,bind=127.0.0.1,port=" + server.port(),
+                        "mem_aof_buffer:0",
+                        "used_memory_lua_human:0B");
+        assertThat(Bulk.info(server.client(), "client_recent_max_input_buffer")).isGreaterThan(100_000);
+        assertThat(Bulk.info(server.client(), "client_recent_max_output_buffer"))
+                .isGreaterThan(100_000);
     }
 
     @Test
