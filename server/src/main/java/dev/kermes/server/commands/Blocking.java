@@ -235,7 +235,7 @@ public final class Blocking {
     }
 
     private @Nullable Waiter firstInLine(DatabaseKey key) {
-        Entry entry = keys.find(key.database(), key.key());
+        Entry entry = keys.peek(key.database(), key.key());
         if (entry != null && entry.type() != ValueType.STREAM) {
             for (Waiter waiter : waiters.get(key)) {
                 // A client that has gone must not take an element with it.

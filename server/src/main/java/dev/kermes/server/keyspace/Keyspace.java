@@ -293,6 +293,13 @@ public final class Keyspace {
                 && !hasPassed(newView().point(databases[database], block).deadlineMs());
     }
 
+    /** As {@link #find(int, Slice)}, but a key whose time has passed is only overlooked, and not removed. */
+    public @Nullable Entry peek(int database, Slice key) {
+        long block = databases[database].table.find(key, memory.hash(key));
+        Entry entry = block == 0 ? null : nextView().point(databases[database], block);
+        return entry != null && entry.hasDeadline() && hasPassed(entry.deadlineMs()) ? null : entry;
+    }
+
     /** For debugging expiry: a lookup that leaves a key whose time has passed. */
     public @Nullable Entry findEvenIfDue(Slice key) {
         long block = databases[selected].table.find(key, memory.hash(key));
