@@ -51,8 +51,9 @@ public final class SnapshotDownload {
         connection.call(Commands.of("REPLCONF", "rdb-filter-only", ""));
         long size = fetch(discarded -> {});
         stdio.warn("SYNC done after " + size + " bytes. Logging commands from master.");
-        connection.send(Commands.of("REPLCONF", "ACK", "0")); // After an end mark, the stream waits for this.
-        connection.flush();
+        Thread acks = new Thread(this::acknowledge);
+        acks.setDaemon(true);
+        acks.start();
         Format csv = new CsvFormat();
         while (true) {
             Reply command = connection.poll();
@@ -61,6 +62,19 @@ public final class SnapshotDownload {
                 command = connection.read();
             }
             csv.print(command, stdio.out());
+        }
+    }
+
+    /** After an end mark the stream waits for an acknowledgement, and Redis can miss one that comes early. */
+    private void acknowledge() {
+        try {
+            while (true) {
+                connection.send(Commands.of("REPLCONF", "ACK", "0"));
+                connection.flush();
+                Thread.sleep(1000);
+            }
+        } catch (IOException | InterruptedException e) {
+            // The reading thread reports the end.
         }
     }
 
@@ -120,6 +134,7 @@ public final class SnapshotDownload {
             input.skipTo(input.start() + count);
             done += count;
             if (marked && mark.equals(new Slice().set(input.bytes(), input.start(), input.size()))) {
+                input.skipTo(input.end());
                 break;
             }
         }
