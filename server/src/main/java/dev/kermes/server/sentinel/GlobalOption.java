@@ -1,11 +1,9 @@
 package dev.kermes.server.sentinel;
 
-import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A setting of the whole sentinel, as the config file and SENTINEL CONFIG name it. */
-enum GlobalOption {
+enum GlobalOption implements Option {
     RESOLVE_HOSTNAMES,
     ANNOUNCE_HOSTNAMES,
     ANNOUNCE_IP,
@@ -16,14 +14,7 @@ enum GlobalOption {
     DENY_SCRIPTS_RECONFIG;
 
     static @Nullable GlobalOption named(String word) {
-        return Stream.of(values())
-                .filter(option -> option.label().equalsIgnoreCase(word))
-                .findAny()
-                .orElse(null);
-    }
-
-    String label() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return Option.named(word, values());
     }
 
     boolean accepts(String value) {

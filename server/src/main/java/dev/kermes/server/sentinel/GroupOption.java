@@ -1,12 +1,10 @@
 package dev.kermes.server.sentinel;
 
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A setting of one group, as the config file and SENTINEL SET name it. */
-enum GroupOption {
+enum GroupOption implements Option {
     DOWN_AFTER_MILLISECONDS,
     FAILOVER_TIMEOUT,
     PARALLEL_SYNCS,
@@ -20,14 +18,7 @@ enum GroupOption {
     RENAME_COMMAND;
 
     static @Nullable GroupOption named(String word) {
-        return Stream.of(values())
-                .filter(option -> option.label().equalsIgnoreCase(word))
-                .findAny()
-                .orElse(null);
-    }
-
-    String label() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return Option.named(word, values());
     }
 
     int valueCount() {
