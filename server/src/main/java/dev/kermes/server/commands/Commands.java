@@ -54,7 +54,7 @@ public final class Commands {
         scriptCalls = new ScriptCalls(names, keys, runner, monitors, role);
         pause = new Pause(keys, scriptCalls);
         Watches watches = new Watches(keys);
-        transactions = new Transactions(keys, runner, watches, monitors, role);
+        transactions = new Transactions(keys, runner, watches, monitors);
         keys.setObserver(new Reactions(config, keys, watches, blocking, pubSub, tracking));
 
         sessions.onReset(transactions::discard);

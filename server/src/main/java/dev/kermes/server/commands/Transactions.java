@@ -1,6 +1,5 @@
 package dev.kermes.server.commands;
 
-import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
@@ -11,10 +10,8 @@ final class Transactions {
     private final Runner runner;
     private final Watches watches;
     private final Monitors monitors;
-    private final Role role;
 
-    Transactions(Keyspace keys, Runner runner, Watches watches, Monitors monitors, Role role) {
-        this.role = role;
+    Transactions(Keyspace keys, Runner runner, Watches watches, Monitors monitors) {
         this.keys = keys;
         this.runner = runner;
         this.watches = watches;
@@ -86,9 +83,7 @@ final class Transactions {
         try {
             for (Command command : transaction.commands()) {
                 String refusal = session.refusal(command.spec(), command.request(), User.Context.EXEC);
-                if (refusal == null && command.spec().has(Flag.WRITE)) {
-                    refusal = role.writeError(); // An earlier command may have been REPLICAOF.
-                }
+
                 if (refusal != null) {
                     runner.refuse(session, refusal);
                     continue;

@@ -37,9 +37,12 @@ final class Feed implements Effects.Feed {
 
     /** This server becomes a replica. It keeps its history, from which its new primary may be able to go on. */
     void follow() {
-        endTransaction();
         relaying = true;
-        connect();
+        // A transaction runs to its end. The history must count all its writes, or the primary might take it for its
+        // own.
+        if (!effects.inTransaction()) {
+            connect();
+        }
     }
 
     /** This server becomes a primary. Its replicas reconnect to learn the new id, and go on from the backlog. */
@@ -138,6 +141,9 @@ final class Feed implements Effects.Feed {
             }
         } catch (OutOfMemoryError e) {
             giveUp();
+        }
+        if (relaying) {
+            connect();
         }
     }
 

@@ -38,9 +38,14 @@ class ReplicaClientsTest {
         assertThat(eval("return redis.call('DEL', 'k')")).startsWith("-" + READONLY);
         assertThat(eval("#!lua\nreturn 1")).startsWith("-READONLY Can not run script");
         assertThat(eval("return redis.call('STRLEN', 'k')")).isEqualTo(":1");
-        replica.check("REPLICAOF NO ONE\nMULTI\n" + primary.replicaof() + "\nDEL k");
-        assertThat(replica.run("EXEC")).contains(READONLY);
-        replica.check("GET k -> \"v\"");
+    }
+
+    @Test
+    void aTransactionWithReplicaofEndsAsAPrimarysAndItsWritesCount() {
+        long offset = Long.parseLong(replica.client().info("master_repl_offset"));
+        replica.check("REPLICAOF NO ONE\nMULTI\n" + primary.replicaof() + "\nDEL k\nEXEC\nEXISTS k -> :0");
+        assertThat(Long.parseLong(replica.client().info("master_repl_offset"))).isGreaterThan(offset);
+        replica.check("SET k x -> -" + READONLY);
     }
 
     @Test
