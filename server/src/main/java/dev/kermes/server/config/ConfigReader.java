@@ -195,7 +195,8 @@ public final class ConfigReader {
         if (values.isEmpty() && setting.takesSeveralWords()) {
             setting.parse(""); // Its own complaint, if it has one, says more.
         }
-        if (values.isEmpty() || (values.size() > 1 && !setting.takesSeveralWords())) {
+        // To Redis, a bare `save` is one with no rules.
+        if ((values.isEmpty() && setting != config.save) || (values.size() > 1 && !setting.takesSeveralWords())) {
             throw wrongCount(values);
         }
         String value = String.join(" ", values);

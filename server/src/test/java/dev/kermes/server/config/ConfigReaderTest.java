@@ -55,6 +55,7 @@ class ConfigReaderTest {
         assertThat(read(file).save.show()).isEqualTo("3 4 5 6 7 8");
         assertThat(read(file, "--save", "9", "1", "--save", "8 2").save.show()).isEqualTo("3 4 5 6 7 8 9 1 8 2");
         assertThat(read(file, "--SAVE", "--port", "1").save.get()).isEmpty();
+        assertThat(read(write("bare.conf", "save 1 2\nsave \n")).save.get()).isEmpty();
     }
 
     @ParameterizedTest
@@ -66,7 +67,7 @@ class ConfigReaderTest {
                 "prot 1; line 3 'prot': Bad directive or wrong number of arguments. The nearest name is 'port'",
                 "requirepass=hunter2; line 3 'requirepass=...': Bad directive",
                 "port 1 # mine; line 3 'port': wrong number of arguments: a comment needs a line of its own",
-                "save; line 3 'save': wrong number of arguments",
+                "bind; line 3 'bind': wrong number of arguments",
                 "maxmemory-clients 101%; line 3 'maxmemory-clients': percentage argument must be less or equal to 100",
                 "shutdown-on-sigint save nosave; line 3 'shutdown-on-sigint': shutdown options SAVE and NOSAVE",
                 "slaveof 127.0.0.1 x; line 3 'slaveof': Invalid master port",
