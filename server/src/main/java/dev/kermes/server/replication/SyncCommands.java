@@ -1,5 +1,6 @@
 package dev.kermes.server.replication;
 
+import dev.kermes.protocol.resp.CommandEncoder;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Commands;
@@ -42,6 +43,10 @@ final class SyncCommands {
         commands.handlers.addForSession("REPLCONF", this::replconf);
         commands.handlers.add("DEBUG CHANGE-REPL-ID", (args, keys, reply) -> {
             history.rename();
+            reply.ok();
+        });
+        commands.handlers.add("DEBUG REPLICATE", (args, keys, reply) -> {
+            feed.announce(new CommandEncoder().encode(args.text(2), args.from(3)));
             reply.ok();
         });
         commands.sessions.onReset(handshakes::remove);

@@ -43,6 +43,25 @@ class FailoverTest {
     }
 
     @Test
+    void fieldsThatExpireMeanwhileAreHiddenAndDoNotMoveTheOffset() {
+        second.check("CLIENT PAUSE 1000 WRITE");
+        first.check("HSET h a 1 b 2\nHPEXPIRE h 10 FIELDS 1 a\nFAILOVER");
+        String offset = first.client().info("master_repl_offset");
+        first.advanceMs(20);
+        first.check("HEXISTS h a -> :0\nHRANDFIELD h -> \"b\"\nHLEN h -> :1");
+        assertThat(first.client().info("master_repl_offset")).isEqualTo(offset);
+        first.check("FAILOVER ABORT");
+    }
+
+    @Test
+    void aReplicaWhoseLinkWasStoppedIsNoTarget() {
+        first.check("DEBUG REPLICATE NO-SUCH-COMMAND");
+        first.awaitInfo("connected_slaves", 0);
+        first.check("FAILOVER -> -ERR FAILOVER requires connected replicas.");
+        assertThat(second.client().info("master_link_error")).contains("NO-SUCH-COMMAND");
+    }
+
+    @Test
     void aTimeoutOrAnAbortLetsWritesGoOn() {
         second.check("CLIENT PAUSE 1000 WRITE");
         first.check("SET k v\nFAILOVER\nFAILOVER ABORT\nSET k w\nFAILOVER TIMEOUT 50");
