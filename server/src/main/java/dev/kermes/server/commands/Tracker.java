@@ -52,7 +52,7 @@ final class Tracker {
     /** Null stands for all keys. RESP2 has no way to say this, but as a message to a subscriber. */
     void invalidate(@Nullable Collection<Slice> keys, Sessions sessions) {
         Session receiver = redirect == 0 ? session : sessions.find(redirect);
-        if (receiver == null) {
+        if (receiver == null || (redirect != 0 && receiver.isClosing())) {
             reportBrokenRedirect();
             return;
         }

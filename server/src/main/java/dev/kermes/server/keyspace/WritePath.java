@@ -154,10 +154,10 @@ final class WritePath {
     void flush(int number, boolean lazily) {
         changed = true;
         Database old = databases[number];
+        observer.onAllKeys(number);
         if (old.table.size() == 0) {
             return;
         }
-        observer.onAllKeys(number);
         counters.changes += old.table.size();
         if (snapshot != null && snapshot.needs(old)) {
             databases[number] = new Database(memory);

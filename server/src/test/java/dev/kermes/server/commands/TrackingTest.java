@@ -55,6 +55,24 @@ class TrackingTest {
     }
 
     @Test
+    void flushingAnEmptyServerInvalidatesToo() {
+        TestServer.check(cache, "CLIENT TRACKING ON\nGET absent");
+        server.check("FLUSHALL");
+        assertThat(heard()).containsExactly("_");
+        assertThat(server.client().info("tracking_total_keys")).isEqualTo("0");
+    }
+
+    @Test
+    void aRedirectIsBrokenOnceItsClientHasQuit() {
+        Client receiver = server.connect();
+        String id = receiver.call("CLIENT", "ID").text();
+        TestServer.check(cache, "CLIENT TRACKING ON REDIRECT " + id + "\nGET a");
+        receiver.call("QUIT");
+        server.check("SET a 1");
+        assertThat(cache.read().toString()).contains("tracking-redir-broken");
+    }
+
+    @Test
     void aFlushOrASwapInvalidatesEverything() {
         TestServer.check(cache, "CLIENT TRACKING ON");
         server.check("SET a 1\nSWAPDB 0 1");
