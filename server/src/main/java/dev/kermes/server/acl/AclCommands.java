@@ -14,6 +14,7 @@ import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.commands.Session;
 import dev.kermes.server.commands.Sessions;
+import dev.kermes.server.commands.User;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
@@ -204,7 +205,8 @@ final class AclCommands {
     private void expelThoseWithoutRights() {
         for (Session session : List.copyOf(sessions.all())) {
             Account account = accounts.get(session.user().name());
-            if (account == null || !session.listensOnlyTo(account.rights()::allowsChannel)) {
+            boolean lostRights = account == null || !session.listensOnlyTo(account.rights()::allowsChannel);
+            if (lostRights && !session.user().equals(User.SYSTEM)) { // That is a primary's stream.
                 session.expel();
             }
         }

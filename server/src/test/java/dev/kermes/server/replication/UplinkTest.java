@@ -138,6 +138,17 @@ class UplinkTest {
     }
 
     @Test
+    void aChangeOfUsersLeavesTheLinkAlone() throws IOException {
+        try (TestServer replica = start("")) {
+            primary.sync(replica, snapshot(folder, "PING"));
+            replica.check("ACL SETUSER default -set");
+            assertThat(replica.client().info("master_link_status")).isEqualTo("up");
+            primary.stream(replica, "SET k v");
+            replica.check("EXISTS k -> :1");
+        }
+    }
+
+    @Test
     void givesUpOnASilentPrimary() throws IOException {
         try (TestServer replica = start("--repl-timeout 1")) {
             primary.sync(replica, snapshot(folder, "PING"));
