@@ -124,14 +124,20 @@ final class ClientLimits {
         account(connection, 0);
     }
 
-    /** Applies the limits that depend on time. */
-    void check(Connection connection, long nowMs) {
+    /** Starts or stops the time that it has been over its soft limit. */
+    void watchSoftLimit(Connection connection, long nowMs) {
         OutputLimits.Limit limit = outputLimit(connection);
         if (limit.softBytes() == 0 || connection.unsentBytes() <= limit.softBytes()) {
             connection.overSoftLimitSinceMs = Long.MAX_VALUE;
         } else {
             connection.overSoftLimitSinceMs = Math.min(connection.overSoftLimitSinceMs, nowMs);
         }
+    }
+
+    /** Applies the limits that depend on time. */
+    void check(Connection connection, long nowMs) {
+        OutputLimits.Limit limit = outputLimit(connection);
+        watchSoftLimit(connection, nowMs);
         long idleMs = nowMs - connection.session.lastActiveMs();
         boolean waits = connection.session.isBlocked() || connection.session.isListening();
         if (nowMs - connection.overSoftLimitSinceMs > limit.softSeconds() * 1000) {

@@ -226,6 +226,9 @@ public final class Connections implements Upkeep {
             return;
         }
         limits.charge(connection);
+        if (!connection.session.output().queue().isEmpty()) {
+            limits.watchSoftLimit(connection, nowMs);
+        }
         if (held || connection.isPostponed()) {
             waiting.add(connection);
         } else if (connection.isRunnable()) {

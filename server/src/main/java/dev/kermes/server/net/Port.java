@@ -5,7 +5,10 @@ import dev.kermes.server.log.Log;
 import io.netty.channel.Channel;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -22,6 +25,7 @@ final class Port {
     private final Binder.Greeter greeter;
     private final Log log;
     private final List<Channel> channels = new ArrayList<>();
+    private final List<InetAddress> named = new ArrayList<>();
     private List<String> addresses = List.of();
     private int number;
 
@@ -47,7 +51,7 @@ final class Port {
         close();
         number = wanted == 0 ? chosen : wanted;
         addresses = at;
-        for (int i = 0; i < at.size() && wanted != NONE && !coversEverything(); i++) {
+        for (int i = 0; i < at.size() && wanted != NONE; i++) {
             open(at.get(i), System.nanoTime() + (patient ? PATIENCE_NS : 0));
         }
         if (channels.isEmpty() && wanted != NONE && !at.isEmpty()) {
@@ -59,6 +63,7 @@ final class Port {
     void close() {
         channels.forEach(binder::close);
         channels.clear();
+        named.clear();
     }
 
     /** An address that starts with a minus sign may be missing on this machine. */
@@ -66,8 +71,15 @@ final class Port {
         boolean optional = address.startsWith("-");
         String name = optional ? address.substring(1) : address;
         String host = name.equals("*") ? "0.0.0.0" : name.equals("::*") ? "::" : name;
+        InetSocketAddress place = new InetSocketAddress(host, number);
+        if (!place.isUnresolved()) {
+            named.add(place.getAddress());
+        }
+        if (coversEverything()) {
+            return;
+        }
         try {
-            Channel channel = bind(new InetSocketAddress(host, number), deadlineNs);
+            Channel channel = bind(place, deadlineNs);
             channels.add(channel);
             number = ((InetSocketAddress) channel.localAddress()).getPort();
         } catch (IOException e) {
@@ -79,10 +91,26 @@ final class Port {
         }
     }
 
+    /** Whether a client that came to this address is meant. A wildcard stands for one version of IP, as in Redis. */
+    static boolean isNamed(InetAddress local, List<InetAddress> named) {
+        return named.stream()
+                .anyMatch(each -> each.equals(local)
+                        || (each.isAnyLocalAddress()
+                                && (each instanceof Inet4Address) == (local instanceof Inet4Address)));
+    }
+
+    private void greet(Channel client) throws GeneralSecurityException {
+        if (isNamed(((InetSocketAddress) client.localAddress()).getAddress(), named)) {
+            greeter.greet(client);
+        } else {
+            var unused = client.close();
+        }
+    }
+
     private Channel bind(InetSocketAddress address, long deadlineNs) throws IOException {
         while (true) {
             try {
-                return binder.tcp(address, greeter);
+                return binder.tcp(address, this::greet);
             } catch (BindException taken) {
                 if (System.nanoTime() - deadlineNs >= 0) {
                     throw taken;

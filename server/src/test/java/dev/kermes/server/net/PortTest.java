@@ -7,10 +7,32 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.kermes.server.TestServer;
 import dev.kermes.testkit.Client;
 import dev.kermes.testkit.ServerProcess;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PortTest {
+    @ParameterizedTest
+    @CsvSource({
+        "0.0.0.0, 127.0.0.1, true",
+        "0.0.0.0, ::ffff:127.0.0.1, true",
+        "0.0.0.0, ::1, false",
+        "::, 127.0.0.1, false",
+        "0.0.0.0 ::, ::1, true",
+        "0.0.0.0 ::1, ::1, true",
+    })
+    void aWildcardStandsForOneVersionOfIp(String bind, String local, boolean served) throws UnknownHostException {
+        List<InetAddress> named = Stream.of(bind.split(" ", -1))
+                .map(NetUtil::createInetAddressFromIpAddressString)
+                .toList();
+        assertThat(Port.isNamed(InetAddress.getByName(local), named)).isEqualTo(served);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"io_uring", "epoll", "nio"})
     void movesAtRunTimeOrStaysWhereItWas(String transport) {
