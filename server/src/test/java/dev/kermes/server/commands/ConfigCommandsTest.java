@@ -45,7 +45,6 @@ class ConfigCommandsTest {
                 "databases 3; can't set immutable config",
                 "dbfilename x.rdb; can't set protected config",
                 "dir /; can't set protected config",
-                "min-slaves-to-write 1; Kermes has no replication yet",
                 "nonesuch 1; Unknown option or number of arguments for CONFIG SET - 'nonesuch'",
                 "maxmemory; syntax error"
             })

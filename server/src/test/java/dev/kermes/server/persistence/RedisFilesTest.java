@@ -38,7 +38,8 @@ class RedisFilesTest {
         }
         assertThat(folder.resolve("appendonlydir/appendonly.aof.2.incr.aof"))
                 .content()
-                .contains("\n#CP:", "\n#TS:");
+                .startsWith("#TS:")
+                .contains("\n#CP:");
         for (String appendOnly : new String[] {"yes", "no"}) {
             try (ServerProcess redis = redis("--appendonly", appendOnly, "--aof-load-truncated", "no");
                     Client client = redis.connect()) {
