@@ -7,6 +7,7 @@ import dev.kermes.testkit.Client;
 import dev.kermes.testkit.ServerProcess;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +52,33 @@ class ScarcityIT {
             assertThat(client.call("SET", "k".repeat(12_000_000), "v", "PX", 100))
                     .hasToString("+OK");
             Await.until("it has expired", () -> client.run("DBSIZE").equals(":0"));
+        }
+    }
+
+    @Test
+    void aReplicaOutlivesWhatItsHeapCannotHold(@TempDir Path other) {
+        List<String> program = List.of(Packaged.program("kermes-server"));
+        try (ServerProcess source =
+                        new ServerProcess(program, ServerProcess.freePort(), other, "--repl-diskless-sync-delay", "0");
+                ServerProcess server = start(SMALL_HEAP);
+                Client primary = source.connect();
+                Client replica = server.connect()) {
+            String replicaof = "REPLICAOF 127.0.0.1 " + source.port();
+            primary.run("SET kept 1");
+            replica.run(replicaof);
+            Await.until("it has a copy", () -> replica.run("EXISTS kept").equals(":1"));
+
+            Object[] words = new Object[3_000_000];
+            Arrays.fill(words, "");
+            words[0] = "SADD";
+            primary.call(words);
+            Await.until("the link stops", () -> server.log().contains("A full sync is tried in 10 seconds"));
+            assertThat(replica.info("master_link_error")).contains("Java heap");
+
+            primary.call("SET", "k".repeat(70_000_000), "v");
+            replica.run(replicaof);
+            Await.until("the copy fails", () -> server.log().split("== CRITICAL ==", -1).length > 2);
+            assertThat(replica.run("DBSIZE")).isEqualTo(":1");
         }
     }
 

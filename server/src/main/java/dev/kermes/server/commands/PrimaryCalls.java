@@ -25,8 +25,12 @@ public final class PrimaryCalls {
         session.lastCommand = spec;
         keys.thaw();
         keys.setApplying(true);
-        String error = runner.runTimed(session, spec, request, follows ? runner.endNs() : System.nanoTime());
-        keys.setApplying(false);
+        String error;
+        try {
+            error = runner.runTimed(session, spec, request, follows ? runner.endNs() : System.nanoTime());
+        } finally {
+            keys.setApplying(false);
+        }
         monitors.show(session, database, spec, request);
         blocking.serveReady();
         return error;

@@ -161,6 +161,19 @@ final class Uplink implements Link {
             following.onRefusal(DataFiles.describe(e));
         } catch (IOException e) {
             following.onBreak(DataFiles.describe(e));
+        } catch (RuntimeException | OutOfMemoryError e) {
+            giveUp(e);
+        }
+    }
+
+    /** Nobody knows how far the work got, so the data has no place in the stream any more. */
+    private void giveUp(Throwable failure) {
+        feed.forget();
+        if (failure instanceof OutOfMemoryError) {
+            following.onFault("what it has sent does not fit in the Java heap");
+        } else {
+            following.onFault("an internal error");
+            log.bug("Internal error on the link to the primary", failure);
         }
     }
 
@@ -209,6 +222,9 @@ final class Uplink implements Link {
             }
         } catch (IOException e) {
             following.onFault("its copy cannot be loaded: " + log.userData(DataFiles.describe(e)));
+            return false;
+        } catch (RuntimeException | OutOfMemoryError e) {
+            giveUp(e);
             return false;
         }
         following.database = StreamPoint.database(done.copy.properties());
