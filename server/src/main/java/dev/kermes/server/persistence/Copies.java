@@ -8,6 +8,7 @@ import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -46,9 +47,10 @@ public final class Copies {
     /** Saves the RDB file, as BGSAVE does. The spool is empty until that is complete. */
     public Spool save() {
         Spool spool = newSpool();
+        Path file = context.rdbFile(); // By the end, dbfilename may name another.
         saver.start(failure -> {
             if (failure == null) {
-                spool.takeFrom(context.rdbFile());
+                spool.takeFrom(file);
             } else {
                 spool.fail(DataFiles.describe(failure));
             }

@@ -35,7 +35,7 @@ final class PersistenceCommands {
         handlers.add("BGREWRITEAOF", this::bgrewriteaof);
 
         handlers.add("DEBUG RELOAD", this::reload);
-        handlers.add("DEBUG LOADAOF", (args, keys, reply) -> attempt("AOF files", recovery::reloadAof, reply));
+        handlers.add("DEBUG LOADAOF", (args, keys, reply) -> loadAof(reply));
     }
 
     private void bgsave(Args args, Keyspace keys, RespWriter reply) {
@@ -83,6 +83,13 @@ final class PersistenceCommands {
         }
         attempt("RDB dump", () -> recovery.reloadRdb(save), reply);
         if (!save) {
+            persistence.copies.replaced();
+        }
+    }
+
+    private void loadAof(RespWriter reply) {
+        attempt("AOF files", recovery::reloadAof, reply);
+        if (!aof.isCurrent()) {
             persistence.copies.replaced();
         }
     }

@@ -64,6 +64,11 @@ final class Feed implements Effects.Feed {
     /** The data is now that of this point of a stream, as after a full sync. */
     void adopt(String id, long offset) {
         dropReplicas.run();
+        record(id, offset);
+    }
+
+    /** For the first replica. A backup that is under way needs no stream, and goes on. */
+    void record(String id, long offset) {
         history.adopt(id, offset);
         database = Effects.NO_DATABASE;
         connect();

@@ -157,6 +157,14 @@ final class Following implements Upstream, Upkeep {
         disconnect();
     }
 
+    /** The data is now a file's, of which no stream knows, be this server a primary or a replica. */
+    void onDataReplaced() {
+        feed.forget();
+        if (link != null) {
+            onBreak("the data has been replaced with a file's");
+        }
+    }
+
     /** What the primary has sent is of no use, and only a new full copy can help. */
     void onFault(String reason) {
         boolean longAgo = System.nanoTime() - nextTryNs > TimeUnit.SECONDS.toNanos(LONGEST_REST_SECONDS);

@@ -56,11 +56,6 @@ final class Primary implements Followers, Upkeep {
         fullSyncs = new FullSyncs(config, history, feed, replicas, copies, log);
         new SyncCommands(history, feed, replicas, fullSyncs, upstream, log).register(commands);
         copies.setStreamPoint(this::streamPoint);
-        copies.onReplaced(() -> {
-            if (!upstream.isReplica()) {
-                feed.forget();
-            }
-        });
         config.minReplicasToWrite.follow(count -> neededReplicas = count);
     }
 

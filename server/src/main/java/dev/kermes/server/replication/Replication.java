@@ -34,6 +34,7 @@ public final class Replication {
         upstream =
                 new Following(new Parts(config, keys, commands, persistence, persistence.intake, feed, log), replicas);
         primary = new Primary(config, keys.effects(), commands, persistence.copies, feed, replicas, upstream, log);
+        persistence.copies.onReplaced(upstream::onDataReplaced);
         commands.handlers.add("ROLE", (args, keyspace, reply) -> role(reply));
         commands.info.add("Replication", this::describe);
     }

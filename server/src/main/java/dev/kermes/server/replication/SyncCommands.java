@@ -79,7 +79,7 @@ final class SyncCommands {
         handshakes.remove(session);
         String obstacle = psync ? history.whyNotFrom(args.text(1), offset) : "it asks for everything";
         if (!history.isRecording() && !handshake.copyOnly) {
-            feed.adopt(ProcessInfo.newId(), history.offset());
+            feed.record(ProcessInfo.newId(), history.offset());
         }
         Replica replica = replicas.add(session, handshake, psync);
         log.notice("Replica " + replica.name() + " asks for synchronization");

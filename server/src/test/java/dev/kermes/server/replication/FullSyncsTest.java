@@ -115,6 +115,28 @@ class FullSyncsTest extends PrimaryFixture {
         assertThat(info("repl_backlog_active")).isEqualTo("0");
     }
 
+    @Test
+    void aBackupOutlivesTheComingOfTheFirstReplica() throws IOException {
+        server.check("DEBUG POPULATE 5000\nCONFIG SET rdb-key-save-delay 1000000");
+        Tap backup = tap("capa", "eof", "rdb-only", 1);
+        backup.psync("?", -2);
+        tap("capa", "eof").send("PSYNC", "?", -1);
+        server.awaitInfo("sync_full", 2);
+        server.check("CONFIG SET rdb-key-save-delay 0");
+        assertThat(ask(backup.copy(), "DBSIZE")).isEqualTo(":5000");
+    }
+
+    @Test
+    void aSavedCopyIsTheFileThatWasWrittenForIt() throws IOException {
+        server.close();
+        server = new TestServer("--dir", folder.toString(), "--enable-protected-configs", "yes");
+        server.check("SAVE\nCONFIG SET dbfilename other.rdb rdb-key-save-delay 1000000\nDEBUG POPULATE 5000");
+        Tap tap = tap();
+        tap.psync("?", -2);
+        server.check("CONFIG SET dbfilename dump.rdb rdb-key-save-delay 0");
+        assertThat(ask(tap.copy(), "DBSIZE")).isEqualTo(":5000");
+    }
+
     private byte[] tapAndCopy() throws IOException {
         Tap tap = tap("capa", "eof");
         tap.psync("?", -2);

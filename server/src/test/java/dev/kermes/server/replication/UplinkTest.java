@@ -137,6 +137,20 @@ class UplinkTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"RELOAD NOSAVE", "LOADAOF"})
+    void olderDataFromAFileNeedsAFullSync(String load) throws IOException {
+        try (TestServer replica = start("--appendonly yes")) {
+            replica.check("SET old 1\nCONFIG SET appendonly no");
+            primary.sync(replica, snapshot(folder, "SET new 1"));
+            replica.check("DEBUG RELOAD");
+            primary.stream(replica, "SET newer 1");
+            replica.check("DEBUG " + load + "\nEXISTS newer -> :0");
+            assertThat(replica.client().info("master_link_status")).isEqualTo("down");
+            assertThat(primary.accept()).isEqualTo("PSYNC ? -1");
+        }
+    }
+
     @Test
     void aChangeOfUsersLeavesTheLinkAlone() throws IOException {
         try (TestServer replica = start("")) {
