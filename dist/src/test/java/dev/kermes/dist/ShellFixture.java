@@ -13,10 +13,14 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A Redis of its own for each test of the packaged shell and latency tool. */
 abstract class ShellFixture {
+    /** A build that runs in the background ignores SIGINT, and its children would too. */
+    private static final String EXEC = OS.LINUX.isCurrentOs() ? "exec env --default-signal=INT" : "exec";
+
     static final Path HOME = Packaged.HOME;
 
     @TempDir
@@ -108,7 +112,7 @@ abstract class ShellFixture {
         // A last command replaces sh, so that ending the process ends the program.
         String script = function.formatted("cli")
                 + function.formatted("latency")
-                + line.replaceFirst("^(cli|latency) (?=[^;|&]*$)", "run=exec; $1 ");
+                + line.replaceFirst("^(cli|latency) (?=[^;|&]*$)", "run='" + EXEC + "'; $1 ");
         ProcessBuilder builder = new ProcessBuilder("sh", "-c", script).directory(folder.toFile());
         builder.environment().keySet().removeIf(name -> name.matches("REDISCLI_.*|NO_COLOR|LC_.*|.*JAVA_.*OPT.*|TMUX"));
         builder.environment().put("KERMES", HOME.toString());
