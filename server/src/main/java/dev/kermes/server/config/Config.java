@@ -303,6 +303,11 @@ public final class Config extends DirectiveTable {
             "repl-ping-replica-period repl-ping-slave-period", POSITIVE, "10", "Seconds between pings to replicas");
     public final Setting<Boolean> replDisklessSync =
             primary.add("repl-diskless-sync", YES_NO, "yes", "Send a full copy without saving it first");
+    public final Setting<Boolean> rdbDelSyncFiles = primary.add(
+            "rdb-del-sync-files",
+            YES_NO,
+            "no",
+            "With no save rules and no AOF, remove an RDB file that was saved for a copy");
     public final Setting<Long> replDisklessSyncDelay =
             primary.add("repl-diskless-sync-delay", COUNT, "5", "Seconds to wait for more replicas to share it");
     public final Setting<Long> replDisklessSyncMaxReplicas = primary.add(

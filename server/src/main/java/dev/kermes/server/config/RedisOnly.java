@@ -21,7 +21,7 @@ final class RedisOnly {
     static void addTo(DirectiveTable table) {
         refused(table.section("Refused unless left at the default"));
         tuning(table.inertSection("No effect: Redis's insides"));
-        replication(table.inertSection("No effect without replication"));
+        replication(table.inertSection("No effect on replication"));
         cluster(table.inertSection("No effect without a cluster"));
     }
 
@@ -144,7 +144,6 @@ final class RedisOnly {
                 "no",
                 "Free the old data in the background after a full copy. Kermes always does");
         section.add("repl-disable-tcp-nodelay", YES_NO, "no", "Send replicas fewer packets, later");
-        section.add("rdb-del-sync-files", YES_NO, "no", "Remove snapshots that were made only for a copy");
     }
 
     private static void cluster(Section section) {

@@ -7,7 +7,9 @@ import dev.kermes.protocol.rdb.FunctionRecords;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.server.config.Config;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +53,7 @@ public final class Copies {
         saver.start(failure -> {
             if (failure == null) {
                 spool.takeFrom(file);
+                removeIfUnwanted(file);
             } else {
                 spool.fail(DataFiles.describe(failure));
             }
@@ -99,6 +102,17 @@ public final class Copies {
     void cancel() {
         if (streaming) {
             jobs.cancel();
+        }
+    }
+
+    private void removeIfUnwanted(Path file) {
+        Config config = context.config();
+        try {
+            if (config.rdbDelSyncFiles.get() && !saver.hasRules() && !config.appendonly.get()) {
+                Files.delete(file);
+            }
+        } catch (IOException e) {
+            context.log().warning("Cannot remove the file of a copy: " + DataFiles.describe(e));
         }
     }
 

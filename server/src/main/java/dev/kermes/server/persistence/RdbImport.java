@@ -47,9 +47,6 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
     final void begin(RdbKey key, Slice name) throws IOException {
         this.name = name;
         ValueType<?> type = RdbTypes.typeOf(key.type());
-        if (type == null) {
-            throw unloadable("is a " + key.type().label() + ", a type that Kermes does not have yet");
-        }
         edit = type == ValueType.STRING ? null : keys.replace(name, type);
         elements = 0;
         stream = type == ValueType.STREAM ? new StreamImport((Stream) value(), name) : null;
@@ -69,10 +66,6 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
 
     static String describe(Slice name) {
         return "the key " + Quoting.quote(name.part(0, Math.min(name.length(), 200)));
-    }
-
-    private Unloadable unloadable(String complaint) {
-        return new Unloadable(describe(name) + " " + complaint);
     }
 
     @Override

@@ -10,7 +10,7 @@ import dev.kermes.server.types.Hash;
 import dev.kermes.server.types.ValueType;
 import java.util.EnumMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
 /** Pairs the server's types and encodings with the file's. */
 final class RdbTypes {
@@ -58,7 +58,7 @@ final class RdbTypes {
     }
 
     /** Null for a type that the server lacks. */
-    static @Nullable ValueType<?> typeOf(RdbType type) {
-        return TYPES.get(type);
+    static ValueType<?> typeOf(RdbType type) {
+        return Objects.requireNonNull(TYPES.get(type));
     }
 }

@@ -35,6 +35,15 @@ class FullSyncsTest extends PrimaryFixture {
     }
 
     @Test
+    void aServerThatKeepsNoFilesCanRemoveThatOfACopy() throws IOException {
+        server.check("CONFIG SET rdb-del-sync-files yes\nSET k v");
+        Tap tap = tap();
+        tap.psync("?", -2);
+        assertThat(ask(tap.copy(), "GET k")).isEqualTo("\"v\"");
+        assertThat(folder.resolve("dump.rdb")).doesNotExist();
+    }
+
+    @Test
     void replicasThatComeWithinTheDelayShareACopy() throws IOException {
         server.check("CONFIG SET repl-diskless-sync-delay 100 repl-diskless-sync-max-replicas 2\nSET k v");
         Tap first = tap("capa", "eof");
