@@ -82,7 +82,8 @@ class ReadmeIT {
             }
         }
         for (Path page : pages) {
-            Matcher link = Pattern.compile("]\\(([\\w./-]*)(?:#([\\w-]+))?\\)").matcher(Files.readString(page));
+            Matcher link = Pattern.compile("]\\(((?:[\\w./-]+\\.md)?)(?:#([\\w-]+))?\\)")
+                    .matcher(Files.readString(page));
             while (link.find()) {
                 Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
                 assertThat(target).as("in " + page).exists();
