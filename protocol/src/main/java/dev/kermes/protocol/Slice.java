@@ -15,6 +15,7 @@ public final class Slice implements Comparable<Slice> {
     private byte[] array = NOTHING;
     private int offset;
     private int length;
+    private long note;
 
     public static Slice of(byte[] bytes) {
         return new Slice().set(bytes, 0, bytes.length);
@@ -35,7 +36,17 @@ public final class Slice implements Comparable<Slice> {
         this.array = array;
         this.offset = offset;
         this.length = length;
+        note = 0;
         return this;
+    }
+
+    /** What someone has worked out from these bytes, such as their hash, or 0. Pointing the slice elsewhere drops it. */
+    public long note() {
+        return note;
+    }
+
+    public void setNote(long note) {
+        this.note = note;
     }
 
     public byte[] array() {

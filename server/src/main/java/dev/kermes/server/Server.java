@@ -60,7 +60,7 @@ final class Server implements Closeable, Persistence.Loop {
         config.hideUserDataFromLog.follow(log::setHidesUserData);
         Limits limits = new Limits();
         Keyspace keys = new Keyspace(
-                memory, limits, host.clock(), config.databases.get().intValue());
+                memory, limits, host.clock(), config.databases.get().intValue(), false);
         Expirer expirer = new Expirer(keys);
         Accounts accounts = new Accounts(config, host.clock(), log);
         Commands commands = new Commands(config, keys, expirer, accounts, host.clock(), log);

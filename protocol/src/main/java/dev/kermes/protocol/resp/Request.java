@@ -16,6 +16,7 @@ public final class Request {
     private int start;
     private int end;
     private int count;
+    private long note;
     /** The offset and length of each argument in turn. */
     private int[] bounds;
 
@@ -42,7 +43,13 @@ public final class Request {
     /** Points {@code view} at an argument, and returns it. */
     public Slice argument(int index, Slice view) {
         assert index < count;
-        return view.set(array, bounds[2 * index], bounds[2 * index + 1]);
+        view.set(array, bounds[2 * index], bounds[2 * index + 1]).setNote(index == 1 ? note : 0);
+        return view;
+    }
+
+    /** Gives argument 1 a {@link Slice#note}, until the request is refilled. */
+    public void setNote(long note) {
+        this.note = note;
     }
 
     public Slice argument(int index) {
@@ -82,6 +89,7 @@ public final class Request {
         this.start = start;
         this.end = end;
         this.count = count;
+        note = 0;
     }
 
     void setArgument(int index, int offset, int length) {

@@ -87,8 +87,8 @@ public final class Compactor implements Upkeep {
             if (cursor == 0) {
                 database.compactOwnBlocks();
             }
-            long count = Math.min(STEP_BYTES * database.table.size() / memory.used() + 1, Steps.BLOCKS);
-            cursor = database.table.compact(cursor, (int) count, block -> compactEntry(database, block));
+            long count = Math.min(STEP_BYTES * database.index.size() / memory.used() + 1, Steps.BLOCKS);
+            cursor = database.index.compact(cursor, (int) count, block -> compactEntry(database, block));
             tableDone = cursor == 0;
         }
         return true;
@@ -129,7 +129,7 @@ public final class Compactor implements Upkeep {
 
     private void compactCollection(Database database) {
         Slice key = collections.getFirst();
-        long block = database.table.find(key, memory.hash(key));
+        long block = database.index.find(key, keyspace.hash(key));
         valueCursor = block == 0 ? 0 : view.point(database, block).value().compact(valueCursor);
         if (valueCursor == 0) {
             collections.removeFirst();

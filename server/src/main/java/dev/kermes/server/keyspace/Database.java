@@ -2,7 +2,6 @@ package dev.kermes.server.keyspace;
 
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
-import dev.kermes.server.memory.Table;
 import dev.kermes.server.types.Encoding;
 import java.util.function.LongConsumer;
 
@@ -17,7 +16,7 @@ final class Database {
     /** The keys that clients of a writable replica have given a deadline. No primary is going to remove those. */
     final FieldSchedule local;
 
-    Table table;
+    final Index index;
 
     /** The cursor from which {@link Victims} takes its next samples. */
     long evictionHand;
@@ -25,40 +24,29 @@ final class Database {
     /** The number of entries in each encoding, by its code. */
     final long[] census = new long[Encoding.values().length];
 
-    private final Memory memory;
-    private long header;
-
-    Database(Memory memory) {
-        this.memory = memory;
+    Database(Memory memory, boolean bySlot) {
         deadlines = new Deadlines(memory);
         fields = new FieldSchedule(memory);
         local = new FieldSchedule(memory);
-        header = memory.allocate(Table.HEADER_BYTES);
-        try {
-            table = Table.create(memory, Header.LAYOUT, header);
-        } catch (RuntimeException e) {
-            memory.free(header);
-            throw e;
-        }
+        index = new Index(memory, bySlot);
     }
 
     long indexBytes() {
-        return Table.HEADER_BYTES + table.ownBytes();
+        return index.ownBytes();
     }
 
     /** All its bytes, scaled up from a few entries. */
     long estimateBytes(Entry view) {
         long bytes = 0;
         for (int i = 0; i < SIZE_SAMPLES; i++) {
-            bytes += view.point(this, table.random()).footprint(5);
+            bytes += view.point(this, index.random()).footprint(5);
         }
-        return (long) ((double) bytes / SIZE_SAMPLES * table.size());
+        return (long) ((double) bytes / SIZE_SAMPLES * index.size());
     }
 
     /** Lets memory relocate the blocks that belong to no entry. */
     void compactOwnBlocks() {
-        header = memory.relocate(header);
-        table = new Table(memory, Header.LAYOUT, header);
+        index.compactOwnBlocks();
         deadlines.compactSpareChunks();
     }
 
@@ -67,10 +55,6 @@ final class Database {
         if (deadlines.releaseSome() || fields.releaseSome() || local.releaseSome()) {
             return NOT_BEGUN;
         }
-        long next = table.release(cursor == NOT_BEGUN ? 0 : cursor, freer);
-        if (next == 0) {
-            memory.free(header);
-        }
-        return next;
+        return index.release(cursor == NOT_BEGUN ? 0 : cursor, freer);
     }
 }

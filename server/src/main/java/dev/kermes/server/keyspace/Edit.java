@@ -57,7 +57,7 @@ public final class Edit<T extends Value> implements AutoCloseable {
     /** Allocates now what closing would, for a command that must first change another key. */
     public void makeRoom() {
         if (isNew()) {
-            entry.database().table.makeRoom(entry.hash());
+            entry.database().index.makeRoom(entry.hash());
         }
     }
 
@@ -72,7 +72,7 @@ public final class Edit<T extends Value> implements AutoCloseable {
     }
 
     long firstSlot() {
-        return entry.database().table.firstSlot(entry.hash());
+        return entry.database().index.part(entry.hash()).firstSlot(entry.hash());
     }
 
     @Override

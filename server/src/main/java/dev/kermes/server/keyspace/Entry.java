@@ -219,14 +219,14 @@ public final class Entry extends Cell {
 
     /** Puts a new entry in the database. If that fails, the entry is still the caller's to free. */
     void link() {
-        database.table.makeRoom(hash);
-        database.table.add(hash, block);
+        database.index.makeRoom(hash);
+        database.index.add(hash, block);
         markLinked();
     }
 
     /** Puts a new entry in the place of the one with its key, which is the caller's to free. Never fails. */
     void linkInPlaceOf(Entry old) {
-        database.table.replace(hash, old.block, block);
+        database.index.replace(hash, old.block, block);
         database.census[old.encoding.code()]--;
         old.setDeadline(NO_DEADLINE);
         if (old.encoding.hasFieldDeadlines()) {
@@ -240,7 +240,7 @@ public final class Entry extends Cell {
         if (encoding.hasFieldDeadlines()) {
             database.fields.remove(key());
         }
-        database.table.remove(hash, block);
+        database.index.remove(hash, block);
         database.census[encoding.code()]--;
         linked = false;
     }
@@ -299,7 +299,7 @@ public final class Entry extends Cell {
         long old = block;
         readHeader(moved);
         if (linked && moved != old) {
-            database.table.replace(hash, old, moved);
+            database.index.replace(hash, old, moved);
             if (hasDeadline()) {
                 database.deadlines.update(moved);
             }

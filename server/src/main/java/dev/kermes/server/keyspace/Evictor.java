@@ -266,7 +266,7 @@ public final class Evictor implements Upkeep {
         if (brake.mustWait(number, key)) {
             return Outcome.BLOCKED;
         }
-        view.point(keyspace.database(number), victim.block(), memory.hash(key));
+        view.point(keyspace.database(number), victim.block(), keyspace.hash(key));
         long bytes = memory.capacity(victim.block());
         if (keyspace.hasPassed(view.deadlineMs())) {
             keyspace.writes.expire(number, key, view);

@@ -86,10 +86,7 @@ public final class Expirer implements Upkeep {
         if (snapshot != null && snapshot.mustWaitFor(number, key)) {
             return false;
         }
-        keyspace.writes.expire(
-                number,
-                key,
-                view.point(keyspace.database(number), block, keyspace.memory().hash(key)));
+        keyspace.writes.expire(number, key, view.point(keyspace.database(number), block, keyspace.hash(key)));
         return true;
     }
 }

@@ -17,7 +17,7 @@ import dev.kermes.server.types.Encoding;
  * A wide entry is always timed, so that setting a deadline never copies a long value.
  */
 final class Header {
-    static final Table.Layout LAYOUT = new Table.Layout() {
+    static class Layout implements Table.Layout {
         @Override
         public boolean hasKey(Memory memory, long entry, Slice key) {
             long word = memory.getLong(entry);
@@ -29,7 +29,9 @@ final class Header {
             long word = memory.getLong(entry);
             return memory.read(entry + keyOffset(word), keyLength(memory, entry, word));
         }
-    };
+    }
+
+    static final Table.Layout LAYOUT = new Layout();
 
     /** How far into an entry it pays to fetch ahead: a small one may still span two cache lines. */
     static final int USUAL_REACH = 55;

@@ -1,5 +1,6 @@
 package dev.kermes.server.keyspace;
 
+import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.keyspace.Reclaimer.Cause;
 import dev.kermes.server.memory.Memory;
@@ -25,6 +26,7 @@ public final class Keyspace {
     private final Memory memory;
     private final Limits limits;
     private final InstantSource clock;
+    private final boolean bySlot;
     private final Effects effects = new Effects();
     private final Counters counters = new Counters();
     private final Database[] databases;
@@ -45,18 +47,26 @@ public final class Keyspace {
     private boolean applying;
     private boolean writing;
 
-    public Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount) {
-        this(memory, limits, clock, databaseCount, null);
+    /** {@code bySlot} keeps the keys of each of a cluster's slots together. */
+    public Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount, boolean bySlot) {
+        this(memory, limits, clock, databaseCount, bySlot, null);
         memory.setGarbage(reclaimer::step);
     }
 
-    private Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount, @Nullable Usage shared) {
+    private Keyspace(
+            Memory memory,
+            Limits limits,
+            InstantSource clock,
+            int databaseCount,
+            boolean bySlot,
+            @Nullable Usage shared) {
+        this.bySlot = bySlot;
         this.memory = memory;
         this.limits = limits;
         this.clock = clock;
         databases = new Database[databaseCount];
         for (int number = 0; number < databaseCount; number++) {
-            databases[number] = new Database(memory);
+            databases[number] = newDatabase();
         }
         for (int i = 0; i < views.length; i++) {
             views[i] = newView();
@@ -144,7 +154,7 @@ public final class Keyspace {
 
     /** An empty keyspace in the same memory, to load data into while this one is in use. */
     public Keyspace newTwin() {
-        Keyspace twin = new Keyspace(memory, limits, clock, databases.length, usage);
+        Keyspace twin = new Keyspace(memory, limits, clock, databases.length, bySlot, usage);
         twin.loading = true;
         return twin;
     }
@@ -209,7 +219,22 @@ public final class Keyspace {
     }
 
     public long size(int database) {
-        return databases[database].table.size();
+        return databases[database].index.size();
+    }
+
+    /** The key's slot, if keys are kept by slot. */
+    public int slotOf(Slice key) {
+        return (int) hash(key) & (HashSlot.COUNT - 1);
+    }
+
+    /** The number of database 0's keys in a slot, if keys are kept by slot. Those whose time has passed count too. */
+    public long slotSize(int slot) {
+        return databases[0].index.part(slot).size();
+    }
+
+    /** Up to {@code count} of the keys that {@link #slotSize} counts. */
+    public List<Slice> keysInSlot(int slot, int count) {
+        return Walks.someKeys(memory, databases[0].index.part(slot), count);
     }
 
     /** The number of keys, in all databases, whose values have this encoding. */
@@ -272,7 +297,7 @@ public final class Keyspace {
     }
 
     public @Nullable Entry find(int database, Slice key) {
-        return find(database, key, memory.hash(key));
+        return find(database, key, hash(key));
     }
 
     /** As {@link #find(Slice)}, but refuses a value of another type. */
@@ -283,26 +308,26 @@ public final class Keyspace {
 
     /** Whether the key is stored, even if its time has passed. Unlike a lookup, this changes nothing. */
     public boolean holds(int database, Slice key) {
-        return databases[database].table.find(key, memory.hash(key)) != 0;
+        return databases[database].index.find(key, hash(key)) != 0;
     }
 
     /** As {@link #holds}, but false once the key's time has passed. */
     public boolean holdsLive(int database, Slice key) {
-        long block = databases[database].table.find(key, memory.hash(key));
+        long block = databases[database].index.find(key, hash(key));
         return block != 0
                 && !hasPassed(newView().point(databases[database], block).deadlineMs());
     }
 
     /** As {@link #find(int, Slice)}, but a key whose time has passed is only overlooked, and not removed. */
     public @Nullable Entry peek(int database, Slice key) {
-        long block = databases[database].table.find(key, memory.hash(key));
+        long block = databases[database].index.find(key, hash(key));
         Entry entry = block == 0 ? null : nextView().point(databases[database], block);
         return entry != null && entry.hasDeadline() && hasPassed(entry.deadlineMs()) ? null : entry;
     }
 
     /** For debugging expiry: a lookup that leaves a key whose time has passed. */
     public @Nullable Entry findEvenIfDue(Slice key) {
-        long block = databases[selected].table.find(key, memory.hash(key));
+        long block = databases[selected].index.find(key, hash(key));
         return block == 0 ? null : nextView().point(databases[selected], block);
     }
 
@@ -314,7 +339,7 @@ public final class Keyspace {
 
     /** As {@link #edit}, but an absent key gives an empty value. */
     public <T extends Value> Edit<T> editOrCreate(Slice key, ValueType<T> type) {
-        long hash = memory.hash(key);
+        long hash = hash(key);
         Entry entry = find(selected, key, hash);
         return entry == null ? draft(selected, key, hash, type, false) : open(key, entry, type);
     }
@@ -328,13 +353,13 @@ public final class Keyspace {
     }
 
     public <T extends Value> Edit<T> replace(int database, Slice key, ValueType<T> type) {
-        return draft(database, key, memory.hash(key), type, true);
+        return draft(database, key, hash(key), type, true);
     }
 
     /** As {@link #replace(Slice, ValueType)}, with a string that is put straight into a block of its size. */
     public Edit<Text> replace(Slice key, Slice string) {
         Entry entry = nextView()
-                .create(databases[selected], key, memory.hash(key), newWord(Encoding.STRING), string.length(), false);
+                .create(databases[selected], key, hash(key), newWord(Encoding.STRING), string.length(), false);
         memory.write(entry.address(), string);
         return new Edit<>(writes, selected, key, entry, entry.as(ValueType.STRING), true);
     }
@@ -363,7 +388,7 @@ public final class Keyspace {
             if (timed) {
                 database.deadlines.makeRoom();
             }
-            long hash = old == null ? memory.hash(key) : old.hash();
+            long hash = old == null ? hash(key) : old.hash();
             Entry entry = nextView().create(database, key, hash, newWord(Encoding.STRING), value.length(), timed);
             memory.write(entry.address(), value);
             entry.setDeadline(deadlineMs);
@@ -404,14 +429,14 @@ public final class Keyspace {
 
     /** Gives an entry that was just looked up another key or database, in place of whatever is there. */
     public void move(Slice key, Entry entry, int toDatabase, Slice toKey, Event fromEvent, Event toEvent) {
-        long hash = memory.hash(toKey);
+        long hash = hash(toKey);
         Entry old = find(toDatabase, toKey, hash);
         Database target = databases[toDatabase];
         writes.before(entry);
         target.deadlines.makeRoom();
         target.fields.advance(toKey, entry.earliestFieldMs());
         if (old == null) {
-            target.table.makeRoom(hash);
+            target.index.makeRoom(hash);
         }
         Entry moved = nextView().create(target, toKey, hash, entry.word(), entry.length(), entry.hasDeadline());
         memory.copy(entry.address(), moved.address(), entry.length());
@@ -473,6 +498,15 @@ public final class Keyspace {
         return databases[number];
     }
 
+    Database newDatabase() {
+        return new Database(memory, bySlot);
+    }
+
+    /** The {@link Prefetcher} has noted it for most requests' first keys. */
+    long hash(Slice key) {
+        return key.note() != 0 ? key.note() : Index.hash(memory, key, bySlot);
+    }
+
     Entry newView() {
         return new Entry(memory, limits, databases[0]);
     }
@@ -480,7 +514,7 @@ public final class Keyspace {
     @Nullable
     Entry find(int number, Slice key, long hash) {
         Database database = databases[number];
-        long block = database.table.find(key, hash);
+        long block = database.index.find(key, hash);
         if (block == 0) {
             return null;
         }

@@ -51,8 +51,9 @@ public final class Prefetcher {
         }
         int distinct = 0;
         for (int i = 0; i < keys; i++) {
-            hashes[distinct] = hash(requests[i], 1);
-            tables[distinct] = keyspace.database(databases[i]).table;
+            hashes[distinct] = keyspace.hash(requests[i].argument(1, word));
+            requests[i].setNote(hashes[distinct]);
+            tables[distinct] = keyspace.database(databases[i]).index.part(hashes[distinct]);
             // Pipelines often work on one key many times in a row.
             distinct += distinct > 0 && hashes[distinct] == hashes[distinct - 1] ? 0 : 1;
             keyOfRequest[i] = distinct - 1;

@@ -112,7 +112,7 @@ public final class Reclaimer implements Upkeep {
                 view.free();
             }
         });
-        queue(new Job(step, database.table.size()));
+        queue(new Job(step, database.index.size()));
     }
 
     private void queue(Job job) {

@@ -112,7 +112,7 @@ public final class Snapshot {
     /** Whether changing this key now would mean writing a large collection in one go. If so, its turn comes soon. */
     public boolean mustWaitFor(int number, Slice key) {
         Database database = keyspace.database(number);
-        long block = database.table.find(key, memory.hash(key));
+        long block = database.index.find(key, keyspace.hash(key));
         if (block == 0 || output == null) {
             return false;
         }
@@ -145,7 +145,7 @@ public final class Snapshot {
 
     private void walk(Database database) {
         batchSize = 0;
-        cursor = database.table.scan(cursor, STEP_ENTRIES, collector);
+        cursor = database.index.scan(cursor, STEP_ENTRIES, collector);
         memory.prefetch(batch, batchSize, Header.USUAL_REACH);
         for (int i = 0; i < batchSize; i++) {
             if (isOwed(batch[i])) {
@@ -171,7 +171,7 @@ public final class Snapshot {
 
     private void openNext() {
         Queued next = queue.removeFirst();
-        long block = next.database().table.find(next.key(), memory.hash(next.key()));
+        long block = next.database().index.find(next.key(), keyspace.hash(next.key()));
         if (block != 0 && isOwed(block)) {
             Entry entry = keyspace.newView().point(next.database(), block);
             stamp(entry);

@@ -67,7 +67,8 @@ final class Victims {
         while ((pooled > 0 && victimsUntilSampling > 0) || sample()) {
             Victim victim = pool[--pooled];
             Database database = keyspace.database(victim.database);
-            if (database.table.holds(victim.hash, victim.block) && worth(database, victim.block) <= victim.worth) {
+            if (database.index.part(victim.hash).holds(victim.hash, victim.block)
+                    && worth(database, victim.block) <= victim.worth) {
                 victimsUntilSampling--;
                 return victim;
             }
@@ -86,7 +87,7 @@ final class Victims {
         }
         Database database = keyspace.database(number);
         return victim(
-                number, policy.scope() == Scope.VOLATILE ? database.deadlines.random() : database.table.random(), 0);
+                number, policy.scope() == Scope.VOLATILE ? database.deadlines.random() : database.index.random(), 0);
     }
 
     /** Returns false if there is nothing to sample. */
@@ -108,7 +109,7 @@ final class Victims {
             if (policy.scope() == Scope.VOLATILE) {
                 collect(database.deadlines.random());
             } else {
-                database.evictionHand = database.table.scan(database.evictionHand, wanted - batchSize, collector);
+                database.evictionHand = database.index.scan(database.evictionHand, wanted - batchSize, collector);
             }
         }
         memory.prefetch(batch, batchSize, 0);
@@ -139,7 +140,7 @@ final class Victims {
     }
 
     private Victim victim(int number, long block, long worth) {
-        return new Victim(number, block, memory.hash(Header.LAYOUT.key(memory, block)), worth);
+        return new Victim(number, block, keyspace.hash(Header.LAYOUT.key(memory, block)), worth);
     }
 
     /** Lowest for a key whose time has passed, and highest for one that the policy spares. */

@@ -1,7 +1,9 @@
 package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
+import dev.kermes.server.memory.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,7 +23,7 @@ final class Walks {
         Database database = keys.database(number);
         Entry view = keys.newView();
         List<Slice> due = new ArrayList<>();
-        long next = database.table.scan(cursor, count, block -> {
+        long next = database.index.scan(cursor, count, block -> {
             if (keys.hasPassed(view.point(database, block).deadlineMs())) {
                 due.add(view.key());
             } else {
@@ -36,14 +38,27 @@ final class Walks {
         Database database = keys.database(number);
         Entry view = keys.newView();
         Steps.finish(cursor ->
-                database.table.scan(cursor, Steps.BLOCKS, block -> visitor.accept(view.point(database, block))));
+                database.index.scan(cursor, Steps.BLOCKS, block -> visitor.accept(view.point(database, block))));
+    }
+
+    static List<Slice> someKeys(Memory memory, Table table, int count) {
+        List<Slice> keys = new ArrayList<>();
+        long cursor = 0;
+        do {
+            cursor = table.scan(cursor, count, block -> {
+                if (keys.size() < count) {
+                    keys.add(Header.LAYOUT.key(memory, block));
+                }
+            });
+        } while (cursor != 0 && keys.size() < count);
+        return keys;
     }
 
     static @Nullable Slice randomKey(Keyspace keys) {
         Database database = keys.database(keys.selected());
         // Hidden keys stay, so there may be nothing else to find.
-        for (int tries = 0; database.table.size() > 0 && (tries < HIDDEN_TRIES || !keys.keepsDue()); tries++) {
-            Slice key = Header.LAYOUT.key(keys.memory(), database.table.random());
+        for (int tries = 0; database.index.size() > 0 && (tries < HIDDEN_TRIES || !keys.keepsDue()); tries++) {
+            Slice key = Header.LAYOUT.key(keys.memory(), database.index.random());
             if (keys.find(key) != null) {
                 return key;
             }

@@ -155,22 +155,22 @@ final class WritePath {
         changed = true;
         Database old = databases[number];
         observer.onAllKeys(number);
-        if (old.table.size() == 0) {
+        if (old.index.size() == 0) {
             return;
         }
-        counters.changes += old.table.size();
+        counters.changes += old.index.size();
         if (snapshot != null && snapshot.needs(old)) {
-            databases[number] = new Database(memory);
+            databases[number] = keyspace.newDatabase();
             hold(old);
         } else if (lazily && memory.hasRoomForSlabs()) {
-            databases[number] = new Database(memory);
+            databases[number] = keyspace.newDatabase();
             reclaimer.discard(old);
         } else {
             // Freeing comes first, so that a flush works when memory is full.
             Entry view = keyspace.newView();
             Steps.finish(cursor ->
                     old.release(cursor, block -> view.point(old, block).free()));
-            databases[number] = new Database(memory);
+            databases[number] = keyspace.newDatabase();
         }
     }
 
@@ -258,7 +258,7 @@ final class WritePath {
     }
 
     private void noteLocalDeadline(Database database, Slice key) {
-        long block = keyspace.isReplaying() ? 0 : database.table.find(key, memory.hash(key));
+        long block = keyspace.isReplaying() ? 0 : database.index.find(key, keyspace.hash(key));
         long deadlineMs = block == 0
                 ? Entry.NO_DEADLINE
                 : keyspace.newView().point(database, block).deadlineMs();
@@ -267,7 +267,7 @@ final class WritePath {
 
     private void hold(Database flushed) {
         held.add(flushed);
-        boolean last = Arrays.stream(databases).allMatch(database -> database.table.size() == 0);
+        boolean last = Arrays.stream(databases).allMatch(database -> database.index.size() == 0);
         heldBytes =
                 last ? memory.used() : Math.min(memory.used(), heldBytes + flushed.estimateBytes(keyspace.newView()));
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A hash table of blocks ("items") that hold their own keys. All its state is off-heap, behind a header that the owner
  * stores; this object is a view, valid while the header stays where it is and no other view changes the table. Every
- * {@code hash} parameter is {@link Memory#hash} of the key.
+ * {@code hash} parameter is {@link Layout#hash} of the key.
  */
 /*
  * Extendible hashing. Mixing a key's hash with the table's salt gives its position in a 64-bit space. A segment of
@@ -33,6 +33,10 @@ public final class Table {
         boolean hasKey(Memory memory, long item, Slice key);
 
         Slice key(Memory memory, long item);
+
+        default long hash(Memory memory, Slice key) {
+            return memory.hash(key);
+        }
     }
 
     public static final int HEADER_BYTES = 24;
@@ -81,6 +85,10 @@ public final class Table {
         salt = memory.getInt(header + SALT) * 0xD6E8FEB86659FD93L;
         depth = memory.getByte(header + SHAPE);
         directory = depth == 0 ? header + ROOT : memory.getLong(header + ROOT);
+    }
+
+    public long header() {
+        return header;
     }
 
     public long size() {
@@ -426,7 +434,7 @@ public final class Table {
         if (Segment.depth(from) / Segment.TAG_STRIDE == Segment.depth(to) / Segment.TAG_STRIDE) {
             return slot;
         }
-        long position = position(memory.hash(layout.key(memory, Address.unpack(slot))));
+        long position = position(layout.hash(memory, layout.key(memory, Address.unpack(slot))));
         return Segment.tag(to, position) | (slot & Address.PACKED_MASK);
     }
 

@@ -20,7 +20,7 @@ class BloomCompactionTest {
     @AutoClose
     private final Memory memory = new Memory(1 << 30, 1);
 
-    private final Keyspace keys = new Keyspace(memory, new Limits(), () -> Instant.EPOCH, 1);
+    private final Keyspace keys = new Keyspace(memory, new Limits(), () -> Instant.EPOCH, 1, false);
 
     @Test
     void pagesMoveOutOfSparseArenas() {

@@ -20,7 +20,7 @@ class FieldScheduleTest {
     private final Memory memory = new Memory(1 << 30, 1);
 
     private long nowMs;
-    private final Keyspace keys = new Keyspace(memory, new Limits(), () -> Instant.ofEpochMilli(nowMs), 1);
+    private final Keyspace keys = new Keyspace(memory, new Limits(), () -> Instant.ofEpochMilli(nowMs), 1, false);
 
     @Test
     void movesOutOfSparsePagesAndStillFindsWhatIsDue() {

@@ -16,9 +16,12 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass
+@ValueSource(booleans = {false, true})
 class KeyspaceTest {
     private static final int MB = 1 << 20;
 
@@ -28,9 +31,15 @@ class KeyspaceTest {
     private final Memory memory = new Memory(1024L * MB, 1);
 
     private long nowMs = 1_000_000;
-    private final Keyspace keys = new Keyspace(memory, new Limits(), () -> Instant.ofEpochMilli(nowMs), 2);
-    private final Expirer expirer = new Expirer(keys);
-    private final Compactor compactor = new Compactor(keys);
+    private final Keyspace keys;
+    private final Expirer expirer;
+    private final Compactor compactor;
+
+    KeyspaceTest(boolean bySlot) {
+        keys = new Keyspace(memory, new Limits(), () -> Instant.ofEpochMilli(nowMs), 2, bySlot);
+        expirer = new Expirer(keys);
+        compactor = new Compactor(keys);
+    }
 
     /** Keys and values on both sides of each length at which an entry changes its shape. */
     @ParameterizedTest

@@ -1,0 +1,200 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.HashSlot;
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Table;
+import java.util.Arrays;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a database's entries by key. It is one {@link Table}, or in a cluster one for each slot, so that a slot's keys
+ * can be counted and listed by themselves. Its methods are those of a table, with hashes from {@link #hash}.
+ */
+final class Index {
+    /** A cursor has the number of a part above that part's own cursor, whose last bit is never set. */
+    private static final int PART_SHIFT = 39;
+
+    /** Parts are counted in groups of this many, to find the nth entry in two short walks. */
+    private static final int GROUP = 128;
+
+    private static final Table.Layout BY_SLOT = new Header.Layout() {
+        @Override
+        public long hash(Memory memory, Slice key) {
+            return Index.hash(memory, key, true);
+        }
+    };
+
+    private final Memory memory;
+    private final Table.Layout layout;
+    private final Table[] parts;
+    private final long[] groupSizes;
+    private long size;
+
+    /** Stands in for each slot that has never had an entry. */
+    private @Nullable Table unused;
+
+    Index(Memory memory, boolean bySlot) {
+        this.memory = memory;
+        layout = bySlot ? BY_SLOT : Header.LAYOUT;
+        parts = new Table[bySlot ? HashSlot.COUNT : 1];
+        groupSizes = new long[Math.max(1, parts.length / GROUP)];
+        Arrays.fill(parts, newTable());
+        unused = bySlot ? parts[0] : null;
+    }
+
+    /** In a cluster, its low bits are the key's slot. */
+    static long hash(Memory memory, Slice key, boolean bySlot) {
+        long hash = memory.hash(key);
+        return bySlot ? (hash & -HashSlot.COUNT) | HashSlot.of(key) : hash;
+    }
+
+    /** The table that has, or would have, the key with this hash. It is for reading. */
+    Table part(long hash) {
+        return parts[(int) hash & (parts.length - 1)];
+    }
+
+    long size() {
+        return size;
+    }
+
+    long find(Slice key, long hash) {
+        return part(hash).find(key, hash);
+    }
+
+    void makeRoom(long hash) {
+        if (part(hash) == unused) {
+            parts[(int) hash & (parts.length - 1)] = newTable();
+        }
+        part(hash).makeRoom(hash);
+    }
+
+    void add(long hash, long block) {
+        part(hash).add(hash, block);
+        count(hash, 1);
+    }
+
+    void replace(long hash, long block, long replacement) {
+        part(hash).replace(hash, block, replacement);
+    }
+
+    void remove(long hash, long block) {
+        part(hash).remove(hash, block);
+        count(hash, -1);
+    }
+
+    long scan(long cursor, int count, LongConsumer visitor) {
+        long next = cursor;
+        long wanted = count;
+        do {
+            Table table = parts[partAt(next)];
+            long size = table == unused ? 0 : table.size();
+            next = after(partAt(next), size == 0 ? 0 : table.scan(within(next), (int) wanted, visitor));
+            wanted -= size;
+        } while (next != 0 && within(next) == 0 && wanted > 0);
+        return next;
+    }
+
+    long compact(long cursor, int count, LongUnaryOperator mover) {
+        int part = partAt(cursor);
+        if (parts[part] == unused) {
+            return nextInUse(part, 0);
+        }
+        parts[part] = relocated(parts[part]);
+        return nextInUse(part, parts[part].compact(within(cursor), count, mover));
+    }
+
+    /** Lets memory relocate the blocks that no step of {@link #compact} meets. */
+    void compactOwnBlocks() {
+        Table old = unused;
+        if (old != null) {
+            Table moved = relocated(old);
+            moved.compact(0, LongUnaryOperator.identity());
+            Arrays.setAll(parts, part -> parts[part] == old ? moved : parts[part]);
+            unused = moved;
+        }
+    }
+
+    long random() {
+        if (parts.length == 1) {
+            return parts[0].random();
+        }
+        long left = memory.random().nextLong(size);
+        int part = 0;
+        for (; left >= groupSizes[part / GROUP]; part += GROUP) {
+            left -= groupSizes[part / GROUP];
+        }
+        for (; left >= parts[part].size(); part++) {
+            left -= parts[part].size();
+        }
+        return parts[part].random();
+    }
+
+    long ownBytes() {
+        return Arrays.stream(parts)
+                .filter(part -> part != unused)
+                .mapToLong(part -> Table.HEADER_BYTES + part.ownBytes())
+                .sum();
+    }
+
+    /** As {@link Table#release}, but back at 0 nothing is left. */
+    long release(long cursor, LongConsumer freer) {
+        int part = partAt(cursor);
+        long next = nextInUse(part, parts[part] == unused ? 0 : release(parts[part], within(cursor), freer));
+        if (next == 0 && unused != null) {
+            release(unused, 0, freer);
+        }
+        return next;
+    }
+
+    private long release(Table table, long cursor, LongConsumer freer) {
+        long next = table.release(cursor, freer);
+        if (next == 0) {
+            memory.free(table.header());
+        }
+        return next;
+    }
+
+    private void count(long hash, int change) {
+        size += change;
+        groupSizes[((int) hash & (parts.length - 1)) / GROUP] += change;
+    }
+
+    private Table newTable() {
+        long header = memory.allocate(Table.HEADER_BYTES);
+        try {
+            return Table.create(memory, layout, header);
+        } catch (RuntimeException e) {
+            memory.free(header);
+            throw e;
+        }
+    }
+
+    private Table relocated(Table table) {
+        long header = memory.relocate(table.header());
+        return header == table.header() ? table : new Table(memory, layout, header);
+    }
+
+    private int partAt(long cursor) {
+        return (int) (cursor >>> PART_SHIFT) & (parts.length - 1);
+    }
+
+    private static long within(long cursor) {
+        return (cursor & ((1L << PART_SHIFT) - 1)) << 1;
+    }
+
+    /** The cursor once a step in a part has returned {@code next}. */
+    private long after(int part, long next) {
+        return (long) (next != 0 ? part : (part + 1) & (parts.length - 1)) << PART_SHIFT | next >>> 1;
+    }
+
+    private long nextInUse(int part, long next) {
+        long cursor = after(part, next);
+        while (cursor != 0 && parts[partAt(cursor)] == unused) {
+            cursor = after(partAt(cursor), 0);
+        }
+        return cursor;
+    }
+}
