@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** Wires the parts of one server together. It belongs to the thread that made it, unless a method says otherwise. */
@@ -68,13 +69,13 @@ final class Server implements Closeable, Persistence.Loop {
         DataCommands.register(commands, config, limits);
         scripting = new Scripting(config, keys, commands, log, this::poll);
         persistence = new Persistence(config, keys, commands, scripting.functions(), host.files(), host.clock(), log);
-        migrator = new Migrator(keys, config);
+        migrator = new Migrator(keys, config, this::newEngine);
         migrator.register(commands);
         replication = new Replication(config, keys, commands, persistence, host.clock(), log);
         Storage storage = replication.storage(persistence);
         shutdown = new Shutdown(commands, config, keys, replication.followers(), persistence::shutDown, log);
         MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);
-        Dispatcher dispatcher = commands.dispatcher(storage, memoryControl.evictor);
+        Dispatcher dispatcher = commands.dispatcher(storage, memoryControl.evictor, null);
         Connections connections = new Connections(config, keys, commands, dispatcher, storage, host.clock(), log);
         memoryControl.register(expirer, connections::bufferedBytes);
         loop = EventLoop.create(config, connections, log);
@@ -116,6 +117,10 @@ final class Server implements Closeable, Persistence.Loop {
         Runnable crash = host.ownsJvm() ? () -> Runtime.getRuntime().halt(99) : loop::stop;
         var parts = new SentinelMode.Loop(loop.dialer(), loop, loop::port, loop::stop, crash);
         return new SentinelMode(config, commands, parts, host.clock(), log);
+    }
+
+    private @Nullable SSLEngine newEngine() {
+        return loop.newNodeEngine();
     }
 
     void listen() throws IOException {

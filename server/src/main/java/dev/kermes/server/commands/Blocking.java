@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,9 @@ public final class Blocking {
             new TreeSet<>(Comparator.<Waiter>comparingLong(waiter -> waiter.deadlineMs)
                     .thenComparingLong(waiter -> waiter.session.id));
     private boolean parkedAgain;
+
+    @Nullable
+    Router router;
 
     Blocking(Keyspace keys, Runner runner) {
         this.keys = keys;
@@ -220,6 +224,16 @@ public final class Blocking {
         }
     }
 
+    /** Ends the waits for keys for which the judge has an error. */
+    public void releaseWhere(BiFunction<Session, Command, @Nullable String> judge) {
+        for (Waiter waiter : List.copyOf(byDeadline)) {
+            String error = waiter.keys.isEmpty() ? null : judge.apply(waiter.session, waiter.command);
+            if (error != null) {
+                release(waiter, error);
+            }
+        }
+    }
+
     void cancel(Session session) {
         Waiter waiter = session.waiter;
         if (waiter != null) {
@@ -229,6 +243,7 @@ public final class Blocking {
             }
             byDeadline.remove(waiter);
             session.waiter = null;
+            session.asking = false;
             session.markActive(keys.nowMs());
             session.link.wake();
         }
@@ -261,6 +276,9 @@ public final class Blocking {
     private void serve(Waiter waiter) {
         Session session = waiter.session;
         String refusal = session.refusal(waiter.command.spec(), waiter.command.request(), User.Context.TOPLEVEL);
+        if (refusal == null && router != null) {
+            refusal = router.route(session, waiter.command.spec(), waiter.command.request());
+        }
         if (refusal != null) {
             if (!waiter.silent) {
                 runner.refuse(session, refusal);

@@ -65,6 +65,7 @@ public final class ClientLine {
                 + (session.watcher != null && session.watcher.tripped ? "d" : "")
                 + (session.isClosing() ? "c" : "")
                 + (session.link.isUnix() ? "U" : "")
+                + (session.readsFromReplica ? "r" : "")
                 + (session.isSpared() ? "e" : "")
                 + (session.noTouch ? "T" : "");
         return flags.isEmpty() ? "N" : flags;

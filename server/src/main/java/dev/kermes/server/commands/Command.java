@@ -10,7 +10,7 @@ import java.util.List;
 /** A request with the command that it names. */
 public record Command(CommandSpec spec, Request request) {
     /** The keys among the arguments, as far as they can be told. */
-    List<Slice> keys() {
+    public List<Slice> keys() {
         List<Slice> keys = new ArrayList<>();
         for (KeySpec keySpec : spec.keys()) {
             keySpec.find(request, position -> keys.add(request.argument(position)));

@@ -1,6 +1,5 @@
 package dev.kermes.server.commands;
 
-import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Evictor;
@@ -10,12 +9,14 @@ import dev.kermes.server.log.Log;
 import dev.kermes.server.metrics.LatencyEvents;
 import java.time.Instant;
 import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
 
 /** Puts this package together for one server, and shows the rest of the server the parts that it attaches to. */
 public final class Commands {
     public final Handlers handlers = new Handlers(Catalogue.standard());
     public final Stats stats = new Stats();
     public final Info info = new Info();
+    public final PubSub pubSub = new PubSub();
     public final LatencyEvents latency;
     public final CommandNames names;
     public final Users users;
@@ -33,7 +34,6 @@ public final class Commands {
     private final Monitors monitors;
     private final Transactions transactions;
     private final Tracking tracking;
-    private final PubSub pubSub = new PubSub();
 
     public Commands(Config config, Keyspace keys, Expirer expirer, Users users, InstantSource clock, Log log) {
         this.config = config;
@@ -86,14 +86,10 @@ public final class Commands {
         });
     }
 
-    /** Sends a message of the server's own to the subscribers. */
-    public void publish(Slice channel, Slice message) {
-        pubSub.publish(channel, message);
-    }
-
-    public Dispatcher dispatcher(Storage storage, Evictor evictor) {
-        Gate gate = new Gate(config, names, keys, storage, evictor, role);
-        scriptCalls.attach(gate);
+    public Dispatcher dispatcher(Storage storage, Evictor evictor, @Nullable Router router) {
+        Gate gate = new Gate(config, names, keys, storage, evictor, role, router);
+        scriptCalls.attach(gate, router);
+        blocking.router = router;
         return new Dispatcher(
                 names, keys, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);
     }

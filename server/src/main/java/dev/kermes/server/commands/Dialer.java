@@ -27,6 +27,12 @@ public interface Dialer {
         /** Copies the bytes. They wait until it is connected, and are dropped once it has ended. */
         void send(Slice bytes);
 
+        /** As {@link #send}, with no copy, for bytes that will not change. */
+        void sendShared(byte[] bytes);
+
+        /** How much has been sent that the socket has not taken yet. */
+        long unsentBytes();
+
         /** As {@code host:port}, in numbers; empty until it is connected. */
         String address();
 
@@ -40,7 +46,7 @@ public interface Dialer {
     }
 
     /**
-     * Starts to connect, by TLS if {@code tls-replication} says so. The listener runs when the line has connected, has new
+     * Starts to connect, by TLS if the directives say so. The listener runs when the line has connected, has new
      * input or has ended: before a turn's commands, which may be in the middle of a load or a slow script.
      */
     Line dial(String host, int port, Runnable listener);

@@ -86,6 +86,9 @@ public final class Dispatcher implements Upkeep {
         if (session.tracker != null) {
             session.tracker.afterRequest(spec);
         }
+        if (session.asking) {
+            session.settleAsking();
+        }
         session.endCommand();
         blocking.serveReady();
         return true;
@@ -152,7 +155,9 @@ public final class Dispatcher implements Upkeep {
         } else if (spec != null && spec.name().equals("EXEC")) {
             transactions.discard(session);
             String reason = error.startsWith("ERR ") ? error.substring("ERR ".length()) : error;
-            runner.refuse(session, "EXECABORT Transaction discarded because of: " + reason);
+            runner.refuse(
+                    session,
+                    Router.isRedirection(error) ? error : "EXECABORT Transaction discarded because of: " + reason);
         } else {
             if (session.transaction != null) {
                 session.transaction.fail();

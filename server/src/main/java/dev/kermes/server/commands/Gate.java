@@ -33,11 +33,20 @@ final class Gate {
     private final Evictor evictor;
     private final Storage storage;
     private final Role role;
+    private final @Nullable Router router;
 
     /** The error for others while a slow script runs. */
     private @Nullable String busy;
 
-    Gate(Config config, CommandNames names, Keyspace keys, Storage storage, Evictor evictor, Role role) {
+    Gate(
+            Config config,
+            CommandNames names,
+            Keyspace keys,
+            Storage storage,
+            Evictor evictor,
+            Role role,
+            @Nullable Router router) {
+        this.router = router;
         this.role = role;
         this.config = config;
         this.names = names;
@@ -93,7 +102,7 @@ final class Gate {
                 || busy != null
                 || role.isStale()
                 || keys.isLoading();
-        String error = unusual ? checkState(session, request, spec) : null;
+        String error = unusual ? checkState(session, request, spec) : route(session, request, spec);
         if (error != null || !spec.has(Flag.WRITE)) {
             return error;
         }
@@ -115,6 +124,10 @@ final class Gate {
         return error != null ? error : storage.writeError();
     }
 
+    private @Nullable String route(Session session, Request request, CommandSpec spec) {
+        return router == null ? null : router.route(session, spec, request);
+    }
+
     private @Nullable String checkWrite(boolean mayGrow, long bytes) {
         if (mayGrow && evictor.isFull(bytes)) {
             return OUT_OF_MEMORY;
@@ -132,6 +145,7 @@ final class Gate {
                     + " then restart the server.";
         }
         String refusal = session.refusal(spec, request, session.context());
+        refusal = refusal != null ? refusal : route(session, request, spec);
         if (refusal != null) {
             return refusal;
         }

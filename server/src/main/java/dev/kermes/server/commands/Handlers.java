@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -48,11 +49,29 @@ public final class Handlers {
         sessionHandlers[vacantId(name)] = handler;
     }
 
-    /** For a command that means something else in a sentinel. */
+    /** For a command that means something else in a sentinel, or in a cluster. */
     public void replace(String name, SessionHandler handler) {
         int id = Objects.requireNonNull(specs.get(name)).id();
         handlers[id] = null;
         sessionHandlers[id] = handler;
+    }
+
+    /** Has a check run before a command's handler. */
+    public void guard(String name, Consumer<Args> check) {
+        int id = Objects.requireNonNull(specs.get(name)).id();
+        Handler handler = handlers[id];
+        SessionHandler sessionHandler = sessionHandlers[id];
+        if (handler != null) {
+            handlers[id] = (args, keys, reply) -> {
+                check.accept(args);
+                handler.run(args, keys, reply);
+            };
+        } else {
+            sessionHandlers[id] = (args, session, reply) -> {
+                check.accept(args);
+                Objects.requireNonNull(sessionHandler).run(args, session, reply);
+            };
+        }
     }
 
     /** Those of the server's commands that can be sent and have no handler. */

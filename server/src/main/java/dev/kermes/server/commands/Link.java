@@ -26,6 +26,10 @@ public interface Link {
         return false;
     }
 
+    default boolean isSecure() {
+        return false;
+    }
+
     default boolean isUnix() {
         return false;
     }

@@ -94,7 +94,7 @@ final class MemoryReport {
         fields.put("mem_replication_backlog", counts.backlogBytes);
         fields.put("mem_total_replication_buffers", counts.backlogBytes + counts.replicaBytes);
         fields.put("mem_clients_slaves", counts.replicaBytes);
-        fields.put("mem_cluster_links", 0);
+        fields.put("mem_cluster_links", counts.busBytes);
         Runtime jvm = Runtime.getRuntime();
         fields.put("mem_jvm_heap_used", jvm.totalMemory() - jvm.freeMemory());
         fields.put("mem_jvm_heap_committed", jvm.totalMemory());
@@ -126,7 +126,7 @@ final class MemoryReport {
         stats.put("replication.backlog", counts.backlogBytes);
         stats.put("clients.slaves", counts.replicaBytes);
         stats.put("clients.normal", clientBytes.getAsLong());
-        stats.put("cluster.links", 0L);
+        stats.put("cluster.links", counts.busBytes);
         long count = 0;
         for (int number = 0; number < keys.databaseCount(); number++) {
             if (keys.size(number) > 0) {

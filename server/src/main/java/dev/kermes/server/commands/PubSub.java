@@ -9,25 +9,30 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Channels, patterns and shard channels, with their commands. */
-final class PubSub {
+public final class PubSub {
     private final Map<Kind, Registry<Slice, Session>> subscribers = new EnumMap<>(Kind.class);
     private final Map<Slice, Glob> globs = new LinkedHashMap<>();
+
+    PubSub() {}
 
     void register(Handlers handlers) {
         for (Kind kind : Kind.values()) {
             String prefix = kind.prefix.toUpperCase(Locale.ROOT);
             handlers.addForSession(prefix + "SUBSCRIBE", (args, session, reply) -> subscribe(kind, args, session));
-            handlers.addForSession(prefix + "UNSUBSCRIBE", (args, session, reply) -> unsubscribe(kind, args, session));
+            handlers.addForSession(
+                    prefix + "UNSUBSCRIBE",
+                    (args, session, reply) -> unsubscribe(kind, args.from(1), session, session.output()));
         }
         handlers.add("PUBLISH", (args, keys, reply) -> {
             reply.integer(publish(args.get(1), args.get(2)));
             keys.effects().announce(args.request());
         });
         handlers.add("SPUBLISH", (args, keys, reply) -> {
-            reply.integer(send(Kind.SHARD, null, args.get(1), args.get(2)));
+            reply.integer(publishToShard(args.get(1), args.get(2)));
             keys.effects().announce(args.request());
         });
         handlers.add("PUBSUB CHANNELS", (args, keys, reply) -> channels(Kind.CHANNEL, args, reply));
@@ -43,7 +48,7 @@ final class PubSub {
     }
 
     /** Returns how many messages were delivered. */
-    long publish(Slice channel, Slice message) {
+    public long publish(Slice channel, Slice message) {
         long deliveries = send(Kind.CHANNEL, null, channel, message);
         for (Map.Entry<Slice, Glob> pattern : globs.entrySet()) {
             if (pattern.getValue().matches(channel)) {
@@ -51,6 +56,19 @@ final class PubSub {
             }
         }
         return deliveries;
+    }
+
+    public long publishToShard(Slice channel, Slice message) {
+        return send(Kind.SHARD, null, channel, message);
+    }
+
+    /** Unsubscribes everyone from the shard channels that pass the test, and tells them. */
+    public void closeShardChannels(Predicate<Slice> test) {
+        for (Slice name : of(Kind.SHARD).keys().stream().filter(test).toList()) {
+            for (Session session : List.copyOf(of(Kind.SHARD).get(name))) {
+                unsubscribe(Kind.SHARD, List.of(name), session, session.messages());
+            }
+        }
     }
 
     void removeAll(Session session) {
@@ -93,22 +111,23 @@ final class PubSub {
                 of(kind).add(name, session);
                 subscriptions.bytes += footprint(kind, name);
             }
-            confirm(session, kind.prefix + "subscribe", name, subscriptions.countWith(kind));
+            confirm(session.output(), kind.prefix + "subscribe", name, subscriptions.countWith(kind));
         }
     }
 
-    private void unsubscribe(Kind kind, Args args, Session session) {
+    /** With no names, from all of the kind. */
+    private void unsubscribe(Kind kind, List<Slice> named, Session session, RespWriter out) {
         Subscriptions subscriptions = session.subscriptions == null ? new Subscriptions() : session.subscriptions;
-        List<Slice> names = args.count() > 1 ? args.from(1) : List.copyOf(subscriptions.of(kind));
+        List<Slice> names = named.isEmpty() ? List.copyOf(subscriptions.of(kind)) : named;
         for (Slice name : names) {
             if (subscriptions.of(kind).remove(name)) {
                 subscriptions.bytes -= footprint(kind, name);
                 leave(kind, name, session);
             }
-            confirm(session, kind.prefix + "unsubscribe", name, subscriptions.countWith(kind));
+            confirm(out, kind.prefix + "unsubscribe", name, subscriptions.countWith(kind));
         }
         if (names.isEmpty()) {
-            confirm(session, kind.prefix + "unsubscribe", null, subscriptions.countWith(kind));
+            confirm(out, kind.prefix + "unsubscribe", null, subscriptions.countWith(kind));
         }
         if (subscriptions.isEmpty()) {
             session.subscriptions = null;
@@ -127,8 +146,7 @@ final class PubSub {
         return (long) Registry.ENTRY_BYTES + name.length() + (glob == null ? 0 : glob.footprint());
     }
 
-    private static void confirm(Session session, String action, @Nullable Slice name, int count) {
-        RespWriter reply = session.output();
+    private static void confirm(RespWriter reply, String action, @Nullable Slice name, int count) {
         reply.push(3);
         reply.bulk(action);
         reply.bulkOrNull(name);

@@ -12,7 +12,7 @@ import dev.kermes.server.keyspace.Refusal;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiPredicate;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +27,11 @@ public final class ScriptCalls {
         UNDECLARED,
         READS,
         WRITES,
-        WRITES_DESPITE_OOM
+        WRITES_DESPITE_OOM;
+
+        boolean writes() {
+            return this == WRITES || this == WRITES_DESPITE_OOM;
+        }
     }
 
     /** What {@code DEBUG SET-DISABLE-DENY-SCRIPTS} lets through. The rest would pull the ground from under a script. */
@@ -40,7 +44,8 @@ public final class ScriptCalls {
     private final Role role;
     private final Slice view = new Slice();
     private @Nullable Gate gate;
-    private BiPredicate<CommandSpec, Request> onlyReads = (spec, request) -> false;
+    private @Nullable Router router;
+    private BiFunction<CommandSpec, Request, Conduct> declared = (spec, request) -> Conduct.UNDECLARED;
     private long longestReply = Long.MAX_VALUE;
     private RespWriter replies = newReplies();
     private boolean allowsHarmless;
@@ -62,9 +67,16 @@ public final class ScriptCalls {
         this.monitors = monitors;
     }
 
-    /** Tells how to see whether a request for a script names one that has declared {@link Conduct#READS}. */
-    public void setOnlyReads(BiPredicate<CommandSpec, Request> onlyReads) {
-        this.onlyReads = onlyReads;
+    /** Tells how to see what the script that a request names has declared. */
+    public void setDeclared(BiFunction<CommandSpec, Request, Conduct> declared) {
+        this.declared = declared;
+    }
+
+    /** Whether a request is a write, or calls a script that has declared that it writes. */
+    public boolean isWrite(CommandSpec spec, Request request) {
+        return spec.has(Flag.WRITE)
+                || (spec.has(Flag.MAY_REPLICATE)
+                        && declared.apply(spec, request).writes());
     }
 
     /** A reply that grows beyond this is discarded. */
@@ -79,8 +91,17 @@ public final class ScriptCalls {
     }
 
     /** Refuses a script that may not start. Otherwise {@link #end} must follow. */
-    public void begin(Session session, CommandSpec spec, Request request, Conduct conduct, boolean allowsStale) {
-        boolean writes = conduct == Conduct.WRITES || conduct == Conduct.WRITES_DESPITE_OOM;
+    public void begin(
+            Session session,
+            CommandSpec spec,
+            Request request,
+            Conduct conduct,
+            boolean allowsStale,
+            Router.Reach reach) {
+        boolean writes = conduct.writes();
+        if (router != null && !keys.isReplaying()) {
+            router.beginScript(spec, request, reach);
+        }
         if (!keys.isReplaying()) {
             role.admitScript(conduct != Conduct.UNDECLARED, writes, allowsStale);
         }
@@ -196,14 +217,16 @@ public final class ScriptCalls {
         });
     }
 
-    void attach(Gate gate) {
+    void attach(Gate gate, @Nullable Router router) {
+        this.router = router;
         this.gate = gate;
     }
 
     /** Whether a request could reach the log. */
     boolean mayWrite(Command command) {
         CommandSpec spec = command.spec();
-        return spec.has(Flag.WRITE) || (spec.has(Flag.MAY_REPLICATE) && !onlyReads.test(spec, command.request()));
+        return spec.has(Flag.WRITE)
+                || (spec.has(Flag.MAY_REPLICATE) && declared.apply(spec, command.request()) != Conduct.READS);
     }
 
     /** What TIME answers. Inside a script it stands still, in the millisecond that expiry goes by. */
@@ -253,6 +276,10 @@ public final class ScriptCalls {
         }
         if (role.isStale() && !spec.has(Flag.STALE) && !keys.isReplaying()) {
             return "ERR Can not execute the command on a stale replica";
+        }
+        refusal = router == null || keys.isReplaying() ? null : router.routeInScript(session, spec, request);
+        if (refusal != null) {
+            return refusal;
         }
         // After its first write a script is never refused, which would leave it half done.
         return !spec.has(Flag.WRITE) || written || keys.isReplaying() ? null : writeError(spec.has(Flag.DENYOOM));

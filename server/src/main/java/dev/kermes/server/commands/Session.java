@@ -5,6 +5,7 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
+import java.util.List;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,11 @@ public final class Session {
     boolean authenticated = true;
     boolean monitoring;
     boolean noTouch;
+
+    /** In a cluster, whether it has sent ASKING, and READONLY. */
+    public boolean asking;
+
+    public boolean readsFromReplica;
 
     @Nullable
     CommandSpec lastCommand;
@@ -168,6 +174,16 @@ public final class Session {
         return transaction != null;
     }
 
+    /** The commands that wait for EXEC. */
+    public List<Command> queued() {
+        return transaction == null ? List.of() : transaction.commands();
+    }
+
+    /** Whether it has come by TLS. */
+    public boolean isSecure() {
+        return link.isSecure();
+    }
+
     /** The bytes of the commands that wait for EXEC. */
     public long queuedBytes() {
         return transaction == null ? 0 : transaction.bytes();
@@ -239,6 +255,13 @@ public final class Session {
     void logOut(User defaultUser) {
         user = defaultUser;
         authenticated = user.isEnabled() && !user.needsPassword();
+    }
+
+    /** ASKING holds for the next command, with all its waiting, or the next transaction. */
+    void settleAsking() {
+        asking &= transaction != null
+                || waiter != null
+                || (lastCommand != null && lastCommand.name().equals("ASKING"));
     }
 
     void beginCommand() {

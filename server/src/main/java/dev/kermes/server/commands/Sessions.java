@@ -64,6 +64,8 @@ public final class Sessions {
         cleaners.forEach(cleaner -> cleaner.accept(session));
         session.database = 0;
         session.name = "";
+        session.asking = false;
+        session.readsFromReplica = false;
         session.repliesToDrop = Math.max(0, session.repliesToDrop); // SKIP still drops RESET's own reply.
         session.logOut(users.defaultUser());
         session.output().setResp3(false);

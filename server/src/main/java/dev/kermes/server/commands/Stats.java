@@ -19,6 +19,9 @@ public final class Stats {
 
     public long replicaBytes;
 
+    /** What waits to be sent to other nodes of a cluster. */
+    public long busBytes;
+
     long commands;
 
     /** The time spent in commands that came straight from clients, with those that they ran. */

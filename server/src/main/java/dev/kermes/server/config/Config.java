@@ -127,7 +127,7 @@ public final class Config extends DirectiveTable {
                     "tls-client-key-file-pass", TEXT, "", "The passphrase of that key")
             .with(SECRET);
     public final Setting<Boolean> tlsCluster =
-            tls.add("tls-cluster", YES_NO, "no", "`MIGRATE` must not send in the clear, and is refused");
+            tls.add("tls-cluster", YES_NO, "no", "`MIGRATE` and a cluster's bus use TLS");
 
     private final Section limits = section("Limits on clients");
     public final Setting<Long> protoMaxBulkLen = limits.add(
@@ -372,6 +372,76 @@ public final class Config extends DirectiveTable {
             replica.add("bind-source-addr", TEXT, "", "The local address of links to other servers");
     public final Setting<Long> replTimeout =
             replica.add("repl-timeout", POSITIVE, "60", "Seconds of silence that end a link");
+
+    private final Section cluster = section("Cluster");
+    public final Setting<Boolean> clusterEnabled = cluster.add(
+                    "cluster-enabled",
+                    YES_NO.only("no", "Kermes has no cluster mode yet"),
+                    "no",
+                    "Be a node of a [cluster](cluster.md)")
+            .with(AT_START);
+    public final Setting<Path> clusterConfigFile = cluster.add(
+                    "cluster-config-file",
+                    PATH,
+                    "nodes.conf",
+                    "Where the node keeps its id and its view of the cluster. Empty is nowhere")
+            .with(AT_START);
+    public final Setting<Long> clusterPort = cluster.add(
+                    "cluster-port", PORT, "0", "The port on which nodes talk. 0 is 10000 above that for clients")
+            .with(AT_START);
+    public final Setting<Long> clusterNodeTimeout = cluster.add(
+            "cluster-node-timeout", LARGE_COUNT, "15000", "Milliseconds of silence before a node counts as down");
+    public final Setting<Long> clusterPingInterval = cluster.add(
+                    "cluster-ping-interval",
+                    LARGE_COUNT,
+                    "0",
+                    "The most milliseconds between pings to a node. 0 is half the timeout")
+            .with(HIDDEN);
+    public final Setting<Long> clusterLinkSendbufLimit = cluster.add(
+            "cluster-link-sendbuf-limit",
+            BYTES,
+            "0",
+            "With more bytes queued for another node, the link is closed. 0 leaves a quarter of the heap for all links");
+    public final Setting<Boolean> clusterRequireFullCoverage =
+            cluster.add("cluster-require-full-coverage", YES_NO, "yes", "Serve nothing unless every slot is served");
+    public final Setting<Boolean> clusterAllowReadsWhenDown =
+            cluster.add("cluster-allow-reads-when-down", YES_NO, "no", "Serve reads while the cluster is down");
+    public final Setting<Boolean> clusterAllowPubsubshardWhenDown = cluster.add(
+            "cluster-allow-pubsubshard-when-down", YES_NO, "yes", "Serve sharded channels while it is down");
+    public final Setting<Boolean> clusterAllowReplicaMigration = cluster.add(
+            "cluster-allow-replica-migration",
+            YES_NO,
+            "yes",
+            "Move spare replicas to primaries that have none, and make a replica of a primary that loses its last slot");
+    public final Setting<Long> clusterMigrationBarrier =
+            cluster.add("cluster-migration-barrier", COUNT, "1", "Replicas that a primary keeps before one is spare");
+    public final Setting<Boolean> clusterReplicaNoFailover = cluster.add(
+            "cluster-replica-no-failover cluster-slave-no-failover",
+            YES_NO,
+            "no",
+            "This replica never takes over by itself");
+    public final Setting<Long> clusterReplicaValidityFactor = cluster.add(
+            "cluster-replica-validity-factor cluster-slave-validity-factor",
+            COUNT,
+            "10",
+            "Timeouts by which a replica may lag and still take over. 0 is no limit");
+    public final Setting<String> clusterPreferredEndpointType = cluster.add(
+            "cluster-preferred-endpoint-type",
+            oneOf("ip", "hostname", "unknown-endpoint"),
+            "ip",
+            "How redirections name a node: by `ip`, by `hostname`, or as an `unknown-endpoint`");
+    public final Setting<String> clusterAnnounceIp =
+            cluster.add("cluster-announce-ip", Format.NODE_ADDRESS, "", "The address that the node reports");
+    public final Setting<String> clusterAnnounceHostname =
+            cluster.add("cluster-announce-hostname", Format.HOST_NAME, "", "The host name that it reports");
+    public final Setting<String> clusterAnnounceHumanNodename =
+            cluster.add("cluster-announce-human-nodename", Format.NODE_NAME, "", "Its name in other nodes' logs");
+    public final Setting<Long> clusterAnnouncePort =
+            cluster.add("cluster-announce-port", PORT, "0", "The port for clients that it reports");
+    public final Setting<Long> clusterAnnounceTlsPort =
+            cluster.add("cluster-announce-tls-port", PORT, "0", "The same for TLS");
+    public final Setting<Long> clusterAnnounceBusPort =
+            cluster.add("cluster-announce-bus-port", PORT, "0", "The same for other nodes");
 
     public final Repeated sentinel = section("Sentinel")
             .addRepeated(

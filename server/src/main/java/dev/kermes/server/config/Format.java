@@ -54,6 +54,14 @@ public record Format<T>(Parser<T> parser, Function<T, String> printer, boolean t
 
     static final Format<String> TEXT = of(text -> text, text -> text);
 
+    // These three go into a cluster's messages and its nodes.conf, where other characters have a meaning.
+    static final Format<String> NODE_ADDRESS =
+            TEXT.matching("[\\w.:%-]{0,45}", "argument must be an address of at most 45 characters");
+    static final Format<String> HOST_NAME = TEXT.matching(".{0,255}", "Hostnames must be less than 256 characters")
+            .matching("[\\p{Alnum}.-]*", "Hostnames may only contain alphanumeric characters, hyphens or dots");
+    static final Format<String> NODE_NAME =
+            TEXT.matching("[\\w./\\x80-\\xff-]{0,255}", "Announced human node name contained invalid character");
+
     static final Format<Boolean> YES_NO = of(
             text -> switch (text.toLowerCase(Locale.ROOT)) {
                 case "yes" -> true;
@@ -104,10 +112,15 @@ public record Format<T>(Parser<T> parser, Function<T, String> printer, boolean t
 
     /** Refuses every value but one, for a directive whose promise Kermes cannot keep. */
     Format<T> only(String allowed, String reason) {
+        return matching(Pattern.quote(allowed), reason);
+    }
+
+    /** Refuses a value that does not show as this regular expression. */
+    private Format<T> matching(String pattern, String reason) {
         return new Format<>(
                 (text, present) -> {
                     T value = parser.parse(text, present);
-                    if (!printer.apply(value).equals(allowed)) {
+                    if (!printer.apply(value).matches(pattern)) {
                         throw new BadSetting(reason);
                     }
                     return value;

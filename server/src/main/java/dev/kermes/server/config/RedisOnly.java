@@ -1,11 +1,9 @@
 package dev.kermes.server.config;
 
-import static dev.kermes.server.config.Format.BYTES;
 import static dev.kermes.server.config.Format.COUNT;
 import static dev.kermes.server.config.Format.LARGE_COUNT;
 import static dev.kermes.server.config.Format.PATH;
 import static dev.kermes.server.config.Format.PERMISSION;
-import static dev.kermes.server.config.Format.PORT;
 import static dev.kermes.server.config.Format.TEXT;
 import static dev.kermes.server.config.Format.YES_NO;
 import static dev.kermes.server.config.Format.integer;
@@ -22,16 +20,9 @@ final class RedisOnly {
         refused(table.section("Refused unless left at the default"));
         tuning(table.inertSection("No effect: Redis's insides"));
         replication(table.inertSection("No effect on replication"));
-        cluster(table.inertSection("No effect without a cluster"));
     }
 
     private static void refused(Section section) {
-        section.add(
-                        "cluster-enabled",
-                        YES_NO.only("no", "Kermes has no cluster mode yet"),
-                        "no",
-                        "Be a node of a cluster. Kermes cannot yet")
-                .with(AT_START);
         section.add(
                         "loadmodule",
                         Format.WORDS.only("", "Kermes cannot load Redis's modules"),
@@ -144,43 +135,5 @@ final class RedisOnly {
                 "no",
                 "Free the old data in the background after a full copy. Kermes always does");
         section.add("repl-disable-tcp-nodelay", YES_NO, "no", "Send replicas fewer packets, later");
-    }
-
-    private static void cluster(Section section) {
-        section.add("cluster-config-file", TEXT, "nodes.conf", "Where a node keeps its view of the cluster")
-                .with(AT_START);
-        section.add("cluster-port", PORT, "0", "The port on which nodes talk").with(AT_START);
-        section.add(
-                "cluster-node-timeout", LARGE_COUNT, "15000", "Milliseconds of silence before a node counts as down");
-        section.add("cluster-ping-interval", LARGE_COUNT, "0", "Milliseconds between pings to a node")
-                .with(HIDDEN);
-        section.add("cluster-link-sendbuf-limit", BYTES, "0", "The most bytes queued for another node");
-        section.add("cluster-require-full-coverage", YES_NO, "yes", "Serve nothing unless every slot is served");
-        section.add("cluster-allow-reads-when-down", YES_NO, "no", "Serve reads while the cluster is down");
-        section.add("cluster-allow-pubsubshard-when-down", YES_NO, "yes", "Serve sharded channels while it is down");
-        section.add(
-                "cluster-allow-replica-migration", YES_NO, "yes", "Move spare replicas to primaries that have none");
-        section.add("cluster-migration-barrier", COUNT, "1", "Replicas that a primary keeps before one is spare");
-        section.add(
-                "cluster-replica-no-failover cluster-slave-no-failover",
-                YES_NO,
-                "no",
-                "This replica never takes over by itself");
-        section.add(
-                "cluster-replica-validity-factor cluster-slave-validity-factor",
-                COUNT,
-                "10",
-                "Timeouts by which a replica may lag and still take over");
-        section.add(
-                "cluster-preferred-endpoint-type",
-                oneOf("ip", "hostname", "unknown-endpoint"),
-                "ip",
-                "How redirections name a node");
-        section.add("cluster-announce-ip", TEXT, "", "The address that a node reports");
-        section.add("cluster-announce-hostname", TEXT, "", "The host name that it reports");
-        section.add("cluster-announce-human-nodename", TEXT, "", "Its name in other nodes' logs");
-        section.add("cluster-announce-port", PORT, "0", "The port for clients that it reports");
-        section.add("cluster-announce-tls-port", PORT, "0", "The same for TLS");
-        section.add("cluster-announce-bus-port", PORT, "0", "The same for other nodes");
     }
 }

@@ -281,6 +281,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     }
 
     @Override
+    public boolean isSecure() {
+        return Tls.protects(channel);
+    }
+
+    @Override
     public boolean isUnix() {
         return !(channel instanceof SocketChannel);
     }

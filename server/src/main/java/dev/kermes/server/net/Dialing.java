@@ -2,6 +2,7 @@ package dev.kermes.server.net;
 
 import dev.kermes.server.commands.Dialer;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.config.Setting;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
@@ -20,6 +21,8 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
+import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the connections to other servers. Names are looked up, and TLS handshakes worked out, on other threads. */
@@ -29,6 +32,7 @@ final class Dialing implements Dialer {
     private final Executor loop;
     private final Transport transport;
     private final Config config;
+    private final Setting<Boolean> secured;
     private final Set<Channel> open = new HashSet<>();
 
     /** A lookup cannot be interrupted, so it must not keep the JVM alive. */
@@ -41,7 +45,9 @@ final class Dialing implements Dialer {
     private @Nullable Tls tls;
     private boolean started;
 
-    Dialing(ManualIoEventLoop io, Executor loop, Transport transport, Config config) {
+    /** {@code secured} is the directive that has these connections use TLS. */
+    Dialing(ManualIoEventLoop io, Executor loop, Transport transport, Config config, Setting<Boolean> secured) {
+        this.secured = secured;
         this.io = io;
         this.loop = loop;
         this.transport = transport;
@@ -61,7 +67,8 @@ final class Dialing implements Dialer {
 
     @Override
     public Line dial(String host, int port, Runnable listener) {
-        Outgoing line = new Outgoing(loop, listener);
+        Outgoing line = new Outgoing(loop);
+        line.setListener(listener);
         String source = config.bindSourceAddr.get();
         Runnable lookup = () -> {
             try {
@@ -82,8 +89,27 @@ final class Dialing implements Dialer {
         return line;
     }
 
-    void closeAll() {
+    /** Makes a line of a connection that another server has opened. The greeter gives its listener. */
+    void adopt(Channel channel, Function<Line, Runnable> greeter) {
+        channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
+        Outgoing line = new Outgoing(loop);
+        watch(line, channel);
+        line.onConnect(channel);
+        line.setListener(greeter.apply(line));
+    }
+
+    /** Null if these connections are in the clear. */
+    @Nullable
+    SSLEngine newEngine() {
+        return tls == null ? null : tls.clientEngine();
+    }
+
+    void dropAll() {
         List.copyOf(open).forEach(Channel::close);
+    }
+
+    void close() {
+        dropAll();
         helpers.shutdown();
     }
 
@@ -92,7 +118,13 @@ final class Dialing implements Dialer {
     }
 
     private void readTls() {
-        tls = started && config.tlsReplication.get() ? Tls.ofClient(config) : null;
+        tls = started && secured.get() ? Tls.ofClient(config, secured.name()) : null;
+    }
+
+    private void watch(Outgoing line, Channel channel) {
+        open.add(channel);
+        channel.closeFuture().addListener(closed -> open.remove(channel));
+        line.setChannel(channel);
     }
 
     /** Tries the addresses in turn: a name such as localhost often has two, of which the server listens on one. */
@@ -119,9 +151,7 @@ final class Dialing implements Dialer {
         }
         ChannelFuture connecting = bootstrap.connect(new InetSocketAddress(addresses.get(0), port), local);
         Channel channel = connecting.channel();
-        open.add(channel);
-        channel.closeFuture().addListener(closed -> open.remove(channel));
-        line.setChannel(channel);
+        watch(line, channel);
         connecting.addListener(outcome -> {
             if (outcome.isSuccess()) {
                 line.onConnect(channel);

@@ -16,6 +16,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The server's one thread. Netty is driven by hand, and commands run outside its callbacks, so that long work such as a
@@ -35,6 +38,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private final Connections connections;
     private final Listeners listeners;
     private final Dialing dialing;
+    private final Dialing nodeDialing;
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final ConcurrentLinkedQueue<Errand> errands = new ConcurrentLinkedQueue<>();
     private boolean stopped;
@@ -45,7 +49,8 @@ public final class EventLoop implements Executor, AutoCloseable {
         this.connections = connections;
         io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(ByteBufAllocator.DEFAULT));
         listeners = new Listeners(new Binder(io, transport, config, log), config, connections, log);
-        dialing = new Dialing(io, this, transport, config);
+        dialing = new Dialing(io, this, transport, config, config.tlsReplication);
+        nodeDialing = new Dialing(io, this, transport, config, config.tlsCluster);
     }
 
     public static EventLoop create(Config config, Connections connections, Log log) {
@@ -71,11 +76,27 @@ public final class EventLoop implements Executor, AutoCloseable {
     public void listen(Log log) {
         io.runNow();
         dialing.start();
+        nodeDialing.start();
         listeners.open();
     }
 
     public Dialer dialer() {
         return dialing;
+    }
+
+    /** For links to other nodes of a cluster. */
+    public Dialer nodeDialer() {
+        return nodeDialing;
+    }
+
+    /** For MIGRATE. Null unless {@code tls-cluster} is on. */
+    public @Nullable SSLEngine newNodeEngine() {
+        return nodeDialing.newEngine();
+    }
+
+    /** Opens a cluster's bus, and returns its port. The greeter gives the listener of each line that comes in. */
+    public int listenToNodes(Function<Dialer.Line, Runnable> greeter) {
+        return listeners.openBus(channel -> nodeDialing.adopt(channel, greeter));
     }
 
     public int port() {
@@ -118,7 +139,8 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     public void dropConnections() {
         connections.closeAll();
-        dialing.closeAll();
+        dialing.dropAll();
+        nodeDialing.dropAll();
     }
 
     /** Ends the thread's sleep, or its next one. Any thread may call this. */
@@ -181,9 +203,12 @@ public final class EventLoop implements Executor, AutoCloseable {
         io.runNow();
         listeners.close();
         connections.closeAll();
+        dialing.close();
+        nodeDialing.close();
         // With io_uring a socket closes only after its reads are cancelled, and ending the loop sooner leaves it open.
         long startNs = System.nanoTime();
-        while (!(connections.areClosed() && dialing.areClosed()) && System.nanoTime() - startNs < CLOSING_NS) {
+        while (!(connections.areClosed() && dialing.areClosed() && nodeDialing.areClosed())
+                && System.nanoTime() - startNs < CLOSING_NS) {
             io.run(UPKEEP_NS);
         }
         var terminated = io.shutdownGracefully(0, 1, TimeUnit.SECONDS);

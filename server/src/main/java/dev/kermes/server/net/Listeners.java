@@ -13,15 +13,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The ways in: plain TCP, TLS and a Unix socket, kept in line with their directives. */
+/** The ways in: plain TCP, TLS, a Unix socket and a cluster's bus, kept in line with their directives. */
 final class Listeners {
+    private static final int BUS_ABOVE_PORT = 10_000;
+    private static final int FREE_PORT_TRIES = 200;
+
     private final Binder binder;
     private final Config config;
     private final Connections connections;
     private final Port plain;
     private final Port secure;
+    private final Port bus;
 
     /** Its thread starts with the first handshake, which would otherwise hold up all clients for milliseconds. */
     private final ExecutorService handshakes =
@@ -29,6 +34,9 @@ final class Listeners {
 
     private @Nullable Channel unix;
     private @Nullable Tls tls;
+    private @Nullable Tls busTls;
+    private @Nullable Consumer<Channel> nodes;
+    private int busPort = Port.NONE;
     private boolean open;
 
     Listeners(Binder binder, Config config, Connections connections, Log log) {
@@ -37,6 +45,7 @@ final class Listeners {
         this.connections = connections;
         plain = new Port(binder, client -> connections.accept(client, Peer.overTcp(client)), log);
         secure = new Port(binder, this::greetSecurely, log);
+        bus = new Port(binder, this::greetNode, log);
         for (Setting<?> setting : List.of(config.port, config.tlsPort, config.bind)) {
             String headline =
                     setting == config.bind ? "Failed to bind to specified addresses" : "Unable to listen on this port";
@@ -87,8 +96,33 @@ final class Listeners {
         open = true;
     }
 
+    /** Call it straight after {@link #open}. The bus keeps the port that this returns, since other nodes know it. */
+    int openBus(Consumer<Channel> greeter) {
+        nodes = greeter;
+        readTls();
+        int given = config.clusterPort.get().intValue();
+        boolean mayMove = given == 0 && config.port.get() == 0 && plain.number() != 0;
+        for (int tries = 1; ; tries++) {
+            try {
+                bus.listen(given != 0 ? given : usualBusPort(), config.bind.get(), !mayMove);
+                break;
+            } catch (BadSetting e) {
+                if (!mayMove || tries == FREE_PORT_TRIES) {
+                    throw e;
+                }
+                plain.pickAnother();
+            }
+        }
+        if (bus.number() == 0) {
+            throw new BadSetting("No bind address is configured, but it is required for the Cluster bus.");
+        }
+        busPort = bus.number();
+        return busPort;
+    }
+
     void close() {
         open = false;
+        bus.close();
         plain.close();
         secure.close();
         if (unix != null) {
@@ -122,12 +156,31 @@ final class Listeners {
         boolean plainIsOff = port == 0 && (tlsPort != 0 || hasUnixSocket());
         plain.listen(plainIsOff ? Port.NONE : port, config.bind.get(), !open);
         secure.listen(tlsPort == 0 ? Port.NONE : tlsPort, config.bind.get(), !open);
+        bus.listen(busPort, config.bind.get(), false);
+    }
+
+    private int usualBusPort() {
+        int base = config.tlsCluster.get() && secure.number() != 0 ? secure.number() : plain.number();
+        if (base == 0 || base + BUS_ABOVE_PORT > 65_535) {
+            throw new BadSetting("The cluster bus takes the port " + BUS_ABOVE_PORT + " above "
+                    + (config.tlsCluster.get() ? "tls-port" : "port")
+                    + ", which must therefore be from 1 to 55535. Or set cluster-port");
+        }
+        return base + BUS_ABOVE_PORT;
     }
 
     private void readTls() {
         if (config.tlsPort.get() != 0) {
             tls = new Tls(config);
         }
+        busTls = nodes != null && config.tlsCluster.get() ? Tls.ofBus(config) : null;
+    }
+
+    private void greetNode(Channel node) throws GeneralSecurityException {
+        if (busTls != null) {
+            node.pipeline().addLast(busTls.accept(handshakes));
+        }
+        Objects.requireNonNull(nodes).accept(node);
     }
 
     private void greetSecurely(Channel client) throws GeneralSecurityException {

@@ -15,29 +15,34 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A socket to another server. As with a client's, Netty's callbacks only collect bytes and note what happened. */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows as an event on the channel.
+/** A socket to or from another server. As with a client's, Netty's callbacks only collect bytes and note what happened. */
+@SuppressWarnings(
+        "FutureReturnValueIgnored") // A write has a listener, and a socket that fails to close is gone all the same.
 final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line {
     /** About this much is read in one turn, so that clients get theirs. */
     private static final int TURN_BYTES = 256 << 10;
 
     private final Executor loop;
-    private final Runnable listener;
     private final Inbox inbox = new Inbox();
     private final Slice view = new Slice();
     private final List<byte[]> early = new ArrayList<>();
 
+    private Runnable listener = () -> {};
     private @Nullable Channel channel;
     private @Nullable Peer peer;
     private @Nullable String failure;
     private long heardNs = System.nanoTime();
+    private long unsentBytes;
     private int receivedThisTurn;
     private boolean awake;
     private boolean holding;
     private boolean closed;
 
-    Outgoing(Executor loop, Runnable listener) {
+    Outgoing(Executor loop) {
         this.loop = loop;
+    }
+
+    void setListener(Runnable listener) {
         this.listener = listener;
     }
 
@@ -54,7 +59,7 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
         connected.pipeline().addLast(this);
         peer = Peer.overTcp(connected);
         heardNs = System.nanoTime();
-        early.forEach(bytes -> send(Slice.of(bytes)));
+        early.forEach(bytes -> write(connected, bytes));
         early.clear();
         wake();
     }
@@ -131,11 +136,24 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
 
     @Override
     public void send(Slice bytes) {
-        if (failure == null && peer != null && channel != null) {
-            channel.writeAndFlush(Unpooled.wrappedBuffer(bytes.toBytes()), channel.voidPromise());
-        } else if (failure == null) {
-            early.add(bytes.toBytes());
+        sendShared(bytes.toBytes());
+    }
+
+    @Override
+    public void sendShared(byte[] bytes) {
+        if (failure == null) {
+            unsentBytes += bytes.length;
+            if (peer != null && channel != null) {
+                write(channel, bytes);
+            } else {
+                early.add(bytes);
+            }
         }
+    }
+
+    @Override
+    public long unsentBytes() {
+        return unsentBytes;
     }
 
     @Override
@@ -177,6 +195,16 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
     static String reason(Throwable failure) {
         Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
         return Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+    }
+
+    private void write(Channel connected, byte[] bytes) {
+        int length = bytes.length;
+        connected.writeAndFlush(Unpooled.wrappedBuffer(bytes)).addListener(outcome -> {
+            unsentBytes -= length;
+            if (!outcome.isSuccess()) {
+                fail(reason(outcome.cause()));
+            }
+        });
     }
 
     private void tell() {

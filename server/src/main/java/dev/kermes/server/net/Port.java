@@ -60,6 +60,13 @@ final class Port {
         chosen = wanted == 0 ? number : chosen;
     }
 
+    /** Moves from one free port to another. */
+    void pickAnother() {
+        close();
+        chosen = 0;
+        listen(0, addresses, false);
+    }
+
     void close() {
         channels.forEach(binder::close);
         channels.clear();

@@ -6,6 +6,7 @@ import dev.kermes.protocol.tls.Credentials;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.Setting;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
@@ -77,19 +78,32 @@ final class Tls {
     }
 
     /** For links to other servers. As in Redis, any certificate that an authority has signed will do, whatever it names. */
-    static Tls ofClient(Config config) {
+    static Tls ofClient(Config config, String directive) {
         if (file(config, config.tlsCaCertFile) == null && file(config, config.tlsCaCertDir) == null) {
-            throw failure("tls-replication needs tls-ca-cert-file or tls-ca-cert-dir");
+            throw failure(directive + " needs tls-ca-cert-file or tls-ca-cert-dir");
         }
         return new Tls(config, file(config, config.tlsClientCertFile) != null, "no");
     }
 
+    /** For links from other nodes of a cluster. The bus has no password, so they always need a certificate. */
+    static Tls ofBus(Config config) {
+        return new Tls(config, false, "yes");
+    }
+
+    static boolean protects(Channel channel) {
+        return channel.pipeline().get(SslHandler.class) != null;
+    }
+
     /** The handler for one link to another server. */
     ChannelHandler connect(Executor handshakes) {
+        return new SslHandler(clientEngine(), handshakes);
+    }
+
+    SSLEngine clientEngine() {
         SSLEngine engine = shared.createSSLEngine();
         engine.setUseClientMode(true);
         engine.setSSLParameters(parameters);
-        return new SslHandler(engine, handshakes);
+        return engine;
     }
 
     /** The handler for one client. The slow steps of its handshake run on the executor. */

@@ -17,6 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,13 +38,17 @@ public final class Migrator implements Upkeep {
 
     private final Keyspace keys;
     private final Config config;
+    private final Supplier<@Nullable SSLEngine> tls;
 
     /** The least recently used comes first. A link is taken out while it is in use. */
     private final Map<Target, Kept> kept = new LinkedHashMap<>();
 
-    public Migrator(Keyspace keys, Config config) {
+    /** {@code tls} gives an engine for each new connection, or null for one in the clear. */
+    public Migrator(Keyspace keys, Config config, Supplier<@Nullable SSLEngine> tls) {
         this.keys = keys;
         this.config = config;
+        this.tls = tls;
+        config.tlsCluster.follow(secured -> close());
     }
 
     public void register(Commands commands) {
@@ -70,9 +76,6 @@ public final class Migrator implements Upkeep {
         if (present.isEmpty()) {
             reply.status("NOKEY");
             return;
-        }
-        if (config.tlsCluster.get()) {
-            throw new Refusal("ERR MIGRATE cannot use TLS, and tls-cluster forbids sending keys in the clear");
         }
         TargetLink link = greetedLink(call);
         List<Slice> taken = new ArrayList<>();
@@ -132,9 +135,9 @@ public final class Migrator implements Upkeep {
         return link;
     }
 
-    private static TargetLink connect(Migration call) {
+    private TargetLink connect(Migration call) {
         try {
-            return new TargetLink(call.target().host(), call.target().port(), call.timeoutMs());
+            return new TargetLink(call.target().host(), call.target().port(), call.timeoutMs(), tls.get());
         } catch (IOException e) {
             throw new Refusal("IOERR error or timeout connecting to the client");
         }
@@ -160,7 +163,7 @@ public final class Migrator implements Upkeep {
             Entry entry = Objects.requireNonNull(keys.find(key));
             long ttlMs = entry.hasDeadline() ? Math.max(1, entry.deadlineMs() - keys.nowMs()) : 0;
             List<Slice> restore = List.of(
-                    Slice.of("RESTORE"),
+                    Slice.of(config.clusterEnabled.get() ? "RESTORE-ASKING" : "RESTORE"),
                     key,
                     Slice.of(ttlMs),
                     RdbEncoder.dump(entry, config.rdbcompression.get()),

@@ -15,10 +15,20 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.List;
+import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to the target of MIGRATE, for commands that answer OK or an error. Its calls block the thread. */
 final class TargetLink {
+    /** The two directions of a connection. */
+    interface Bytes {
+        /** Takes all of them. */
+        void write(ByteBuffer bytes) throws IOException;
+
+        /** Gives at least one. */
+        void read(ByteBuffer into) throws IOException;
+    }
+
     /** The JDK copies what it is given to direct memory, and keeps that. */
     private static final int WRITE_BYTES = 64 << 10;
 
@@ -28,10 +38,11 @@ final class TargetLink {
     private final ByteBuffer replies = ByteBuffer.allocate(4096).flip();
     private final SocketChannel channel;
     private final Selector selector;
+    private final Bytes wire;
     private long timeoutMs;
     private boolean writing;
 
-    TargetLink(String host, int port, long timeoutMs) throws IOException {
+    TargetLink(String host, int port, long timeoutMs, @Nullable SSLEngine tls) throws IOException {
         this.timeoutMs = timeoutMs;
         InetSocketAddress address = new InetSocketAddress(host, port);
         if (address.isUnresolved()) {
@@ -50,6 +61,7 @@ final class TargetLink {
             for (boolean connected = channel.connect(address); !connected; connected = channel.finishConnect()) {
                 await(SelectionKey.OP_CONNECT);
             }
+            wire = tls == null ? new Clear() : new Tunnel(tls, new Clear());
         } catch (IOException e) {
             close();
             throw e;
@@ -80,13 +92,9 @@ final class TargetLink {
         ByteQueue queue = requests.queue();
         while (!queue.isEmpty()) {
             Slice next = queue.peek(new Slice());
-            int written =
-                    channel.write(ByteBuffer.wrap(next.array(), next.offset(), Math.min(next.length(), WRITE_BYTES)));
-            if (written == 0) {
-                await(SelectionKey.OP_WRITE);
-            } else {
-                queue.skip(written);
-            }
+            int count = Math.min(next.length(), WRITE_BYTES);
+            wire.write(ByteBuffer.wrap(next.array(), next.offset(), count));
+            queue.skip(count);
         }
         queue.trim();
         writing = false;
@@ -120,15 +128,9 @@ final class TargetLink {
     }
 
     private char read() throws IOException {
-        while (!replies.hasRemaining()) {
-            int count = channel.read(replies.clear());
+        if (!replies.hasRemaining()) {
+            wire.read(replies.clear());
             replies.flip();
-            if (count < 0) {
-                throw new EOFException();
-            }
-            if (count == 0) {
-                await(SelectionKey.OP_READ);
-            }
         }
         return (char) (replies.get() & 0xff);
     }
@@ -137,6 +139,27 @@ final class TargetLink {
         channel.register(selector, operation);
         if (selector.select(ready -> {}, timeoutMs) == 0) {
             throw new SocketTimeoutException();
+        }
+    }
+
+    private final class Clear implements Bytes {
+        @Override
+        public void write(ByteBuffer bytes) throws IOException {
+            while (bytes.hasRemaining()) {
+                if (channel.write(bytes) == 0) {
+                    await(SelectionKey.OP_WRITE);
+                }
+            }
+        }
+
+        @Override
+        public void read(ByteBuffer into) throws IOException {
+            for (int count = channel.read(into); count <= 0; count = channel.read(into)) {
+                if (count < 0) {
+                    throw new EOFException();
+                }
+                await(SelectionKey.OP_READ);
+            }
         }
     }
 }

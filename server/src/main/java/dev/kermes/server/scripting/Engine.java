@@ -68,7 +68,7 @@ final class Engine {
     /** Runs a script for a client, and writes the reply. */
     void run(Script script, Session session, CommandSpec spec, Request request, int keyCount) {
         Interpreter lua = interpreter();
-        calls.begin(session, spec, request, Script.conduct(script.flags()), script.allowsStale());
+        calls.begin(session, spec, request, Script.conduct(script.flags()), script.allowsStale(), script.reach());
         supervisor.begin(keys.isReplaying() ? Kind.STORED : kind, script.name());
         if (keys.isReplaying()) {
             random.seed(0); // The versions of Redis that logged scripts gave each run the same numbers.

@@ -62,10 +62,10 @@ final class FunctionCommands {
         });
     }
 
-    /** Whether the request is for a function that has declared that it only reads. */
-    boolean onlyReads(Request request) {
+    /** What the function that the request is for has declared. */
+    ScriptCalls.Conduct declared(Request request) {
         Script function = libraries.function(request.argument(1).toString());
-        return function != null && Script.conduct(function.flags()) == ScriptCalls.Conduct.READS;
+        return Script.conduct(function == null ? null : function.flags());
     }
 
     private void fcall(Args args, Session session, RespWriter reply) {

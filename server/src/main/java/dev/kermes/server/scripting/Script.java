@@ -1,5 +1,6 @@
 package dev.kermes.server.scripting;
 
+import dev.kermes.server.commands.Router.Reach;
 import dev.kermes.server.commands.ScriptCalls.Conduct;
 import java.util.Locale;
 import java.util.Set;
@@ -42,6 +43,13 @@ record Script(
 
     boolean allowsStale() {
         return flags != null && flags.contains(Flag.ALLOW_STALE);
+    }
+
+    Reach reach() {
+        if (flags != null && flags.contains(Flag.NO_CLUSTER)) {
+            return Reach.NONE;
+        }
+        return flags == null || flags.contains(Flag.ALLOW_CROSS_SLOT_KEYS) ? Reach.ANY_SLOT : Reach.ONE_SLOT;
     }
 
     static Conduct conduct(@Nullable Set<Flag> flags) {

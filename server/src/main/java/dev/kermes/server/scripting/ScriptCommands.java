@@ -45,15 +45,14 @@ record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCal
         });
     }
 
-    /** Whether the request is for a script that has declared that it only reads. */
-    boolean onlyReads(CommandSpec spec, Request request) {
+    /** What the script that the request is for has declared. */
+    ScriptCalls.Conduct declared(CommandSpec spec, Request request) {
         Slice word = request.argument(1);
         Script known = spec.name().equals("EVALSHA") ? cache.find(word) : null;
         try {
-            return Script.conduct(known != null ? known.flags() : new Source(word).flags())
-                    == ScriptCalls.Conduct.READS;
+            return Script.conduct(known != null ? known.flags() : new Source(word).flags());
         } catch (Refusal badShebang) {
-            return false;
+            return ScriptCalls.Conduct.UNDECLARED;
         }
     }
 

@@ -34,10 +34,10 @@ public final class Scripting implements AutoCloseable {
         FunctionCommands functions = new FunctionCommands(libraries, functionEngine, keys, calls, supervisor);
         scripts.register(commands.handlers);
         functions.register(commands.handlers);
-        calls.setOnlyReads((spec, request) -> switch (spec.name()) {
-            case "EVAL", "EVALSHA" -> scripts.onlyReads(spec, request);
-            case "FCALL" -> functions.onlyReads(request);
-            default -> false;
+        calls.setDeclared((spec, request) -> switch (spec.name()) {
+            case "EVAL", "EVALSHA" -> scripts.declared(spec, request);
+            case "FCALL" -> functions.declared(request);
+            default -> ScriptCalls.Conduct.UNDECLARED;
         });
         commands.info.add("Memory", this::describe);
         commands.info.add("Stats", fields -> fields.put("evicted_scripts", cache.evicted));

@@ -195,7 +195,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
         public void publish(Level level, String type, String message) {
             log.write(level, type + " " + message);
             if (level != Level.DEBUG) {
-                commands.publish(Slice.of(type), Slice.of(message));
+                commands.pubSub.publish(Slice.of(type), Slice.of(message));
             }
         }
 
