@@ -1,0 +1,240 @@
+package dev.kermes.server.cluster.bus;
+
+import dev.kermes.server.log.Log.Level;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * One node's part in Redis Cluster's protocol, as a state machine with no sockets, disk or clock of its own: those are
+ * the {@link World}'s. One thread calls it, its links and its {@link Admin}.
+ *
+ * <p>Messages and ticks change only the {@link View}. After each, {@link Duties} makes the server follow the view, and
+ * {@link Health} says whether it may serve.
+ */
+public final class Bus {
+    public static final long TICK_MS = 100;
+
+    /** What a connection or a busy process is allowed, however short the node timeout is. */
+    static final long MIN_PATIENCE_MS = 1000;
+
+    /** Some 35 years, so that a multiple of the timeout cannot overflow. */
+    private static final long MAX_TIMEOUT_MS = 1L << 40;
+
+    final World world;
+    final Settings settings;
+    final View view;
+    final Store store = new Store(this);
+    final Links links = new Links(this);
+    final Inbox inbox = new Inbox(this);
+    final Outbox outbox = new Outbox(this);
+    final Membership membership = new Membership(this);
+    final Failures failures = new Failures(this);
+    final Claims claims = new Claims(this);
+    final Voter voter = new Voter(this);
+    final Candidacy candidacy = new Candidacy(this);
+    final Handover handover = new Handover(this);
+    final Health health = new Health(this);
+    final Duties duties = new Duties(this);
+    private final Spares spares = new Spares(this);
+    private final Admin admin;
+
+    /** Stands still from one call to the next. */
+    long nowMs;
+
+    /** When the node started, or last came out of a stall. */
+    long awakeMs;
+
+    private boolean isStarted;
+    private boolean isUnsettled = true;
+    private boolean hasNews;
+
+    /**
+     * Takes the text of nodes.conf, or becomes a new node if that is empty, and saves.
+     *
+     * @throws IOException if the text is damaged, with the line and the cause, or if the save fails
+     */
+    public Bus(World world, Settings settings, String file) throws IOException {
+        this.world = world;
+        this.settings = settings;
+        nowMs = world.clockMs();
+        boolean isNew = NodesFileReader.isEmpty(file);
+        view = isNew ? newView(world) : new NodesFileReader(settings.usesTls(), nowMs).read(file);
+        admin = new Admin(this, view);
+        membership.describeMyself();
+        store.save();
+        log(
+                Level.NOTICE,
+                (isNew ? "No cluster configuration found" : "Node configuration loaded") + ", I'm " + view.myself.id);
+    }
+
+    private static View newView(World world) {
+        Node myself = new Node(Names.newId(world.random()), true);
+        myself.ownShardId = Names.newId(world.random());
+        myself.role = Node.Role.PRIMARY;
+        return new View(myself);
+    }
+
+    /** Call it once the data is loaded. Until then the node neither serves nor replicates, and ticks do nothing. */
+    public void start() {
+        readClock();
+        awakeMs = nowMs;
+        isStarted = true;
+        duties.adoptStrayKeys();
+        health.onStart();
+        settle();
+    }
+
+    /** Call it every {@link #TICK_MS}, and after a stall before any command runs. */
+    public void tick() {
+        if (!isStarted) {
+            return;
+        }
+        readClock();
+        membership.describeMyself();
+        membership.tick();
+        links.tick();
+        failures.tick();
+        claims.tick();
+        handover.tick();
+        candidacy.advance();
+        spares.tick();
+        store.flush();
+        health.changed();
+        settle();
+        if (hasNews) {
+            hasNews = false;
+            outbox.announce(any -> true);
+        }
+    }
+
+    /** Takes up changed settings without waiting for a tick. */
+    public void refresh() {
+        readClock();
+        membership.describeMyself();
+        onChange();
+        settle();
+    }
+
+    public Link accept(World.Wire wire) {
+        readClock();
+        return new Link(this, null, link -> wire);
+    }
+
+    /** Sends a message to all other nodes, or to those of this shard. The buffers are left as they are. */
+    public void publish(ByteBuffer channel, ByteBuffer message, boolean isSharded) {
+        if ((long) channel.remaining() + message.remaining() > settings.maxPublishBytes()) {
+            throw new Refused("the message is larger than the " + settings.maxPublishBytes()
+                    + " bytes that the cluster bus carries");
+        }
+        Node head = view.myself.head();
+        outbox.broadcast(
+                isSharded ? MessageType.PUBLISH_SHARD : MessageType.PUBLISH,
+                new Message.Publication(channel, message),
+                node -> !isSharded || node.head() == head);
+    }
+
+    /** Always the same object. */
+    public View view() {
+        return view;
+    }
+
+    public Admin admin() {
+        return admin;
+    }
+
+    /** {@code cluster_state}: whether keys may be served. */
+    public boolean isOk() {
+        return health.isOk;
+    }
+
+    /** Whether this primary holds back writes for a replica's CLUSTER FAILOVER. */
+    public boolean isPausedForFailover() {
+        return handover.isPaused();
+    }
+
+    /** How many primaries have lately said that the node is down. */
+    public int failureReports(Node node) {
+        return failures.reportCount(node);
+    }
+
+    public long sent(MessageType type) {
+        return outbox.counts[type.number];
+    }
+
+    public long received(MessageType type) {
+        return inbox.counts[type.number];
+    }
+
+    /** How many links were closed for {@code cluster-link-sendbuf-limit}. */
+    public long linksOverLimit() {
+        return links.overLimit;
+    }
+
+    /** The buffers of all links. */
+    public long linkBytes() {
+        return links.all.stream().mapToLong(Link::memoryBytes).sum();
+    }
+
+    public void resetStatistics() {
+        Arrays.fill(outbox.counts, 0);
+        Arrays.fill(inbox.counts, 0);
+        links.overLimit = 0;
+    }
+
+    /** For tests: drops each message of the type with this number, or none for -1. */
+    public void ignoreMessages(int type) {
+        inbox.ignoredType = type;
+    }
+
+    void readClock() {
+        long lastMs = nowMs;
+        nowMs = Math.max(lastMs, world.clockMs());
+        if (isStarted && since(lastMs) > Math.max(MIN_PATIENCE_MS, timeoutMs() / 2)) {
+            // Judged now, before old messages that have waited in the sockets make the others seem close.
+            awakeMs = nowMs;
+            health.changed();
+            health.update();
+        }
+    }
+
+    long since(long thenMs) {
+        return nowMs - thenMs;
+    }
+
+    long timeoutMs() {
+        return Math.min(settings.nodeTimeoutMs(), MAX_TIMEOUT_MS);
+    }
+
+    long pingIntervalMs() {
+        return settings.pingIntervalMs() == 0 ? timeoutMs() / 2 : Math.min(settings.pingIntervalMs(), MAX_TIMEOUT_MS);
+    }
+
+    void onChange() {
+        isUnsettled = true;
+        health.changed();
+    }
+
+    /** Has the next tick tell all nodes how things stand here. */
+    void announceSoon() {
+        hasNews = true;
+    }
+
+    void settle() {
+        if (!isStarted) {
+            return;
+        }
+        if (isUnsettled) {
+            claims.skipMiddleman();
+            isUnsettled = !duties.carryOut();
+            if (view.myself.isReplica()) {
+                handover.end();
+            }
+        }
+        health.update();
+    }
+
+    void log(Level level, String message) {
+        world.log(level, message);
+    }
+}

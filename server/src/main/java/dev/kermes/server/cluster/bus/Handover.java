@@ -1,0 +1,60 @@
+package dev.kermes.server.cluster.bus;
+
+import dev.kermes.server.log.Log.Level;
+import org.jspecify.annotations.Nullable;
+
+/** A primary's side of a manual failover: it holds back writes, and tells its heir where the stream has ended. */
+final class Handover {
+    /** How long a replica tries. */
+    static final long LIMIT_MS = 5000;
+
+    private final Bus bus;
+    private @Nullable Node heir;
+    private long startMs;
+    private boolean isElectionOn;
+
+    Handover(Bus bus) {
+        this.bus = bus;
+    }
+
+    boolean isPaused() {
+        return heir != null;
+    }
+
+    void onRequest(Link link, Node sender) {
+        if (sender.primary == bus.view.myself && bus.view.myself.isPrimary()) {
+            bus.log(Level.NOTICE, "Manual failover requested by replica " + sender + ".");
+            if (heir == null) {
+                bus.world.pauseWrites(true);
+            }
+            heir = sender;
+            startMs = bus.nowMs;
+            isElectionOn = false;
+            bus.outbox.gossip(link, MessageType.PING);
+        }
+    }
+
+    void onVoteRequest(Node sender) {
+        isElectionOn |= sender == heir;
+    }
+
+    void tick() {
+        if (heir == null) {
+            return;
+        }
+        // The heir may win at its last moment, and writes must not resume while that news is on its way.
+        if (bus.since(startMs) > (isElectionOn ? 2 : 1) * LIMIT_MS) {
+            bus.log(Level.WARNING, "Manual failover timed out.");
+            end();
+        } else {
+            bus.links.ping(heir);
+        }
+    }
+
+    void end() {
+        if (heir != null) {
+            heir = null;
+            bus.world.pauseWrites(false);
+        }
+    }
+}

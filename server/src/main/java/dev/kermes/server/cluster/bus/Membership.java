@@ -1,0 +1,239 @@
+package dev.kermes.server.cluster.bus;
+
+import dev.kermes.server.cluster.bus.Message.Gossip;
+import dev.kermes.server.cluster.bus.Message.Header;
+import dev.kermes.server.cluster.bus.Message.Rumour;
+import dev.kermes.server.log.Log.Level;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Who belongs to the cluster, and where each is: meeting, gossip, changes of address, and forgetting. */
+final class Membership {
+    private static final long BAN_SECONDS = 60;
+
+    private final Bus bus;
+
+    /** Forgotten nodes, and until when gossip cannot bring them back. */
+    final Map<String, Long> bans = new LinkedHashMap<>();
+
+    String announcedIp = "";
+
+    Membership(Bus bus) {
+        this.bus = bus;
+    }
+
+    void tick() {
+        bans.values().removeIf(untilMs -> untilMs <= bus.nowMs);
+        long patienceMs = Math.max(bus.timeoutMs(), Bus.MIN_PATIENCE_MS);
+        bus.view.nodes.stream()
+                .filter(node -> node.handshake != null && bus.since(node.handshake.startedMs()) > patienceMs)
+                .toList()
+                .forEach(this::remove);
+    }
+
+    /** Brings this node's own entry in line with the settings. */
+    void describeMyself() {
+        Settings settings = bus.settings;
+        Node myself = bus.view.myself;
+        String ip = Names.isAddress(settings.announcedIp()) ? settings.announcedIp() : "";
+        if (!ip.equals(announcedIp) || !myself.ports.equals(settings.ports())) {
+            myself.ip = ip.equals(announcedIp) ? myself.ip : ip;
+            myself.ports = settings.ports();
+            announcedIp = ip;
+            bus.store.changed();
+            // Others take an address only from a ping, and gossip may put the next one off for long.
+            bus.view.nodes.stream().filter(Node::isPeer).forEach(bus.links::ping);
+        }
+        String hostname = Names.isHostname(settings.hostname()) ? settings.hostname() : "";
+        if (rename(myself, hostname, Names.humanName(settings.humanName()))
+                || myself.isFailoverOff != settings.isFailoverOff()) {
+            myself.isFailoverOff = settings.isFailoverOff();
+            bus.store.changed();
+            bus.announceSoon();
+        }
+    }
+
+    void startHandshake(String ip, Ports ports, boolean isOurs) {
+        List<Node> nodes = bus.view.nodes;
+        if (ip.isEmpty() || nodes.size() >= View.MAX_NODES) {
+            return;
+        }
+        for (Node node : nodes) {
+            if (node.handshake != null
+                    && node.ip.equals(ip)
+                    && node.ports.bus() == ports.bus()
+                    && (node.handshake.isOurs() || !isOurs)) {
+                return;
+            }
+        }
+        add(Names.newId(bus.world.random()), ip, ports).handshake = new Node.Handshake(bus.nowMs, isOurs);
+    }
+
+    /** The member that sent a message, or null if it comes from no other member. The link may be closed afterwards. */
+    @Nullable
+    Node identify(Link link, Message message) {
+        Header header = message.header();
+        Node sender = bus.view.node(header.sender());
+        Node expected = link.node;
+        String ip = header.ip();
+        if (expected == null) {
+            if (sender == null && message.type() == MessageType.MEET) {
+                startHandshake(ip.isEmpty() ? link.remoteIp() : ip, header.ports(), false);
+            }
+            if (sender == null || !sender.isPeer()) {
+                return null;
+            }
+            bus.links.attribute(link, sender);
+        } else if (expected.isInHandshake()) {
+            return message.type() == MessageType.PONG ? finishHandshake(expected, sender, header) : null;
+        } else if (sender != expected) {
+            link.close();
+            if (!link.isInbound()) {
+                bus.log(Level.NOTICE, "Another node now has the address of " + expected);
+                move(expected, "", Ports.NONE);
+            }
+            return null;
+        }
+        if (sender != null && link.isInbound() && message.type() == MessageType.PING) {
+            move(sender, ip.isEmpty() ? link.remoteIp() : ip, header.ports());
+        }
+        return sender;
+    }
+
+    /** A node learns its own address from where others reach it. */
+    void onGreeting(Link link, boolean isMeeting) {
+        Node myself = bus.view.myself;
+        if (link.isOpen()
+                && announcedIp.isEmpty()
+                && (isMeeting || myself.ip.isEmpty())
+                && !link.localIp().equals(myself.ip)) {
+            myself.ip = link.localIp();
+            bus.log(Level.NOTICE, "IP address for this node updated to " + myself.ip);
+            bus.store.changed();
+        }
+    }
+
+    void onGossip(Node sender, Gossip gossip) {
+        boolean isNews = gossip.knowsAllExtensions() && !sender.knowsAllExtensions;
+        sender.knowsAllExtensions = gossip.knowsAllExtensions();
+        if (isNews) {
+            // What it has been sent so far was fit for Redis 7.0.
+            bus.outbox.gossip(sender.outbound, MessageType.PONG);
+        }
+        rename(sender, gossip.hostname(), gossip.humanName());
+        if (sender.primary == null
+                && !gossip.shardId().isEmpty()
+                && !gossip.shardId().equals(sender.ownShardId)) {
+            sender.ownShardId = gossip.shardId();
+            bus.store.changed();
+        }
+        gossip.rumours().forEach(rumour -> onRumour(sender, rumour));
+        gossip.forgotten().forEach((id, seconds) -> {
+            Node node = bus.view.node(id);
+            if (node != null && node.isPeer() && node != sender && node != bus.view.myself.primary && seconds > 0) {
+                bus.log(Level.NOTICE, "Forgetting " + node + ", as " + sender + " has");
+                ban(id, seconds);
+                remove(node);
+            }
+        });
+    }
+
+    void ban(String id) {
+        ban(id, BAN_SECONDS);
+    }
+
+    /** The banned ids, with the whole seconds that are left. Rounding down lets a ban that goes around end. */
+    Map<String, Long> forgotten() {
+        Map<String, Long> forgotten = new LinkedHashMap<>();
+        bans.forEach((id, untilMs) -> {
+            if (untilMs - bus.nowMs >= 1000 && forgotten.size() < View.MAX_NODES) {
+                forgotten.put(id, (untilMs - bus.nowMs) / 1000);
+            }
+        });
+        return forgotten;
+    }
+
+    private void ban(String id, long seconds) {
+        bans.put(id, bus.nowMs + Math.min(seconds, BAN_SECONDS) * 1000);
+    }
+
+    private @Nullable Node finishHandshake(Node pending, @Nullable Node known, Header header) {
+        String ip = header.ip().isEmpty() ? pending.ip : header.ip();
+        if (known != null) {
+            remove(pending);
+            if (known.isPeer() && (known.isDown() || !known.hasAddress())) {
+                move(known, ip, header.ports());
+            }
+            return null;
+        }
+        bus.view.rename(pending, header.sender());
+        pending.ownShardId = pending.id;
+        pending.handshake = null;
+        pending.ip = ip;
+        pending.ports = header.ports();
+        bans.remove(pending.id);
+        bus.store.changed();
+        return pending;
+    }
+
+    private void onRumour(Node sender, Rumour rumour) {
+        Node node = bus.view.node(rumour.id());
+        if (node == null) {
+            if (rumour.hasAddress() && !bans.containsKey(rumour.id()) && bus.view.nodes.size() < View.MAX_NODES) {
+                add(rumour.id(), rumour.ip(), rumour.ports()).role = Flag.role(rumour.flags());
+                bus.store.changed();
+            }
+        } else if (node.isPeer() && node != sender) {
+            bus.failures.onRumour(sender, node, rumour);
+            // The sender reaches a node that this one does not, so its address may be the better one.
+            if (node.isDown() && !rumour.isDown() && rumour.hasAddress()) {
+                move(node, rumour.ip(), rumour.ports());
+            }
+        }
+    }
+
+    private Node add(String id, String ip, Ports ports) {
+        Node node = new Node(id, false);
+        node.ip = ip;
+        node.ports = ports;
+        bus.view.add(node);
+        return node;
+    }
+
+    private void remove(Node node) {
+        bus.view.remove(node);
+        bus.links.closeOrphans();
+        if (node.isPeer()) {
+            bus.store.changed();
+        }
+    }
+
+    private void move(Node node, String ip, Ports ports) {
+        if (node.ip.equals(ip) && node.ports.equals(ports)) {
+            return;
+        }
+        if (!node.ip.equals(ip) || node.ports.bus() != ports.bus()) {
+            node.disconnect();
+        }
+        node.ip = ip;
+        node.ports = ports;
+        if (node.hasAddress()) {
+            bus.log(
+                    Level.NOTICE,
+                    "Address updated for node " + node + ", now " + ip + ":" + ports.client(bus.settings.usesTls()));
+        }
+        bus.store.changed();
+    }
+
+    private boolean rename(Node node, String hostname, String humanName) {
+        if (node.hostname.equals(hostname) && node.humanName.equals(humanName)) {
+            return false;
+        }
+        node.hostname = hostname;
+        node.humanName = humanName;
+        bus.store.changed();
+        return true;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.kermes.server.cluster.bus;
+
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+
+/** A message of the bus. {@link Layout} says where each part lies. */
+record Message(MessageType type, Header header, Body body) {
+    /**
+     * What every message says of its sender. A replica gives its primary's slots and config epoch. The primary is empty
+     * if it has none, and the IP unless it is announced.
+     */
+    record Header(
+            String sender,
+            String primary,
+            String ip,
+            Ports ports,
+            long currentEpoch,
+            long configEpoch,
+            long offset,
+            BitSet slots,
+            int flags,
+            boolean isOk,
+            int marks) {
+        /** A mark: the sender takes no writes, for a manual failover, so its offset is final. */
+        static final int PAUSED = 1;
+
+        /** A mark: the sender asks for a vote though its primary has not failed. */
+        static final int FORCED = 2;
+
+        boolean has(int mark) {
+            return (marks & mark) != 0;
+        }
+    }
+
+    sealed interface Body {}
+
+    record Empty() implements Body {}
+
+    record Failure(String id) implements Body {}
+
+    record Update(String id, long configEpoch, BitSet slots) implements Body {}
+
+    record Publication(ByteBuffer channel, ByteBuffer message) implements Body {}
+
+    /** Texts that were not sent are empty. The forgotten nodes come with the seconds for which they stay so. */
+    record Gossip(
+            List<Rumour> rumours,
+            String hostname,
+            String humanName,
+            String shardId,
+            Map<String, Long> forgotten,
+            boolean knowsAllExtensions)
+            implements Body {}
+
+    /** What the sender knows of a third node. The times are whole seconds. */
+    record Rumour(String id, long pingedMs, long pongMs, String ip, Ports ports, int flags) {
+        boolean isDown() {
+            return Flag.SUSPECTED.isIn(flags) || Flag.FAILED.isIn(flags);
+        }
+
+        boolean hasAddress() {
+            return !ip.isEmpty() && !Flag.NO_ADDRESS.isIn(flags);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.kermes.server.cluster.bus;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/**
+ * Writes nodes.conf: a line for each node, as in CLUSTER NODES, and then the epochs.
+ *
+ * <p>Redis 7.2 and later put a node's shard id, name and other port after its hostname, and 7.0 takes all that for the
+ * hostname. So here they stand on lines of their own, {@code vars ID FIELD=VALUE,...}, which every version skips.
+ */
+final class NodesFile {
+    static final String SHARD_ID = "shard-id";
+    static final String HUMAN_NAME = "nodename";
+    static final String PLAIN_PORT = "tcp-port";
+    static final String TLS_PORT = "tls-port";
+
+    private NodesFile() {}
+
+    static String text(View view, boolean usesTls) {
+        StringBuilder lines = new StringBuilder();
+        StringBuilder extras = new StringBuilder();
+        for (Node node : view.nodes) {
+            if (!node.isInHandshake()) {
+                lines.append(line(node, view.slots, usesTls)).append('\n');
+                List<String> fields = fields(node, usesTls);
+                if (!fields.isEmpty()) {
+                    extras.append("vars " + node.id + " " + String.join(",", fields) + "\n");
+                }
+            }
+        }
+        return lines + "vars currentEpoch " + view.currentEpoch + " lastVoteEpoch " + view.lastVoteEpoch + "\n"
+                + extras;
+    }
+
+    static String line(Node node, Slots slots, boolean overTls) {
+        StringJoiner line = new StringJoiner(" ")
+                .add(node.id)
+                .add(node.ip + ":" + node.ports.client(overTls) + "@" + node.ports.bus()
+                        + (node.hostname.isEmpty() ? "" : "," + node.hostname))
+                .add(flags(node))
+                .add(node.primary == null ? "-" : node.primary.id)
+                .add(node.pingedMs + " " + node.pongMs + " " + node.configEpoch())
+                .add(node.isMyself || (node.outbound != null && node.outbound.isOpen()) ? "connected" : "disconnected");
+        for (Slots.Range range : node.ranges()) {
+            line.add(range.first() + (range.last() == range.first() ? "" : "-" + range.last()));
+        }
+        if (node.isMyself) {
+            slots.open.stream().forEach(slot -> {
+                Node target = slots.migratingTo(slot);
+                Node source = slots.importingFrom(slot);
+                if (target != null) {
+                    line.add("[" + slot + "->-" + target.id + "]");
+                } else if (source != null) {
+                    line.add("[" + slot + "-<-" + source.id + "]");
+                }
+            });
+        }
+        return line.toString();
+    }
+
+    private static String flags(Node node) {
+        int flags = Flag.of(node);
+        StringJoiner words = new StringJoiner(",").setEmptyValue("noflags");
+        for (Flag flag : Flag.values()) {
+            if (flag.isIn(flags)) {
+                words.add(flag.word);
+            }
+        }
+        return words.toString();
+    }
+
+    private static List<String> fields(Node node, boolean usesTls) {
+        List<String> fields = new ArrayList<>();
+        int otherPort = node.ports.client(!usesTls);
+        if (otherPort != 0) {
+            fields.add((usesTls ? PLAIN_PORT : TLS_PORT) + "=" + otherPort);
+        }
+        if (!node.humanName.isEmpty()) {
+            fields.add(HUMAN_NAME + "=" + node.humanName);
+        }
+        if (node.primary == null && !node.ownShardId.equals(node.id)) {
+            fields.add(SHARD_ID + "=" + node.ownShardId);
+        }
+        return fields;
+    }
+}

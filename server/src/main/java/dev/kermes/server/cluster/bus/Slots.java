@@ -1,0 +1,134 @@
+package dev.kermes.server.cluster.bus;
+
+import dev.kermes.protocol.HashSlot;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Who serves each slot, and which ones are on their way to or from this node. */
+public final class Slots {
+    private final @Nullable Node[] owners = new Node[HashSlot.COUNT];
+    private final @Nullable Node[] targets = new Node[HashSlot.COUNT];
+    private final @Nullable Node[] sources = new Node[HashSlot.COUNT];
+    private int assigned;
+
+    /** The slots that are migrating or importing. */
+    final BitSet open = new BitSet();
+
+    /**
+     * The slots that their owner does not itself claim: it has let them go, or is only said to have them. Clients are
+     * still sent there, but any claim wins them, and no UPDATE spreads them.
+     */
+    final BitSet unclaimed = new BitSet();
+
+    /** Both ends belong to it. */
+    public record Range(int first, int last) {}
+
+    Slots() {}
+
+    public @Nullable Node owner(int slot) {
+        return owners[slot];
+    }
+
+    public @Nullable Node migratingTo(int slot) {
+        return targets[slot];
+    }
+
+    public @Nullable Node importingFrom(int slot) {
+        return sources[slot];
+    }
+
+    /** How many slots have an owner. */
+    public int assigned() {
+        return assigned;
+    }
+
+    /** The owner, if it stands by the slot. */
+    @Nullable
+    Node claimant(int slot) {
+        return unclaimed.get(slot) ? null : owners[slot];
+    }
+
+    BitSet claimedBy(Node node) {
+        BitSet claimed = copy(node.slots);
+        claimed.andNot(unclaimed);
+        return claimed;
+    }
+
+    /** Some node that holds one of these slots in a later epoch. */
+    @Nullable
+    Node newerClaimant(BitSet slots, long epoch) {
+        for (int slot = slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
+            Node claimant = claimant(slot);
+            if (claimant != null && claimant.ownEpoch > epoch) {
+                return claimant;
+            }
+        }
+        return null;
+    }
+
+    void assign(int slot, @Nullable Node node) {
+        Node former = owners[slot];
+        if (former != null) {
+            former.slots.clear(slot);
+            former.slotCount--;
+            assigned--;
+        }
+        if (node != null) {
+            node.slots.set(slot);
+            node.slotCount++;
+            assigned++;
+        }
+        owners[slot] = node;
+        unclaimed.clear(slot);
+    }
+
+    void assign(BitSet slots, @Nullable Node node) {
+        copy(slots).stream().forEach(slot -> assign(slot, node));
+    }
+
+    void setMove(int slot, @Nullable Node target, @Nullable Node source) {
+        targets[slot] = target;
+        sources[slot] = source;
+        open.set(slot, target != null || source != null);
+    }
+
+    void close(int slot) {
+        setMove(slot, null, null);
+    }
+
+    void closeAll() {
+        copy(open).stream().forEach(this::close);
+    }
+
+    void forget(Node node) {
+        assign(node.slots, null);
+        copy(open).stream()
+                .filter(slot -> targets[slot] == node || sources[slot] == node)
+                .forEach(this::close);
+    }
+
+    /** Returns what puts everything back as it is now, given all the nodes. */
+    Runnable checkpoint(List<Node> nodes) {
+        record Move(
+                int slot, @Nullable Node target, @Nullable Node source) {}
+        List<BitSet> owned = nodes.stream().map(node -> copy(node.slots)).toList();
+        List<Move> moves = open.stream()
+                .mapToObj(slot -> new Move(slot, targets[slot], sources[slot]))
+                .toList();
+        BitSet wereUnclaimed = copy(unclaimed);
+        return () -> {
+            nodes.forEach(node -> assign(node.slots, null));
+            for (int i = 0; i < nodes.size(); i++) {
+                assign(owned.get(i), nodes.get(i));
+            }
+            closeAll();
+            moves.forEach(move -> setMove(move.slot, move.target, move.source));
+            unclaimed.or(wereUnclaimed);
+        };
+    }
+
+    static BitSet copy(BitSet slots) {
+        return (BitSet) slots.clone();
+    }
+}

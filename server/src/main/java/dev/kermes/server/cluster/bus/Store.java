@@ -1,0 +1,77 @@
+package dev.kermes.server.cluster.bus;
+
+import dev.kermes.server.log.Log.Level;
+import java.io.IOException;
+
+/**
+ * Keeps nodes.conf up to date. What this node decides is saved at once, or undone. What it learns from others is true
+ * either way, so it stays, and is saved by the next tick, or before {@link Duties} acts on it.
+ */
+final class Store {
+    private static final long RETRY_MS = 1000;
+
+    private final Bus bus;
+    private boolean isBehind;
+
+    /** 0 while saving works. */
+    private long failedMs;
+
+    Store(Bus bus) {
+        this.bus = bus;
+    }
+
+    /** Something has been learned. */
+    void changed() {
+        isBehind = true;
+        bus.onChange();
+    }
+
+    /** Returns whether the file is up to date. */
+    boolean flush() {
+        return !isBehind || tryCommit(() -> {});
+    }
+
+    /** Carries out a decision that touches only the view. If it cannot be saved, it is undone and refused. */
+    void commit(Runnable decision) {
+        Runnable undo = bus.view.checkpoint();
+        decision.run();
+        try {
+            save();
+            bus.onChange();
+        } catch (IOException e) {
+            undo.run();
+            // The new file may be in place though it could not be synced.
+            isBehind = true;
+            if (failedMs == 0) {
+                bus.log(
+                        Level.WARNING,
+                        "Could not save the cluster configuration, so this node will not vote, stand"
+                                + " or change its role until it can: " + e.getMessage());
+            }
+            failedMs = bus.nowMs;
+            throw new Refused("error saving the cluster node config: " + e.getMessage());
+        }
+    }
+
+    /** The same for the node's own accord, which does not keep knocking at a disk that has just failed. */
+    boolean tryCommit(Runnable decision) {
+        if (bus.since(failedMs) < RETRY_MS) {
+            return false;
+        }
+        try {
+            commit(decision);
+            return true;
+        } catch (Refused e) {
+            return false;
+        }
+    }
+
+    void save() throws IOException {
+        bus.world.save(NodesFile.text(bus.view, bus.settings.usesTls()));
+        isBehind = false;
+        if (failedMs != 0) {
+            failedMs = 0;
+            bus.log(Level.NOTICE, "The cluster configuration can be saved again");
+        }
+    }
+}
