@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>kermes-shell</artifactId>
-  <description>kermes-cli and kermes-latency</description>
+  <description>kermes-cli, kermes-latency and kermes-benchmark</description>
 
   <dependencies>
     <dependency>

@@ -6,6 +6,7 @@ import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.Directive;
 import dev.kermes.server.config.Setting;
+import dev.kermes.shell.benchmark.BenchmarkMain;
 import dev.kermes.shell.latency.LatencyMain;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,6 +50,7 @@ record Program(
         return switch (launcher.getFileName().toString()) {
             case "kermes-cli" -> of(dev.kermes.shell.Main.usage(), commandNames());
             case "kermes-latency" -> of(LatencyMain.usage(), List.of());
+            case "kermes-benchmark" -> of(BenchmarkMain.usage(), commandNames());
             case "kermes-check-aof" -> of(CommandSpec.forAnnotatedObject(dev.kermes.checkaof.Main.class), List.of());
             case "kermes-check-rdb" -> of(CommandSpec.forAnnotatedObject(dev.kermes.checkrdb.Main.class), List.of());
             default -> ofServer(launcher);

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A Redis of its own for each test of the packaged shell and latency tool. */
+/** A Redis of its own for each test of the programs of the shell module. */
 abstract class ShellFixture {
     /** A build that runs in the background ignores SIGINT, and its children would too. */
     private static final String EXEC = OS.LINUX.isCurrentOs() ? "exec env --default-signal=INT" : "exec";
@@ -46,7 +46,7 @@ abstract class ShellFixture {
         }
     }
 
-    /** Runs a line of sh in the test's folder, where {@code cli} and {@code latency} are aimed at the server. */
+    /** Runs a line of sh in the test's folder, where {@code cli}, {@code latency} and {@code benchmark} are aimed at the server. */
     Outcome sh(String line) {
         return sh(line, "");
     }
@@ -112,7 +112,8 @@ abstract class ShellFixture {
         // A last command replaces sh, so that ending the process ends the program.
         String script = function.formatted("cli")
                 + function.formatted("latency")
-                + line.replaceFirst("^(cli|latency) (?=[^;|&]*$)", "run='" + EXEC + "'; $1 ");
+                + function.formatted("benchmark")
+                + line.replaceFirst("^(cli|latency|benchmark) (?=[^;|&]*$)", "run='" + EXEC + "'; $1 ");
         ProcessBuilder builder = new ProcessBuilder("sh", "-c", script).directory(folder.toFile());
         builder.environment().keySet().removeIf(name -> name.matches("REDISCLI_.*|NO_COLOR|LC_.*|.*JAVA_.*OPT.*|TMUX"));
         builder.environment().put("KERMES", HOME.toString());

@@ -20,9 +20,13 @@ public abstract class Program implements Thread.UncaughtExceptionHandler {
     private final String name;
 
     protected Program(String name, Option[] ownOptions, Stdio stdio) {
+        this(name, CommonOption.and(ownOptions), stdio);
+    }
+
+    protected Program(String name, List<Option> options, Stdio stdio) {
         this.stdio = stdio;
         this.name = name;
-        this.options = CommonOption.and(ownOptions);
+        this.options = options;
     }
 
     /** The program as its help text describes it. */

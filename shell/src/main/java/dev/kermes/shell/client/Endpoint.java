@@ -39,9 +39,22 @@ public record Endpoint(
             // Closing the plain socket never waits, even while another thread writes.
             return new Connection(socket.getInputStream(), socket.getOutputStream(), plain);
         } catch (IOException e) {
-            String reason = e instanceof UnknownHostException ? "Unknown host" : e.getMessage();
-            throw new IOException("Could not connect to " + this + ": " + reason, e);
+            throw unreachable(e);
         }
+    }
+
+    /** Only connects, and leaves TLS to the caller. */
+    public SocketChannel openChannel() throws IOException {
+        try {
+            return socketPath.isEmpty() ? connectSocket().getChannel() : UnixSocket.open(socketPath);
+        } catch (IOException e) {
+            throw unreachable(e);
+        }
+    }
+
+    private IOException unreachable(IOException cause) {
+        String reason = cause instanceof UnknownHostException ? "Unknown host" : cause.getMessage();
+        return new IOException("Could not connect to " + this + ": " + reason, cause);
     }
 
     private Socket connectSocket() throws IOException {

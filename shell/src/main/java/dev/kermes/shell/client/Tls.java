@@ -14,6 +14,7 @@ import java.util.List;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
@@ -54,6 +55,14 @@ public final class Tls {
         if (!insecure && (!ownAuthority || !serverName.isEmpty())) {
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
         }
+    }
+
+    /** For a socket that does not block. */
+    public SSLEngine engine(Endpoint server) {
+        SSLEngine engine = context.createSSLEngine(serverName.isEmpty() ? server.host() : serverName, server.port());
+        engine.setUseClientMode(true);
+        engine.setSSLParameters(parameters);
+        return engine;
     }
 
     Socket secure(Socket plain, String host, int timeoutMs) throws IOException {

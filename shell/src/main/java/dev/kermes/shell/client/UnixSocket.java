@@ -11,8 +11,12 @@ import java.nio.channels.SocketChannel;
 /** Hides that a channel is selectable: the streams of Java 17 would otherwise hold up writes during a read. */
 record UnixSocket(SocketChannel channel) implements ByteChannel {
     static Connection connect(String path) throws IOException {
-        UnixSocket socket = new UnixSocket(SocketChannel.open(UnixDomainSocketAddress.of(ProcessBytes.path(path))));
+        UnixSocket socket = new UnixSocket(open(path));
         return new Connection(Channels.newInputStream(socket), Channels.newOutputStream(socket), socket);
+    }
+
+    static SocketChannel open(String path) throws IOException {
+        return SocketChannel.open(UnixDomainSocketAddress.of(ProcessBytes.path(path)));
     }
 
     @Override

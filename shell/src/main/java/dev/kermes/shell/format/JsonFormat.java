@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * One line of JSON for each reply. What JSON lacks becomes something it has: an error is an object, an infinity
  * a string, and a byte that is not UTF-8 the text {@code \xHH}.
  */
-final class JsonFormat implements Format {
+public final class JsonFormat implements Format {
     private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
     private static final String ESCAPED = "\"\\\b\f\n\r\t";
     private static final String ESCAPE_LETTERS = "\"\\bfnrt";
@@ -20,7 +20,7 @@ final class JsonFormat implements Format {
     private final boolean quoted;
 
     /** If {@code quoted}, a string holds its bytes as {@link Quoting} spells them. */
-    JsonFormat(boolean quoted) {
+    public JsonFormat(boolean quoted) {
         this.quoted = quoted;
     }
 

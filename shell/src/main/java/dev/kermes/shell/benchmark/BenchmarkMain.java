@@ -1,0 +1,187 @@
+package dev.kermes.shell.benchmark;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.Program;
+import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Endpoint;
+import dev.kermes.shell.client.Kind;
+import dev.kermes.shell.client.Target;
+import dev.kermes.shell.client.Targets;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Interrupt;
+import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.StatusLine;
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.io.Threads;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CommonOption;
+import dev.kermes.shell.options.Usage;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** kermes-benchmark. */
+public final class BenchmarkMain extends Program {
+    private static final int INTERRUPTED = 130;
+
+    private BenchmarkMain() {
+        super("kermes-benchmark", BenchmarkOption.all(), Stdio.ofProcess());
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        new BenchmarkMain().runAndExit(arguments);
+    }
+
+    public static CommandSpec usage() {
+        return Usage.model(
+                "kermes-benchmark [OPTION...] [COMMAND [ARGUMENT...]]",
+                "Measures the throughput of a Kermes, Redis or Valkey server. The tests write to its data.",
+                BenchmarkOption.all(),
+                """
+                # Run every test, with a line for each
+                kermes-benchmark -p 6380 -q
+                # Write a million keys, then read them for ten seconds and check each value
+                kermes-benchmark -t set -r 1000000 -d 32 -P 32 --fill -q
+                kermes-benchmark -t get -r 1000000 -d 32 -P 32 --duration 10 --verify --json
+                # Run a command of your own
+                kermes-benchmark -r 10000 --csv ZADD board __rand_int__ player:__rand_int__
+                """,
+                "0:Every request got a fitting reply.",
+                "1:A bad option, no server, an error or wrong reply, a lost connection, or no answer in time.",
+                INTERRUPTED + ":Ctrl-C. The figures of the test that it cut short are printed.");
+    }
+
+    @Override
+    protected CommandSpec model() {
+        return usage();
+    }
+
+    @Override
+    protected int run(Arguments arguments) throws IOException, InterruptedException {
+        Plan plan = Plan.of(arguments);
+        Report report = new Report(arguments, plan, stdio.out());
+        SplittableRandom seeds = new SplittableRandom(arguments.integer(
+                BenchmarkOption.SEED, new SplittableRandom().nextLong(), Long.MIN_VALUE, Long.MAX_VALUE));
+        Target target = target(arguments, plan);
+        List<Workload> workloads = workloads(arguments, plan);
+        List<Node> nodes =
+                arguments.has(BenchmarkOption.CLUSTER) ? primaries(target, plan) : Node.single(target.endpoint());
+        Load load = new Load(plan, nodes, greeting(arguments, target));
+        if (arguments.has(BenchmarkOption.IDLE)) {
+            stdio.out().line("Holding " + plan.clients() + " idle connections, until Ctrl-C.");
+            load.hold();
+        }
+        Interrupt interrupt = new Interrupt(); // First, since the classes that it loads would undo compiled code.
+        DryRun.perform(plan, nodes);
+        do {
+            for (Workload workload : workloads) {
+                long seed = seeds.nextLong();
+                if (plan.warmUpNs() > 0) {
+                    measure(load, workload, ~seed, plan.warmUpNs(), interrupt);
+                }
+                if (!interrupt.happened()) {
+                    report.print(workload.title(), measure(load, workload, seed, plan.durationNs(), interrupt));
+                }
+                if (interrupt.happened()) {
+                    return INTERRUPTED;
+                }
+            }
+        } while (arguments.has(BenchmarkOption.LOOP));
+        return 0;
+    }
+
+    private Result measure(Load load, Workload workload, long seed, long durationNs, Interrupt interrupt)
+            throws InterruptedException {
+        String name = workload.title().split(" ", 2)[0];
+        StatusLine status = new StatusLine(stdio);
+        Consumer<Round> watcher = round -> {
+            if (interrupt.happened()) {
+                round.stop();
+            }
+            if (status.isShown()) {
+                status.show(Report.shown(name) + ": " + round.progress() + " requests");
+            }
+        };
+        try {
+            return load.run(workload, seed, durationNs, watcher);
+        } catch (Failure failure) {
+            throw new Failure(name + ": " + failure.line());
+        } finally {
+            status.close();
+        }
+    }
+
+    private List<Workload> workloads(Arguments arguments, Plan plan) throws IOException {
+        List<String> words = new ArrayList<>(arguments.words());
+        if (words.isEmpty() && arguments.has(BenchmarkOption.LAST_FROM_INPUT)) {
+            throw new Failure("-x needs a command.");
+        }
+        if (words.isEmpty()) {
+            return StandardTests.chosenBy(arguments, plan);
+        }
+        if (arguments.has(BenchmarkOption.VERIFY)) {
+            throw new Failure("--verify is for the test get, and not for a command.");
+        }
+        if (arguments.has(BenchmarkOption.TESTS)) {
+            stdio.warn("Warning: -t is ignored, since a command is given.");
+        }
+        String title = String.join(" ", words);
+        if (arguments.has(BenchmarkOption.LAST_FROM_INPUT)) {
+            words.add(new String(stdio.in().readAllBytes(), ISO_8859_1));
+        }
+        if (EnumSet.of(Kind.SUBSCRIPTION, Kind.MONITOR, Kind.MUTE, Kind.SYNC).contains(Kind.of(Commands.of(words)))) {
+            throw new Failure(words.get(0) + " cannot be measured: it does not get one reply for each request.");
+        }
+        return List.of(Workload.of(title, words, 1, Expectation.ANYTHING, plan));
+    }
+
+    private Target target(Arguments arguments, Plan plan) throws IOException {
+        // redis-benchmark does not warn of a password among its arguments, and scripts take any warning for a failure.
+        Output warnings = stdio.err().isTerminal() ? stdio.err() : new Output(OutputStream.nullOutputStream(), false);
+        Target given = Targets.from(arguments, new Stdio(stdio.in(), stdio.inIsTerminal(), stdio.out(), warnings));
+        Endpoint at = given.endpoint();
+        int timeoutMs = (int) Math.min((plan.timeoutNs() + 999_999) / 1_000_000, Integer.MAX_VALUE);
+        return new Target(
+                new Endpoint(at.host(), at.port(), at.socketPath(), at.preferIpv6(), timeoutMs, at.tls()),
+                given.login(),
+                arguments.last(BenchmarkOption.DATABASE, CommonOption.DATABASE) == BenchmarkOption.DATABASE
+                        ? Long.toString(arguments.integer(BenchmarkOption.DATABASE, 0, 0, Integer.MAX_VALUE))
+                        : given.database());
+    }
+
+    private static List<Node> primaries(Target target, Plan plan) throws InterruptedException {
+        FutureTask<List<Node>> question = new FutureTask<>(() -> Node.primaries(target));
+        TimeUnit.NANOSECONDS.timedJoin(
+                Threads.start("slots", question), plan.timeoutNs() > 0 ? plan.timeoutNs() : Long.MAX_VALUE);
+        if (!question.isDone()) {
+            throw Load.silence(target.endpoint(), plan);
+        }
+        return Load.outcome(question);
+    }
+
+    private static List<Request> greeting(Arguments arguments, Target target) {
+        List<Request> commands = new ArrayList<>();
+        if (target.login() != null) {
+            commands.add(target.login());
+        }
+        if (!target.database().equals(Target.FIRST_DATABASE)) {
+            commands.add(Commands.of("SELECT", target.database()));
+        }
+        if (arguments.has(BenchmarkOption.RESP3)) {
+            commands.add(Commands.of("HELLO", "3"));
+        }
+        if (arguments.has(BenchmarkOption.TRACKING)) {
+            commands.add(Commands.of("CLIENT", "TRACKING", "ON"));
+        }
+        return commands;
+    }
+}

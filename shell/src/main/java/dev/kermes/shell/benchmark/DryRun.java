@@ -1,0 +1,81 @@
+package dev.kermes.shell.benchmark;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.shell.client.Endpoint;
+import dev.kermes.shell.io.Threads;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+
+/**
+ * Has the JIT compile the way of a request before anything is timed. The requests go to a stand-in within this process,
+ * so the server gets exactly those that were asked for. The launcher makes compilation early and synchronous.
+ */
+final class DryRun {
+    /** More than the launcher's CompileThreshold. */
+    private static final int BATCHES = 1500;
+
+    private static final int MANY_CLIENTS = 50;
+    private static final long TIMEOUT_NS = 60 * Threads.SECOND_NS;
+
+    private final Plan real;
+    private final Slice tags;
+
+    private DryRun(Plan real, Slice tags) {
+        this.real = real;
+        this.tags = tags;
+    }
+
+    static void perform(Plan plan, List<Node> nodes) throws IOException, InterruptedException {
+        DryRun run = new DryRun(plan, nodes.get(0).tags());
+        String value = "0".repeat(2 * Digits.COUNT); // The only number is 0.
+        run.exchange(MANY_CLIENTS, 4, Expectation.status("OK"), "+OK\r\n");
+        run.exchange(1, 1, Expectation.value(value, true, true), "$" + value.length() + "\r\n" + value + "\r\n");
+        run.exchange(1, 2, Expectation.ANYTHING, "*4\r\n:1234\r\n$1\r\na\r\n$-1\r\n_\r\n");
+    }
+
+    /** One client makes for many turns of the loop. Many get a batch each, and so make for many starts of a round. */
+    private void exchange(int clients, int pipeline, Expectation expected, String reply)
+            throws IOException, InterruptedException {
+        int batchesPerRound = clients == 1 ? BATCHES : clients;
+        Plan plan = new Plan(
+                clients, 1, pipeline, real.keepsAlive(), 1, false, (long) batchesPerRound * pipeline, 0, 0, TIMEOUT_NS);
+        Workload workload = Workload.of("", List.of("GET", Workload.TAG + Workload.NUMBER), 1, expected, plan);
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        try (ServerSocket listener = new ServerSocket(0, 2 * clients, loopback)) {
+            byte[] replies = reply.repeat(pipeline).getBytes(ISO_8859_1);
+            Threads.start("stand-in", () -> accept(listener, workload.request().length() * pipeline, replies));
+            Endpoint standIn = new Endpoint(loopback.getHostAddress(), listener.getLocalPort(), "", false, 0, null);
+            Load load = new Load(plan, List.of(new Node(standIn, 0, 1, tags)), List.of());
+            for (int batches = 0; batches < BATCHES; batches += batchesPerRound) {
+                load.run(workload, 0, 0, round -> {});
+            }
+            load.close();
+        }
+    }
+
+    private static void accept(ServerSocket listener, int batchBytes, byte[] replies) {
+        try {
+            while (true) {
+                Socket socket = listener.accept();
+                Threads.start("stand-in", () -> answer(socket, new byte[batchBytes], replies));
+            }
+        } catch (IOException closed) {
+            // The exchange is over.
+        }
+    }
+
+    private static void answer(Socket socket, byte[] batch, byte[] replies) {
+        try (socket) {
+            while (socket.getInputStream().readNBytes(batch, 0, batch.length) > 0) {
+                socket.getOutputStream().write(replies);
+            }
+        } catch (IOException e) {
+            // The load reports its lost connection.
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.kermes.shell.benchmark;
+
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.client.Endpoint;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Threads;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** All connections, and the threads that drive them. The caller's thread only keeps time, and hears of failures. */
+final class Load {
+    private static final long TICK_NS = Threads.SECOND_NS / 4;
+
+    private interface Job<T> {
+        T run(Worker worker, int index) throws IOException;
+    }
+
+    private final Plan plan;
+    private final List<Node> nodes;
+    private final List<Worker> workers = new ArrayList<>();
+
+    /** Connects. */
+    Load(Plan plan, List<Node> nodes, List<Request> greeting) throws IOException, InterruptedException {
+        if (plan.clients() < nodes.size()) {
+            throw new Failure("-c must be at least " + nodes.size() + ", one for each primary of the cluster.");
+        }
+        this.plan = plan;
+        this.nodes = nodes;
+        while (workers.size() < plan.threads()) {
+            workers.add(new Worker(plan, greeting));
+        }
+        onEachWorker(
+                (worker, index) -> {
+                    worker.connect(IntStream.iterate(index, at -> at < plan.clients(), at -> at + plan.threads())
+                            .mapToObj(at -> nodes.get(at % nodes.size()))
+                            .toList());
+                    return worker;
+                },
+                TICK_NS,
+                () -> {});
+    }
+
+    static Failure silence(Endpoint server, Plan plan) {
+        String seconds =
+                BigDecimal.valueOf(plan.timeoutNs(), 9).stripTrailingZeros().toPlainString();
+        return new Failure("No answer from " + server + " for " + seconds + " s. --timeout sets this limit.");
+    }
+
+    /** Runs a test for a time, or with 0 for the plan's requests. The watcher gets the round a few times a second. */
+    Result run(Workload workload, long seed, long durationNs, Consumer<Round> watcher) throws InterruptedException {
+        Round round = new Round(workload, plan, seed, durationNs > 0 ? Long.MAX_VALUE : plan.requests(), nodes.size());
+        long startNs = System.nanoTime();
+        // A tick that divides the duration falls on its end.
+        long tickNs = durationNs > 0 ? durationNs / (durationNs / TICK_NS + 1) + 1 : TICK_NS;
+        List<Result> parts = onEachWorker((worker, index) -> worker.run(round), Math.max(tickNs, 1_000_000), () -> {
+            if (durationNs > 0 && System.nanoTime() - startNs >= durationNs) {
+                round.stop();
+            }
+            watcher.accept(round);
+        });
+        return parts.stream().reduce(Result::merge).orElseThrow();
+    }
+
+    /** Keeps the connections open, and fails when one is lost. */
+    void hold() throws InterruptedException {
+        onEachWorker(
+                (worker, index) -> {
+                    worker.hold();
+                    return worker;
+                },
+                Long.MAX_VALUE,
+                () -> {});
+    }
+
+    void close() throws IOException {
+        for (Worker worker : workers) {
+            worker.close();
+        }
+    }
+
+    private <T> List<T> onEachWorker(Job<T> job, long tickNs, Runnable onTick) throws InterruptedException {
+        var threads = new ExecutorCompletionService<T>(work -> Threads.start("load", work));
+        List<Future<T>> started = IntStream.range(0, workers.size())
+                .mapToObj(index -> threads.submit(() -> job.run(workers.get(index), index)))
+                .toList();
+        List<T> results = new ArrayList<>();
+        while (results.size() < started.size()) {
+            Future<T> next = threads.poll(tickNs, TimeUnit.NANOSECONDS);
+            if (next == null) {
+                onTick.run();
+            } else {
+                results.add(outcome(next));
+            }
+        }
+        return results;
+    }
+
+    /** Waits for another thread's work, and throws its failure here. */
+    static <T> T outcome(Future<T> work) throws InterruptedException {
+        try {
+            return work.get();
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof IOException cause) {
+                throw new Failure(Failure.reason(cause));
+            }
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof Failure failure ? failure : new IllegalStateException(e.getCause());
+        }
+    }
+}
