@@ -46,6 +46,7 @@ final class EmbeddedRun implements AutoCloseable {
             config.save.set("");
             config.dbfilename.set(scratchName + ".rdb");
             config.appenddirname.set(scratchName);
+            setUnlessGiven(config.clusterConfigFile, "");
         }
         Log log = openLog();
         for (Setting<?> setting : List.of(config.daemonize, config.pidfile, config.supervised, config.oomScoreAdj)) {

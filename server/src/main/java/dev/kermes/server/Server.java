@@ -2,6 +2,7 @@ package dev.kermes.server;
 
 import dev.kermes.protocol.Version;
 import dev.kermes.server.acl.Accounts;
+import dev.kermes.server.cluster.Cluster;
 import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.Dispatcher;
 import dev.kermes.server.commands.LoopStats;
@@ -52,6 +53,7 @@ final class Server implements Closeable, Persistence.Loop {
     private final EventLoop loop;
     private final LoopStats loopStats;
     private final @Nullable SentinelMode sentinel;
+    private final @Nullable Cluster cluster;
     private final List<Upkeep> upkeep;
 
     Server(Config config, Host host, Memory memory) {
@@ -59,9 +61,13 @@ final class Server implements Closeable, Persistence.Loop {
         log = host.log();
         config.loglevel.follow(log::setLevel);
         config.hideUserDataFromLog.follow(log::setHidesUserData);
+        boolean clustered = config.clusterEnabled.get();
+        if (clustered) {
+            Cluster.prepare(config);
+        }
         Limits limits = new Limits();
         Keyspace keys = new Keyspace(
-                memory, limits, host.clock(), config.databases.get().intValue(), false);
+                memory, limits, host.clock(), config.databases.get().intValue(), clustered);
         Expirer expirer = new Expirer(keys);
         Accounts accounts = new Accounts(config, host.clock(), log);
         Commands commands = new Commands(config, keys, expirer, accounts, host.clock(), log);
@@ -73,9 +79,11 @@ final class Server implements Closeable, Persistence.Loop {
         migrator.register(commands);
         replication = new Replication(config, keys, commands, persistence, host.clock(), log);
         Storage storage = replication.storage(persistence);
-        shutdown = new Shutdown(commands, config, keys, replication.followers(), persistence::shutDown, log);
+        shutdown = new Shutdown(commands, config, keys, replication.followers(), this::shutDown, log);
         MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);
-        Dispatcher dispatcher = commands.dispatcher(storage, memoryControl.evictor, null);
+        cluster = clustered ? new Cluster(config, keys, commands, replication, storage, log) : null;
+        Dispatcher dispatcher =
+                commands.dispatcher(storage, memoryControl.evictor, cluster == null ? null : cluster.router());
         Connections connections = new Connections(config, keys, commands, dispatcher, storage, host.clock(), log);
         memoryControl.register(expirer, connections::bufferedBytes);
         loop = EventLoop.create(config, connections, log);
@@ -101,6 +109,10 @@ final class Server implements Closeable, Persistence.Loop {
                 new JvmPauses(commands.latency)));
         upkeep.addAll(memoryControl.upkeep());
         upkeep.addAll(replication.upkeep());
+        if (cluster != null) {
+            upkeep.add(cluster);
+            loop.setBeforeTurn(cluster::beforeTurn);
+        }
         sentinel = config.isSentinel() ? sentinel(commands, host) : null;
         if (sentinel != null) {
             upkeep.retainAll(List.of(dispatcher, connections, loopStats));
@@ -123,8 +135,18 @@ final class Server implements Closeable, Persistence.Loop {
         return loop.newNodeEngine();
     }
 
+    private boolean shutDown(ShutdownOptions options) {
+        if (cluster != null) {
+            cluster.beforeShutdown();
+        }
+        return persistence.shutDown(options);
+    }
+
     void listen() throws IOException {
         loop.listen(log);
+        if (cluster != null) {
+            cluster.listen(loop.nodeDialer(), loop::listenToNodes, loop::port);
+        }
     }
 
     /** Loads the data. Returns false if the server was told to stop meanwhile. */
@@ -138,6 +160,9 @@ final class Server implements Closeable, Persistence.Loop {
         if (sentinel != null) {
             sentinel.start();
         } else if (persistence.start(this)) {
+            if (cluster != null) {
+                cluster.start();
+            }
             replication.start(loop.dialer(), loop::port);
         } else {
             return false;
@@ -194,6 +219,7 @@ final class Server implements Closeable, Persistence.Loop {
     public void close() throws IOException {
         try (loop;
                 scripting;
+                cluster;
                 sentinel) {
             migrator.close();
             replication.close();

@@ -12,6 +12,6 @@ final class Diagnosis {
         meter.register(commands.handlers, commands.info);
         new LatencyCommands(config, commands.latency).register(commands.handlers);
         commands.handlers.add("LOLWUT", Lolwut::run);
-        Standalone.register(commands);
+        Standalone.register(commands, config.clusterEnabled.get());
     }
 }

@@ -32,6 +32,11 @@ public final class Info {
                     .append("\r\n");
         }
 
+        @Override
+        public String toString() {
+            return text.toString();
+        }
+
         /** The number, and a second field that rounds it for people. */
         public void putBytes(String name, long bytes) {
             put(name, bytes);

@@ -5,22 +5,23 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.server.keyspace.Refusal;
 import java.util.List;
 
-/** What a server says about cluster and modules, of which it has neither. */
+/** What a server says about modules, which it never has, and about a cluster when it is in none. */
 final class Standalone {
     private Standalone() {}
 
-    static void register(Commands commands) {
-        cluster(commands);
+    static void register(Commands commands, boolean clustered) {
+        commands.info.add("Cluster", fields -> fields.put("cluster_enabled", clustered));
+        if (!clustered) {
+            cluster(commands.handlers);
+        }
         modules(commands.handlers);
     }
 
-    private static void cluster(Commands commands) {
-        commands.info.add("Cluster", fields -> fields.put("cluster_enabled", false));
+    private static void cluster(Handlers handlers) {
         for (CommandSpec spec : Catalogue.standard().all()) {
-            if (spec.group().equals("cluster")
-                    && !spec.hasSubcommands()
-                    && !spec.word().equals("HELP")) {
-                commands.handlers.add(spec.name(), refusal("ERR This instance has cluster support disabled"));
+            boolean concerned = spec.group().equals("cluster") || spec.word().contains("CLUSTER");
+            if (concerned && !spec.hasSubcommands() && !spec.word().equals("HELP")) {
+                handlers.add(spec.name(), refusal("ERR This instance has cluster support disabled"));
             }
         }
     }

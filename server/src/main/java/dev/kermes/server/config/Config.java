@@ -375,10 +375,7 @@ public final class Config extends DirectiveTable {
 
     private final Section cluster = section("Cluster");
     public final Setting<Boolean> clusterEnabled = cluster.add(
-                    "cluster-enabled",
-                    YES_NO.only("no", "Kermes has no cluster mode yet"),
-                    "no",
-                    "Be a node of a [cluster](cluster.md)")
+                    "cluster-enabled", YES_NO, "no", "Be a node of a [cluster](cluster.md)")
             .with(AT_START);
     public final Setting<Path> clusterConfigFile = cluster.add(
                     "cluster-config-file",
@@ -401,7 +398,7 @@ public final class Config extends DirectiveTable {
             "cluster-link-sendbuf-limit",
             BYTES,
             "0",
-            "With more bytes queued for another node, the link is closed. 0 leaves a quarter of the heap for all links");
+            "With more bytes queued for another node, the link is closed. 0 is a quarter of the heap");
     public final Setting<Boolean> clusterRequireFullCoverage =
             cluster.add("cluster-require-full-coverage", YES_NO, "yes", "Serve nothing unless every slot is served");
     public final Setting<Boolean> clusterAllowReadsWhenDown =
@@ -527,6 +524,11 @@ public final class Config extends DirectiveTable {
 
     public Config() {
         RedisOnly.addTo(this);
+    }
+
+    /** As INFO and HELLO call it. */
+    public String mode() {
+        return isSentinel() ? "sentinel" : clusterEnabled.get() ? "cluster" : "standalone";
     }
 
     /** The file that a setting names, within {@code dir} unless its path is absolute. Null if it names none. */

@@ -80,7 +80,8 @@ public final class ConfigWriter {
         List<Setting<?>> wrong = new ArrayList<>();
         config.byName().forEach((name, setting) -> {
             Setting<?> read = written.find(name);
-            if (read != null && name.equals(setting.name())) {
+            boolean isInNodesFile = setting == config.replicaof && config.clusterEnabled.get();
+            if (read != null && name.equals(setting.name()) && !isInNodesFile) {
                 // A default that was chosen is written too: it may not be Redis's, or the next version's.
                 boolean missing =
                         !read.isGiven() && (setting.isGiven() || (withDefaults && !setting.is(Setting.Trait.HIDDEN)));

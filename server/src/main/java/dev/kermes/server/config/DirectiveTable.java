@@ -21,11 +21,6 @@ public abstract sealed class DirectiveTable permits Config {
         return isSentinel;
     }
 
-    /** As INFO and HELLO call it. */
-    public String mode() {
-        return isSentinel ? "sentinel" : "standalone";
-    }
-
     /** The config file that the server was started with, as an absolute path. */
     public @Nullable Path file() {
         return file;

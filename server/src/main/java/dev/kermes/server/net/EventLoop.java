@@ -17,6 +17,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private final Dialing nodeDialing;
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final ConcurrentLinkedQueue<Errand> errands = new ConcurrentLinkedQueue<>();
+    private @Nullable LongConsumer beforeTurn;
     private boolean stopped;
     private boolean ticking = true;
 
@@ -152,6 +154,11 @@ public final class EventLoop implements Executor, AutoCloseable {
         }
     }
 
+    /** For upkeep that must come before the commands. It gets {@link System#nanoTime}. */
+    public void setBeforeTurn(LongConsumer beforeTurn) {
+        this.beforeTurn = beforeTurn;
+    }
+
     /** Serves clients and does the upkeep, until {@link #stop}. */
     public void run(List<Upkeep> upkeep, LoopStats stats) {
         Upkeep[] parts = upkeep.toArray(Upkeep[]::new);
@@ -162,6 +169,9 @@ public final class EventLoop implements Executor, AutoCloseable {
             long waitNs = Math.min(nextTickNs - endNs, TimeUnit.MILLISECONDS.toNanos(connections.msUntilWork()));
             io.run(busy || waitNs <= 0 ? NO_WAIT : waitNs);
             long startNs = System.nanoTime();
+            if (beforeTurn != null && ticking) {
+                beforeTurn.accept(startNs);
+            }
             turn();
             long nowNs = System.nanoTime();
             if (nowNs - nextTickNs >= 0) {

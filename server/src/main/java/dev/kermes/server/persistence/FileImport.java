@@ -35,6 +35,11 @@ final class FileImport extends RdbImport {
         this.dropBeforeMs = dropBeforeMs;
     }
 
+    static String adviceOnDatabases(Keyspace keys) {
+        return ". Raise the databases directive"
+                + (keys.databaseCount() == 1 ? ", unless this is a node of a cluster, which has only database 0" : "");
+    }
+
     /** Reads and stores up to so many records. Returns false at the end of the file. */
     boolean importBatch(RdbReader reader, int records) throws IOException {
         try {
@@ -75,7 +80,7 @@ final class FileImport extends RdbImport {
     @Override
     public void onKey(RdbKey key) throws IOException {
         if (key.database() >= keys.databaseCount()) {
-            throw new Unloadable("it uses database " + key.database() + ". Raise the databases directive");
+            throw new Unloadable("it uses database " + key.database() + adviceOnDatabases(keys));
         }
         if (batch.isEmpty() || key.database() != keys.selected()) {
             store();

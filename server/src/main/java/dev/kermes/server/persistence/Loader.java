@@ -123,7 +123,7 @@ final class Loader {
                         && (selects
                                 || reader.spec().name().equals("FUNCTION LOAD")
                                 || !Runner.isCommandsOwnError(error))) {
-                    String hint = selects ? ". Raise the databases directive" : "";
+                    String hint = selects ? FileImport.adviceOnDatabases(context.keys()) : "";
                     throw new FileFault(window.name(), reader.start(), reader.spec() + " failed: " + error + hint);
                 }
                 if (error != null && refused++ < 10) {

@@ -53,6 +53,24 @@ public final class Replication {
         return primary;
     }
 
+    /** Becomes a replica of this primary, for a cluster. */
+    public void follow(String host, int port) {
+        upstream.follow(new Endpoint(host, port));
+    }
+
+    public void promote() {
+        upstream.promote();
+    }
+
+    public boolean isLinkUp() {
+        return upstream.isLinkUp();
+    }
+
+    /** For how long the primary has sent nothing, while the link is up. */
+    public long silentMs() {
+        return upstream.silentMs();
+    }
+
     public List<Upkeep> upkeep() {
         return List.of(upstream, primary);
     }

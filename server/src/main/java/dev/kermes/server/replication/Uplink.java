@@ -54,8 +54,8 @@ final class Uplink implements Link {
         return isUp() ? "connected" : isSyncing() ? "sync" : line.isConnected() ? "handshake" : "connecting";
     }
 
-    long silentSeconds() {
-        return line.silentMs() / 1000;
+    long silentMs() {
+        return line.silentMs();
     }
 
     /** Of the stream. */

@@ -71,7 +71,7 @@ class ConfigReaderTest {
                 "maxmemory-clients 101%; line 3 'maxmemory-clients': percentage argument must be less or equal to 100",
                 "shutdown-on-sigint save nosave; line 3 'shutdown-on-sigint': shutdown options SAVE and NOSAVE",
                 "slaveof 127.0.0.1 x; line 3 'slaveof': Invalid master port",
-                "cluster-enabled YES; line 3 'cluster-enabled': Kermes has no cluster mode yet",
+                "cluster-announce-hostname a_b; line 3 'cluster-announce-hostname': Hostnames may only contain",
                 "loadmodule a.so hunter2; line 3 'loadmodule': Kermes cannot load Redis's modules",
                 "port; line 3 'port': wrong number of arguments",
                 "port 70000; line 3 'port': argument must be between 0 and 65535",

@@ -1,0 +1,182 @@
+package dev.kermes.server.cluster;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.server.cluster.bus.Bus;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Commands;
+import dev.kermes.server.commands.Dialer;
+import dev.kermes.server.commands.Dialer.Line;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.Router;
+import dev.kermes.server.commands.Session;
+import dev.kermes.server.commands.Storage;
+import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.replication.Replication;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
+import java.util.function.ToIntFunction;
+
+/** Makes a server a node of a cluster: puts this package together, and is all that the rest of the server sees of it. */
+public final class Cluster implements Upkeep, Closeable {
+    private static final long TICK_NS = TimeUnit.MILLISECONDS.toNanos(Bus.TICK_MS);
+
+    private final Config config;
+    private final Keyspace keys;
+    private final Commands commands;
+    private final Directives directives;
+    private final SavedView file;
+    private final LostSlots lost;
+    private final Outside outside;
+    private final Bus bus;
+    private final Provenance provenance;
+    private final Routing routing;
+    private long nextTickNs = System.nanoTime();
+
+    /**
+     * Call it once all other commands have their handlers. Throws {@link BadSetting} if the node's file is damaged or in
+     * use, or cannot be written.
+     */
+    public Cluster(Config config, Keyspace keys, Commands commands, Replication replication, Storage storage, Log log) {
+        this.config = config;
+        this.keys = keys;
+        this.commands = commands;
+        directives = new Directives(config);
+        lost = new LostSlots(keys, storage, commands.pause);
+        Path path = config.locate(config.clusterConfigFile);
+        try {
+            file = new SavedView(path);
+            outside = new Outside(keys, commands, replication, lost, file, log);
+            bus = readBus();
+        } catch (IOException e) {
+            throw new BadSetting("Cannot use the cluster config file " + path + ": " + DataFiles.describe(e));
+        }
+        provenance = new Provenance(bus.view().myself(), replication, outside::clockMs);
+        outside.provenance = provenance;
+        routing = new Routing(config, keys, commands.scriptCalls, bus, provenance);
+        register(new BusHandlers(commands.handlers));
+    }
+
+    /** Throws {@link BadSetting} if the directives do not suit a node, which has only one database. */
+    public static void prepare(Config config) {
+        if (config.isSentinel()) {
+            throw new BadSetting("A sentinel cannot be a node of a cluster: remove cluster-enabled");
+        }
+        if (!config.replicaof.get().isEmpty()) {
+            throw new BadSetting("replicaof directive not allowed in cluster mode");
+        }
+        config.databases.set("1");
+    }
+
+    public Router router() {
+        return routing;
+    }
+
+    /** {@code listener} opens the bus's port for a greeter of the lines that come in, and returns its number. */
+    public void listen(Dialer dialer, ToIntFunction<Function<Line, Runnable>> listener, IntSupplier plainPort) {
+        outside.dialer = dialer;
+        directives.onListening(
+                plainPort, listener.applyAsInt(line -> new BusLine(outside.lines, line, bus)::onActivity));
+        config.byName().forEach((name, setting) -> {
+            if (name.startsWith("cluster-") || name.endsWith("port")) {
+                setting.follow(value -> bus.refresh());
+            }
+        });
+    }
+
+    /** Call it once the data is loaded, and before replication starts. */
+    public void start() {
+        if (keys.size(0) == 0) {
+            provenance.onEmptyStart();
+        }
+        bus.start();
+    }
+
+    /** Comes before a turn's commands, so that a node that has stood still doubts its slots before it takes a write. */
+    public void beforeTurn(long nowNs) {
+        if (nowNs - nextTickNs >= 0) {
+            nextTickNs = nowNs + TICK_NS;
+            provenance.update();
+            bus.tick();
+            commands.blocking.releaseWhere(routing::routeWaiter);
+            commands.stats.busBytes = bus.linkBytes();
+            routing.forgetRequest();
+        }
+    }
+
+    @Override
+    public boolean step() {
+        return lost.step();
+    }
+
+    /** At the next start, what is left of a lost slot would be taken for keys that are being imported. */
+    public void beforeShutdown() {
+        if (!keys.isLoading() && !keys.effects().inTransaction()) {
+            lost.finish();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        List.copyOf(outside.lines).forEach(BusLine::close);
+        file.close();
+    }
+
+    private Bus readBus() throws IOException {
+        try {
+            return new Bus(outside, directives, file.read());
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    private void register(BusHandlers handlers) {
+        new AdminCommands(bus, bus.admin(), lost).register(handlers);
+        new ViewCommands(keys, bus, bus.view()).register(handlers);
+        new Topology(config, bus.view(), provenance).register(commands.handlers);
+        Restrictions.impose(commands.handlers, keys);
+        handlers.add("ASKING", flag(session -> session.asking = true));
+        handlers.add("READONLY", flag(session -> session.readsFromReplica = true));
+        handlers.add("READWRITE", flag(session -> session.readsFromReplica = false));
+        handlers.replace("PUBLISH", (args, session, reply) -> {
+            spread(args, false);
+            reply.integer(commands.pubSub.publish(args.get(1), args.get(2)));
+        });
+        handlers.replace("SPUBLISH", (args, session, reply) -> {
+            spread(args, true);
+            reply.integer(commands.pubSub.publishToShard(args.get(1), args.get(2)));
+        });
+        commands.info.add("Clients", fields -> fields.put("cluster_connections", outside.lines.size()));
+        commands.stats.onReset(bus::resetStatistics);
+    }
+
+    private static Handlers.SessionHandler flag(Consumer<Session> setter) {
+        return (args, session, reply) -> {
+            setter.accept(session);
+            reply.ok();
+        };
+    }
+
+    /** A message goes by the bus to replicas too, and so stays out of the replication stream. */
+    private void spread(Args args, boolean isSharded) {
+        if (!keys.isReplaying()) {
+            bus.publish(bufferOf(args.get(1)), bufferOf(args.get(2)), isSharded);
+        }
+    }
+
+    private static ByteBuffer bufferOf(Slice bytes) {
+        return ByteBuffer.wrap(bytes.array(), bytes.offset(), bytes.length());
+    }
+}

@@ -1,0 +1,74 @@
+package dev.kermes.server.cluster;
+
+import dev.kermes.server.cluster.bus.Node;
+import dev.kermes.server.cluster.bus.Slots;
+import dev.kermes.server.replication.Replication;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whose data this node holds, and how old it is. A replica that has been given another primary holds nothing of that
+ * one's until it has synced, so it must neither serve reads for it nor take its place. The exception is a primary that
+ * has taken over the very slots of the one before.
+ */
+final class Provenance {
+    private static final long NEVER = Long.MIN_VALUE;
+
+    private final Node myself;
+    private final Replication replication;
+    private final LongSupplier clockMs;
+    private @Nullable Node source;
+    private List<Slots.Range> slots = List.of();
+    private long linkedMs = NEVER;
+
+    Provenance(Node myself, Replication replication, LongSupplier clockMs) {
+        this.myself = myself;
+        this.replication = replication;
+        this.clockMs = clockMs;
+        source = myself.primary();
+        slots = Objects.requireNonNullElse(source, myself).ranges();
+    }
+
+    /** A replica that has found no data at start holds nobody's. */
+    void onEmptyStart() {
+        source = null;
+        slots = List.of();
+    }
+
+    /** Call it often. */
+    void update() {
+        Node primary = myself.primary();
+        if (myself.isPrimary()) {
+            source = null;
+            slots = myself.ranges();
+            linkedMs = NEVER;
+        } else if (primary != null && replication.isLinkUp()) {
+            source = primary;
+            slots = primary.ranges();
+            linkedMs = clockMs.getAsLong();
+        }
+    }
+
+    /** Whether a replica's data is its primary's, however old. */
+    boolean isOfPrimary() {
+        Node primary = myself.primary();
+        return primary != null
+                && (replication.isLinkUp()
+                        || primary.equals(source)
+                        || (!slots.isEmpty() && slots.equals(primary.ranges())));
+    }
+
+    long silenceMs() {
+        if (replication.isLinkUp()) {
+            return replication.silentMs();
+        }
+        return linkedMs != NEVER && isOfPrimary() ? clockMs.getAsLong() - linkedMs : Long.MAX_VALUE;
+    }
+
+    /** Replicas are ranked by this, so one in another shard's stream counts for nothing. */
+    long offset() {
+        return myself.isPrimary() || isOfPrimary() ? replication.followers().offset() : 0;
+    }
+}

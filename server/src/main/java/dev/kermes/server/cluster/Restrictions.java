@@ -1,0 +1,76 @@
+package dev.kermes.server.cluster;
+
+import dev.kermes.protocol.HashSlot;
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** What a node of a cluster refuses, although a lone server does it. */
+final class Restrictions {
+    private Restrictions() {}
+
+    /** Call it once the commands have their usual handlers. */
+    static void impose(Handlers handlers, Keyspace keys) {
+        forbid(handlers, "SWAPDB", "SWAPDB is not allowed in cluster mode", args -> true);
+        forbid(handlers, "MOVE", "MOVE is not allowed in cluster mode", args -> true);
+        forbid(handlers, "SELECT", "SELECT is not allowed in cluster mode", args -> args.integer(1) != 0);
+        forbid(
+                handlers,
+                "COPY",
+                "Copying to another database is not allowed in cluster mode",
+                Restrictions::namesDatabase);
+        forbid(handlers, "REPLICAOF", "REPLICAOF not allowed in cluster mode.", args -> true);
+        forbid(handlers, "SLAVEOF", "REPLICAOF not allowed in cluster mode.", args -> true);
+        String failover = "FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.";
+        forbid(handlers, "FAILOVER", failover, args -> true);
+        forbid(handlers, "PSYNC", failover, args -> args.count() > 3 && args.is(3, "FAILOVER"));
+        for (String name : List.of("SORT", "SORT_RO")) {
+            handlers.guard(name, args -> {
+                if (!keys.isReplaying()) {
+                    checkPatterns(args);
+                }
+            });
+        }
+    }
+
+    private static void forbid(Handlers handlers, String name, String error, Predicate<Args> when) {
+        handlers.guard(name, args -> {
+            if (when.test(args)) {
+                throw new Refusal("ERR " + error);
+            }
+        });
+    }
+
+    private static boolean namesDatabase(Args args) {
+        return IntStream.range(3, args.count() - 1).anyMatch(i -> args.is(i, "DB") && args.integer(i + 1) != 0);
+    }
+
+    private static void checkPatterns(Args args) {
+        for (int i = 2; i < args.count() - 1; i++) {
+            String option = args.keyword(i);
+            if (List.of("BY", "GET", "STORE").contains(option)) {
+                String pattern = args.text(++i);
+                boolean looksUp =
+                        option.equals("BY") ? pattern.contains("*") : option.equals("GET") && !pattern.equals("#");
+                if (looksUp && !staysIn(HashSlot.of(args.get(1)), pattern)) {
+                    throw new Refusal("ERR " + option + " option of SORT denied in Cluster mode when keys formed by the"
+                            + " pattern may be in different slots.");
+                }
+            }
+        }
+    }
+
+    /** Whatever a star stands for, the slot is settled if a whole hash tag comes before it. */
+    private static boolean staysIn(int slot, String pattern) {
+        int star = pattern.indexOf('*');
+        int open = pattern.indexOf('{');
+        int close = pattern.indexOf('}', open);
+        boolean settled = star < 0 || (open >= 0 && close > open + 1 && close < star);
+        return settled && HashSlot.of(Slice.of(pattern)) == slot;
+    }
+}

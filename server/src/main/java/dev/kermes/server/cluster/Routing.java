@@ -1,0 +1,178 @@
+package dev.kermes.server.cluster;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.server.cluster.bus.Bus;
+import dev.kermes.server.cluster.bus.Node;
+import dev.kermes.server.cluster.bus.Slots;
+import dev.kermes.server.commands.Command;
+import dev.kermes.server.commands.Router;
+import dev.kermes.server.commands.ScriptCalls;
+import dev.kermes.server.commands.Session;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Refusal;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which node serves a request. While a slot moves, its owner serves the keys that it still has, and sends clients
+ * to the next owner for any other; that one serves only those who were sent. So no key can be written in two places.
+ */
+final class Routing implements Router {
+    private final Config config;
+    private final Bus bus;
+    private final Slots slots;
+    private final Node myself;
+    private final Provenance provenance;
+    private final ScriptCalls scripts;
+    private final RequestKeys named;
+    private final CommandSpec exec = Objects.requireNonNull(Catalogue.standard().find(Slice.of("EXEC")));
+
+    /** By id: whether a command's first argument is its only key. */
+    private final boolean[] hasOneKey = new boolean[Catalogue.standard().all().size()];
+
+    private boolean scriptMayCross;
+    private int scriptSlot;
+
+    Routing(Config config, Keyspace keys, ScriptCalls scripts, Bus bus, Provenance provenance) {
+        this.config = config;
+        this.scripts = scripts;
+        this.bus = bus;
+        this.provenance = provenance;
+        slots = bus.view().slots();
+        myself = bus.view().myself();
+        named = new RequestKeys(keys);
+        for (CommandSpec spec : Catalogue.standard().all()) {
+            hasOneKey[spec.id()] = spec.startsWithKey()
+                    && spec.keys().size() == 1
+                    && spec.keys().get(0).last() == 1;
+        }
+    }
+
+    @Override
+    public @Nullable String route(Session session, CommandSpec spec, Request request) {
+        if (hasOneKey[spec.id()] && isSettledHere(named.slotOfFirstArgument(request))) {
+            return null;
+        }
+        return spec.keys().isEmpty() && !spec.equals(exec) ? null : error(judge(session, spec, request), session);
+    }
+
+    @Override
+    public void beginScript(CommandSpec spec, Request request, Reach reach) {
+        if (reach == Reach.NONE) {
+            throw new Refusal("ERR Can not run script on cluster, 'no-cluster' flag is set.");
+        }
+        named.reset();
+        named.addSlots(spec, request);
+        scriptSlot = named.slot;
+        scriptMayCross = reach == Reach.ANY_SLOT;
+    }
+
+    @Override
+    public @Nullable String routeInScript(Session session, CommandSpec spec, Request request) {
+        Verdict verdict = judge(session, spec, request);
+        if (verdict != Verdict.HERE) {
+            return verdict.inScript(spec);
+        }
+        if (scriptMayCross || named.slot == RequestKeys.NO_SLOT) {
+            return null;
+        }
+        scriptSlot = scriptSlot == RequestKeys.NO_SLOT ? named.slot : scriptSlot;
+        return scriptSlot == named.slot
+                ? null
+                : "ERR Script attempted to access keys that do not hash to the same slot";
+    }
+
+    /** The error for a blocked client whose keys will never be written here, or null. */
+    @Nullable
+    String routeWaiter(Session session, Command command) {
+        named.reset();
+        named.addSlots(command.spec(), command.request());
+        Node owner = slots.owner(named.slot);
+        boolean stays = myself.equals(owner)
+                || slots.importingFrom(named.slot) != null
+                || (session.readsFromReplica && !command.spec().has(Flag.WRITE) && isCopyOf(owner));
+        Verdict elsewhere = owner == null ? Verdict.UNSERVED : Verdict.MOVED;
+        return error(!bus.isOk() ? Verdict.DOWN : stays ? Verdict.HERE : elsewhere, session);
+    }
+
+    void forgetRequest() {
+        named.clear();
+    }
+
+    private boolean isSettledHere(int slot) {
+        return myself.equals(slots.owner(slot)) && slots.migratingTo(slot) == null && bus.isOk();
+    }
+
+    private Verdict judge(Session session, CommandSpec spec, Request request) {
+        named.reset();
+        if (spec.equals(exec)) {
+            session.queued().forEach(command -> named.addSlots(command.spec(), command.request()));
+        } else {
+            named.addSlots(spec, request);
+        }
+        if (named.slot == RequestKeys.NO_SLOT || (!named.crossesSlots && isSettledHere(named.slot))) {
+            return Verdict.HERE;
+        }
+        Node owner = slots.owner(named.slot);
+        if (owner == null || named.crossesSlots) {
+            return owner == null ? Verdict.UNSERVED : Verdict.CROSS_SLOT;
+        }
+        List<Command> commands = spec.equals(exec) ? session.queued() : List.of(new Command(spec, request));
+        Verdict health = bus.isOk() ? Verdict.HERE : whileDown(commands);
+        return health != Verdict.HERE ? health : place(session, spec, commands, owner);
+    }
+
+    private Verdict whileDown(List<Command> commands) {
+        if (!(named.onlyChannels ? config.clusterAllowPubsubshardWhenDown : config.clusterAllowReadsWhenDown).get()) {
+            return Verdict.DOWN;
+        }
+        return writes(commands) ? Verdict.DOWN_FOR_WRITES : Verdict.HERE;
+    }
+
+    private Verdict place(Session session, CommandSpec spec, List<Command> commands, Node owner) {
+        boolean isMine = owner.equals(myself);
+        boolean isMoving = (isMine ? slots.migratingTo(named.slot) : slots.importingFrom(named.slot)) != null;
+        if (isMoving && spec.name().equals("MIGRATE")) {
+            return Verdict.HERE;
+        }
+        if (isMoving && (isMine || session.asking || spec.has(Flag.ASKING))) {
+            commands.forEach(command -> named.lookUp(command.spec(), command.request()));
+            if (named.anyAbsent && (isMine ? named.anyPresent : named.hasSeveral)) {
+                return Verdict.SPLIT;
+            }
+            return isMine && named.anyAbsent ? Verdict.ASK : Verdict.HERE;
+        }
+        boolean mayRead =
+                named.onlyChannels ? owner.equals(myself.primary()) : session.readsFromReplica && isCopyOf(owner);
+        return isMine || (mayRead && !writes(commands)) ? Verdict.HERE : Verdict.MOVED;
+    }
+
+    private boolean isCopyOf(@Nullable Node owner) {
+        return owner != null && owner.equals(myself.primary()) && provenance.isOfPrimary();
+    }
+
+    private boolean writes(List<Command> commands) {
+        for (Command command : commands) {
+            if (scripts.isWrite(command.spec(), command.request())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private @Nullable String error(Verdict verdict, Session session) {
+        if (verdict != Verdict.MOVED && verdict != Verdict.ASK) {
+            return verdict == Verdict.HERE ? null : verdict.error;
+        }
+        Node node = Objects.requireNonNull(
+                verdict == Verdict.ASK ? slots.migratingTo(named.slot) : slots.owner(named.slot));
+        return verdict.error + " " + named.slot + " " + Topology.endpoint(node, config) + ":"
+                + node.ports().client(session.isSecure());
+    }
+}
