@@ -117,18 +117,4 @@
       </exclusions>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <systemPropertyVariables>
-            <!-- As the launcher does, so that the tests run on io_uring where there is one. -->
-            <io.netty.iouring.recvMultiShotEnabled>false</io.netty.iouring.recvMultiShotEnabled>
-          </systemPropertyVariables>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -143,7 +143,7 @@ final class Server implements Closeable, Persistence.Loop {
     }
 
     void listen() throws IOException {
-        loop.listen(log);
+        loop.listen();
         if (cluster != null) {
             cluster.listen(loop.nodeDialer(), loop::listenToNodes, loop::port);
         }

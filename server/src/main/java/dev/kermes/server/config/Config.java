@@ -55,7 +55,7 @@ public final class Config extends DirectiveTable {
                     "transport",
                     oneOf("auto", "io_uring", "epoll", "kqueue", "nio"),
                     "auto",
-                    "`io_uring`, `epoll`, `kqueue` or `nio`; `auto` takes the first that works, but not `io_uring` beside a Unix socket")
+                    "`io_uring`, `epoll`, `kqueue` or `nio`; `auto` takes the first that works")
             .with(AT_START, HIDDEN);
     public final Setting<Long> timeout = network.add(
             "timeout", COUNT, "0", "Idle seconds before a client is closed, unless blocked or subscribed. 0 is never");

@@ -6,6 +6,7 @@ import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -13,7 +14,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.WriteBufferWaterMark;
-import io.netty.channel.uring.IoUringChannelOption;
+import io.netty.channel.unix.UnixChannel;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
@@ -21,6 +22,7 @@ import java.net.SocketAddress;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Opens and closes listening sockets on one transport, and returns only when that is done. */
 final class Binder {
@@ -31,23 +33,27 @@ final class Binder {
 
     private final ManualIoEventLoop loop;
     private final Transport transport;
+    private final @Nullable Ring ring;
     private final Config config;
     private final Log log;
 
-    Binder(ManualIoEventLoop loop, Transport transport, Config config, Log log) {
+    Binder(ManualIoEventLoop loop, Transport transport, @Nullable Ring ring, Config config, Log log) {
         this.loop = loop;
         this.transport = transport;
+        this.ring = ring;
         this.config = config;
         this.log = log;
     }
 
-    /** A {@link BindException} means that the port is taken. */
-    Channel tcp(InetSocketAddress address, Greeter greeter) throws IOException {
-        ServerBootstrap bootstrap = new ServerBootstrap()
-                .channelFactory(transport.listeners())
-                .option(ChannelOption.SO_REUSEADDR, true)
-                .childOption(ChannelOption.TCP_NODELAY, true);
-        return bind(bootstrap, address, client -> {
+    /**
+     * A {@link BindException} means that the port is taken. If the clients are {@code bare}, their channels serve only
+     * for {@link #wire} or {@link #dismiss}.
+     */
+    Channel tcp(InetSocketAddress address, boolean bare, Greeter greeter) throws IOException {
+        ServerBootstrap bootstrap =
+                new ServerBootstrap().channelFactory(transport.listeners()).option(ChannelOption.SO_REUSEADDR, true);
+        return bind(bootstrap, address, bare, client -> {
+            client.config().setOption(ChannelOption.TCP_NODELAY, true);
             int idleSeconds = (int) Math.min(config.tcpKeepalive.get(), Short.MAX_VALUE);
             if (idleSeconds > 0) {
                 client.config().setOption(ChannelOption.SO_KEEPALIVE, true);
@@ -58,19 +64,40 @@ final class Binder {
     }
 
     Channel unix(Path path, Greeter greeter) throws IOException {
-        return bind(new ServerBootstrap().channelFactory(transport.unixListeners()), transport.address(path), greeter);
+        return bind(
+                new ServerBootstrap().channelFactory(transport.unixListeners()),
+                transport.address(path),
+                true,
+                greeter);
+    }
+
+    Wire wire(Channel client) {
+        return ring != null && !client.isRegistered()
+                ? new RingWire(ring, (UnixChannel) client)
+                : new ChannelWire(client);
+    }
+
+    static void dismiss(Channel client) {
+        if (client.isRegistered()) {
+            var unused = client.close();
+        } else {
+            client.unsafe().closeForcibly();
+        }
     }
 
     void close(Channel listener) {
         var unused = await(listener.close()); // A socket that fails to close is gone all the same.
     }
 
-    private Channel bind(ServerBootstrap bootstrap, SocketAddress address, Greeter greeter) throws IOException {
+    private Channel bind(ServerBootstrap bootstrap, SocketAddress address, boolean bare, Greeter greeter)
+            throws IOException {
         bootstrap
                 .group(loop)
                 .option(ChannelOption.SO_BACKLOG, config.tcpBacklog.get().intValue())
                 .option(ChannelOption.ALLOCATOR, ByteBufAllocator.DEFAULT)
-                .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(32 << 10, 128 << 10))
+                .childOption(
+                        ChannelOption.WRITE_BUFFER_WATER_MARK,
+                        new WriteBufferWaterMark(32 << 10, Wire.HIGH_WATER_BYTES))
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel client) throws GeneralSecurityException {
@@ -78,8 +105,8 @@ final class Binder {
                         greeter.greet(client);
                     }
                 });
-        if (transport == Transport.IO_URING) {
-            bootstrap.childOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, Transport.BUFFER_GROUP);
+        if (ring != null && bare) {
+            bootstrap.handler(new BareAcceptor(greeter));
         } else if (transport == Transport.NIO) {
             // Only a further read tells NIO that a client's last bytes were its last, and it must know before a push.
             bootstrap.childOption(
@@ -109,6 +136,25 @@ final class Binder {
         return message == null
                 ? "no such address"
                 : message.substring(message.lastIndexOf(':') + 1).strip();
+    }
+
+    /** Takes each new client before Netty would register it. */
+    private static final class BareAcceptor extends ChannelInboundHandlerAdapter {
+        private final Greeter greeter;
+
+        BareAcceptor(Greeter greeter) {
+            this.greeter = greeter;
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object message) throws GeneralSecurityException {
+            Channel client = (Channel) message;
+            try {
+                greeter.greet(client);
+            } catch (ChannelException gone) {
+                dismiss(client); // Its options could not be set.
+            }
+        }
     }
 
     /** One line a second at most, where Netty would print a stack trace for each failure. */

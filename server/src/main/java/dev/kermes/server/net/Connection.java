@@ -12,22 +12,14 @@ import dev.kermes.server.commands.Link;
 import dev.kermes.server.commands.Outflow;
 import dev.kermes.server.commands.Session;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.channel.socket.SocketChannel;
-import io.netty.handler.ssl.SslCloseCompletionEvent;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client's socket. Netty's callbacks only collect bytes and note what happened. The loop then calls {@link #serve},
+ * One client. Its {@link Wire} only hands over bytes and tells what happened. The loop then calls {@link #serve},
  * flushes the log, and calls {@link #send}.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows as an event on the channel.
-final class Connection extends ChannelInboundHandlerAdapter implements Link {
+final class Connection implements Link {
     /** About this much of a client's input is read and run in one turn, so that others get theirs. */
     private static final int TURN_BYTES = 256 << 10;
 
@@ -49,7 +41,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     long overSoftLimitSinceMs = Long.MAX_VALUE;
     long lastSentMs;
 
-    private final Channel channel;
+    private final Wire wire;
     private final Connections connections;
     private final ByteQueue replies;
     private final RequestParser parser = new RequestParser();
@@ -66,65 +58,47 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     /** Whole requests may be left in the inbox. */
     private boolean backlog;
 
-    Connection(Channel channel, Peer peer, Connections connections) {
-        this.channel = channel;
+    Connection(Wire wire, Peer peer, Connections connections) {
+        this.wire = wire;
         this.connections = connections;
         this.peer = peer;
         session = connections.sessions.open(this);
         replies = session.output().queue();
     }
 
-    @Override
-    public void channelRead(ChannelHandlerContext context, Object message) {
-        ByteBuf received = (ByteBuf) message;
-        try {
-            int count = received.readableBytes();
-            connections.stats.reads++;
-            connections.stats.inputBytes += count;
-            Outflow outflow = session.outflow();
-            if (outflow != null) {
-                outflow.onInput();
+    void onInput(ByteBuffer bytes, int offset, int count) {
+        connections.stats.reads++;
+        connections.stats.inputBytes += count;
+        Outflow outflow = session.outflow();
+        if (outflow != null) {
+            outflow.onInput();
+        }
+        if (!dropped && !session.isClosing() && connections.limits.allowsInput(this, count)) {
+            inbox.add(bytes, offset, count);
+            backlog = true;
+            receivedThisTurn += count;
+            if (receivedThisTurn > TURN_BYTES) {
+                setReading(false);
             }
-            if (!dropped && !session.isClosing() && connections.limits.allowsInput(this, count)) {
-                inbox.add(received);
-                backlog = true;
-                receivedThisTurn += count;
-                if (receivedThisTurn > TURN_BYTES) {
-                    setReading(false);
-                }
-            }
-        } finally {
-            received.release();
         }
         wake();
     }
 
-    @Override
-    public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof ChannelInputShutdownEvent || event instanceof SslCloseCompletionEvent) {
-            inputEnded = true;
-            wake();
-        }
-    }
-
-    @Override
-    public void channelWritabilityChanged(ChannelHandlerContext context) {
+    void onInputEnd() {
+        inputEnded = true;
         wake();
     }
 
     /** Nobody can be answered any more, but the commands that did arrive still run. */
-    @Override
-    public void channelInactive(ChannelHandlerContext context) {
-        inputEnded = true;
+    void onOutputEnd() {
         replies.discard();
         wake();
     }
 
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    void onFailure(Throwable cause) {
         inputEnded = true; // Closing can take a turn, in which a blocked client must get nothing.
         connections.onFailure(this, cause);
-        channel.close();
+        wire.close();
     }
 
     /** Runs the requests that have arrived, as far as this turn allows. */
@@ -176,13 +150,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             send(outflow);
             return;
         }
-        if (replies.isEmpty() || !connections.limits.isWithinHardLimit(this) || !channel.isWritable()) {
+        if (replies.isEmpty() || !connections.limits.isWithinHardLimit(this) || !wire.isWritable()) {
             return;
         }
         peakReplyBytes = Math.max(peakReplyBytes, replies.size());
         do {
             int size = (int) Math.min(replies.size(), LARGEST_WRITE);
-            ByteBuf buffer = channel.alloc().ioBuffer(size);
+            ByteBuf buffer = wire.buffer(size);
             for (int left = size; left > 0; ) {
                 int step = Math.min(replies.peek(piece).length(), left);
                 buffer.writeBytes(piece.array(), piece.offset(), step);
@@ -190,11 +164,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
                 left -= step;
             }
             connections.stats.outputBytes += size;
-            channel.write(buffer, channel.voidPromise());
-        } while (!replies.isEmpty() && channel.isWritable());
+            wire.write(buffer);
+        } while (!replies.isEmpty() && wire.isWritable());
         connections.stats.writes++;
         lastSentMs = nowMs;
-        channel.flush();
+        wire.flush();
     }
 
     private void send(Outflow outflow) {
@@ -202,22 +176,22 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             replies.truncate(0);
             outflow.onReply();
         }
-        long room = dropped || finishing ? 0 : REPLICA_WINDOW_BYTES - inFlightBytes();
+        long room = dropped || finishing ? 0 : REPLICA_WINDOW_BYTES - wire.unsentBytes();
         long sent = 0;
         for (long ready; sent < room && (ready = outflow.ready()) > 0; ) {
             int size = (int) Math.min(ready, LARGEST_WRITE);
-            ByteBuf buffer = channel.alloc().ioBuffer(size);
+            ByteBuf buffer = wire.buffer(size);
             while (buffer.readableBytes() < size) {
                 Slice piece = outflow.take(size - buffer.readableBytes());
                 buffer.writeBytes(piece.array(), piece.offset(), piece.length());
             }
             sent += size;
-            channel.write(buffer, channel.voidPromise());
+            wire.write(buffer);
         }
         if (sent > 0) {
             connections.stats.outputBytes += sent;
             connections.stats.writes++;
-            channel.flush();
+            wire.flush();
         }
     }
 
@@ -236,13 +210,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
         setReading(!inputEnded && !dropped);
         if (!finishing && replies.isEmpty()) {
             finishing = true;
-            channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+            wire.finish();
         }
-        return channel.isOpen() && !dropped;
+        return !wire.isClosed() && !dropped;
     }
 
     boolean isClosed() {
-        return channel.closeFuture().isDone();
+        return wire.isClosed();
     }
 
     /** Whether reading has stopped because the client leaves its replies unread. */
@@ -282,12 +256,12 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     @Override
     public boolean isSecure() {
-        return Tls.protects(channel);
+        return peer.isSecure();
     }
 
     @Override
     public boolean isUnix() {
-        return !(channel instanceof SocketChannel);
+        return peer.isUnix();
     }
 
     @Override
@@ -297,7 +271,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     @Override
     public boolean isAlive() {
-        return !inputEnded && !dropped;
+        return !inputEnded && !dropped && !replies.isDiscarding();
     }
 
     @Override
@@ -329,7 +303,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
         dropped = true;
         connections.onDrop(this);
         replies.discard();
-        channel.close();
+        wire.close();
         wake();
     }
 
@@ -372,18 +346,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     /** A replica has limits of its own. */
     private long inFlightReplyBytes() {
-        return session.isReplica() ? 0 : inFlightBytes();
-    }
-
-    private long inFlightBytes() {
-        var outbound = channel.unsafe().outboundBuffer();
-        return outbound == null ? 0 : outbound.totalPendingWriteBytes();
+        return session.isReplica() ? 0 : wire.unsentBytes();
     }
 
     private void setReading(boolean wanted) {
         if (reading != wanted) {
             reading = wanted;
-            channel.config().setAutoRead(wanted);
+            wire.setReading(wanted);
         }
     }
 }

@@ -11,7 +11,6 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Prefetcher;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
-import io.netty.channel.Channel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
 import java.io.IOException;
@@ -144,11 +143,11 @@ public final class Connections implements Upkeep {
         served.clear();
     }
 
-    void accept(Channel channel, Peer peer) {
-        Connection connection = new Connection(channel, peer, this);
+    void accept(Wire wire, Peer peer) {
+        Connection connection = new Connection(wire, peer, this);
         connection.lastSentMs = clock.millis();
         all.add(connection);
-        channel.pipeline().addLast(connection);
+        wire.start(connection);
         stats.connectionsReceived++;
         if (all.size() > limits.maxClients()) {
             refuse(connection, "ERR max number of clients reached");

@@ -10,7 +10,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
-import io.netty.channel.uring.IoUringChannelOption;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -146,9 +145,6 @@ final class Dialing implements Dialer {
                         }
                     }
                 });
-        if (transport == Transport.IO_URING) {
-            bootstrap.option(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, Transport.BUFFER_GROUP);
-        }
         ChannelFuture connecting = bootstrap.connect(new InetSocketAddress(addresses.get(0), port), local);
         Channel channel = connecting.channel();
         watch(line, channel);

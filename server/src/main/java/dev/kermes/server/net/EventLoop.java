@@ -7,9 +7,7 @@ import dev.kermes.server.commands.LoopStats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ManualIoEventLoop;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -36,6 +34,7 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     private final ManualIoEventLoop io;
     private final Transport transport;
+    private final @Nullable Ring ring;
     private final Connections connections;
     private final Listeners listeners;
     private final Dialing dialing;
@@ -49,20 +48,15 @@ public final class EventLoop implements Executor, AutoCloseable {
     private EventLoop(Transport transport, Config config, Connections connections, Log log) {
         this.transport = transport;
         this.connections = connections;
-        io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(ByteBufAllocator.DEFAULT));
-        listeners = new Listeners(new Binder(io, transport, config, log), config, connections, log);
+        io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
+        ring = transport == Transport.IO_URING ? new Ring(io) : null;
+        listeners = new Listeners(new Binder(io, transport, ring, config, log), config, connections, log);
         dialing = new Dialing(io, this, transport, config, config.tlsReplication);
         nodeDialing = new Dialing(io, this, transport, config, config.tlsCluster);
     }
 
     public static EventLoop create(Config config, Connections connections, Log log) {
-        List<Transport> allowed = new ArrayList<>(Transport.allowedBy(config.transport.get()));
-        if (allowed.size() > 1 && !config.unixsocket.get().toString().isEmpty()) {
-            // There Netty closes a Unix socket as soon as the client stops sending, as socat does, and replies are
-            // lost.
-            allowed.remove(Transport.IO_URING);
-        }
-        for (Transport transport : allowed) {
+        for (Transport transport : Transport.allowedBy(config.transport.get())) {
             try {
                 if (transport.isAvailable()) {
                     return new EventLoop(transport, config, connections, log);
@@ -75,7 +69,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         throw Transport.unavailable(config.transport.get());
     }
 
-    public void listen(Log log) {
+    public void listen() {
         io.runNow();
         dialing.start();
         nodeDialing.start();
@@ -167,7 +161,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         boolean busy = false;
         while (!stopped) {
             long waitNs = Math.min(nextTickNs - endNs, TimeUnit.MILLISECONDS.toNanos(connections.msUntilWork()));
-            io.run(busy || waitNs <= 0 ? NO_WAIT : waitNs);
+            exchange(busy || waitNs <= 0 ? NO_WAIT : waitNs);
             long startNs = System.nanoTime();
             if (beforeTurn != null && ticking) {
                 beforeTurn.accept(startNs);
@@ -198,7 +192,7 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /** Answers the clients that are waiting, with no upkeep. Returns false if the server is to stop. */
     public boolean poll() {
-        io.run(NO_WAIT);
+        exchange(NO_WAIT);
         turn();
         io.runNow(); // With io_uring, this is what sends the replies.
         return !stopped;
@@ -225,6 +219,14 @@ public final class EventLoop implements Executor, AutoCloseable {
         while (!terminated.isDone()) {
             io.runNow();
         }
+        if (ring != null) {
+            ring.free();
+        }
+    }
+
+    /** Lets the sockets send and receive, waiting at most so long for something to happen. */
+    private void exchange(long waitNs) {
+        io.run(ring != null && ring.replenish() ? NO_WAIT : waitNs);
     }
 
     private void turn() {

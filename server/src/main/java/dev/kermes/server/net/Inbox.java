@@ -1,6 +1,6 @@
 package dev.kermes.server.net;
 
-import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
 
 /** The bytes that a client has sent and the server has not run yet, side by side so that they parse in place. */
 final class Inbox {
@@ -28,8 +28,7 @@ final class Inbox {
         return fits ? bytes.length : (int) Math.min(Math.max(needed + needed / 2, 256), MAX_BYTES);
     }
 
-    void add(ByteBuf received) {
-        int count = received.readableBytes();
+    void add(ByteBuffer received, int offset, int count) {
         if (count > bytes.length - end) {
             int capacity = capacityFor(count);
             byte[] target = capacity == bytes.length ? bytes : new byte[capacity];
@@ -39,7 +38,7 @@ final class Inbox {
             end = to + size();
             start = to;
         }
-        received.getBytes(received.readerIndex(), bytes, end, count);
+        received.get(offset, bytes, end, count);
         end += count;
     }
 

@@ -43,9 +43,9 @@ final class Listeners {
         this.binder = binder;
         this.config = config;
         this.connections = connections;
-        plain = new Port(binder, client -> connections.accept(client, Peer.overTcp(client)), log);
-        secure = new Port(binder, this::greetSecurely, log);
-        bus = new Port(binder, this::greetNode, log);
+        plain = new Port(binder, true, client -> connections.accept(binder.wire(client), Peer.overTcp(client)), log);
+        secure = new Port(binder, false, this::greetSecurely, log);
+        bus = new Port(binder, false, this::greetNode, log);
         for (Setting<?> setting : List.of(config.port, config.tlsPort, config.bind)) {
             String headline =
                     setting == config.bind ? "Failed to bind to specified addresses" : "Unable to listen on this port";
@@ -82,13 +82,13 @@ final class Listeners {
 
     void open() {
         listenOnPorts();
-        if (hasUnixSocket()) {
-            Path path = config.dir.get().resolve(config.unixsocket.get());
+        Path path = config.locate(config.unixsocket);
+        if (path != null) {
             unix = UnixSocket.listen(
                     binder,
                     path,
                     config.unixsocketperm.get().intValue(),
-                    client -> connections.accept(client, Peer.overUnix(client, path)));
+                    client -> connections.accept(binder.wire(client), Peer.overUnix(client, path)));
         }
         if (kinds().isEmpty()) {
             throw new BadSetting("Configured to not listen anywhere: bind is empty, and there is no unixsocket");
@@ -153,7 +153,7 @@ final class Listeners {
             readTls();
         }
         // Whoever turns the plain port off beside another way in must not get a free one instead.
-        boolean plainIsOff = port == 0 && (tlsPort != 0 || hasUnixSocket());
+        boolean plainIsOff = port == 0 && (tlsPort != 0 || config.locate(config.unixsocket) != null);
         plain.listen(plainIsOff ? Port.NONE : port, config.bind.get(), !open);
         secure.listen(tlsPort == 0 ? Port.NONE : tlsPort, config.bind.get(), !open);
         bus.listen(busPort, config.bind.get(), false);
@@ -185,10 +185,6 @@ final class Listeners {
 
     private void greetSecurely(Channel client) throws GeneralSecurityException {
         client.pipeline().addLast(Objects.requireNonNull(tls).accept(handshakes));
-        connections.accept(client, Peer.overTcp(client));
-    }
-
-    private boolean hasUnixSocket() {
-        return !config.unixsocket.get().toString().isEmpty();
+        connections.accept(binder.wire(client), Peer.overTcp(client));
     }
 }

@@ -8,6 +8,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -72,7 +73,8 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
             if (count > Inbox.MAX_BYTES - inbox.end) {
                 fail("more than 2 GiB has arrived that cannot be used yet");
             } else if (failure == null) {
-                inbox.add(received);
+                ByteBuffer bytes = received.nioBuffer();
+                inbox.add(bytes, bytes.position(), bytes.remaining());
                 receivedThisTurn += count;
                 heardNs = System.nanoTime();
                 followDemand();

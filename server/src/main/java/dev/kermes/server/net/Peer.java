@@ -11,18 +11,20 @@ import java.nio.file.Path;
  *
  * @param descriptor -1 where the transport hides it
  */
-record Peer(String address, String localAddress, boolean isLoopback, int descriptor) {
+record Peer(String address, String localAddress, boolean isLoopback, boolean isUnix, boolean isSecure, int descriptor) {
     static Peer overTcp(Channel channel) {
         InetSocketAddress remote = (InetSocketAddress) channel.remoteAddress();
         return new Peer(
                 NetUtil.toSocketAddressString(remote),
                 NetUtil.toSocketAddressString((InetSocketAddress) channel.localAddress()),
                 remote.getAddress().isLoopbackAddress(),
+                false,
+                Tls.protects(channel),
                 descriptorOf(channel));
     }
 
     static Peer overUnix(Channel channel, Path socket) {
-        return new Peer(socket + ":0", socket + ":0", true, descriptorOf(channel));
+        return new Peer(socket + ":0", socket + ":0", true, true, false, descriptorOf(channel));
     }
 
     private static int descriptorOf(Channel channel) {

@@ -22,6 +22,7 @@ final class Port {
     private static final long PATIENCE_NS = TimeUnit.MILLISECONDS.toNanos(1500);
 
     private final Binder binder;
+    private final boolean bare;
     private final Binder.Greeter greeter;
     private final Log log;
     private final List<Channel> channels = new ArrayList<>();
@@ -32,8 +33,9 @@ final class Port {
     /** The free port that the system picked, to come back to. */
     private int chosen;
 
-    Port(Binder binder, Binder.Greeter greeter, Log log) {
+    Port(Binder binder, boolean bare, Binder.Greeter greeter, Log log) {
         this.binder = binder;
+        this.bare = bare;
         this.greeter = greeter;
         this.log = log;
     }
@@ -110,14 +112,14 @@ final class Port {
         if (isNamed(((InetSocketAddress) client.localAddress()).getAddress(), named)) {
             greeter.greet(client);
         } else {
-            var unused = client.close();
+            Binder.dismiss(client);
         }
     }
 
     private Channel bind(InetSocketAddress address, long deadlineNs) throws IOException {
         while (true) {
             try {
-                return binder.tcp(address, this::greet);
+                return binder.tcp(address, bare, this::greet);
             } catch (BindException taken) {
                 if (System.nanoTime() - deadlineNs >= 0) {
                     throw taken;

@@ -5,7 +5,6 @@ import dev.kermes.protocol.tls.CipherSuites;
 import dev.kermes.protocol.tls.Credentials;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
-import dev.kermes.server.config.Setting;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.handler.ssl.SslHandler;
@@ -20,7 +19,6 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManager;
-import org.jspecify.annotations.Nullable;
 
 /** One side of TLS, as the directives and their files were when it was made. */
 final class Tls {
@@ -38,11 +36,11 @@ final class Tls {
     }
 
     private Tls(Config config, boolean clientFiles, String clients) {
-        Path certificate = file(config, clientFiles ? config.tlsClientCertFile : config.tlsCertFile);
-        Path key = file(config, clientFiles ? config.tlsClientKeyFile : config.tlsKeyFile);
+        Path certificate = config.locate(clientFiles ? config.tlsClientCertFile : config.tlsCertFile);
+        Path key = config.locate(clientFiles ? config.tlsClientKeyFile : config.tlsKeyFile);
         String passphrase = (clientFiles ? config.tlsClientKeyFilePass : config.tlsKeyFilePass).get();
-        Path authorityFile = file(config, config.tlsCaCertFile);
-        Path authorityFolder = file(config, config.tlsCaCertDir);
+        Path authorityFile = config.locate(config.tlsCaCertFile);
+        Path authorityFolder = config.locate(config.tlsCaCertDir);
         if (certificate == null || key == null) {
             throw failure(
                     (clientFiles ? "tls-client-cert-file and tls-client-key-file" : "tls-cert-file and tls-key-file")
@@ -79,10 +77,10 @@ final class Tls {
 
     /** For links to other servers. As in Redis, any certificate that an authority has signed will do, whatever it names. */
     static Tls ofClient(Config config, String directive) {
-        if (file(config, config.tlsCaCertFile) == null && file(config, config.tlsCaCertDir) == null) {
+        if (config.locate(config.tlsCaCertFile) == null && config.locate(config.tlsCaCertDir) == null) {
             throw failure(directive + " needs tls-ca-cert-file or tls-ca-cert-dir");
         }
-        return new Tls(config, file(config, config.tlsClientCertFile) != null, "no");
+        return new Tls(config, config.locate(config.tlsClientCertFile) != null, "no");
     }
 
     /** For links from other nodes of a cluster. The bus has no password, so they always need a certificate. */
@@ -130,10 +128,6 @@ final class Tls {
             throw failure("tls-protocols must name TLSv1.2, TLSv1.3 or both");
         }
         return chosen;
-    }
-
-    private static @Nullable Path file(Config config, Setting<Path> setting) {
-        return setting.get().toString().isEmpty() ? null : config.dir.get().resolve(setting.get());
     }
 
     private static BadSetting failure(String reason) {

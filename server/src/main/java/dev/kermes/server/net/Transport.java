@@ -1,7 +1,6 @@
 package dev.kermes.server.net;
 
 import dev.kermes.server.config.BadSetting;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelOption;
@@ -25,9 +24,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.channel.uring.IoUring;
-import io.netty.channel.uring.IoUringBufferRingConfig;
 import io.netty.channel.uring.IoUringChannelOption;
-import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringIoHandlerConfig;
 import io.netty.channel.uring.IoUringServerDomainSocketChannel;
@@ -48,8 +45,6 @@ enum Transport {
     KQUEUE,
     NIO;
 
-    static final short BUFFER_GROUP = 1;
-
     /** Those that the {@code transport} directive allows. */
     static List<Transport> allowedBy(String directive) {
         return Arrays.stream(values())
@@ -67,32 +62,19 @@ enum Transport {
 
     boolean isAvailable() {
         return switch (this) {
-            // Netty renews a multishot receive even when told to stop reading, so a fast client could not be held back.
-            // Only a system property turns those off, which the launcher sets.
-            case IO_URING ->
-                "false".equals(System.getProperty("io.netty.iouring.recvMultiShotEnabled"))
-                        && IoUring.isAvailable()
-                        && IoUring.isRegisterBufferRingSupported()
-                        && !IoUring.isRecvMultishotEnabled();
+            case IO_URING -> IoUring.isAvailable() && IoUring.isRecvMultishotEnabled();
             case EPOLL -> Epoll.isAvailable();
             case KQUEUE -> KQueue.isAvailable();
             case NIO -> true;
         };
     }
 
-    IoHandlerFactory handlers(ByteBufAllocator allocator) {
+    IoHandlerFactory handlers() {
         return switch (this) {
             case IO_URING ->
-                // All connections receive into one ring of buffers, so an idle one holds none.
-                IoUringIoHandler.newFactory(new IoUringIoHandlerConfig()
-                        .setRingSize(256)
-                        .setCqSize(32_768) // A receive and a send for each of the default maxclients.
-                        .setBufferRingConfig(IoUringBufferRingConfig.builder()
-                                .bufferGroupId(BUFFER_GROUP)
-                                .bufferRingSize((short) 64)
-                                .batchSize(8)
-                                .allocator(new IoUringFixedBufferRingAllocator(allocator, 16 << 10))
-                                .build()));
+                // A receive and a send for each of the default maxclients.
+                IoUringIoHandler.newFactory(
+                        new IoUringIoHandlerConfig().setRingSize(256).setCqSize(32_768));
             case EPOLL -> EpollIoHandler.newFactory();
             case KQUEUE -> KQueueIoHandler.newFactory();
             case NIO -> NioIoHandler.newFactory();
