@@ -19,6 +19,7 @@ record Redirect(boolean asks, String slot, String host, int port) {
             return null;
         }
         String host = colon == 0 ? sender.host() : address.substring(0, colon);
-        return new Redirect(words[0].equals("ASK"), words[1], host, (int) port);
+        // A question mark stands for a node that should have announced a host name, and did not.
+        return host.equals("?") ? null : new Redirect(words[0].equals("ASK"), words[1], host, (int) port);
     }
 }

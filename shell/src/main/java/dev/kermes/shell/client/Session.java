@@ -198,25 +198,47 @@ public final class Session {
         if (kind == Kind.SELECT && transaction.isOpen()) {
             proveSelect(command);
         }
-        boolean asking = false;
         for (int hops = 0; ; hops++) {
             Link current = link();
             settings.check(kind, current);
-            if (asking) {
-                current.call(Commands.of("ASKING"));
-            }
             Reply reply = call(current, command, kind);
-            // Following would leave a transaction behind.
-            Redirect redirect = reply == null || !followsRedirects || transaction.isTiedToConnection()
-                    ? null
-                    : Redirect.of(reply, target().endpoint());
+            Redirect redirect = reply == null || !canFollow(kind) ? null : Redirect.of(reply, target().endpoint());
             if (redirect == null || hops == MAX_REDIRECTS) {
+                transaction.onAnswered();
                 return reply;
             }
-            disconnect();
-            settings.moveTo(redirect.host(), redirect.port());
-            listener.onRedirect(redirect.slot(), target().endpoint());
-            asking = redirect.asks();
+            turnTo(redirect, kind);
+        }
+    }
+
+    /** Not if that would leave something behind: subscriptions, a WATCH, or commands of a transaction. */
+    private boolean canFollow(Kind kind) {
+        return followsRedirects
+                && !isListening()
+                && (!transaction.isTiedToConnection() || (transaction.isFresh() && kind == Kind.PLAIN));
+    }
+
+    /** Connects first: if the other node is down, the one that answered is the better place to stay. */
+    private void turnTo(Redirect redirect, Kind kind) throws IOException {
+        Endpoint endpoint = target().endpoint().at(redirect.host(), redirect.port());
+        listener.onRedirect(redirect.slot(), endpoint);
+        Connection connection = endpoint.connect();
+        link().close();
+        settings.moveTo(redirect.host(), redirect.port());
+        Link next = adopt(connection);
+        try {
+            settings.check(kind, next);
+            if (redirect.asks()) {
+                next.call(Commands.of("ASKING")); // Before MULTI, it holds for the whole transaction.
+            }
+            Request multi = Commands.of("MULTI");
+            Reply begun = transaction.isOpen() ? next.call(multi) : null;
+            if (begun != null && begun.isError()) {
+                throw new Refusal(Commands.failed(multi, begun));
+            }
+        } catch (Refusal e) {
+            transaction.onDisconnect();
+            throw e;
         }
     }
 
@@ -276,14 +298,16 @@ public final class Session {
 
     private Link link() throws IOException {
         Link current = link;
-        if (current == null) {
-            current = new Link(target().endpoint().connect(), listener);
-            link = current;
-            if (bell != null) {
-                current.readInBackground(bell);
-            }
-            settings.onConnect(current);
+        return current != null ? current : adopt(target().endpoint().connect());
+    }
+
+    private Link adopt(Connection connection) throws IOException {
+        Link current = new Link(connection, listener);
+        link = current;
+        if (bell != null) {
+            current.readInBackground(bell);
         }
+        settings.onConnect(current);
         return current;
     }
 

@@ -8,6 +8,7 @@ final class Transaction {
     private volatile boolean open;
     private @Nullable String broken;
     private @Nullable Request queuedSelect;
+    private boolean used;
     private boolean watching;
     private boolean watchLost;
 
@@ -22,6 +23,16 @@ final class Transaction {
     /** Whether the connection holds something that another would lack. */
     boolean isTiedToConnection() {
         return open || watching;
+    }
+
+    /** Whether it is open and has had no command, so that it could as well begin on another connection. */
+    boolean isFresh() {
+        return open && !used && !watching;
+    }
+
+    /** A command was queued, or was refused and has spoilt it. */
+    void onAnswered() {
+        used = open;
     }
 
     void check(Kind kind) throws Refusal {
@@ -76,6 +87,7 @@ final class Transaction {
         Request select = queuedSelect;
         queuedSelect = null;
         open = false;
+        used = false;
         broken = null;
         watching = false;
         watchLost = false;
