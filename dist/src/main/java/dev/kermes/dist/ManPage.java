@@ -9,6 +9,7 @@ import dev.kermes.server.config.Directive;
 import dev.kermes.server.config.Section;
 import dev.kermes.server.config.Setting;
 import dev.kermes.server.config.Setting.Trait;
+import dev.kermes.shell.cluster.Action;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,6 +74,10 @@ final class ManPage {
                         .map(line -> prose(line) + "\n")
                         .collect(joining());
             case "OPTIONS" -> options(argument);
+            case "ACTIONS" ->
+                Stream.of(Action.values())
+                        .map(action -> entry(bold(action.synopsis()), action.purpose()))
+                        .collect(joining());
             case "STATUSES" ->
                 program().statuses().entrySet().stream()
                         .map(status -> entry(bold(status.getKey()), status.getValue()))

@@ -7,6 +7,7 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.config.Directive;
 import dev.kermes.server.config.Setting;
 import dev.kermes.shell.benchmark.BenchmarkMain;
+import dev.kermes.shell.cluster.Action;
 import dev.kermes.shell.latency.LatencyMain;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,6 +43,9 @@ record Program(
         }
 
         List<String> choices() {
+            if (names.contains("--cluster") && value.equals("action")) {
+                return Stream.of(Action.values()).map(Action::word).toList();
+            }
             return value.contains("|") ? List.of(value.split("\\|", -1)) : List.of();
         }
     }

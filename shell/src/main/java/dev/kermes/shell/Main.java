@@ -5,6 +5,7 @@ import static dev.kermes.shell.io.Threads.SECOND_NS;
 import dev.kermes.shell.client.Connection;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.client.Targets;
+import dev.kermes.shell.cluster.ClusterTool;
 import dev.kermes.shell.inspect.BigKeys;
 import dev.kermes.shell.inspect.HotKeys;
 import dev.kermes.shell.inspect.KeyList;
@@ -54,10 +55,13 @@ public final class Main extends Program {
                 kermes-cli --scan --pattern 'session:*'
                 # Run a script with two keys and one argument
                 kermes-cli --eval move.lua from to , 10
+                # Spread a cluster's slots over its primaries, new ones included
+                kermes-cli --cluster rebalance 10.0.0.1:6379 --cluster-use-empty-masters
                 """,
                 "0:Every command was answered. Without -e, an error reply is an answer.",
                 "1:A bad option, no server, a command lost or not sent, output that cannot be written, "
-                        + "or an error reply under -e or --pipe.",
+                        + "an error reply under -e or --pipe, or a cluster with a fault.",
+                "130:Ctrl-C stopped a reshard or rebalance.",
                 "141:The reader of the output left, as head does.");
     }
 
@@ -82,13 +86,17 @@ public final class Main extends Program {
                 ShellOption.REPLICA,
                 Objects.requireNonNullElse(
                         arguments.last(ShellOption.LATENCY_HISTORY, ShellOption.LATENCY_SPECTRUM), ShellOption.LATENCY),
-                ShellOption.INTRINSIC_LATENCY);
+                ShellOption.INTRINSIC_LATENCY,
+                ShellOption.CLUSTER_ACTION);
         boolean hasCommand = !arguments.words().isEmpty();
-        if (mode != null && mode != ShellOption.EVAL && hasCommand) {
+        if (mode != null && mode != ShellOption.EVAL && mode != ShellOption.CLUSTER_ACTION && hasCommand) {
             throw new Failure(mode.label() + " takes no command, but '"
                     + arguments.words().get(0) + "' follows it.");
         }
         Target target = Targets.from(arguments, stdio);
+        if (mode == ShellOption.CLUSTER_ACTION) {
+            return new ClusterTool(arguments, target, stdio).run();
+        }
         if (mode == ShellOption.EVAL || hasCommand) {
             return OneCommand.run(arguments, new Interpreter(arguments, target, stdio), stdio);
         }

@@ -40,7 +40,7 @@ public final class Targets {
 
     private static @Nullable String password(Arguments arguments, Stdio stdio) throws IOException {
         if (arguments.has(CommonOption.ASK_PASSWORD)) {
-            return stdio.inIsTerminal() ? Terminals.askPassword() : firstLine(stdio);
+            return askPassword(stdio);
         }
         if (!arguments.has(CommonOption.PASSWORD)) {
             return ProcessBytes.variable("REDISCLI_AUTH");
@@ -50,6 +50,10 @@ public final class Targets {
                     + " Set REDISCLI_AUTH instead.");
         }
         return arguments.text(CommonOption.PASSWORD, "");
+    }
+
+    public static String askPassword(Stdio stdio) throws IOException {
+        return stdio.inIsTerminal() ? Terminals.askPassword() : firstLine(stdio);
     }
 
     /** Reads byte by byte, because commands may follow. */

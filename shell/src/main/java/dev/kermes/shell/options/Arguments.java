@@ -13,20 +13,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A parsed command line. Options end at the first other word, a value may look like anything, and of a repeated option
- * the last counts. Picocli would triple the time of a one-shot command, so it is loaded only for {@link Usage}.
+ * the last counts. Only after --cluster do options and words mix, as in redis-cli. Picocli would triple the time of a one-shot command, so it is loaded only for {@link Usage}.
  */
 public final class Arguments {
     private static final long MAX_SECONDS = 1_000_000_000;
 
     private final Map<Option, String> values = new LinkedHashMap<>();
-    private final List<String> words;
+    private final List<String> words = new ArrayList<>();
 
     public Arguments(List<String> arguments, List<Option> known) {
         int at = 0;
-        while (at < arguments.size() && arguments.get(at).startsWith("-")) {
+        while (at < arguments.size() && (arguments.get(at).startsWith("-") || has(ShellOption.CLUSTER_ACTION))) {
             String argument = arguments.get(at++);
             if (argument.equals("--")) {
                 break;
+            } else if (!argument.startsWith("-") || isNumberInCall(argument)) {
+                words.add(argument);
+                continue;
             }
             int equals = argument.startsWith("--") ? argument.indexOf('=') : -1;
             Option option = find(equals < 0 ? argument : argument.substring(0, equals), known);
@@ -41,10 +44,16 @@ public final class Arguments {
                 }
                 value = arguments.get(at++);
             }
+            if (option.usage().endsWith("...>")) {
+                while (at < arguments.size() && arguments.get(at).matches("[^-].*=.*")) {
+                    value += " " + arguments.get(at++);
+                }
+                value += " " + text(option, "");
+            }
             values.remove(option);
             values.putAll(option == CommonOption.URI ? ServerUri.parse(value) : Map.of(option, value));
         }
-        words = arguments.subList(at, arguments.size());
+        words.addAll(arguments.subList(at, arguments.size()));
     }
 
     /** What follows the options. */
@@ -73,6 +82,11 @@ public final class Arguments {
 
     public String text(Option option, String absent) {
         return values.getOrDefault(option, absent);
+    }
+
+    /** The values of an option that takes several {@code name=value} words, and adds to them if it is repeated. */
+    public List<String> list(Option option) {
+        return has(option) ? List.of(text(option, "").strip().split(" +", -1)) : List.of();
     }
 
     public long integer(Option option, long absent, long min, long max) {
@@ -123,6 +137,13 @@ public final class Arguments {
         } catch (IOException e) {
             throw new Failure("Cannot read '" + text(option, "") + "'", e);
         }
+    }
+
+    /** In {@code --cluster call host:port LTRIM list 0 -2}, the last word is not the option -2. */
+    private boolean isNumberInCall(String argument) {
+        return words.size() > 1
+                && text(ShellOption.CLUSTER_ACTION, "").equalsIgnoreCase("call")
+                && argument.matches("-(\\d.*|inf|)");
     }
 
     private List<Option> given(Option... rivals) {

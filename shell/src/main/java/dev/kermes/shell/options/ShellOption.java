@@ -39,7 +39,36 @@ public enum ShellOption implements Option {
     LATENCY("--latency", "Measure the server's latency. See kermes-latency."),
     LATENCY_HISTORY("--latency-history", "As --latency, for each interval. Default: 15 seconds."),
     LATENCY_SPECTRUM("--latency-dist", "As --latency, drawn as a spectrum."),
-    INTRINSIC_LATENCY("--intrinsic-latency <seconds>", "Measure this machine's own stalls.");
+    INTRINSIC_LATENCY("--intrinsic-latency <seconds>", "Measure this machine's own stalls."),
+    CLUSTER_ACTION(
+            "--cluster <action>",
+            "Manage a cluster: create, check, info, fix, reshard, rebalance, add-node, del-node, call, set-timeout, "
+                    + "import or backup. The action help lists their operands."),
+    CLUSTER_YES("--cluster-yes", "Do not ask for confirmation."),
+    CLUSTER_TIMEOUT("--cluster-timeout <ms>", "How long a node waits for another to take keys. Default: 60000."),
+    CLUSTER_REPLICAS("--cluster-replicas <count>", "How many replicas create gives each primary. Default: 0."),
+    CLUSTER_SEARCH("--cluster-search-multiple-owners", "Also look for keys on nodes that do not own their slot."),
+    CLUSTER_FIX_UNREACHABLE(
+            "--cluster-fix-with-unreachable-masters", "Let fix give away the slots of primaries that do not answer."),
+    CLUSTER_FROM(
+            "--cluster-from <ids>",
+            "The primaries that give slots, separated by commas, or all. For import, a host:port."),
+    CLUSTER_TO("--cluster-to <id>", "The primary that takes them."),
+    CLUSTER_SLOTS("--cluster-slots <count>", "How many slots to move."),
+    CLUSTER_PIPELINE("--cluster-pipeline <count>", "How many keys move at once. Default: 10."),
+    CLUSTER_REPLACE("--cluster-replace", "Of two copies of a key, keep the one that clients see, or the imported one."),
+    CLUSTER_WEIGHT("--cluster-weight <id=weight...>", "The shares of some primaries. Default: 1 each."),
+    CLUSTER_USE_EMPTY("--cluster-use-empty-masters", "Let rebalance give slots to primaries that have none."),
+    CLUSTER_THRESHOLD("--cluster-threshold <percent>", "Rebalance only if a primary is off by more. Default: 2."),
+    CLUSTER_SIMULATE("--cluster-simulate", "Only show what rebalance would move."),
+    CLUSTER_REPLICA("--cluster-slave", "Add the node as a replica."),
+    CLUSTER_PRIMARY_ID("--cluster-master-id <id>", "Its primary. Default: one on another host, with few replicas."),
+    CLUSTER_ONLY_PRIMARIES("--cluster-only-masters", "Call only the primaries."),
+    CLUSTER_ONLY_REPLICAS("--cluster-only-replicas", "Call only the replicas."),
+    CLUSTER_FROM_USER("--cluster-from-user <name>", "The user on the server to import from."),
+    CLUSTER_FROM_PASSWORD("--cluster-from-pass <password>", "The password there."),
+    CLUSTER_FROM_ASK_PASSWORD("--cluster-from-askpass", "Ask for that password."),
+    CLUSTER_COPY("--cluster-copy", "Leave imported keys on that server too.");
 
     private final String usage;
     private final String help;

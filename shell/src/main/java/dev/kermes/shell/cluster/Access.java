@@ -1,0 +1,105 @@
+package dev.kermes.shell.cluster;
+
+import static dev.kermes.shell.io.Threads.SECOND_NS;
+
+import dev.kermes.protocol.resp.Reply;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.client.Endpoint;
+import dev.kermes.shell.client.Target;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Threads;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.ShellOption;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** How every node is reached: with which login and TLS, and with how much patience. */
+final class Access {
+    private static final int USUAL_CONTACT_MS = 10_000;
+    private static final long POLL_NS = SECOND_NS / 20;
+
+    private final Target target;
+    private final int migrateMs;
+
+    Access(Target target, Arguments arguments) {
+        this.target = target;
+        this.migrateMs = (int) arguments.integer(ShellOption.CLUSTER_TIMEOUT, 60_000, 1, Integer.MAX_VALUE);
+    }
+
+    @Nullable
+    Request login() {
+        return target.login();
+    }
+
+    /** The limit on connecting to a node, and on its first answers. */
+    int contactMs() {
+        return target.endpoint().timeoutMs() == 0
+                ? USUAL_CONTACT_MS
+                : target.endpoint().timeoutMs();
+    }
+
+    /** The command that has a server send keys to a node. */
+    Request migrate(Address to, List<Reply> keys, List<String> flags) {
+        List<Object> words = new ArrayList<>(List.of("MIGRATE", to.host(), to.port(), "", 0, migrateMs));
+        words.addAll(flags);
+        Request login = login();
+        for (int i = 0; login != null && i < login.count(); i++) {
+            words.add(i == 0 && login.count() == 3 ? "AUTH2" : login.argument(i).toString());
+        }
+        words.add("KEYS");
+        keys.forEach(key -> words.add(key.string()));
+        return Line.command(words.toArray());
+    }
+
+    /** The limit on any other wait. It is the longest, so that a MIGRATE that times out can say so. */
+    long patienceMs() {
+        return (long) migrateMs + contactMs();
+    }
+
+    /** A connection that has not logged in. */
+    Connection connect(Address address) throws IOException {
+        Endpoint usual = target.endpoint();
+        Endpoint endpoint =
+                new Endpoint(address.host(), address.port(), "", usual.preferIpv6(), contactMs(), usual.tls());
+        return new Target(endpoint, null, Target.FIRST_DATABASE).open();
+    }
+
+    /** The host as a number, which is all that CLUSTER MEET takes. */
+    String ip(Address address) {
+        try {
+            InetAddress[] all = InetAddress.getAllByName(address.host());
+            return Arrays.stream(all)
+                    .filter(ip ->
+                            ip instanceof Inet6Address == target.endpoint().preferIpv6())
+                    .findFirst()
+                    .orElse(all[0])
+                    .getHostAddress();
+        } catch (UnknownHostException e) {
+            throw new Failure("Unknown host " + address.host());
+        }
+    }
+
+    /** Waits until there is no obstacle, or gives up and names the last one. */
+    void await(String what, Supplier<@Nullable String> obstacle) {
+        long startNs = System.nanoTime();
+        for (String found = obstacle.get(); found != null; found = obstacle.get()) {
+            if ((System.nanoTime() - startNs) / 1_000_000 > patienceMs()) {
+                throw new Failure("Gave up after " + seconds(patienceMs()) + " of waiting for " + what + ": " + found);
+            }
+            Threads.sleep(POLL_NS);
+        }
+    }
+
+    static String seconds(long durationMs) {
+        return BigDecimal.valueOf(durationMs, 3).stripTrailingZeros().toPlainString() + " s";
+    }
+}

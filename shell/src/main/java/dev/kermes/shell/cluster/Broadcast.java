@@ -1,0 +1,61 @@
+package dev.kermes.shell.cluster;
+
+import dev.kermes.protocol.resp.Reply;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Kind;
+import dev.kermes.shell.format.Printer;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.Option;
+import dev.kermes.shell.options.ShellOption;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The actions call and set-timeout, which do the same on each node. A node that is missed makes the status 1. */
+record Broadcast(Cluster cluster, Console console) {
+    int call(List<String> words, Arguments arguments) {
+        Option only = arguments.oneOf(ShellOption.CLUSTER_ONLY_PRIMARIES, ShellOption.CLUSTER_ONLY_REPLICAS);
+        Predicate<Member> chosen =
+                member -> only == null || member.isPrimary() == (only == ShellOption.CLUSTER_ONLY_PRIMARIES);
+        Printer printer = new Printer(arguments, console.stdio(), arguments.has(ShellOption.STOP_ON_ERROR));
+        Request command = Commands.of(words);
+        console.say(">>> Calling " + String.join(" ", words));
+        for (Node node : cluster.nodes()) {
+            if (!chosen.test(node.self()) || printer.mustStop()) {
+                continue;
+            }
+            try {
+                Reply reply = node.call(command);
+                console.write(node + (printer.isForPeople() && !reply.items().isEmpty() ? ":\n" : ": "));
+                printer.onReply(command, reply);
+            } catch (Failure e) {
+                if (Kind.of(command) != Kind.SHUTDOWN) {
+                    printer.onFailure(e.line());
+                }
+            }
+        }
+        return cluster.absent().stream().anyMatch(chosen) ? 1 : printer.status();
+    }
+
+    int setTimeout(long timeoutMs) {
+        console.say(">>> Reconfiguring node timeout in every cluster node...");
+        int done = 0;
+        for (Node node : cluster.nodes()) {
+            Reply set = node.call("CONFIG", "SET", "cluster-node-timeout", timeoutMs);
+            if (set.isError()) {
+                console.say("ERR setting node-timeout for " + node + ": " + set.string());
+                continue;
+            }
+            done++;
+            console.say("*** New timeout set for " + node);
+            Reply saved = node.call("CONFIG", "REWRITE");
+            if (saved.isError()) {
+                console.say("[WARNING] It lasts only until that node restarts: " + saved.string());
+            }
+        }
+        int missed = cluster.nodes().size() + cluster.absent().size() - done;
+        console.say(">>> New node timeout set. " + done + " OK, " + missed + " ERR.");
+        return missed == 0 ? 0 : 1;
+    }
+}

@@ -1,0 +1,137 @@
+package dev.kermes.shell.cluster;
+
+import dev.kermes.protocol.HashSlot;
+import dev.kermes.shell.io.Failure;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nodes of a cluster.
+ *
+ * @param nodes those that answer, beginning with the one that was named
+ * @param absent the rest, as the first node sees them
+ */
+record Cluster(List<Node> nodes, List<Member> absent, Access access) {
+    /** Connects to a node, and to all that it knows. */
+    static Cluster load(Address entry, Access access, Console console) {
+        Node first = new Node(entry, access);
+        Cluster cluster = new Cluster(new ArrayList<>(List.of(first)), new ArrayList<>(), access);
+        for (Member member : first.members()) {
+            try {
+                if (!member.is("myself")) {
+                    cluster.nodes.add(connect(member, access));
+                }
+            } catch (Failure e) {
+                console.warn(e.line());
+                cluster.absent.add(member);
+            }
+        }
+        return cluster;
+    }
+
+    private static Node connect(Member member, Access access) {
+        if (member.is("noaddr") || member.address().host().isEmpty()) {
+            throw new Failure("Node " + member.id() + " has no address.");
+        }
+        Node node = new Node(member.address(), access);
+        if (!node.id().equals(member.id())) {
+            throw new Failure(node + " is no longer node " + member.id() + ", but " + node.id() + ".");
+        }
+        return node;
+    }
+
+    List<Node> primaries() {
+        return nodes.stream().filter(Node::isPrimary).toList();
+    }
+
+    List<Node> replicasOf(String id) {
+        return nodes.stream().filter(node -> node.self().primaryId().equals(id)).toList();
+    }
+
+    Optional<Node> find(@Nullable String id) {
+        return nodes.stream().filter(node -> node.id().equalsIgnoreCase(id)).findFirst();
+    }
+
+    /** The primary with an ID that the user gave. */
+    Node primary(String id) {
+        return find(id).filter(Node::isPrimary)
+                .orElseThrow(() -> new Failure("*** The specified node (" + id + ") is not known or not a master."));
+    }
+
+    /** The slots that no node claims. */
+    BitSet uncovered() {
+        BitSet slots = allSlots();
+        nodes.forEach(node -> slots.andNot(node.slots()));
+        return slots;
+    }
+
+    BitSet openSlots() {
+        BitSet slots = new BitSet();
+        nodes.forEach(node -> slots.or(node.self().openSlots()));
+        return slots;
+    }
+
+    static BitSet allSlots() {
+        BitSet slots = new BitSet();
+        slots.set(0, HashSlot.COUNT);
+        return slots;
+    }
+
+    void refresh() {
+        nodes.forEach(Node::refresh);
+    }
+
+    /** Says who differs from the first node about the slots' owners, if any node does. */
+    @Nullable
+    String disagreement() {
+        Map<String, BitSet> owners = nodes.get(0).owners();
+        return nodes.stream()
+                .filter(node -> !node.owners().equals(owners))
+                .map(node -> node + " and " + nodes.get(0) + " differ about who owns which slots.")
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Waits until all nodes give each slot the same owner. */
+    void awaitAgreement() {
+        access.await("the nodes to agree", () -> {
+            refresh();
+            return disagreement();
+        });
+    }
+
+    /** Waits until each node knows every other, in its true role and with its slots. */
+    void awaitAcquaintance() {
+        access.await("the cluster to join", () -> {
+            refresh();
+            for (Node node : nodes) {
+                for (Node other : nodes) {
+                    Member seen = node.member(other.id());
+                    if (seen == null) {
+                        return node + " has not met " + other + ". Nodes must reach each other's bus ports, here "
+                                + node.self().busPort() + " and " + other.self().busPort() + ".";
+                    } else if (seen.isPrimary() != other.isPrimary()
+                            || !seen.primaryId().equals(other.self().primaryId())) {
+                        return node + " has not learnt the role of " + other + ".";
+                    }
+                }
+            }
+            return disagreement();
+        });
+    }
+
+    /** Waits until these nodes serve keys. */
+    void awaitService(List<Node> which) {
+        for (Node node : which) {
+            access.await(
+                    "the cluster to be up",
+                    () -> node.require("CLUSTER", "INFO").string().contains("cluster_state:ok")
+                            ? null
+                            : node + " says that it is down.");
+        }
+    }
+}

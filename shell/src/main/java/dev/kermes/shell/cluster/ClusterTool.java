@@ -1,0 +1,138 @@
+package dev.kermes.shell.cluster;
+
+import dev.kermes.shell.client.Target;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.ShellOption;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** kermes-cli --cluster: reads an action's operands, and runs it. */
+public final class ClusterTool {
+    private static final int MIN_NODE_TIMEOUT_MS = 100;
+
+    private final Arguments arguments;
+    private final Action action;
+    private final Access access;
+    private final Console console;
+    /** The operands that are still to be read. */
+    private final List<String> words;
+
+    public ClusterTool(Arguments arguments, Target target, Stdio stdio) {
+        this.arguments = arguments;
+        this.action = Action.named(arguments.text(ShellOption.CLUSTER_ACTION, ""));
+        this.access = new Access(target, arguments);
+        this.console = new Console(
+                stdio, arguments.has(ShellOption.CLUSTER_YES) || "1".equals(System.getenv("REDISCLI_CLUSTER_YES")));
+        this.words = new ArrayList<>(arguments.words());
+    }
+
+    /** Returns the exit status. */
+    public int run() throws IOException {
+        if (arguments.has(ShellOption.CLUSTER_SIMULATE) && action != Action.REBALANCE) {
+            throw new Failure("Only rebalance takes --cluster-simulate. Nothing was done.");
+        }
+        switch (action) {
+            case HELP -> console.say(Action.help());
+            case CREATE -> {
+                List<Address> addresses = new ArrayList<>();
+                do {
+                    addresses.add(address());
+                } while (!words.isEmpty());
+                return new Create(access, console)
+                        .run(addresses, arguments.integer(ShellOption.CLUSTER_REPLICAS, 0, 0, Integer.MAX_VALUE));
+            }
+            case ADD_NODE -> addNode(address());
+            default -> {
+                return runOn(address());
+            }
+        }
+        return 0;
+    }
+
+    private int runOn(Address entry) throws IOException {
+        switch (action) {
+            case INFO -> new Check(load(entry), console).printInfo();
+            case CHECK -> {
+                Check check = new Check(load(entry), console);
+                check.printInfo();
+                boolean sound = check.run(true);
+                boolean shared = arguments.has(ShellOption.CLUSTER_SEARCH)
+                        && !check.searchMultipleOwners().isEmpty();
+                return sound && !shared ? 0 : 1;
+            }
+            case FIX -> {
+                Cluster cluster = load(entry);
+                new Check(cluster, console).printInfo();
+                return new Fix(cluster, console, arguments).run();
+            }
+            case RESHARD -> {
+                return new Reshard(load(entry), console, arguments).run();
+            }
+            case REBALANCE -> new Rebalance(load(entry), console, arguments).run();
+            case IMPORT -> new Import(load(entry), console, arguments).run();
+            case DEL_NODE -> {
+                String id = word();
+                new Membership(load(entry), console).remove(id);
+            }
+            case CALL -> {
+                List<String> command = new ArrayList<>(List.of(word()));
+                command.addAll(words);
+                words.clear();
+                return new Broadcast(load(entry), console).call(command, arguments);
+            }
+            case SET_TIMEOUT -> {
+                long timeoutMs = Arguments.integer("The node timeout", word(), MIN_NODE_TIMEOUT_MS, Long.MAX_VALUE);
+                return new Broadcast(load(entry), console).setTimeout(timeoutMs);
+            }
+            default -> {
+                String folder = word();
+                return new Backup(load(entry), console).run(folder);
+            }
+        }
+        return 0;
+    }
+
+    private void addNode(Address address) {
+        boolean replica = arguments.has(ShellOption.CLUSTER_REPLICA);
+        if (!replica && arguments.has(ShellOption.CLUSTER_PRIMARY_ID)) {
+            throw new Failure("--cluster-master-id needs --cluster-slave.");
+        }
+        Membership membership = new Membership(load(address()), console);
+        if (replica) {
+            membership.addReplica(address, arguments.text(ShellOption.CLUSTER_PRIMARY_ID, ""));
+        } else {
+            membership.addPrimary(address);
+        }
+    }
+
+    /** Once all operands have been read. */
+    private Cluster load(Address entry) {
+        if (!words.isEmpty()) {
+            throw wrongOperands();
+        }
+        return Cluster.load(entry, access, console);
+    }
+
+    /** Reads {@code host:port}, or the two as words of their own. */
+    private Address address() {
+        String first = word();
+        boolean portFollows = !words.isEmpty() && words.get(0).matches("\\d+");
+        // An IPv6 address seems to end in a port, and a timeout looks like one.
+        boolean isHost = action == Action.SET_TIMEOUT ? words.size() > 1 : !first.matches("([^:]*|\\[.*]):\\d+");
+        return Address.parse(portFollows && isHost ? first + ":" + word() : first);
+    }
+
+    private String word() {
+        if (words.isEmpty()) {
+            throw wrongOperands();
+        }
+        return words.remove(0);
+    }
+
+    private Failure wrongOperands() {
+        return new Failure("[ERR] Wrong number of arguments. Use: " + action.synopsis());
+    }
+}

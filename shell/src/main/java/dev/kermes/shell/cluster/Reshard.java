@@ -1,0 +1,109 @@
+package dev.kermes.shell.cluster;
+
+import dev.kermes.protocol.HashSlot;
+import dev.kermes.shell.cluster.Mover.Move;
+import dev.kermes.shell.io.Failure;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.ShellOption;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/** The action reshard: one primary takes slots from others, from each in proportion to what it has. */
+record Reshard(Cluster cluster, Console console, Arguments arguments) {
+    int run() {
+        Mover mover = new Mover(cluster, new Transfer(cluster, arguments));
+        Check check = new Check(cluster, console);
+        check.require(true, "resharding");
+        long wanted = given(
+                ShellOption.CLUSTER_SLOTS,
+                "How many slots do you want to move (from 1 to 16384)? ",
+                text -> Arguments.integer("The number of slots", text, 1, HashSlot.COUNT));
+        Node target = given(ShellOption.CLUSTER_TO, "What is the receiving node ID? ", cluster::primary);
+        List<Node> sources = sources(target).stream()
+                .filter(source -> source.slotCount() > 0)
+                .sorted(Comparator.comparingInt(Node::slotCount).reversed())
+                .toList();
+        int count = (int)
+                Math.min(wanted, sources.stream().mapToInt(Node::slotCount).sum());
+        int[] shares =
+                Shares.of(count, sources.stream().mapToDouble(Node::slotCount).toArray());
+        List<Move> plan = new ArrayList<>();
+        for (int i = 0; i < shares.length; i++) {
+            if (shares[i] > 0) {
+                Node source = sources.get(i);
+                plan.add(new Move(
+                        source, target, Shares.take((BitSet) source.slots().clone(), shares[i])));
+            }
+        }
+
+        if (count < wanted) {
+            console.say("[WARNING] The source nodes have only " + count + " slots.");
+        }
+        console.say("\nReady to move " + count + " slots.\n  Source nodes:");
+        sources.forEach(source -> check.describe(source, "    "));
+        console.say("  Destination node:");
+        check.describe(target, "    ");
+        console.say("  Resharding plan:");
+        plan.forEach(this::print);
+        if (!console.confirm("Do you want to proceed with the proposed reshard plan (yes/no)? ")) {
+            return 1;
+        }
+        mover.run(plan, new Progress(plan, console, true));
+        return 0;
+    }
+
+    private <T> T given(ShellOption option, String question, Function<String, T> reader) {
+        return arguments.has(option)
+                ? reader.apply(arguments.text(option, ""))
+                : console.ask(question, option.label(), reader);
+    }
+
+    private Set<Node> sources(Node target) {
+        Set<Node> sources = new LinkedHashSet<>();
+        if (arguments.has(ShellOption.CLUSTER_FROM)) {
+            for (String id : arguments.text(ShellOption.CLUSTER_FROM, "").split(",", -1)) {
+                addSource(id.strip(), sources, target);
+            }
+        } else {
+            console.say("Enter the ID of each source node and then 'done', or 'all' for every other master.");
+            for (boolean more = true; more; ) {
+                more = console.ask(
+                        "Source node #" + (sources.size() + 1) + ": ",
+                        ShellOption.CLUSTER_FROM.label(),
+                        id -> !id.equalsIgnoreCase("done") && addSource(id, sources, target));
+            }
+        }
+        if (sources.isEmpty()) {
+            throw new Failure("*** No source nodes given, operation aborted.");
+        }
+        return sources;
+    }
+
+    /** Returns whether there can be more. */
+    private boolean addSource(String id, Set<Node> sources, Node target) {
+        if (id.equalsIgnoreCase("all")) {
+            sources.addAll(cluster.primaries());
+            sources.remove(target);
+            return false;
+        } else if (id.equalsIgnoreCase(target.id())) {
+            throw new Failure("*** It is not possible to use the target node as source node.");
+        } else if (!id.isEmpty()) {
+            sources.add(cluster.primary(id));
+        }
+        return true;
+    }
+
+    private void print(Move move) {
+        String from = " from " + move.source().id();
+        if (console.stdio().out().isTerminal()) {
+            console.say("    Moving slots " + Console.ranges(move.slots()) + from);
+        } else {
+            move.slots().stream().forEach(slot -> console.say("    Moving slot " + slot + from));
+        }
+    }
+}
