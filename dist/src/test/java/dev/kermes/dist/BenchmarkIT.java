@@ -24,7 +24,7 @@ class BenchmarkIT extends ShellFixture {
         redis.run("CONFIG RESETSTAT");
 
         // Redis 7.0 lacks this test.
-        assertThat(shape(succeed("benchmark -P 7 --threads 2" + options)).replaceFirst("\"XADD.*\n", ""))
+        assertThat(shape(succeed("warm benchmark -P 7 --threads 2" + options)).replaceFirst("\"XADD.*\n", ""))
                 .isEqualTo(shape(theirs.out()).replaceFirst("\"XADD.*\n", ""));
         assertThat(calls(redis)).containsAll(theirCalls).contains("xadd:calls=40");
         assertThat(redis.call("KEYS", "*").texts()).containsAll(theirKeys);
@@ -90,7 +90,7 @@ class BenchmarkIT extends ShellFixture {
     void logsInAndSelectsOnEachNewConnection() {
         redis.run("ACL SETUSER ann on >secret ~* +@all");
         redis.run("CONFIG RESETSTAT");
-        succeed("benchmark -s socket --user ann -a secret --dbnum 3 -k 0 -c 2 -n 12 -P 2 -q INCR n");
+        succeed("warm benchmark -s socket --user ann -a secret --dbnum 3 -k 0 -c 2 -n 12 -P 2 -q INCR n");
         assertThat(calls(redis)).containsExactlyInAnyOrder("auth:calls=6", "select:calls=6", "incr:calls=12");
         assertThat(fail("benchmark -u redis://127.0.0.1:" + server.port() + "/99 -t set"))
                 .contains("DB index is out of range");
@@ -124,7 +124,7 @@ class BenchmarkIT extends ShellFixture {
             String benchmark = "benchmark -q -r 301 -d 16 -p " + first.port();
             succeed(benchmark + " --cluster -t set --fill");
             assertThat(List.of(one.run("DBSIZE"), other.run("DBSIZE"))).containsExactly(":151", ":150");
-            succeed(benchmark + " --cluster -n 1000 --verify --threads 2");
+            succeed("warm " + benchmark + " --cluster -n 1000 --verify --threads 2");
         }
     }
 
@@ -164,6 +164,13 @@ class BenchmarkIT extends ShellFixture {
             assertThat(fail("benchmark " + parts[0])).contains(parts[1]);
         }
         assertThat(redis.info("total_connections_received")).isEqualTo("0");
+    }
+
+    /** The dry run takes most of a short run's time, so it is left to the tests that ask for it with "warm". */
+    @Override
+    ProcessBuilder builder(String line) {
+        return super.builder(
+                line.replaceFirst("^benchmark ", "benchmark --cold ").replaceFirst("^warm ", ""));
     }
 
     private ServerProcess node(String name, int firstSlot, int lastSlot) throws IOException {

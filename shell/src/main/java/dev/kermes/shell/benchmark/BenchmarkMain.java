@@ -81,7 +81,9 @@ public final class BenchmarkMain extends Program {
             load.hold();
         }
         Interrupt interrupt = new Interrupt(); // First, since the classes that it loads would undo compiled code.
-        DryRun.perform(plan, nodes);
+        if (!arguments.has(BenchmarkOption.COLD)) {
+            DryRun.perform(plan, nodes);
+        }
         do {
             for (Workload workload : workloads) {
                 long seed = seeds.nextLong();

@@ -20,6 +20,7 @@ enum BenchmarkOption implements Option {
     DURATION("--duration <seconds>", "Run each test for this long, in place of -n."),
     FILL("--fill", "Use each number of -r once, in order, in place of -n."),
     WARM_UP("--warmup <seconds>", "Run each test for this long before it is measured."),
+    COLD("--cold", "Start sooner, and leave this program's own warm-up in the figures."),
     VALUE_BYTES("-d <bytes>", "The size of the tests' values. Default: 3."),
     RANGE("-r <count>", "Replace each __rand_int__ with a random number of 12 digits, below this."),
     SEED("--seed <number>", "Draw the same numbers as in any other run with this seed."),
