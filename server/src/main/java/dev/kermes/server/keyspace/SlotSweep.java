@@ -9,12 +9,13 @@ import dev.kermes.protocol.Slice;
 public final class SlotSweep {
     private SlotSweep() {}
 
-    /** Call it between commands. */
+    /** The key goes even if its time has passed, and even during a pause. */
     public static void remove(Keyspace keys, Slice key) {
-        keys.begin(0);
-        Entry entry = keys.findEvenIfDue(key);
-        if (entry != null) {
-            keys.writes.remove(entry, Reclaimer.Cause.REPLACEMENT);
+        Database database = keys.database(0);
+        long hash = keys.hash(key);
+        long block = database.index.find(key, hash);
+        if (block != 0) {
+            keys.writes.remove(keys.newView().point(database, block, hash), Reclaimer.Cause.REPLACEMENT);
             keys.counters().changes++;
             keys.effects().logRemoval(0, key);
             keys.writes.observer.onChange(0, key, Event.UNANNOUNCED);
