@@ -142,7 +142,7 @@ public final class Admin {
             }
         });
         if (source != null && owner.isMyself) {
-            bus.claims.onImported(slot, source);
+            bus.arrivals.add(slot, source);
             bus.outbox.announce(any -> true);
         }
     }
@@ -210,6 +210,7 @@ public final class Admin {
             }
         });
         bus.membership.bans.clear();
+        bus.arrivals.clear();
         bus.links.closeOrphans();
         bus.handover.end();
         if (wasReplica) {

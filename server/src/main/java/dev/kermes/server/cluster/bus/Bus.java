@@ -31,6 +31,7 @@ public final class Bus {
     final Membership membership = new Membership(this);
     final Failures failures = new Failures(this);
     final Claims claims = new Claims(this);
+    final Arrivals arrivals = new Arrivals(this);
     final Voter voter = new Voter(this);
     final Candidacy candidacy = new Candidacy(this);
     final Handover handover = new Handover(this);
@@ -95,7 +96,7 @@ public final class Bus {
         membership.tick();
         links.tick();
         failures.tick();
-        claims.tick();
+        arrivals.tick();
         handover.tick();
         candidacy.advance();
         spares.tick();

@@ -40,7 +40,7 @@ final class Candidacy {
     private static final class Order {
         final Node primary;
         final long deadlineMs;
-        long finalOffset = -1;
+        long finalOffset = Long.MIN_VALUE;
         boolean isReady;
 
         Order(Node primary, long deadlineMs) {
@@ -75,7 +75,7 @@ final class Candidacy {
     }
 
     void onHeader(Node sender, Header header) {
-        if (order != null && sender == order.primary && header.has(Header.PAUSED)) {
+        if (order != null && sender == order.primary && header.has(Header.PAUSED) && header.offset() >= 0) {
             order.finalOffset = header.offset();
             advance();
         }

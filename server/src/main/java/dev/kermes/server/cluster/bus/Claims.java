@@ -3,33 +3,16 @@ package dev.kermes.server.cluster.bus;
 import dev.kermes.server.cluster.bus.Message.Header;
 import dev.kermes.server.log.Log.Level;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.Map;
 
 /**
  * Settles who is primary, and of which slots. Of two claims to a slot, the one with the later config epoch wins. A
  * claim that has lost is answered with an UPDATE, and primaries that share an epoch part, so all come to agree.
  */
 final class Claims {
-    private static final long MIN_ARRIVAL_MS = 5000;
-
     private final Bus bus;
-    private final Map<Integer, Arrival> arrivals = new HashMap<>();
-
-    /** A slot that has just been imported, and whose source may still claim it. */
-    private record Arrival(Node source, long atMs) {}
 
     Claims(Bus bus) {
         this.bus = bus;
-    }
-
-    void tick() {
-        long keptMs = Math.max(MIN_ARRIVAL_MS, bus.timeoutMs());
-        arrivals.values().removeIf(arrival -> bus.since(arrival.atMs) > keptMs);
-    }
-
-    void onImported(int slot, Node source) {
-        arrivals.put(slot, new Arrival(source, bus.nowMs));
     }
 
     void onHeader(Link link, Node sender, Header header) {
@@ -113,29 +96,24 @@ final class Claims {
     }
 
     private BitSet won(Node claimant, long epoch, BitSet wanted) {
+        Node myself = bus.view.myself;
         BitSet won = new BitSet();
         boolean isDisputed = false;
         for (int slot = wanted.nextSetBit(0); slot >= 0; slot = wanted.nextSetBit(slot + 1)) {
             Node holder = bus.view.slots.claimant(slot);
             if (holder == null || holder.ownEpoch < epoch) {
-                boolean isKept = holder != null && holder.isMyself && hasJustComeFrom(slot, claimant);
+                boolean isKept =
+                        holder == myself && !claimant.sharesShardWith(myself) && bus.arrivals.guards(slot, claimant);
                 won.set(slot, !isKept);
                 isDisputed |= isKept;
             }
         }
-        // The source had reached a later epoch than this node knew of. To yield would drop the keys that it has sent.
-        if (isDisputed && takeNewEpoch()) {
-            bus.log(Level.NOTICE, "configEpoch set to " + bus.view.myself.ownEpoch + " to keep an imported slot");
+        // A node that is out of touch may have been replaced, and a new epoch would win all its old slots back.
+        if (isDisputed && bus.isOk() && takeNewEpoch()) {
+            bus.log(Level.NOTICE, "configEpoch set to " + myself.ownEpoch + " to keep an imported slot");
             bus.outbox.announce(any -> true);
         }
         return won;
-    }
-
-    private boolean hasJustComeFrom(int slot, Node claimant) {
-        Arrival arrival = arrivals.get(slot);
-        return arrival != null
-                && bus.view.slots.migratingTo(slot) == null
-                && arrival.source.shardId().equals(claimant.shardId());
     }
 
     private void transfer(Node claimant, BitSet won, int claimedCount) {
@@ -153,13 +131,19 @@ final class Claims {
             return;
         }
         if (head.isMyself) {
+            bus.log(
+                    Level.VERBOSE,
+                    claimant + " has won " + lost.cardinality() + " of my slots, from " + lost.nextSetBit(0) + " on");
             lost.stream().forEach(view.slots::close);
             bus.duties.onLost(lost);
         }
-        boolean isFailover = claimant.shardId().equals(head.shardId());
+        boolean isFailover = claimant.sharesShardWith(head);
         boolean mayLeave = bus.settings.allowsReplicaMigration() || lost.cardinality() == claimedCount;
         if (head.slotCount == 0 && (isFailover || (mayLeave && !holdsImportedKeys()))) {
             follow(claimant);
+        } else if (isFailover && head.isMyself) {
+            // It is left with slots that its successor never heard of, and so is a shard of its own.
+            head.ownShardId = Names.newId(bus.world.random());
         }
     }
 

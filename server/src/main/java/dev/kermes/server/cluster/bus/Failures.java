@@ -23,6 +23,10 @@ final class Failures {
                     node.isSuspected = true;
                     isNews |= node.isVoter();
                     bus.health.changed();
+                    if (node.inbound != null) {
+                        // What is stuck on it would be old news, and would be taken for new when the partition ends.
+                        node.inbound.close();
+                    }
                     judge(node);
                 }
             }

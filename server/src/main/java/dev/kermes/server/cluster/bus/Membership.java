@@ -19,6 +19,7 @@ final class Membership {
     final Map<String, Long> bans = new LinkedHashMap<>();
 
     String announcedIp = "";
+    private boolean hasBeenReached;
 
     Membership(Bus bus) {
         this.bus = bus;
@@ -102,16 +103,17 @@ final class Membership {
         return sender;
     }
 
-    /** A node learns its own address from where others reach it. */
+    /** A node learns its own address from where others reach it, and again after a restart, which may change it. */
     void onGreeting(Link link, boolean isMeeting) {
         Node myself = bus.view.myself;
-        if (link.isOpen()
-                && announcedIp.isEmpty()
-                && (isMeeting || myself.ip.isEmpty())
-                && !link.localIp().equals(myself.ip)) {
-            myself.ip = link.localIp();
-            bus.log(Level.NOTICE, "IP address for this node updated to " + myself.ip);
-            bus.store.changed();
+        boolean isDue = isMeeting || myself.ip.isEmpty() || (!hasBeenReached && link.node != null);
+        if (isDue && link.isOpen() && link.isInbound() && announcedIp.isEmpty()) {
+            hasBeenReached = true;
+            if (!link.localIp().equals(myself.ip)) {
+                myself.ip = link.localIp();
+                bus.log(Level.NOTICE, "IP address for this node updated to " + myself.ip);
+                bus.store.changed();
+            }
         }
     }
 

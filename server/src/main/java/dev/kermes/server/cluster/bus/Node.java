@@ -186,6 +186,10 @@ public final class Node {
         return primary == null ? this : primary;
     }
 
+    boolean sharesShardWith(Node other) {
+        return shardId().equals(other.shardId());
+    }
+
     boolean isPeer() {
         return !isMyself && handshake == null;
     }
