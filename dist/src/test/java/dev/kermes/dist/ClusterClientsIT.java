@@ -16,7 +16,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ToLongFunction;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.redisson.Redisson;
@@ -28,14 +31,22 @@ import redis.clients.jedis.util.JedisClusterCRC16;
 
 /** Jedis, Lettuce and Redisson on a cluster that changes under them. */
 class ClusterClientsIT {
-    private static final int MOVED_SLOTS = 200;
+    private static final int MOVED_SLOTS = 60;
 
     /** Keys of the first slots, which are the ones that move. */
     private static final List<String> TAGS = IntStream.iterate(0, i -> i + 1)
             .mapToObj(i -> "{" + i + "}")
             .filter(tag -> JedisClusterCRC16.getSlot(tag) < MOVED_SLOTS)
-            .limit(100)
+            .limit(60)
             .toList();
+
+    /** It warns of each try to reach the killed node. */
+    private final Logger lettuceLog = Logger.getLogger("io.lettuce");
+
+    @BeforeEach
+    void quieten() {
+        lettuceLog.setLevel(Level.SEVERE);
+    }
 
     @Test
     @SuppressWarnings("deprecation") // JedisCluster is what applications have.

@@ -30,6 +30,7 @@ class NodeTest {
     void itsFileIsItsOwnAndADamagedOneIsLeftAlone() throws IOException {
         Path file = folder.resolve("nodes.conf");
         try (TestServer first = withFiles()) {
+            first.check("CLUSTER SAVECONFIG");
             assertThat(file).content().contains(id(first), ":" + first.port() + "@");
             assertThatThrownBy(this::withFiles).hasMessageContaining("nodes.conf: In use by a running Kermes");
         }

@@ -146,7 +146,7 @@ class ShardTest {
         try (KermesServer server = KermesServer.builder()
                 .dir(folder)
                 .set("cluster-enabled", "yes")
-                .set("cluster-ping-interval", "50")
+                .set("loglevel", "nothing")
                 .start()) {
             try (Client client = new Client(server.port())) {
                 id = client.call("CLUSTER", "MYID").text();

@@ -313,6 +313,19 @@ class ConnectionTest {
 
     @Test
     void getAndSetAllocateNothing() {
+        assertNoAllocation(client);
+    }
+
+    @Test
+    void norDoTheyInACluster() {
+        try (TestServer node = new TestServer("--cluster-enabled", "yes", "--cluster-config-file", "")) {
+            node.check("CLUSTER ADDSLOTSRANGE 0 16383");
+            Await.until("it serves", () -> node.run("GET key").equals("nil"));
+            assertNoAllocation(node.client());
+        }
+    }
+
+    private static void assertNoAllocation(Client client) {
         String batch = (Client.encode("SET", "key", "a value") + Client.encode("GET", "key")).repeat(200);
         List<Long> bytes = new ArrayList<>();
         for (int round = 0; round < 300; round++) {

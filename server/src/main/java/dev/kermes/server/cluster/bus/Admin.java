@@ -124,7 +124,8 @@ public final class Admin {
                 isLeaving && hasKeys,
                 "Can't assign hashslot " + slot + " to a different node while I still hold keys for this hash slot.");
         boolean isArriving = owner.isMyself && source != null;
-        commit(() -> {
+        boolean isOnlooker = !owner.isMyself && !isLeaving && source == null;
+        Runnable decision = () -> {
             if (isArriving || (!hasKeys && source == null)) {
                 slots.close(slot);
             }
@@ -140,7 +141,16 @@ public final class Admin {
                 view.follow(owner);
                 bus.announceSoon();
             }
-        });
+        };
+        if (isOnlooker) {
+            // Tools tell every primary of every slot. Gossip would bring the same news, so it is saved like that.
+            bus.readClock();
+            decision.run();
+            bus.store.changed();
+            bus.settle();
+        } else {
+            commit(decision);
+        }
         if (source != null && owner.isMyself) {
             bus.arrivals.add(slot, source);
             bus.outbox.announce(any -> true);

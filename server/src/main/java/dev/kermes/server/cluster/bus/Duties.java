@@ -57,7 +57,7 @@ final class Duties {
         }
         Source wanted = wantedSource(myself.primary);
         boolean isMoving = !Objects.equals(wanted, source);
-        if ((isMoving || !lost.isEmpty()) && !bus.store.flush()) {
+        if ((isMoving || lost.stream().anyMatch(bus.world::hasKeys)) && !bus.store.flush()) {
             return false;
         }
         if (isMoving) {
