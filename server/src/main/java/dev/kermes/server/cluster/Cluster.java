@@ -1,5 +1,6 @@
 package dev.kermes.server.cluster;
 
+import java.nio.file.FileSystemException;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.cluster.bus.Bus;
@@ -60,7 +61,8 @@ public final class Cluster implements Upkeep, Closeable {
             outside = new Outside(keys, commands, replication, lost, file, log);
             bus = readBus();
         } catch (IOException e) {
-            throw new BadSetting("Cannot use the cluster config file " + path + ": " + DataFiles.describe(e));
+            String place = e instanceof FileSystemException ? "" : path + ": ";
+            throw new BadSetting("Cannot use the cluster config file " + place + DataFiles.describe(e));
         }
         provenance = new Provenance(bus.view().myself(), replication, outside::clockMs);
         outside.provenance = provenance;
