@@ -1,6 +1,7 @@
 package dev.kermes.protocol.resp;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.Words;
 import java.util.Arrays;
 import java.util.List;
 
@@ -45,6 +46,16 @@ public final class Request {
         assert index < count;
         view.set(array, bounds[2 * index], bounds[2 * index + 1]).setNote(index == 1 ? note : 0);
         return view;
+    }
+
+    /** The name's bytes and length as one number, or 0 if it has more than seven bytes. */
+    public long shortName() {
+        int length = bounds[1];
+        if (length >= Long.BYTES) {
+            return 0;
+        }
+        // The headers before a name are at least eight bytes long.
+        return (Words.get(array, bounds[0] + length - Long.BYTES) & ~(-1L >>> (Byte.SIZE * length))) | length;
     }
 
     /** Gives argument 1 a {@link Slice#note}, until the request is refilled. */

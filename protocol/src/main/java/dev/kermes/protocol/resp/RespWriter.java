@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.Words;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class RespWriter {
     /** A type byte, a number and CRLF. */
     static final int MAX_HEADER = 1 + Integers.MAX_LENGTH + 2;
+
+    private static final int SHORT_BYTES = 64;
 
     private final ByteQueue out;
     private boolean resp3;
@@ -90,7 +93,24 @@ public final class RespWriter {
         endLine();
     }
 
+    /** The buffer is in little-endian order. */
     public void bulk(ByteBuffer bytes, int offset, int length) {
+        // A short string is copied in whole words, so there must be a word to spare on either side.
+        if (length > SHORT_BYTES
+                || out.tail.length - out.tailEnd < 2 * SHORT_BYTES
+                || bytes.limit() - offset < length + Long.BYTES) {
+            longBulk(bytes, offset, length);
+            return;
+        }
+        byte[] to = out.tail;
+        int at = header('$', length, to, out.tailEnd);
+        for (int done = 0; done < length; done += Long.BYTES) {
+            Words.put(to, at + done, bytes.getLong(offset + done));
+        }
+        out.tailEnd = endLine(to, at + length);
+    }
+
+    private void longBulk(ByteBuffer bytes, int offset, int length) {
         header('$', length);
         out.add(bytes, offset, length);
         endLine();
@@ -189,6 +209,15 @@ public final class RespWriter {
 
     static int header(char type, long number, byte[] bytes, int at) {
         bytes[at] = (byte) type;
+        if (number >= 0 && number < 10) {
+            bytes[at + 1] = (byte) ('0' + number);
+            return endLine(bytes, at + 2);
+        }
+        if (number >= 10 && number < 100) {
+            bytes[at + 1] = (byte) ('0' + (int) number / 10);
+            bytes[at + 2] = (byte) ('0' + (int) number % 10);
+            return endLine(bytes, at + 3);
+        }
         return endLine(bytes, Integers.write(number, bytes, at + 1));
     }
 

@@ -49,10 +49,10 @@ final class CommandStats {
         reset();
     }
 
-    void count(CommandSpec spec, long elapsedNs, boolean failed) {
+    void count(CommandSpec spec, int calls, long eachNs, boolean failed) {
         Tally tally = byId[spec.id()];
-        tally.calls++;
-        tally.totalNs += elapsedNs;
+        tally.calls += calls;
+        tally.totalNs += calls * eachNs;
         if (failed) {
             tally.failed++;
         }
@@ -60,7 +60,7 @@ final class CommandStats {
             if (tally.histogram == null) {
                 tally.histogram = new Histogram();
             }
-            tally.histogram.record(elapsedNs);
+            tally.histogram.record(eachNs, calls);
         }
     }
 

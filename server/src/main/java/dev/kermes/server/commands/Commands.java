@@ -90,7 +90,6 @@ public final class Commands {
         Gate gate = new Gate(config, names, keys, storage, evictor, role, router);
         scriptCalls.attach(gate, router);
         blocking.router = router;
-        return new Dispatcher(
-                names, keys, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);
+        return new Dispatcher(names, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);
     }
 }

@@ -5,7 +5,6 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import java.util.List;
@@ -14,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** Takes a client's request, and refuses, queues or runs it. */
 public final class Dispatcher implements Upkeep {
     private final CommandNames names;
-    private final Keyspace keys;
     private final Gate gate;
     private final Runner runner;
     private final Storage storage;
@@ -29,7 +27,6 @@ public final class Dispatcher implements Upkeep {
 
     Dispatcher(
             CommandNames names,
-            Keyspace keys,
             Gate gate,
             Runner runner,
             Storage storage,
@@ -40,7 +37,6 @@ public final class Dispatcher implements Upkeep {
             Tracking tracking,
             Log log) {
         this.names = names;
-        this.keys = keys;
         this.gate = gate;
         this.runner = runner;
         this.storage = storage;
@@ -53,10 +49,10 @@ public final class Dispatcher implements Upkeep {
     }
 
     /**
-     * {@code spec} is null if the catalogue lacks the command. Returns false, having done nothing, if the request must be
-     * offered again on a later turn.
+     * {@code spec} is null if the catalogue lacks the command, and it {@code repeats} if the next request names it too.
+     * Returns false, having done nothing, if the request must be offered again on a later turn.
      */
-    public boolean execute(Session session, Request request, @Nullable CommandSpec spec) {
+    public boolean execute(Session session, Request request, @Nullable CommandSpec spec, boolean repeats) {
         if (spec == null || names.isMoved(spec)) {
             Command real = names.resolve(request);
             spec = real == null ? null : real.spec();
@@ -78,7 +74,7 @@ public final class Dispatcher implements Upkeep {
         if (error != null) {
             reject(session, request, spec, error);
         } else if (spec != null) {
-            accept(session, spec, request, follows);
+            accept(session, spec, request, follows, repeats);
         }
         if (session.repliesToDrop != 0) {
             dropReply(session, error == null ? spec : null, replies, replyStart);
@@ -96,6 +92,7 @@ public final class Dispatcher implements Upkeep {
 
     /** While requests are executed back to back, one's end is taken as the next one's start, to save reading the clock. */
     public void setBackToBack(boolean backToBack) {
+        runner.breakStreak();
         inBatch = backToBack;
         justRan = false;
     }
@@ -129,14 +126,13 @@ public final class Dispatcher implements Upkeep {
         return tracking.deliver();
     }
 
-    private void accept(Session session, CommandSpec spec, Request request, boolean follows) {
+    private void accept(Session session, CommandSpec spec, Request request, boolean follows, boolean repeats) {
         if (session.transaction != null && !Transaction.isControl(spec)) {
             session.transaction.add(spec, request);
             session.output().status("QUEUED");
         } else {
-            keys.thaw();
             int database = session.database;
-            runner.run(session, spec, request, follows ? runner.endNs() : System.nanoTime());
+            runner.run(session, spec, request, follows, repeats);
             justRan = inBatch;
             monitors.show(session, database, spec, request);
         }

@@ -11,16 +11,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The next few requests of one connection, parsed ahead so that their keys can be fetched from memory together. */
 public class Lookahead {
+    private static final int KNOWN_BITS = 7;
+
     public final Request[] requests = new Request[Prefetcher.BATCH];
     public final @Nullable CommandSpec[] specs = new CommandSpec[Prefetcher.BATCH];
 
-    /** Where each request ends in the  */
+    /** Where each request ends in the input. */
     public final int[] ends = new int[Prefetcher.BATCH];
 
     private final Catalogue catalogue = Catalogue.standard();
     protected final Prefetcher prefetcher;
     private final Slice view = new Slice();
-    private @Nullable CommandSpec last;
+
+    // The short names seen lately, spelled as they came.
+    private final long[] knownNames = new long[1 << KNOWN_BITS];
+    private final @Nullable CommandSpec[] knownSpecs = new CommandSpec[1 << KNOWN_BITS];
 
     public Lookahead(Prefetcher prefetcher) {
         this.prefetcher = prefetcher;
@@ -62,14 +67,17 @@ public class Lookahead {
     }
 
     private @Nullable CommandSpec lookUp(Request request) {
-        // Most requests name the same command as the one before.
-        if (last == null
-                || last.hasSubcommands()
-                || last.isSubcommand()
-                || !request.argument(0, view).is(last.name())) {
-            last = catalogue.find(request, view);
+        long name = request.shortName();
+        int place = (int) ((name * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - KNOWN_BITS));
+        if (name != 0 && knownNames[place] == name) {
+            return knownSpecs[place];
         }
-        return last;
+        CommandSpec spec = catalogue.find(request, view);
+        if (spec != null && !spec.hasSubcommands() && !spec.isSubcommand()) {
+            knownNames[place] = name;
+            knownSpecs[place] = spec;
+        }
+        return spec;
     }
 
     /** Lets go of the memory of large requests. */

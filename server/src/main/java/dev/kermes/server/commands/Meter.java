@@ -4,6 +4,7 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Prefetcher;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.metrics.LatencyEvents;
 import dev.kermes.server.metrics.Stall;
@@ -39,9 +40,23 @@ final class Meter {
         stats.commandNs += ns;
     }
 
+    /** Whether all calls of the command take about as long, and a streak of quick ones is too short for SLOWLOG. */
+    boolean mayTimeTogether(CommandSpec spec) {
+        boolean onKeys = spec.has(Flag.WRITE) || spec.has(Flag.READONLY);
+        return onKeys
+                && (spec.has(Flag.FAST) || spec.name().equals("SET"))
+                && !slowLog.isSlow(Prefetcher.BATCH * Streak.QUICK_NS);
+    }
+
+    void onQuickEnds(CommandSpec spec, int calls, long eachNs) {
+        stats.commands += calls;
+        stats.commandNs += calls * eachNs;
+        commands.count(spec, calls, eachNs, false);
+    }
+
     void onEnd(Session session, CommandSpec spec, Request request, long elapsedNs, boolean failed) {
         stats.commands++;
-        commands.count(spec, elapsedNs, failed);
+        commands.count(spec, 1, elapsedNs, failed);
         if (slowLog.isSlow(elapsedNs)) {
             slowLog.add(session, spec, request, elapsedNs);
         }

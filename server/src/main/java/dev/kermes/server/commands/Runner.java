@@ -2,6 +2,7 @@ package dev.kermes.server.commands;
 
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.keyspace.Keyspace;
@@ -17,6 +18,7 @@ public final class Runner {
     private final Handlers handlers;
     private final Keyspace keys;
     private final Meter meter;
+    private final Streak streak;
     private final Tracking tracking;
     private final Log log;
     private final Args args = new Args();
@@ -29,6 +31,7 @@ public final class Runner {
         this.handlers = handlers;
         this.keys = keys;
         this.meter = meter;
+        streak = new Streak(meter);
         this.tracking = tracking;
         this.log = log;
     }
@@ -39,15 +42,58 @@ public final class Runner {
         return replayed ? runHandler(session, spec, request) : runTimed(session, spec, request, System.nanoTime());
     }
 
-    /** For a command straight from a client, when the time is known. */
-    void run(Session session, CommandSpec spec, Request request, long startNs) {
+    /**
+     * For a command straight from a client. It {@code follows} the last one at once, and {@code repeats} if the next
+     * request is known to name the same command.
+     */
+    void run(Session session, CommandSpec spec, Request request, boolean follows, boolean repeats) {
+        if (follows && streak.isOf(spec)) {
+            runInStreak(session, spec, request, repeats);
+            return;
+        }
+        streak.breakOff();
+        keys.thaw();
+        long startNs = follows ? endNs : System.nanoTime();
         runTimed(session, spec, request, startNs);
         meter.addBusyTime(endNs - startNs);
+        if (repeats && endNs - startNs < Streak.QUICK_NS && meter.mayTimeTogether(spec) && keys.snapshot() == null) {
+            streak.begin(spec, endNs);
+        }
     }
 
-    /** A command that is parked counts once, when it is over. */
+    void breakStreak() {
+        streak.breakOff();
+    }
+
     @Nullable
     String runTimed(Session session, CommandSpec spec, Request request, long startNs) {
+        String error = runUntimed(session, spec, request);
+        endNs = System.nanoTime();
+        count(session, spec, request, endNs - startNs, error != null);
+        return error;
+    }
+
+    /** Time stands still through a streak: all its requests had come before it began, and no reply leaves meanwhile. */
+    private void runInStreak(Session session, CommandSpec spec, Request request, boolean repeats) {
+        ByteQueue replies = session.output().queue();
+        long replyStart = replies.size();
+        long used = keys.memory().used();
+        String error = runUntimed(session, spec, request);
+        long bytes = request.size()
+                + replies.size()
+                - replyStart
+                + Math.abs(keys.memory().used() - used);
+        if (repeats && error == null && !parked && bytes <= Streak.LIGHT_BYTES) {
+            streak.add();
+            return;
+        }
+        endNs = System.nanoTime();
+        long elapsedNs = streak.endWithOneMore(endNs);
+        meter.addBusyTime(elapsedNs);
+        count(session, spec, request, elapsedNs, error != null);
+    }
+
+    private @Nullable String runUntimed(Session session, CommandSpec spec, Request request) {
         long offset = keys.effects().feedOffset();
         String error = runHandler(session, spec, request);
         if (keys.effects().feedOffset() != offset) {
@@ -56,8 +102,11 @@ public final class Runner {
         if (session.hasUnloggedWrite()) {
             session.lastWritePosition = keys.effects().position();
         }
-        endNs = System.nanoTime();
-        long elapsedNs = endNs - startNs;
+        return error;
+    }
+
+    /** A command that is parked counts once, when it is over. */
+    private void count(Session session, CommandSpec spec, Request request, long elapsedNs, boolean failed) {
         if (session.waiter != null) {
             session.waiter.spentNs += elapsedNs;
             elapsedNs = session.waiter.spentNs;
@@ -65,9 +114,8 @@ public final class Runner {
         if (parked) {
             parked = false;
         } else {
-            meter.onEnd(session, spec, request, elapsedNs, error != null);
+            meter.onEnd(session, spec, request, elapsedNs, failed);
         }
-        return error;
     }
 
     /** When the last command ended. */

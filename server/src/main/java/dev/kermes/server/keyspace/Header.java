@@ -20,8 +20,7 @@ final class Header {
     static class Layout implements Table.Layout {
         @Override
         public boolean hasKey(Memory memory, long entry, Slice key) {
-            long word = memory.getLong(entry);
-            return keyLength(memory, entry, word) == key.length() && memory.matches(entry + keyOffset(word), key);
+            return Header.hasKey(memory, entry, key);
         }
 
         @Override
@@ -54,6 +53,11 @@ final class Header {
     private static final int NARROW_CELL = 0xffff;
 
     private Header() {}
+
+    static boolean hasKey(Memory memory, long entry, Slice key) {
+        long word = memory.getLong(entry);
+        return keyLength(memory, entry, word) == key.length() && memory.matches(entry + keyOffset(word), key);
+    }
 
     /** The word with the optional parts that such an entry needs. */
     static long shaped(long word, int keyLength, int cellLength, boolean timed) {

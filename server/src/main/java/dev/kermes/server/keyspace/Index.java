@@ -31,6 +31,7 @@ final class Index {
     private final Table.Layout layout;
     private final Table[] parts;
     private final long[] groupSizes;
+    private final Recent recent = new Recent();
     private long size;
 
     /** Stands in for each slot that has never had an entry. */
@@ -61,7 +62,21 @@ final class Index {
     }
 
     long find(Slice key, long hash) {
-        return part(hash).find(key, hash);
+        Table table = part(hash);
+        long block = recent.get(table.position(hash), hash);
+        if (block == 0 || (block != Recent.UNKNOWN && Header.hasKey(memory, block, key))) {
+            return block;
+        }
+        block = table.find(key, hash);
+        remember(hash, block == 0 ? Recent.UNKNOWN : block);
+        return block;
+    }
+
+    /** As {@link Table#guess}. It saves {@link #find} its search. */
+    long guess(long hash) {
+        long block = part(hash).guess(hash);
+        remember(hash, block);
+        return block;
     }
 
     void makeRoom(long hash) {
@@ -73,15 +88,18 @@ final class Index {
 
     void add(long hash, long block) {
         part(hash).add(hash, block);
+        remember(hash, block);
         count(hash, 1);
     }
 
     void replace(long hash, long block, long replacement) {
         part(hash).replace(hash, block, replacement);
+        remember(hash, replacement);
     }
 
     void remove(long hash, long block) {
         part(hash).remove(hash, block);
+        remember(hash, Recent.UNKNOWN);
         count(hash, -1);
     }
 
@@ -102,6 +120,7 @@ final class Index {
         if (parts[part] == unused) {
             return nextInUse(part, 0);
         }
+        recent.clear();
         parts[part] = relocated(parts[part]);
         return nextInUse(part, parts[part].compact(within(cursor), count, mover));
     }
@@ -155,6 +174,10 @@ final class Index {
             memory.free(table.header());
         }
         return next;
+    }
+
+    private void remember(long hash, long block) {
+        recent.put(part(hash).position(hash), hash, block);
     }
 
     private void count(long hash, int change) {

@@ -8,12 +8,12 @@ import dev.kermes.server.types.ValueType;
 
 /**
  * Pulls the slots and entries of a batch of keys into the processor's cache. One lookup waits for memory twice in a row;
- * in these loops, the waits of all keys overlap. It is only a hint: each command still does its own lookup.
+ * in these loops, the waits of all keys overlap. Each command still checks that what was found is its key.
  */
 public final class Prefetcher {
     public static final int BATCH = 32;
 
-    static final int SLOT_REACH = 24;
+    static final int SLOT_REACH = 30;
     private static final int MEMBER_REACH = 23;
     private static final byte[] NOTHING = {};
 
@@ -25,6 +25,7 @@ public final class Prefetcher {
     private final int[] keyOfRequest = new int[BATCH];
     private final int[] databases = new int[BATCH];
     private final Request[] requests = new Request[BATCH];
+    private final Index[] indexes = new Index[BATCH];
     private final Table[] tables = new Table[BATCH];
     private final Slice word = new Slice();
     private final Entry view;
@@ -49,18 +50,32 @@ public final class Prefetcher {
         if (keys < 2) {
             return;
         }
-        int distinct = 0;
-        for (int i = 0; i < keys; i++) {
-            hashes[distinct] = keyspace.hash(requests[i].argument(1, word));
-            requests[i].setNote(hashes[distinct]);
-            tables[distinct] = keyspace.database(databases[i]).index.part(hashes[distinct]);
-            // Pipelines often work on one key many times in a row.
-            distinct += distinct > 0 && hashes[distinct] == hashes[distinct - 1] ? 0 : 1;
-            keyOfRequest[i] = distinct - 1;
+        int distinct = hashKeys(keys);
+        for (int i = 0; i < distinct; i++) {
+            addresses[i] = indexes[i].part(hashes[i]).firstSlot(hashes[i]);
+        }
+        memory.prefetch(addresses, distinct, SLOT_REACH);
+        for (int i = 0; i < distinct; i++) {
+            items[i] = indexes[i].guess(hashes[i]);
         }
         fetchItems(distinct, Header.USUAL_REACH);
-        fetchItems(findMembers(keys), MEMBER_REACH);
+        fetchMembers(findMembers(keys));
         word.set(NOTHING, 0, 0);
+    }
+
+    /** Returns how many there are once repeats are left out: pipelines often work on one key many times in a row. */
+    private int hashKeys(int keys) {
+        int distinct = 0;
+        for (int i = 0; i < keys; i++) {
+            long hash = keyspace.hash(requests[i].argument(1, word));
+            requests[i].setNote(hash);
+            if (distinct == 0 || hash != hashes[distinct - 1]) {
+                hashes[distinct] = hash;
+                indexes[distinct++] = keyspace.database(databases[i]).index;
+            }
+            keyOfRequest[i] = distinct - 1;
+        }
+        return distinct;
     }
 
     /** Lines up the tables and hashes of the members that the requests name, and returns how many. */
@@ -91,16 +106,22 @@ public final class Prefetcher {
         return names;
     }
 
-    private void fetchItems(int wanted, int reach) {
-        for (int i = 0; i < wanted; i++) {
+    private void fetchMembers(int names) {
+        for (int i = 0; i < names; i++) {
             addresses[i] = tables[i].firstSlot(hashes[i]);
         }
-        memory.prefetch(addresses, wanted, SLOT_REACH);
+        memory.prefetch(addresses, names, SLOT_REACH);
+        for (int i = 0; i < names; i++) {
+            items[i] = tables[i].guess(hashes[i]);
+        }
+        fetchItems(names, MEMBER_REACH);
+    }
+
+    private void fetchItems(int wanted, int reach) {
         int found = 0;
         for (int i = 0; i < wanted; i++) {
-            items[i] = tables[i].guess(hashes[i]);
             addresses[found] = items[i];
-            found += items[i] == 0 ? 0 : 1;
+            found += (int) (-items[i] >>> 63);
         }
         memory.prefetch(addresses, found, reach);
     }

@@ -43,8 +43,10 @@ final class Arena {
     Arena(int number, int pages, boolean dedicated) {
         this.number = number;
         this.dedicated = dedicated;
-        allocation = PlatformDependent.allocateDirect(pages * PAGE);
-        bytes = (MappedByteBuffer) allocation.buffer().order(ByteOrder.LITTLE_ENDIAN);
+        // The pages start on a cache line, and a load of a whole word may reach past their end.
+        allocation = PlatformDependent.allocateDirect(pages * PAGE + 3 * Memory.CACHE_LINE);
+        bytes = (MappedByteBuffer)
+                allocation.buffer().alignedSlice(Memory.CACHE_LINE).order(ByteOrder.LITTLE_ENDIAN);
         slabOfPage = new Slab[pages];
         longestRunBound = pages;
     }

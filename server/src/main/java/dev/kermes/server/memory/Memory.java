@@ -3,10 +3,8 @@ package dev.kermes.server.memory;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.Words;
 import dev.kermes.protocol.resp.RespWriter;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.nio.MappedByteBuffer;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
@@ -17,8 +15,8 @@ import java.util.function.LongSupplier;
  * added; 0 is no address. New blocks hold garbage. Blocks move only in {@link #resize} and {@link #relocate}.
  */
 public final class Memory implements AutoCloseable {
-    private static final VarHandle ARRAY_LONG =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    static final int CACHE_LINE = 64;
+
     private static final byte[] ZEROS = new byte[8192];
 
     private final Allocator allocator;
@@ -260,8 +258,14 @@ public final class Memory implements AutoCloseable {
         MappedByteBuffer buffer = buffer(address);
         int at = (int) address;
         int length = bytes.length();
-        if (length < 8 || length > 64) {
+        if (length > 64) {
             buffer.put(at, bytes.array(), bytes.offset(), length);
+            return;
+        }
+        if (length < 8) {
+            for (int i = 0; i < length; i++) {
+                buffer.put(at + i, bytes.at(i));
+            }
             return;
         }
         // For a few words this beats the call into the JVM's copy routine. The last word may overlap.
@@ -316,13 +320,16 @@ public final class Memory implements AutoCloseable {
         return length - bytes.length();
     }
 
-    /** Pulls the bytes at each address, and {@code reach} further on, into the processor's cache. The waits overlap. */
+    /**
+     * Pulls the bytes at each address, and up to {@code reach} further on, into the processor's cache. The waits overlap
+     * as far as the processor looks ahead, so the loop that waits is as short as can be: it makes one load for each
+     * address, across the border of two cache lines if need be.
+     */
     public void prefetch(long[] addresses, int count, int reach) {
         int sum = 0;
         for (int i = 0; i < count; i++) {
-            MappedByteBuffer buffer = buffer(addresses[i]);
             int at = (int) addresses[i];
-            sum += buffer.get(at) + buffer.get(Math.min(at + reach, buffer.limit() - 1));
+            sum += buffer(addresses[i]).getChar(Math.min(at | (CACHE_LINE - 1), at + reach));
         }
         prefetched = sum;
     }
@@ -333,11 +340,11 @@ public final class Memory implements AutoCloseable {
         return to;
     }
 
-    private MappedByteBuffer buffer(long address) {
+    MappedByteBuffer buffer(long address) {
         return buffers[Address.arena(address)];
     }
 
     private static long word(Slice bytes, int index) {
-        return (long) ARRAY_LONG.get(bytes.array(), bytes.offset() + index);
+        return Words.get(bytes.array(), bytes.offset() + index);
     }
 }

@@ -1,6 +1,7 @@
 package dev.kermes.server.memory;
 
 import dev.kermes.protocol.Slice;
+import java.nio.MappedByteBuffer;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,7 @@ public final class Table {
     private static final int SEGMENT_BITS = 10;
     static final int SEGMENT_SLOTS = 1 << SEGMENT_BITS;
     private static final int SMALLEST_BITS = 2;
+    private static final int NEAR_SLOTS = 4;
     private static final int MAX_DEPTH = 23;
 
     /** Cursors drop the low bits of a position, which keeps them exact in a client that has only doubles. */
@@ -63,11 +65,6 @@ public final class Table {
     private final long salt;
     private int depth;
     private long directory;
-
-    /** Commands on one key tend to come in runs. Whatever moves or removes an item forgets this. */
-    private long lastFound;
-
-    private long lastHash;
 
     /** Makes an empty table, whose header the caller stores at {@code header}. */
     public static Table create(Memory memory, Layout layout, long header) {
@@ -97,11 +94,7 @@ public final class Table {
 
     /** Returns the item with this key, or 0. */
     public long find(Slice key, long hash) {
-        if (lastFound == 0 || hash != lastHash || !layout.hasKey(memory, lastFound, key)) {
-            lastFound = search(key, hash);
-            lastHash = hash;
-        }
-        return lastFound;
+        return search(key, hash);
     }
 
     /** The address of the slot that {@link #find} reads first, for pulling it into the cache. */
@@ -113,7 +106,21 @@ public final class Table {
 
     /** The item that {@link #find} would most likely return, or 0. It reads no item. */
     public long guess(long hash) {
-        return search(null, hash);
+        long position = position(hash);
+        long segment = segmentOf(position);
+        long tag = Segment.tag(segment, position);
+        int home = Segment.home(segment, tag);
+        long found = 0;
+        if (home + NEAR_SLOTS <= Segment.slots(segment)) {
+            // Nearly every item is in one of these, and the processor cannot foresee which. So there is no branch.
+            long at = Segment.slotAt(segment, home);
+            MappedByteBuffer slots = memory.buffer(at);
+            for (int i = 0; i < NEAR_SLOTS; i++) {
+                long slot = slots.getLong((int) at + 8 * i);
+                found ^= (found ^ slot) & ((((slot ^ tag) >>> Address.PACKED_BITS) - 1) >> 63);
+            }
+        }
+        return found != 0 ? Address.unpack(found) : search(null, hash);
     }
 
     /** Whether the item is in the table. It is not read, so its address may be stale. */
@@ -149,7 +156,6 @@ public final class Table {
 
     /** Puts an item with the same key in an item's place. The old one may be freed already. */
     public void replace(long hash, long item, long replacement) {
-        lastFound = 0;
         long position = position(hash);
         long segment = segmentOf(position);
         long tag = Segment.tag(segment, position);
@@ -158,7 +164,6 @@ public final class Table {
 
     /** Takes an item out, without freeing it. Never fails. */
     public void remove(long hash, long item) {
-        lastFound = 0;
         long position = position(hash);
         long segment = countedSegmentOf(position);
         int hole = indexOf(segment, Segment.tag(segment, position), item);
@@ -304,7 +309,6 @@ public final class Table {
             if (home >= first && home < end && Long.compareUnsigned(slot, fromTag) >= 0) {
                 long item = visitor.applyAsLong(Address.unpack(slot));
                 if (item != Address.unpack(slot)) {
-                    lastFound = 0;
                     memory.putLong(at, (slot & Segment.TAG_MASK) | Address.pack(item));
                 }
             }
@@ -493,7 +497,8 @@ public final class Table {
         return Segment.of(block, depth, slotBits);
     }
 
-    private long position(long hash) {
+    /** Items whose tags are equal share at least the first 26 bits of this. */
+    public long position(long hash) {
         return (hash ^ salt) * 0x9E3779B97F4A7C15L;
     }
 

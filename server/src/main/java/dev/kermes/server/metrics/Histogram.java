@@ -1,7 +1,7 @@
 package dev.kermes.server.metrics;
 
 /**
- * Counts durations, to within a 64th of each. Every command records one, so recording is a single increment: totals and
+ * Counts durations, to within a 64th of each. Every command records one, so recording is a single addition: totals and
  * extremes, which HdrHistogram keeps up to date, are worked out when someone asks.
  */
 public final class Histogram {
@@ -13,8 +13,8 @@ public final class Histogram {
 
     private final long[] counts = new long[bucket(LONGEST_NS) + 1];
 
-    public void record(long ns) {
-        counts[bucket(Math.min(ns, LONGEST_NS))]++;
+    public void record(long ns, int times) {
+        counts[bucket(Math.min(ns, LONGEST_NS))] += times;
     }
 
     public long count() {

@@ -307,6 +307,7 @@ final class Connection implements Link {
         wake();
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private boolean run(Batch batch, int count, Dispatcher dispatcher) {
         for (int i = 0; i < count; i++) {
             if (i > 0 && !mayRun()) {
@@ -315,8 +316,9 @@ final class Connection implements Link {
             int start = inbox.start;
             inbox.start = batch.ends[i];
             runningBytes = inbox.start - start;
-            if (matters(batch.requests[i], batch.specs[i])
-                    && !dispatcher.execute(session, batch.requests[i], batch.specs[i])) {
+            CommandSpec spec = batch.specs[i];
+            boolean repeats = i + 1 < count && batch.specs[i + 1] == spec;
+            if (matters(batch.requests[i], spec) && !dispatcher.execute(session, batch.requests[i], spec, repeats)) {
                 inbox.start = start;
                 postponed = !session.isBlocked();
                 return false;

@@ -13,7 +13,7 @@ class HistogramTest {
         long[] durations = new long[10_000];
         Arrays.setAll(durations, i -> random.nextLong(1L << random.nextInt(40)));
         Histogram histogram = new Histogram();
-        Arrays.stream(durations).forEach(histogram::record);
+        Arrays.stream(durations).forEach(ns -> histogram.record(ns, 1));
         Arrays.sort(durations);
         for (int percent = 0; percent <= 100; percent++) {
             long exact = durations[Math.max(0, 100 * percent - 1)];
@@ -30,8 +30,8 @@ class HistogramTest {
     @Test
     void countsAnyDuration() {
         Histogram histogram = new Histogram();
-        histogram.record(0);
-        histogram.record(Long.MAX_VALUE);
+        histogram.record(0, 1);
+        histogram.record(Long.MAX_VALUE, 1);
         assertThat(histogram.count()).isEqualTo(2);
     }
 }
