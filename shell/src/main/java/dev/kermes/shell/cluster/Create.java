@@ -5,7 +5,6 @@ import dev.kermes.shell.io.Failure;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The action create. */
 final class Create {
@@ -93,12 +92,7 @@ final class Create {
     }
 
     private void join() {
-        for (Shard shard : shards) {
-            shard.primary.require(Stream.concat(
-                            Stream.of("CLUSTER", "ADDSLOTS"),
-                            shard.slots.stream().boxed())
-                    .toArray());
-        }
+        shards.forEach(shard -> shard.primary.changeSlots("ADDSLOTS", shard.slots));
         console.say(">>> Nodes configuration updated");
         console.say(">>> Assign a different config epoch to each node");
         List<Node> nodes = cluster.nodes();

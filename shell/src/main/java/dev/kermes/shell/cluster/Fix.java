@@ -58,6 +58,7 @@ final class Fix {
         List<Repair> repairs = Repair.plan(cluster, troubled);
 
         repairs.forEach(this::shelter);
+        cluster.refresh();
         Map<Node, BitSet> claims = new LinkedHashMap<>();
         repairs.stream()
                 .filter(repair -> disputed.get(repair.slot()))
@@ -136,14 +137,24 @@ final class Fix {
     /** Gives slots to an owner, under an epoch that outranks any older claim. */
     private void claim(Node owner, BitSet slots) {
         console.say(">>> Covering slots " + Console.ranges(slots) + " with " + owner);
-        // An owner that was told of a slot it has would forget that it is migrating it.
         BitSet gained = (BitSet) slots.clone();
         gained.andNot(owner.slots());
-        owner.requireAll(naming(owner, gained));
+        BitSet misplaced = new BitSet();
+        owner.owners().values().forEach(misplaced::or);
+        misplaced.and(gained);
+        owner.changeSlots("DELSLOTS", misplaced);
+        owner.changeSlots("ADDSLOTS", gained);
         owner.require("CLUSTER", "BUMPEPOCH");
         for (Node node : cluster.primaries()) {
+            // Gossip does the rest, but a node ignores it for a slot that it is importing.
+            BitSet open = node.self().openSlots();
+            open.and(slots);
             if (!node.equals(owner)) {
-                tell(node, naming(owner, slots));
+                tell(
+                        node,
+                        open.stream()
+                                .mapToObj(slot -> Node.setSlot(slot, "NODE", owner))
+                                .toList());
             }
         }
     }
@@ -152,7 +163,7 @@ final class Fix {
         int slot = repair.slot();
         Node owner = repair.owner();
         Node heir = repair.heir();
-        Request stable = Line.command("CLUSTER", "SETSLOT", slot, "STABLE");
+        Request stable = Node.setStable(slot);
         List<Node> open = cluster.primaries().stream()
                 .filter(node -> node.self().openSlots().get(slot))
                 .toList();
@@ -186,11 +197,5 @@ final class Fix {
                 throw e;
             }
         }
-    }
-
-    private static List<Request> naming(Node owner, BitSet slots) {
-        return slots.stream()
-                .mapToObj(slot -> Node.setSlot(slot, "NODE", owner))
-                .toList();
     }
 }

@@ -39,14 +39,7 @@ record Mover(Cluster cluster, Transfer transfer) {
                         throw new Failure("Stopped after " + progress + ". No slot is left open.", INTERRUPTED);
                     }
                     progress.onSlotBegun(slot, move);
-                    try {
-                        move(slot, move.source, move.target, keys -> progress.onKeys(keys, interrupt.happened()));
-                    } catch (Failure e) {
-                        throw e.line().isEmpty()
-                                ? e
-                                : new Failure(e.line() + "\nStopped after " + progress + ". --cluster fix settles slot "
-                                        + slot + ".");
-                    }
+                    move(slot, move.source, move.target, keys -> progress.onKeys(keys, interrupt.happened()));
                     progress.onSlotDone();
                 }
             }
@@ -76,13 +69,35 @@ record Mover(Cluster cluster, Transfer transfer) {
 
     void move(int slot, Node source, Node target, IntConsumer onKeys) {
         List<Request> migrating = List.of(Node.setSlot(slot, "MIGRATING", target));
-        target.requireAll(List.of(Node.setSlot(slot, "IMPORTING", source)));
-        source.requireAll(migrating);
-        if (transfer.drain(slot, source, target, true, onKeys)) {
-            // This fails if the source has failed over meanwhile. Its slot would then only seem to be empty.
+        try {
+            target.requireAll(List.of(Node.setSlot(slot, "IMPORTING", source)));
             source.requireAll(migrating);
+            if (transfer.drain(slot, source, target, true, onKeys)) {
+                // This fails if the source has failed over meanwhile. Its slot would then only seem to be empty.
+                source.requireAll(migrating);
+            }
+        } catch (Failure e) {
+            throw new Failure(e.line() + "\nSlot " + slot
+                    + (backOut(slot, source, target)
+                            ? " stays with " + source + "."
+                            : " may be open. Remove the cause, and run --cluster fix."));
         }
         handOver(slot, target);
+    }
+
+    /** Closes the slot again if the target has no key of it, as when it takes none at all. Returns whether it did. */
+    private static boolean backOut(int slot, Node source, Node target) {
+        try {
+            target.requireAll(List.of(Node.setStable(slot))); // First, so that no client can add one.
+            if (target.require("CLUSTER", "COUNTKEYSINSLOT", slot).integer() == 0) {
+                source.requireAll(List.of(Node.setStable(slot)));
+                return true;
+            }
+            target.requireAll(List.of(Node.setSlot(slot, "IMPORTING", source)));
+            return false;
+        } catch (Failure e) {
+            return false;
+        }
     }
 
     /** The last two steps. */

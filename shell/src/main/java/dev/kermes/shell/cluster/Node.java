@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A node that answers, and its view of the cluster when it was last asked. */
@@ -75,6 +76,14 @@ final class Node extends Line {
         return requireAll(questions).stream().mapToLong(Reply::integer).toArray();
     }
 
+    /** Runs ADDSLOTS or DELSLOTS, unless there are none. */
+    void changeSlots(String how, BitSet slots) {
+        if (!slots.isEmpty()) {
+            require(Stream.concat(Stream.of("CLUSTER", how), slots.stream().boxed())
+                    .toArray());
+        }
+    }
+
     /** Has it introduce itself to another node. */
     void meet(Node other, Access access) {
         require("CLUSTER", "MEET", access.ip(other.address()), other.address().port(), other.self.busPort());
@@ -82,6 +91,10 @@ final class Node extends Line {
 
     static Request setSlot(int slot, String state, Node node) {
         return command("CLUSTER", "SETSLOT", slot, state, node.id());
+    }
+
+    static Request setStable(int slot) {
+        return command("CLUSTER", "SETSLOT", slot, "STABLE");
     }
 
     private Member readView() {

@@ -11,6 +11,8 @@ import java.util.function.IntConsumer;
 
 /** Sends the keys of a slot from one node to another, and settles those that both have. */
 final class Transfer {
+    private static final int DUMP_FOOTER_BYTES = 10;
+
     private final Cluster cluster;
     private final long batchSize;
     private final boolean replaces;
@@ -55,9 +57,9 @@ final class Transfer {
         Reply theirs = asking(target, "DUMP", key);
         if (ours.type() != Reply.Type.STRING || theirs.type() != Reply.Type.STRING) {
             return; // One has just been deleted, and the next round finds what is left.
-        } else if (!replaces && !ours.equals(theirs)) {
+        } else if (!replaces && !value(ours).equals(value(theirs))) {
             throw new Failure("The key " + Quoting.quote(key.text()) + " is on both " + source + " and " + target
-                    + ", and the copies differ. Clients see the one on " + (sourceIsLive ? source : target)
+                    + ", and the copies may differ. Clients see the one on " + (sourceIsLive ? source : target)
                     + ". --cluster-replace keeps that, and drops the other.");
         } else if (sourceIsLive) {
             migrate(List.of(key), source, target, true);
@@ -78,6 +80,11 @@ final class Transfer {
             reply = source.call(command);
         }
         return isBusy(reply) ? reply : source.accepted(command, reply);
+    }
+
+    /** A dump without the version and checksum at its end, which vary with the server. */
+    private static String value(Reply dump) {
+        return dump.string().substring(0, Math.max(0, dump.text().length() - DUMP_FOOTER_BYTES));
     }
 
     private static boolean isBusy(Reply reply) {
