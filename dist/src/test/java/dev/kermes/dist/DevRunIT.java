@@ -71,6 +71,19 @@ class DevRunIT {
     void startsAndStopsAGroupWithItsSentinels() {
         Outcome group = run("INFO sentinel\n", "sentinel");
         assertThat(group.out()).as(group.err()).contains("name=mymaster,status=ok", "slaves=2,sentinels=3");
+        assertLeavesNothing(group);
+    }
+
+    @Test
+    void startsAndStopsACluster() {
+        Outcome cluster = run("SET a 1\nGET a\nCLUSTER INFO\n", "cluster");
+        assertThat(cluster.out())
+                .as(cluster.err())
+                .contains("Redirected", "OK\n1\n", "known_nodes:6", "cluster_size:3");
+        assertLeavesNothing(cluster);
+    }
+
+    private void assertLeavesNothing(Outcome group) {
         assertThat(Pattern.compile("pid (\\d+)").matcher(group.err()).results())
                 .hasSize(6)
                 .noneMatch(pid -> ProcessHandle.of(Long.parseLong(pid.group(1))).isPresent());
@@ -83,6 +96,7 @@ class DevRunIT {
         builder.environment().merge("PATH", temporary.toString(), (path, first) -> first + File.pathSeparator + path);
         builder.environment().put("KERMES_DEV_PORT", "" + port);
         builder.environment().put("KERMES_DEV_SENTINEL_PORT", "0");
+        builder.environment().put("KERMES_DEV_CLUSTER_PORT", "0");
         builder.environment().remove("KERMES_DEV_DIR");
         return Outcome.of(stdin, builder);
     }

@@ -86,11 +86,7 @@ final class Fix {
 
     private void refuseIfPrimariesAreAbsent() {
         long absent = cluster.absent().stream()
-                .filter(member -> !member.slots().isEmpty()
-                        || cluster.nodes().stream()
-                                .map(Node::self)
-                                .anyMatch(self -> self.migrating().containsValue(member.id())
-                                        || self.importing().containsValue(member.id())))
+                .filter(member -> !member.slots().isEmpty() || mayHaveTheOnlyKeys(member))
                 .count();
         if (absent > 0 && !arguments.has(ShellOption.CLUSTER_FIX_UNREACHABLE)) {
             throw console.refuse(
@@ -101,6 +97,20 @@ final class Fix {
         if (cluster.primaries().isEmpty()) {
             throw console.refuse("*** No master answers, so there is no node to give slots to.");
         }
+    }
+
+    /** Whether it was being sent a slot, and no replica has taken its place with the keys that it got. */
+    private boolean mayHaveTheOnlyKeys(Member absent) {
+        for (Node source : cluster.primaries()) {
+            for (Map.Entry<Integer, String> move : source.self().migrating().entrySet()) {
+                if (move.getValue().equals(absent.id())
+                        && cluster.primaries().stream()
+                                .noneMatch(node -> !node.equals(source) && node.keyCount(move.getKey()) > 0)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** The slots that have no owner, or several, or one that not all nodes know. */

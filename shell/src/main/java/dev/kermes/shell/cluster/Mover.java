@@ -89,7 +89,7 @@ record Mover(Cluster cluster, Transfer transfer) {
     private static boolean backOut(int slot, Node source, Node target) {
         try {
             target.requireAll(List.of(Node.setStable(slot))); // First, so that no client can add one.
-            if (target.require("CLUSTER", "COUNTKEYSINSLOT", slot).integer() == 0) {
+            if (target.keyCount(slot) == 0) {
                 source.requireAll(List.of(Node.setStable(slot)));
                 return true;
             }

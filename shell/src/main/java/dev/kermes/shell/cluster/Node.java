@@ -68,6 +68,10 @@ final class Node extends Line {
         return require("DBSIZE").integer();
     }
 
+    long keyCount(int slot) {
+        return require("CLUSTER", "COUNTKEYSINSLOT", slot).integer();
+    }
+
     /** How many keys it has in each of the slots, in their order. */
     long[] keyCounts(BitSet slots) {
         List<Request> questions = slots.stream()
