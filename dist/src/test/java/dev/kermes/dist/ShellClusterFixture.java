@@ -62,7 +62,7 @@ abstract class ShellClusterFixture extends ShellFixture {
 
     Node addNode(String... more) throws IOException {
         Path home = Files.createDirectory(folder.resolve("node-" + nodes.size()));
-        List<String> options = new ArrayList<>(List.of(("--cluster-enabled yes --cluster-node-timeout 3000"
+        List<String> options = new ArrayList<>(List.of(("--cluster-enabled yes --enable-debug-command yes --cluster-node-timeout 3000"
                         + " --repl-diskless-sync-delay 0 --appendonly no --cluster-port " + ServerProcess.freePort())
                 .split(" ")));
         options.addAll(List.of(more));

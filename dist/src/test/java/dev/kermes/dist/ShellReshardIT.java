@@ -45,6 +45,18 @@ class ShellReshardIT extends ShellClusterFixture {
             assertThat(IntStream.rangeClosed(from * 6000 + 1, from * 6000 + 6).mapToObj(target::keysIn))
                     .containsExactly(0L, 3L, 3L, 3L, 3L, 3L);
         }
+
+        // Without pings, the cluster cannot settle a second claim itself, which would cost the loser's keys.
+        for (Node node : nodes) {
+            node.ok("CONFIG SET cluster-node-timeout 600000");
+            node.ok("DEBUG DROP-CLUSTER-PACKET-FILTER 0");
+        }
+        Node older = node(2);
+        older.ok("CLUSTER DELSLOTS 1");
+        older.ok("CLUSTER ADDSLOTS 1");
+        older.ok("SET " + tag(1) + "more 1");
+        assertThat(succeed("fix " + node(0))).contains("Moving keys of slot 1 from " + older + " to " + node(0));
+        assertThat(route("GET", tag(1) + "more")).isEqualTo("\"1\"");
         assertWhole(slots);
     }
 
