@@ -71,7 +71,7 @@ final class Failures {
                 && rumour.pongMs() > node.pongMs
                 && rumour.pongMs() <= bus.nowMs + CLOCK_SKEW_MS
                 && reportCount(node) == 0) {
-            node.pongMs = rumour.pongMs();
+            node.pongMs = Math.min(rumour.pongMs(), bus.nowMs);
         }
     }
 

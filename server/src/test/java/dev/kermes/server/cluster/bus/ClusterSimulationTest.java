@@ -32,7 +32,7 @@ class ClusterSimulationTest {
 
     @Test
     void soItDoesAmongAHundredNodes() {
-        forSeeds(1, seed -> play(new Deployment(seed, 40, 60, 10_000), 10));
+        forSeeds(1, seed -> play(new Deployment(seed, 40, 60, 10_000), 30));
     }
 
     @Test
@@ -109,7 +109,7 @@ class ClusterSimulationTest {
         for (int i = 0; i < faults; i++) {
             disturb(deployment, deployment.fabric.random);
             resharder.moveAny(200);
-            deployment.runFor(deployment.fabric.random.nextLong(deployment.nodes.size() > 20 ? 6000 : 4000));
+            deployment.runFor(deployment.fabric.random.nextLong(4000));
         }
         deployment.heal();
         deployment.settle();
