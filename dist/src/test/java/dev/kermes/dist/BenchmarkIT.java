@@ -78,7 +78,7 @@ class BenchmarkIT extends ShellFixture {
     @Test
     void aCommandStaysTextInCsvAndJson() {
         String command = " -n 1 SET \"$(printf 'a\",\\n\\033[2J\\303\\251\\377')\"";
-        assertThat(sh("benchmark --csv -x" + command, "v\0\r\n").out())
+        assertThat(sh("cat | benchmark --cold --csv -x" + command, "v\0\r\n").out())
                 .hasLineCount(2)
                 .contains("\n\"SET a\"\",\\n\\x1b[2J\u00c3\u00a9\\xff\",\"");
         assertThat(redis.call("GET", redis.call("RANDOMKEY").text()).text()).isEqualTo("v\0\r\n");

@@ -18,6 +18,7 @@ import dev.kermes.shell.io.Threads;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.CommonOption;
 import dev.kermes.shell.options.Usage;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -138,7 +139,8 @@ public final class BenchmarkMain extends Program {
         }
         String title = String.join(" ", words);
         if (arguments.has(BenchmarkOption.LAST_FROM_INPUT)) {
-            words.add(new String(stdio.in().readAllBytes(), ISO_8859_1));
+            // On its own, a file stream of Java 17 would first ask for its position, which a pipe lacks.
+            words.add(new String(new BufferedInputStream(stdio.in()).readAllBytes(), ISO_8859_1));
         }
         if (EnumSet.of(Kind.SUBSCRIPTION, Kind.MONITOR, Kind.MUTE, Kind.SYNC).contains(Kind.of(Commands.of(words)))) {
             throw new Failure(words.get(0) + " cannot be measured: it does not get one reply for each request.");

@@ -16,8 +16,8 @@ import java.util.List;
  * so the server gets exactly those that were asked for. The launcher makes compilation early and synchronous.
  */
 final class DryRun {
-    /** More than the launcher's CompileThreshold. */
-    private static final int BATCHES = 1500;
+    /** Twice the launcher's CompileThreshold. */
+    private static final int BATCHES = 2000;
 
     private static final int MANY_CLIENTS = 50;
     private static final long TIMEOUT_NS = 60 * Threads.SECOND_NS;
