@@ -51,10 +51,14 @@ public final class Integers {
         int digits = (33 - Integer.numberOfLeadingZeros(rest)) * 3 / 10;
         int end = start + Math.max(1, rest >= POWERS_OF_TEN[digits] ? digits + 1 : digits);
         int at = end;
-        do {
-            bytes[--at] = (byte) ('0' + rest % 10);
-            rest /= 10;
-        } while (rest != 0);
+        for (; rest >= 10; rest /= 100) {
+            int pair = rest % 100;
+            bytes[--at] = (byte) ('0' + pair % 10);
+            bytes[--at] = (byte) ('0' + pair / 10);
+        }
+        if (at > start) {
+            bytes[start] = (byte) ('0' + rest);
+        }
         return end;
     }
 

@@ -58,13 +58,16 @@ public final class Dispatcher implements Upkeep {
             spec = real == null ? null : real.spec();
             request = real == null ? request : real.request();
         }
-        session.lastCommand = spec;
-        if (spec != null && !gate.makeRoom(session, request, spec) && waitsForRoom(session, spec, request)) {
-            return false;
-        }
-        String error = spec == null ? gate.unknown(session, request) : gate.check(session, request, spec);
-        if (spec != null && error == null && mustWait(session, spec, request)) {
-            return false;
+        String error = null;
+        if (spec == null || !justRan || !runner.isInStreak(spec) || !gate.letsRepeat(session, request, spec)) {
+            session.lastCommand = spec;
+            if (spec != null && !gate.makeRoom(session, request, spec) && waitsForRoom(session, spec, request)) {
+                return false;
+            }
+            error = spec == null ? gate.unknown(session, request) : gate.check(session, request, spec);
+            if (spec != null && error == null && mustWait(session, spec, request)) {
+                return false;
+            }
         }
         ByteQueue replies = session.output().queue();
         long replyStart = replies.size();

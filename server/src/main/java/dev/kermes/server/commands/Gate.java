@@ -109,6 +109,17 @@ final class Gate {
         return checkWrite(spec.has(Flag.DENYOOM), request.size());
     }
 
+    /**
+     * Whether a request in a {@link Streak} may run with no further check. The calls before it have changed only data,
+     * so all that depends on the session or the server alone is still as it was for the first.
+     */
+    boolean letsRepeat(Session session, Request request, CommandSpec spec) {
+        return spec.accepts(request.count())
+                && !session.user.isRestricted()
+                && !evictor.isTight(request.size())
+                && route(session, request, spec) == null;
+    }
+
     void setBusy(@Nullable String busy) {
         this.busy = busy;
     }

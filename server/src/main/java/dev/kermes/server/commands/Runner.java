@@ -61,6 +61,10 @@ public final class Runner {
         }
     }
 
+    boolean isInStreak(CommandSpec spec) {
+        return streak.isOf(spec);
+    }
+
     void breakStreak() {
         streak.breakOff();
     }

@@ -10,21 +10,37 @@ import org.jspecify.annotations.Nullable;
  * is closed unchanged is thrown away. Open no key twice at once.
  */
 public final class Edit<T extends Value> implements AutoCloseable {
+    private static final Slice NO_KEY = new Slice();
+
     private final WritePath writes;
-    private final int database;
-    private final Slice key;
     private final Entry entry;
-    private final T value;
-    private final boolean mayReplace;
+    private int database;
+    private Slice key = NO_KEY;
+    private T value;
+    private boolean mayReplace;
     private @Nullable Event event;
 
-    Edit(WritePath writes, int database, Slice key, Entry entry, T value, boolean mayReplace) {
+    private Edit(WritePath writes, Entry entry, T value) {
         this.writes = writes;
-        this.database = database;
-        this.key = key;
         this.entry = entry;
         this.value = value;
-        this.mayReplace = mayReplace;
+    }
+
+    /** Each view of an entry keeps its edit for the next use, so that writing allocates nothing. */
+    @SuppressWarnings("unchecked") // It gets its value of this type here.
+    static <T extends Value> Edit<T> of(
+            WritePath writes, int database, Slice key, Entry entry, T value, boolean mayReplace) {
+        Edit<T> edit = (Edit<T>) entry.edit;
+        if (edit == null) {
+            edit = new Edit<>(writes, entry, value);
+            entry.edit = edit;
+        }
+        edit.database = database;
+        edit.key = key;
+        edit.value = value;
+        edit.mayReplace = mayReplace;
+        edit.event = null;
+        return edit;
     }
 
     public T value() {
@@ -77,6 +93,8 @@ public final class Edit<T extends Value> implements AutoCloseable {
 
     @Override
     public void close() {
+        Slice key = this.key;
+        this.key = NO_KEY; // It may lie in a large request.
         if (entry.isLinked()) {
             if (event != null) {
                 writes.finishEdit(database, key, entry, event, value.size() == 0);

@@ -10,6 +10,7 @@ import dev.kermes.server.types.Limits;
 import dev.kermes.server.types.Text;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A view of one key with its deadline and value. It is good until the command ends, or the key is changed through
@@ -18,6 +19,9 @@ import dev.kermes.server.types.ValueType;
 public final class Entry extends Cell {
     /** The deadline of a key that does not expire. */
     public static final long NO_DEADLINE = Long.MIN_VALUE;
+
+    @Nullable
+    Edit<?> edit;
 
     private final Memory memory;
     private Database database;
@@ -124,7 +128,10 @@ public final class Entry extends Cell {
         }
         long resized = memory.resize(block, cellOffset + Math.min(newLength, length), (long) cellOffset + newLength);
         Header.write(memory, resized, word, cellOffset - Header.keyOffset(word), newLength);
-        movedTo(resized);
+        length = newLength;
+        if (resized != block) {
+            movedTo(resized);
+        }
     }
 
     @Override
@@ -155,7 +162,13 @@ public final class Entry extends Cell {
     /** Views a new entry, not linked yet. {@code word} gives its encoding, epoch and usage. */
     Entry create(Database database, Slice key, long hash, long word, int length, boolean timed) {
         long shaped = Header.shaped(word, key.length(), length, timed);
-        point(database, allocate(shaped, key.length(), length), hash);
+        block = allocate(shaped, key.length(), length);
+        this.database = database;
+        this.hash = hash;
+        this.length = length;
+        encoding = Header.encoding(shaped);
+        this.timed = Header.isTimed(shaped);
+        cellOffset = Header.keyOffset(shaped) + key.length();
         memory.write(block + Header.keyOffset(shaped), key);
         linked = false;
         return this;

@@ -35,7 +35,7 @@ final class Index {
     private long size;
 
     /** Stands in for each slot that has never had an entry. */
-    private @Nullable Table unused;
+    private final @Nullable Table unused;
 
     Index(Memory memory, boolean bySlot) {
         this.memory = memory;
@@ -121,18 +121,15 @@ final class Index {
             return nextInUse(part, 0);
         }
         recent.clear();
-        parts[part] = relocated(parts[part]);
+        relocate(parts[part]);
         return nextInUse(part, parts[part].compact(within(cursor), count, mover));
     }
 
     /** Lets memory relocate the blocks that no step of {@link #compact} meets. */
     void compactOwnBlocks() {
-        Table old = unused;
-        if (old != null) {
-            Table moved = relocated(old);
-            moved.compact(0, LongUnaryOperator.identity());
-            Arrays.setAll(parts, part -> parts[part] == old ? moved : parts[part]);
-            unused = moved;
+        if (unused != null) {
+            relocate(unused);
+            unused.compact(0, LongUnaryOperator.identity());
         }
     }
 
@@ -195,9 +192,8 @@ final class Index {
         }
     }
 
-    private Table relocated(Table table) {
-        long header = memory.relocate(table.header());
-        return header == table.header() ? table : new Table(memory, layout, header);
+    private void relocate(Table table) {
+        table.point(memory.relocate(table.header()));
     }
 
     private int partAt(long cursor) {

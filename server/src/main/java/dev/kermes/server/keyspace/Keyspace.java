@@ -361,7 +361,7 @@ public final class Keyspace {
         Entry entry = nextView()
                 .create(databases[selected], key, hash(key), newWord(Encoding.STRING), string.length(), false);
         memory.write(entry.address(), string);
-        return new Edit<>(writes, selected, key, entry, entry.as(ValueType.STRING), true);
+        return Edit.of(writes, selected, key, entry, entry.as(ValueType.STRING), true);
     }
 
     /** Pulls into the processor's cache the places in the index that these new values will take when closed. */
@@ -533,12 +533,12 @@ public final class Keyspace {
         writes.before(entry);
         usage.touch(entry);
         writes.collectionOpened |= type != ValueType.STRING;
-        return new Edit<>(writes, selected, key, entry, value, false);
+        return Edit.of(writes, selected, key, entry, value, false);
     }
 
     private <T extends Value> Edit<T> draft(int database, Slice key, long hash, ValueType<T> type, boolean mayReplace) {
         Entry entry = nextView().create(databases[database], key, hash, newWord(type.firstEncoding()), 0, false);
-        return new Edit<>(writes, database, key, entry, type.view(entry), mayReplace);
+        return Edit.of(writes, database, key, entry, type.view(entry), mayReplace);
     }
 
     private long newWord(Encoding encoding) {

@@ -5,6 +5,7 @@ import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Table;
 import dev.kermes.server.types.ValueType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pulls the slots and entries of a batch of keys into the processor's cache. One lookup waits for memory twice in a row;
@@ -27,6 +28,7 @@ public final class Prefetcher {
     private final Request[] requests = new Request[BATCH];
     private final Index[] indexes = new Index[BATCH];
     private final Table[] tables = new Table[BATCH];
+    private final @Nullable Table[] memberTables = new Table[BATCH];
     private final Slice word = new Slice();
     private final Entry view;
     private int count;
@@ -88,14 +90,7 @@ public final class Prefetcher {
                 viewed = keyOfRequest[i];
                 boolean hasTable = items[viewed] != 0
                         && Header.encoding(memory.getLong(items[viewed])).hasTable();
-                // A guess reads no item, so any layout serves.
-                table = hasTable
-                        ? new Table(
-                                memory,
-                                Header.LAYOUT,
-                                view.point(keyspace.database(databases[i]), items[viewed])
-                                        .address())
-                        : null;
+                table = hasTable ? tableOf(viewed, databases[i]) : null;
             }
             if (requests[i].count() > 2 && table != null) {
                 tables[names] = table;
@@ -104,6 +99,17 @@ public final class Prefetcher {
             }
         }
         return names;
+    }
+
+    private Table tableOf(int key, int database) {
+        long header = view.point(keyspace.database(database), items[key]).address();
+        Table table = memberTables[key];
+        if (table == null) {
+            table = new Table(memory, Header.LAYOUT, header); // A guess reads no item, so any layout serves.
+            memberTables[key] = table;
+        }
+        table.point(header);
+        return table;
     }
 
     private void fetchMembers(int names) {

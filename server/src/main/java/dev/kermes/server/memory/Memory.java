@@ -289,11 +289,15 @@ public final class Memory implements AutoCloseable {
     /** Whether the bytes at the address are these. */
     public boolean matches(long address, Slice bytes) {
         int length = bytes.length();
-        if (length < 8) {
-            return compare(address, length, bytes) == 0;
-        }
         MappedByteBuffer buffer = buffer(address);
         int at = (int) address;
+        if (length < 8) {
+            int difference = 0;
+            for (int i = 0; i < length; i++) {
+                difference |= buffer.get(at + i) ^ bytes.at(i);
+            }
+            return difference == 0;
+        }
         for (int i = 0; i < length - 8; i += 8) {
             if (buffer.getLong(at + i) != word(bytes, i)) {
                 return false;

@@ -61,8 +61,8 @@ public final class Table {
 
     private final Memory memory;
     private final Layout layout;
-    private final long header;
-    private final long salt;
+    private long header;
+    private long salt;
     private int depth;
     private long directory;
 
@@ -78,6 +78,11 @@ public final class Table {
     public Table(Memory memory, Layout layout, long header) {
         this.memory = memory;
         this.layout = layout;
+        point(header);
+    }
+
+    /** Views the table whose header is here now. */
+    public void point(long header) {
         this.header = header;
         salt = memory.getInt(header + SALT) * 0xD6E8FEB86659FD93L;
         depth = memory.getByte(header + SHAPE);

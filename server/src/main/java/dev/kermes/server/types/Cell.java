@@ -14,9 +14,15 @@ public abstract class Cell {
     /** Made once for each cell, so that reading a string allocates nothing. */
     final Text text = new Text(this);
 
-    /** Kept for the same reason, from the first time that the cell holds a list. */
+    // Each is kept for the same reason, from the first time that the cell holds one.
     @Nullable
     Sequence sequence;
+
+    @Nullable
+    PlainSet set;
+
+    @Nullable
+    Members members;
 
     protected Cell(Memory memory, Limits limits) {
         this.memory = memory;

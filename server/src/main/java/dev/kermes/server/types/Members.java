@@ -15,7 +15,9 @@ final class Members {
     private static final Table.Layout LAYOUT = new Table.Layout() {
         @Override
         public boolean hasKey(Memory memory, long item, Slice key) {
-            return nameLength(memory, item) == key.length() && memory.matches(nameAddress(memory, item), key);
+            int length = nameLength(memory, item);
+            long second = item + Lengths.width(length);
+            return length == key.length() && memory.matches(second + Lengths.width(Lengths.read(memory, second)), key);
         }
 
         @Override
@@ -27,8 +29,14 @@ final class Members {
     private final Memory memory;
     final Table table;
 
-    Members(Cell cell) {
-        this(cell.memory(), new Table(cell.memory(), LAYOUT, cell.address()));
+    static Members in(Cell cell) {
+        Members members = cell.members;
+        if (members == null) {
+            members = new Members(cell.memory(), new Table(cell.memory(), LAYOUT, cell.address()));
+            cell.members = members;
+        }
+        members.table.point(cell.address());
+        return members;
     }
 
     private Members(Memory memory, Table table) {
@@ -57,7 +65,7 @@ final class Members {
             memory.free(header);
         }
         cell.setEncoding(encoding);
-        return new Members(cell);
+        return in(cell);
     }
 
     /** Orders an item's name against another. */
@@ -124,6 +132,16 @@ final class Members {
             memory.write(valueAddress(item), value);
         }
         return old == 0;
+    }
+
+    /** For a table whose names have no values. Returns whether the name is new. */
+    boolean put(Slice name) {
+        long hash = memory.hash(name);
+        boolean absent = table.find(name, hash) == 0;
+        if (absent) {
+            add(name, hash, 0);
+        }
+        return absent;
     }
 
     /** Adds a name that is absent, and returns its item, whose value the caller writes. */

@@ -9,16 +9,23 @@ import org.jspecify.annotations.Nullable;
 
 /** A set: sorted integers while it can be, else packed strings while they are few and short, and then a table. */
 public final class PlainSet implements Operand {
-    private static final Slice NO_VALUE = new Slice();
-
     private final Cell cell;
 
     /** Null unless the set is a table. */
     private @Nullable Members members;
 
-    PlainSet(Cell cell) {
+    private PlainSet(Cell cell) {
         this.cell = cell;
-        members = cell.encoding() == Encoding.TABLE_SET ? new Members(cell) : null;
+    }
+
+    static PlainSet in(Cell cell) {
+        PlainSet set = cell.set;
+        if (set == null) {
+            set = new PlainSet(cell);
+            cell.set = set;
+        }
+        set.members = cell.encoding() == Encoding.TABLE_SET ? Members.in(cell) : null;
+        return set;
     }
 
     @Override
@@ -59,13 +66,13 @@ public final class PlainSet implements Operand {
     /** Returns whether the member is new. */
     public boolean add(Slice member) {
         if (members != null) {
-            return members.put(member, NO_VALUE);
+            return members.put(member);
         }
         if (contains(member)) {
             return false;
         }
         if (!(hasIntegers() ? addToIntegers(member) : addToPacked(member))) {
-            convertToTable().put(member, NO_VALUE);
+            convertToTable().put(member);
         }
         return true;
     }
@@ -178,8 +185,7 @@ public final class PlainSet implements Operand {
 
     private Members convertToTable() {
         List<Slice> all = smallMembers();
-        members = Members.convert(
-                cell, Encoding.TABLE_SET, Table.HEADER_BYTES, table -> all.forEach(each -> table.put(each, NO_VALUE)));
+        members = Members.convert(cell, Encoding.TABLE_SET, Table.HEADER_BYTES, table -> all.forEach(table::put));
         return members;
     }
 

@@ -20,7 +20,7 @@ final class TableFields implements Fields {
     private final @Nullable ScoreTree tree;
 
     TableFields(Cell cell) {
-        this(cell.memory(), new Members(cell), cell.encoding().hasFieldDeadlines() ? TreeTable.tree(cell) : null);
+        this(cell.memory(), Members.in(cell), cell.encoding().hasFieldDeadlines() ? TreeTable.tree(cell) : null);
     }
 
     private TableFields(Memory memory, Members members, @Nullable ScoreTree tree) {

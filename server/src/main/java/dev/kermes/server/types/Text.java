@@ -3,12 +3,16 @@ package dev.kermes.server.types;
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
+import org.jspecify.annotations.Nullable;
 
 /** A string: the cell's bytes as they are. */
 public final class Text implements Value {
     private static final int LONGEST_EMBEDDED = 44;
 
     private final Cell cell;
+
+    /** Where a counter is spelled, once there has been one. */
+    private @Nullable Slice digits;
 
     Text(Cell cell) {
         this.cell = cell;
@@ -28,6 +32,28 @@ public final class Text implements Value {
 
     public Slice bytes(int offset, int length) {
         return cell.memory().read(cell.address() + offset, length);
+    }
+
+    /** The first bytes, enough to tell whether it is an integer. They are good until the next call. */
+    public Slice digits() {
+        Slice scratch = scratch();
+        int length = Math.min(length(), scratch.array().length);
+        for (int i = 0; i < length; i++) {
+            scratch.array()[i] = (byte) cell.memory().getByte(cell.address() + i);
+        }
+        return scratch.set(scratch.array(), 0, length);
+    }
+
+    public void set(long number) {
+        Slice scratch = scratch();
+        set(scratch.set(scratch.array(), 0, Integers.write(number, scratch.array(), 0)));
+    }
+
+    private Slice scratch() {
+        if (digits == null) {
+            digits = Slice.of(new byte[Integers.MAX_LENGTH + 1]);
+        }
+        return digits;
     }
 
     public boolean is(Slice bytes) {

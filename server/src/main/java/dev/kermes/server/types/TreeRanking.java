@@ -17,7 +17,7 @@ final class TreeRanking implements Ranking {
     private final ScoreTree tree;
 
     TreeRanking(Cell cell) {
-        this(cell.memory(), new Members(cell), TreeTable.tree(cell));
+        this(cell.memory(), Members.in(cell), TreeTable.tree(cell));
     }
 
     private TreeRanking(Memory memory, Members members, ScoreTree tree) {

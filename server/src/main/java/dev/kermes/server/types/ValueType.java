@@ -1,6 +1,7 @@
 package dev.kermes.server.types;
 
 import dev.kermes.protocol.rdb.BloomShape;
+import java.util.Arrays;
 import java.util.function.Function;
 
 /** One of the types that a key can hold. A cell of length 0 in its first encoding is an empty value. */
@@ -8,12 +9,15 @@ public final class ValueType<T extends Value> {
     public static final ValueType<Text> STRING = new ValueType<>("string", "SET", Encoding.STRING, cell -> cell.text);
     public static final ValueType<Sequence> LIST = new ValueType<>("list", "RPUSH", Encoding.PACKED_LIST, Sequence::in);
     public static final ValueType<Hash> HASH = new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, Hash::new);
-    public static final ValueType<PlainSet> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, PlainSet::new);
+    public static final ValueType<PlainSet> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, PlainSet::in);
     public static final ValueType<ScoredSet> SORTED_SET =
             new ValueType<>("zset", "ZADD", Encoding.PACKED_SORTED_SET, ScoredSet::new);
     public static final ValueType<Stream> STREAM = new ValueType<>("stream", "XADD", Encoding.STREAM, Stream::new);
     public static final ValueType<BloomFilter> BLOOM_FILTER =
             new ValueType<>(BloomShape.TYPE, "BF.LOADCHUNK", Encoding.BLOOM_FILTER, BloomFilter::new);
+
+    private static final ValueType<?>[] BY_ENCODING =
+            Arrays.stream(Encoding.values()).map(ValueType::find).toArray(ValueType<?>[]::new);
 
     private final String label;
     private final String addCommand;
@@ -28,6 +32,10 @@ public final class ValueType<T extends Value> {
     }
 
     public static ValueType<?> of(Encoding encoding) {
+        return BY_ENCODING[encoding.code()];
+    }
+
+    private static ValueType<?> find(Encoding encoding) {
         return switch (encoding) {
             case STRING, EDITED_STRING -> STRING;
             case PACKED_LIST, CHAINED_LIST -> LIST;
@@ -36,7 +44,6 @@ public final class ValueType<T extends Value> {
             case PACKED_SORTED_SET, TREE_SORTED_SET -> SORTED_SET;
             case STREAM -> STREAM;
             case BLOOM_FILTER -> BLOOM_FILTER;
-            default -> throw new IllegalStateException("No type has the encoding " + encoding);
         };
     }
 

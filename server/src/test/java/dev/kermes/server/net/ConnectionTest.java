@@ -312,7 +312,7 @@ class ConnectionTest {
     }
 
     @Test
-    void getAndSetAllocateNothing() {
+    void theCommonestCommandsAllocateNothing() {
         assertNoAllocation(client);
     }
 
@@ -326,7 +326,13 @@ class ConnectionTest {
     }
 
     private static void assertNoAllocation(Client client) {
-        String batch = (Client.encode("SET", "key", "a value") + Client.encode("GET", "key")).repeat(200);
+        String batch = String.join(
+                        "",
+                        Client.encode("SET", "key", "a value"),
+                        Client.encode("GET", "key"),
+                        Client.encode("INCR", "n"),
+                        Client.encode("SADD", "set", "m".repeat(100)))
+                .repeat(100);
         List<Long> bytes = new ArrayList<>();
         for (int round = 0; round < 300; round++) {
             bytes.add(allocatedByServers());
@@ -336,7 +342,7 @@ class ConnectionTest {
             }
         }
         // The smallest object has 16 bytes. What is left is Netty's, once for each batch.
-        assertThat((bytes.get(299) - bytes.get(199)) / (100 * 400)).isLessThan(4);
+        assertThat((bytes.get(299) - bytes.get(199)) / (100 * 400)).isLessThan(3);
     }
 
     private long buffered() {

@@ -36,7 +36,7 @@ final class CounterCommands {
     private static void add(long increment, Args args, Keyspace keys, RespWriter reply) {
         try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
             long sum = Arithmetic.add(edit.isNew() ? 0 : integerIn(edit.value()), increment);
-            edit.value().set(Slice.of(sum));
+            edit.value().set(sum);
             edit.changed(Event.INCRBY);
             reply.integer(sum);
         }
@@ -58,7 +58,7 @@ final class CounterCommands {
     }
 
     private static long integerIn(Text text) {
-        Slice digits = text.bytes(0, Math.min(text.length(), Integers.MAX_LENGTH + 1));
+        Slice digits = text.digits();
         long number = Integers.parse(digits);
         if (number == Integers.INVALID && !Integers.isInteger(digits)) {
             throw Refusal.notAnInteger();
