@@ -1,6 +1,5 @@
 package dev.kermes.server.cluster;
 
-import java.nio.file.FileSystemException;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.cluster.bus.Bus;
@@ -21,6 +20,7 @@ import dev.kermes.server.replication.Replication;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -64,7 +64,7 @@ public final class Cluster implements Upkeep, Closeable {
             String place = e instanceof FileSystemException ? "" : path + ": ";
             throw new BadSetting("Cannot use the cluster config file " + place + DataFiles.describe(e));
         }
-        provenance = new Provenance(bus.view().myself(), replication, outside::clockMs);
+        provenance = new Provenance(bus.view().myself(), keys, replication, outside::clockMs);
         outside.provenance = provenance;
         routing = new Routing(config, keys, commands.scriptCalls, bus, provenance);
         register(new BusHandlers(commands.handlers));

@@ -2,6 +2,7 @@ package dev.kermes.server.cluster;
 
 import dev.kermes.server.cluster.bus.Node;
 import dev.kermes.server.cluster.bus.Slots;
+import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.replication.Replication;
 import java.util.List;
 import java.util.Objects;
@@ -17,13 +18,15 @@ final class Provenance {
     private static final long NEVER = Long.MIN_VALUE;
 
     private final Node myself;
+    private final Keyspace keys;
     private final Replication replication;
     private final LongSupplier clockMs;
     private @Nullable Node source;
     private List<Slots.Range> slots = List.of();
     private long linkedMs = NEVER;
 
-    Provenance(Node myself, Replication replication, LongSupplier clockMs) {
+    Provenance(Node myself, Keyspace keys, Replication replication, LongSupplier clockMs) {
+        this.keys = keys;
         this.myself = myself;
         this.replication = replication;
         this.clockMs = clockMs;
@@ -51,10 +54,11 @@ final class Provenance {
         }
     }
 
-    /** Whether a replica's data is its primary's, however old. */
+    /** Whether a replica's data is its primary's, however old. It is not if it has had to make room for a new copy. */
     boolean isOfPrimary() {
         Node primary = myself.primary();
         return primary != null
+                && !keys.isLoading()
                 && (replication.isLinkUp()
                         || primary.equals(source)
                         || (!slots.isEmpty() && slots.equals(primary.ranges())));
@@ -69,6 +73,6 @@ final class Provenance {
 
     /** Replicas are ranked by this, so one in another shard's stream counts for nothing. */
     long offset() {
-        return myself.isPrimary() || isOfPrimary() ? replication.followers().offset() : 0;
+        return myself.isPrimary() || isOfPrimary() ? replication.offset() : 0;
     }
 }

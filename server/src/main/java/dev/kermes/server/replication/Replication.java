@@ -62,6 +62,11 @@ public final class Replication {
         upstream.promote();
     }
 
+    /** 0 on a replica whose data has no place in the stream. */
+    public long offset() {
+        return history.isRecording() || !upstream.isReplica() ? history.offset() : 0;
+    }
+
     public boolean isLinkUp() {
         return upstream.isLinkUp();
     }

@@ -11,6 +11,8 @@ final class TestCluster implements AutoCloseable {
     static final int SLOT_A = 15495;
     static final int SLOT_B = 3300;
 
+    private static final long MEMORY_BYTES = 64 << 20;
+
     final TestServer low;
     final TestServer high;
 
@@ -27,8 +29,10 @@ final class TestCluster implements AutoCloseable {
     static TestServer node(String... options) {
         String usual =
                 "--cluster-enabled yes --cluster-config-file  --cluster-ping-interval 50 --repl-diskless-sync-delay 0";
-        return new TestServer(Stream.concat(Stream.of(usual.split(" ", -1)), Stream.of(options))
-                .toArray(String[]::new));
+        return new TestServer(
+                TestServer.config(Stream.concat(Stream.of(usual.split(" ", -1)), Stream.of(options))
+                        .toArray(String[]::new)),
+                MEMORY_BYTES);
     }
 
     static String id(TestServer node) {
