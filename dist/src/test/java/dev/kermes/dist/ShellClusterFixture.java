@@ -62,12 +62,18 @@ abstract class ShellClusterFixture extends ShellFixture {
 
     Node addNode(String... more) throws IOException {
         Path home = Files.createDirectory(folder.resolve("node-" + nodes.size()));
-        List<String> options = new ArrayList<>(List.of(("--cluster-enabled yes --enable-debug-command yes --cluster-node-timeout 3000"
-                        + " --repl-diskless-sync-delay 0 --appendonly no --cluster-port " + ServerProcess.freePort())
-                .split(" ")));
+        List<String> options =
+                new ArrayList<>(List.of(("--cluster-enabled yes --enable-debug-command yes --cluster-node-timeout 3000"
+                                + " --repl-diskless-sync-delay 0 --appendonly no --cluster-port "
+                                + ServerProcess.freePort())
+                        .split(" ")));
         options.addAll(List.of(more));
+        boolean isRedis = nodes.size() % 2 == 0;
+        if (!isRedis) {
+            options.addAll(List.of("--cluster-config-file", "")); // No file, so no waits for the disk.
+        }
         String[] all = options.toArray(String[]::new);
-        ServerProcess server = nodes.size() % 2 == 0 ? ServerProcess.redis(home, all) : Packaged.server(home, all);
+        ServerProcess server = isRedis ? ServerProcess.redis(home, all) : Packaged.server(home, all);
         Client client = server.connect();
         nodes.add(new Node(server, client, client.call("CLUSTER", "MYID").text()));
         return node(nodes.size() - 1);

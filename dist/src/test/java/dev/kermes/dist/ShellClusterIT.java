@@ -62,9 +62,9 @@ class ShellClusterIT extends ShellClusterFixture {
         String library = "#!lua name=a\nredis.register_function('seven', function() return 7 end)";
         succeed("call " + node(0) + " FUNCTION LOAD \"" + library + "\" --cluster-only-masters");
         Node primary = addNode();
-        Node replica = addNode();
         succeed("add-node " + primary + " " + node(3));
         assertThat(primary.run("FCALL seven 0")).isEqualTo(":7");
+        Node replica = addNode();
         assertThat(succeed(
                         "add-node " + replica + " " + node(0) + " --cluster-slave --cluster-master-id " + primary.id()))
                 .endsWith("[OK] New node added correctly.\n");
@@ -170,8 +170,8 @@ class ShellClusterIT extends ShellClusterFixture {
 
         addNode();
         addNode("--cluster-announce-bus-port", "" + ServerProcess.freePort());
-        assertThat(fail("create " + node(2) + " " + node(1) + " " + node + " --cluster-yes -t 2 --cluster-timeout 1"))
-                .contains("Gave up after 2.001 s of waiting for the cluster to join", "bus ports");
+        assertThat(fail("create " + node(2) + " " + node(1) + " " + node + " --cluster-yes -t 1.5 --cluster-timeout 1"))
+                .contains("Gave up after 1.501 s of waiting for the cluster to join", "bus ports");
 
         node.ok("CLIENT PAUSE 60000");
         assertThat(sh("cli -t 0.2 --cluster check " + node))

@@ -19,8 +19,22 @@ class ShellReshardIT extends ShellClusterFixture {
         createCluster();
     }
 
+    /** A cluster takes seconds to form, so each test puts its own through several trials. */
     @Test
-    void fixGoesOnFromEachStepOfAMove() {
+    void fixLosesNoKey() {
+        goesOnFromEachStepOfAMove();
+        mendsWhatOthersLeave();
+        settlesTwoClaims();
+    }
+
+    @Test
+    void movesSlotsAsNodesComeAndGo() throws IOException, InterruptedException {
+        fillsAndEmptiesANewPrimary();
+        losesNoWriteWhenItIsStoppedOrKilled();
+        givesADeadPrimaryUpOnlyWhenTold();
+    }
+
+    private void goesOnFromEachStepOfAMove() {
         List<Integer> slots = new ArrayList<>();
         for (int from = 0; from < 2; from++) {
             Node source = node(from);
@@ -45,7 +59,10 @@ class ShellReshardIT extends ShellClusterFixture {
             assertThat(IntStream.rangeClosed(from * 6000 + 1, from * 6000 + 6).mapToObj(target::keysIn))
                     .containsExactly(0L, 3L, 3L, 3L, 3L, 3L);
         }
+        assertWhole(slots);
+    }
 
+    private void settlesTwoClaims() {
         // Without pings, the cluster cannot settle a second claim itself, which would cost the loser's keys.
         for (Node node : nodes) {
             node.ok("CONFIG SET cluster-node-timeout 600000");
@@ -57,40 +74,41 @@ class ShellReshardIT extends ShellClusterFixture {
         older.ok("SET " + tag(1) + "more 1");
         assertThat(succeed("fix " + node(0))).contains("Moving keys of slot 1 from " + older + " to " + node(0));
         assertThat(route("GET", tag(1) + "more")).isEqualTo("\"1\"");
-        assertWhole(slots);
+        assertWhole(List.of(1));
     }
 
-    @Test
-    void fixMendsWhatOthersLeave() {
-        List<Integer> slots = List.of(1, 2, 3, 4, 5);
+    private void mendsWhatOthersLeave() {
+        List<Integer> slots = List.of(11, 12, 13, 14, 15);
         slots.forEach(this::fill);
-        for (int slot = 1; slot <= 4; slot++) {
+        for (int slot = 11; slot <= 14; slot++) {
             node(1).ok("CLUSTER SETSLOT " + slot + " IMPORTING " + node(0).id());
             node(0).ok("CLUSTER SETSLOT " + slot + " MIGRATING " + node(1).id());
-            migrate(node(0), node(1), "REPLACE", slot, slot == 1 ? ENDINGS : ENDINGS.subList(0, 1));
+            migrate(node(0), node(1), "REPLACE", slot, slot == 11 ? ENDINGS : ENDINGS.subList(0, 1));
         }
-        node(0).ok("CLUSTER SETSLOT 1 NODE " + node(1).id()); // The source let go first.
-        node(1).ok("CLUSTER SETSLOT 2 STABLE");
-        node(0).ok("CLUSTER SETSLOT 3 STABLE");
-        node(0).ok("CLUSTER SETSLOT 4 STABLE");
-        node(1).ok("CLUSTER SETSLOT 4 STABLE");
-        nodes.forEach(node -> node.ok("CLUSTER DELSLOTS 5 6"));
+        node(0).ok("CLUSTER SETSLOT 11 NODE " + node(1).id()); // The source let go first.
+        node(1).ok("CLUSTER SETSLOT 12 STABLE");
+        node(0).ok("CLUSTER SETSLOT 13 STABLE");
+        node(0).ok("CLUSTER SETSLOT 14 STABLE");
+        node(1).ok("CLUSTER SETSLOT 14 STABLE");
+        nodes.forEach(node -> node.ok("CLUSTER DELSLOTS 15 16"));
         assertThat(fail("check " + node(0) + " --cluster-search-multiple-owners"))
-                .contains("[ERR] Not all 16384 slots are covered by nodes.", "Slot 4 has 2 owners");
+                .contains("[ERR] Not all 16384 slots are covered by nodes.", "Slot 14 has 2 owners");
         assertThat(sh("cli --cluster fix " + node(0) + " --cluster-search-multiple-owners", "yes\n")
                         .out())
                 .endsWith(COVERED);
         assertWhole(slots);
 
-        node(2).ok("CLUSTER SETSLOT 5 IMPORTING " + node(0).id());
-        migrate(node(0), node(2), "COPY", 5, ENDINGS);
-        node(0).ok("SET " + tag(5) + " newer");
+        node(2).ok("CLUSTER SETSLOT 15 IMPORTING " + node(0).id());
+        migrate(node(0), node(2), "COPY", 15, ENDINGS);
+        node(0).ok("SET " + tag(15) + " newer");
         assertThat(fail("fix " + node(0))).contains("the copies may differ. Clients see the one on " + node(0));
-        assertThat(node(2).keysIn(5)).isPositive();
+        assertThat(node(2).keysIn(15)).isPositive();
         succeed("fix " + node(0) + " --cluster-replace");
-        assertThat(route("GET", tag(5))).isEqualTo("\"newer\"");
-        assertThat(node(2).keysIn(5)).isZero();
+        assertThat(route("GET", tag(15))).isEqualTo("\"newer\"");
+        assertThat(node(2).keysIn(15)).isZero();
+    }
 
+    private void givesADeadPrimaryUpOnlyWhenTold() {
         node(2).server().kill();
         assertThat(fail("call " + node(0) + " PING")).contains("PONG", "Could not connect to " + node(2));
         assertThat(fail("fix " + node(0) + " --cluster-yes")).contains("1 unreachable masters is dangerous");
@@ -98,14 +116,13 @@ class ShellReshardIT extends ShellClusterFixture {
         assertThat(succeed("info " + node(0))).contains("| 8192 slots |");
     }
 
-    @Test
-    void losesNoWriteWhenItIsStoppedOrKilled() throws IOException, InterruptedException {
-        int keys = 3000;
+    private void losesNoWriteWhenItIsStoppedOrKilled() throws IOException, InterruptedException {
+        int keys = 1500;
         int[] counts = new int[keys];
         List<String> tags =
-                IntStream.range(0, 30).mapToObj(ShellClusterFixture::tag).toList();
+                IntStream.range(10, 40).mapToObj(ShellClusterFixture::tag).toList();
         Runnable writeAll = () -> IntStream.range(0, keys)
-                .forEach(i -> assertThat(route("INCR", tags.get(i / 100) + i)).isEqualTo(":" + ++counts[i]));
+                .forEach(i -> assertThat(route("INCR", tags.get(i / 50) + i)).isEqualTo(":" + ++counts[i]));
         writeAll.run();
         String slowly = "cli --cluster " + reshard(node(0), node(1), 5000) + " --cluster-pipeline 1";
 
@@ -122,12 +139,11 @@ class ShellReshardIT extends ShellClusterFixture {
         assertThat(stopped.waitFor()).isEqualTo(130);
         assertThat(output()).endsWith(" of 5000 slots. No slot is left open.\n");
         writeAll.run();
-        assertThat(node(0).keysIn(0)).isZero();
+        assertThat(node(0).keysIn(10)).isZero();
         assertThat(node(0).self() + node(1).self()).doesNotContain("[");
     }
 
-    @Test
-    void fillsAndEmptiesANewPrimary() throws IOException {
+    private void fillsAndEmptiesANewPrimary() throws IOException {
         Node added = addNode();
         succeed("add-node " + added + " " + node(0));
         List<Integer> slots = List.of(0, 5461, 10923);

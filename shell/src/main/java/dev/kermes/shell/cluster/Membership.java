@@ -120,7 +120,8 @@ record Membership(Cluster cluster, Console console) {
 
     private void join(Node node) {
         console.say(">>> Send CLUSTER MEET to node " + node + " to make it join the cluster.");
-        node.meet(cluster.nodes().get(0), cluster.access());
+        // One meeting would do, but gossip takes seconds to spread it.
+        cluster.nodes().forEach(other -> node.meet(other, cluster.access()));
         cluster.nodes().add(node);
         console.say("Waiting for the cluster to join");
         cluster.awaitAcquaintance();
