@@ -89,7 +89,7 @@ public final class Cluster implements Upkeep, Closeable {
     public void listen(Dialer dialer, ToIntFunction<Function<Line, Runnable>> listener, IntSupplier plainPort) {
         outside.dialer = dialer;
         directives.onListening(
-                plainPort, listener.applyAsInt(line -> new BusLine(outside.lines, line, bus)::onActivity));
+                plainPort, listener.applyAsInt(line -> outside.lines.accept(line, bus)));
         config.byName().forEach((name, setting) -> {
             if (name.startsWith("cluster-") || name.endsWith("port")) {
                 setting.follow(value -> bus.refresh());
@@ -131,7 +131,7 @@ public final class Cluster implements Upkeep, Closeable {
 
     @Override
     public void close() throws IOException {
-        List.copyOf(outside.lines).forEach(BusLine::close);
+        outside.lines.closeAll();
         file.close();
     }
 
@@ -160,7 +160,7 @@ public final class Cluster implements Upkeep, Closeable {
             spread(args, true);
             reply.integer(commands.pubSub.publishToShard(args.get(1), args.get(2)));
         });
-        commands.info.add("Clients", fields -> fields.put("cluster_connections", outside.lines.size()));
+        commands.info.add("Clients", fields -> fields.put("cluster_connections", outside.lines.count()));
         commands.stats.onReset(bus::resetStatistics);
     }
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives the bus the server's sockets, clock, file, data and replication. */
 final class Outside implements World {
-    final Set<BusLine> lines = new HashSet<>();
+    final BusLines lines;
 
     private final Keyspace keys;
     private final Commands commands;
@@ -51,6 +51,7 @@ final class Outside implements World {
         this.lost = lost;
         this.file = file;
         this.log = log;
+        lines = new BusLines(log);
     }
 
     @Override
@@ -65,7 +66,7 @@ final class Outside implements World {
 
     @Override
     public Wire connect(String host, int port, Link link) {
-        return new BusLine(lines, Objects.requireNonNull(dialer), host, port, link);
+        return lines.dial(Objects.requireNonNull(dialer), host, port, link);
     }
 
     @Override
@@ -102,6 +103,7 @@ final class Outside implements World {
         this.paused = paused;
         commands.pause.holdWrites(this, paused);
         if (paused && !keys.effects().inTransaction()) {
+            lost.finish(); // The next primary would not know to.
             keys.setStill(true); // The offset goes out now, and not even an eviction may come after it.
         }
     }
