@@ -19,6 +19,13 @@ public final class HashSlot {
         return of(key.array(), key.offset(), key.offset() + key.length());
     }
 
+    /** The slot of every key that starts so, or -1 unless the start has a whole hash tag. */
+    public static int ofAllStartingWith(Slice start) {
+        String text = start.toString();
+        int open = text.indexOf('{');
+        return open >= 0 && text.indexOf('}', open) > open + 1 ? of(start) : -1;
+    }
+
     /** The tag is what stands between the first opening brace and the next closing one, unless that is nothing. */
     private static int of(byte[] bytes, int start, int end) {
         int open = indexOf('{', bytes, start, end);

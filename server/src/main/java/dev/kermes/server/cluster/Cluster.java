@@ -22,7 +22,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -88,8 +87,7 @@ public final class Cluster implements Upkeep, Closeable {
     /** {@code listener} opens the bus's port for a greeter of the lines that come in, and returns its number. */
     public void listen(Dialer dialer, ToIntFunction<Function<Line, Runnable>> listener, IntSupplier plainPort) {
         outside.dialer = dialer;
-        directives.onListening(
-                plainPort, listener.applyAsInt(line -> outside.lines.accept(line, bus)));
+        directives.onListening(plainPort, listener.applyAsInt(line -> outside.lines.accept(line, bus)));
         config.byName().forEach((name, setting) -> {
             if (name.startsWith("cluster-") || name.endsWith("port")) {
                 setting.follow(value -> bus.refresh());

@@ -68,9 +68,9 @@ final class Restrictions {
     /** Whatever a star stands for, the slot is settled if a whole hash tag comes before it. */
     private static boolean staysIn(int slot, String pattern) {
         int star = pattern.indexOf('*');
-        int open = pattern.indexOf('{');
-        int close = pattern.indexOf('}', open);
-        boolean settled = star < 0 || (open >= 0 && close > open + 1 && close < star);
-        return settled && HashSlot.of(Slice.of(pattern)) == slot;
+        return slot
+                == (star < 0
+                        ? HashSlot.of(Slice.of(pattern))
+                        : HashSlot.ofAllStartingWith(Slice.of(pattern.substring(0, star))));
     }
 }

@@ -1,5 +1,6 @@
 package dev.kermes.server.commands;
 
+import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.keyspace.Refusal;
 import java.util.BitSet;
@@ -78,6 +79,15 @@ public final class Glob {
                     : findPlain(first, star, text, from, end);
         }
         return from != NOT_FOUND;
+    }
+
+    /** The cluster slot of all that it matches, if a whole hash tag comes before any wildcard. Otherwise -1. */
+    public int slot() {
+        StringBuilder start = new StringBuilder();
+        for (int i = 0; i < count && parts[i] != STAR && parts[i] < ANY; i++) {
+            start.append((char) parts[i]);
+        }
+        return HashSlot.ofAllStartingWith(Slice.of(start.toString()));
     }
 
     /** About the bytes that it holds. */

@@ -115,6 +115,16 @@ final class Index {
         return next;
     }
 
+    /** As a scan that would pass over all keys but this slot's. With a negative slot, or only one part, it passes none. */
+    long scan(int slot, long cursor, int count, LongConsumer visitor) {
+        if (slot < 0 || parts.length == 1) {
+            return scan(cursor, count, visitor);
+        }
+        int part = partAt(cursor);
+        long next = part > slot ? 0 : parts[slot].scan(part == slot ? within(cursor) : 0, count, visitor);
+        return next == 0 ? 0 : after(slot, next);
+    }
+
     long compact(long cursor, int count, LongUnaryOperator mover) {
         int part = partAt(cursor);
         if (parts[part] == unused) {

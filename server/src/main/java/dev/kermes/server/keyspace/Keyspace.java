@@ -473,7 +473,12 @@ public final class Keyspace {
 
     /** See {@link Walks#scan}. */
     public long scan(int number, long cursor, int count, Consumer<Entry> visitor) {
-        return Walks.scan(this, number, cursor, count, visitor);
+        return Walks.scan(this, number, -1, cursor, count, visitor);
+    }
+
+    /** A scan of the selected database that may leave out the keys of other slots, unless the slot is negative. */
+    public long scanSlot(int slot, long cursor, int count, Consumer<Entry> visitor) {
+        return Walks.scan(this, selected, slot, cursor, count, visitor);
     }
 
     /** Shows every stored entry. The visitor must not change the keyspace. */

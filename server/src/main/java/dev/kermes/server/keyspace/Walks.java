@@ -19,11 +19,11 @@ final class Walks {
      * Shows about {@code count} entries, and returns the next cursor. A scan starts and ends at cursor 0, and shows every
      * key that exists throughout. The visitor must not change the keyspace.
      */
-    static long scan(Keyspace keys, int number, long cursor, int count, Consumer<Entry> visitor) {
+    static long scan(Keyspace keys, int number, int slot, long cursor, int count, Consumer<Entry> visitor) {
         Database database = keys.database(number);
         Entry view = keys.newView();
         List<Slice> due = new ArrayList<>();
-        long next = database.index.scan(cursor, count, block -> {
+        long next = database.index.scan(slot, cursor, count, block -> {
             if (keys.hasPassed(view.point(database, block).deadlineMs())) {
                 due.add(view.key());
             } else {

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
 import dev.kermes.testkit.Client;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -176,6 +178,27 @@ class RoutingTest {
         assertThat(popper.read()).hasToString("-MOVED 15495 " + address(low));
         assertThat(subscriber.read().texts()).containsExactly("sunsubscribe", "a", "1");
         high.check("PUBSUB SHARDCHANNELS -> [\"foo\"]");
+    }
+
+    @Test
+    void aPatternWithAHashTagScansOnlyItsSlot() {
+        low.check("DEBUG POPULATE 5000 x{b}\nDEBUG POPULATE 5000 {c}\nSET x{f}:1 1");
+        low.check("SCAN 0 MATCH x{f}* -> [\"0\", [\"x{f}:1\"]]\nSCAN 0 MATCH {g}* -> [\"0\", []]");
+        Set<String> found = new HashSet<>();
+        String cursor = "0";
+        do {
+            List<Client.Value> step = low.client()
+                    .call("SCAN", cursor, "MATCH", "x{b}*", "COUNT", 100)
+                    .items();
+            cursor = step.get(0).text();
+            found.addAll(step.get(1).texts());
+        } while (!cursor.equals("0"));
+        assertThat(found)
+                .hasSize(5000)
+                .isEqualTo(Set.copyOf(low.client().call("KEYS", "x{b}*").texts()));
+        for (String pattern : List.of("x{?}:1", "x{[bf]}:1", "*x{[^c]}:1", "x{*}:1")) {
+            assertThat(low.client().call("KEYS", pattern).texts()).containsExactlyInAnyOrder("x{b}:1", "x{f}:1");
+        }
     }
 
     @Test

@@ -57,10 +57,11 @@ final class Scan implements Elements {
         long start = cursor(args, 1);
         Scan scan = new Scan(args, 2, keys);
         String type = scan.type == null ? null : Args.excerpt(scan.type);
+        int slot = scan.pattern == null ? -1 : scan.pattern.slot();
         scan.run(
                 start,
                 keys.size(keys.selected()),
-                cursor -> keys.scan(keys.selected(), cursor, scan.wanted(), entry -> {
+                cursor -> keys.scanSlot(slot, cursor, scan.wanted(), entry -> {
                     if (type == null || type.equalsIgnoreCase(entry.type().label())) {
                         scan.element(entry.key());
                     } else {
