@@ -14,6 +14,7 @@ public final class ByteQueue {
 
     private final ArrayDeque<Slice> full = new ArrayDeque<>(2);
     private final BooleanSupplier mayGrow;
+    private final int largestChunk;
     private long fullBytes;
     private boolean discarding;
 
@@ -28,6 +29,12 @@ public final class ByteQueue {
 
     /** {@code mayGrow} is asked before each new chunk. If it refuses, the queue starts to {@link #discard}. */
     public ByteQueue(BooleanSupplier mayGrow) {
+        this(mayGrow, LARGEST_CHUNK);
+    }
+
+    /** A queue that is drained before it outgrows its largest chunk stops allocating. */
+    public ByteQueue(BooleanSupplier mayGrow, int largestChunk) {
+        this.largestChunk = largestChunk;
         this.mayGrow = mayGrow;
     }
 
@@ -193,7 +200,7 @@ public final class ByteQueue {
             tailEnd = 0;
         } else {
             seal();
-            startChunk(Math.min(4 * tail.length, LARGEST_CHUNK));
+            startChunk(Math.min(4 * tail.length, largestChunk));
         }
     }
 

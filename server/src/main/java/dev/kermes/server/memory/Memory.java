@@ -17,12 +17,15 @@ import java.util.function.LongSupplier;
 public final class Memory implements AutoCloseable {
     static final int CACHE_LINE = 64;
 
+    private static final int PROBES = 32;
     private static final byte[] ZEROS = new byte[8192];
 
     private final Allocator allocator;
     private final MappedByteBuffer[] buffers;
     private final SplittableRandom random;
     private final Hasher64 hasher;
+    private final MappedByteBuffer[] probeBuffers = new MappedByteBuffer[PROBES];
+    private final int[] probeOffsets = new int[PROBES];
     private long refused;
 
     /** Where a table holds the slots of the segments that it is rebuilding. */
@@ -330,12 +333,33 @@ public final class Memory implements AutoCloseable {
      * address, across the border of two cache lines if need be.
      */
     public void prefetch(long[] addresses, int count, int reach) {
+        for (int first = 0; first < count; first += PROBES) {
+            int probes = Math.min(count - first, PROBES);
+            for (int i = 0; i < probes; i++) {
+                int at = (int) addresses[first + i];
+                probeBuffers[i] = buffer(addresses[first + i]);
+                probeOffsets[i] = Math.min(at | (CACHE_LINE - 1), at + reach);
+            }
+            prefetched = touch(probeBuffers, probeOffsets, probes);
+        }
+    }
+
+    /** How many of {@code count} doubles, which start at an address and lie {@code step} bytes apart, are below a bound. */
+    public int countLess(long address, int step, int count, double bound) {
+        MappedByteBuffer buffer = buffer(address);
+        int less = 0;
+        for (int i = 0; i < count; i++) {
+            less += buffer.getDouble((int) address + i * step) < bound ? 1 : 0;
+        }
+        return less;
+    }
+
+    private static int touch(MappedByteBuffer[] buffers, int[] offsets, int count) {
         int sum = 0;
         for (int i = 0; i < count; i++) {
-            int at = (int) addresses[i];
-            sum += buffer(addresses[i]).getChar(Math.min(at | (CACHE_LINE - 1), at + reach));
+            sum += buffers[i].getChar(offsets[i]);
         }
-        prefetched = sum;
+        return sum;
     }
 
     private long move(long from, long to, int length) {

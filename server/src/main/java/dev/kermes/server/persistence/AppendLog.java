@@ -27,16 +27,16 @@ final class AppendLog implements Effects.Sink {
     private static final long SYNC_BYTES = 32 << 20;
 
     private static final long MOST_QUEUED_BYTES = 8 << 20;
+    private static final int WRITE_BYTES = 256 << 10;
     private static final long NONE = Long.MAX_VALUE;
 
     private final Context context;
     private final Config config;
     private final FileChannel channel;
-    private final ByteQueue queue = new ByteQueue(this::makeRoom);
+    private final ByteQueue queue = new ByteQueue(this::makeRoom, WRITE_BYTES);
     private final AofWriter writer = new AofWriter(queue);
 
-    /** Bytes from the queue that the file has not taken yet. */
-    private final ByteBuffer staged = ByteBuffer.allocate(256 << 10).limit(0);
+    private final Slice piece = new Slice();
 
     private long size;
     private long transactionOffset;
@@ -90,7 +90,7 @@ final class AppendLog implements Effects.Sink {
 
     @Override
     public void beginTransaction() {
-        transactionOffset = size + staged.remaining() + queue.size();
+        transactionOffset = size + queue.size();
         writer.beginTransaction();
     }
 
@@ -106,7 +106,6 @@ final class AppendLog implements Effects.Sink {
     /** Takes the open transaction back out of the file, and logs nothing more. */
     void abandonTransaction() {
         queue.discard();
-        staged.limit(0);
         try {
             channel.truncate(transactionOffset);
         } catch (IOException e) {
@@ -124,7 +123,7 @@ final class AppendLog implements Effects.Sink {
     }
 
     long queuedBytes() {
-        return queue.size() + staged.remaining();
+        return queue.size();
     }
 
     long durablePosition() {
@@ -236,11 +235,10 @@ final class AppendLog implements Effects.Sink {
         }
         long startNs = context.aofStats().beginWrite();
         try {
-            while (staged.hasRemaining() || !queue.isEmpty()) {
-                if (!staged.hasRemaining()) {
-                    staged.clear().limit(queue.moveTo(staged.array()));
-                }
-                int count = channel.write(staged);
+            while (!queue.isEmpty()) {
+                queue.peek(piece);
+                int count = channel.write(ByteBuffer.wrap(piece.array(), piece.offset(), piece.length()));
+                queue.skip(count);
                 size += count;
                 dirtyBytes += count;
                 dirtySinceMs = Math.min(dirtySinceMs, nowMs);

@@ -160,35 +160,29 @@ final class ScoreTree {
 
     /** Goes by address, which spares reading the other items of the same score. */
     private int indexOf(long leaf, double score, long item) {
-        int index = countLess(leaf, LEAF_WIDTH, 0, score);
+        int index = countLess(leaf, LEAF_WIDTH, score);
         while (memory.getLong(entry(leaf, LEAF_WIDTH, index) + ITEM) != item) {
             index++;
         }
         return index;
     }
 
-    /** Skips the entries that score less. A scan beats bisection: the processor fetches its cache lines together. */
-    private int countLess(long node, int width, int from, double score) {
+    /** Counting beats bisection: the processor fetches the cache lines together, and has no branch to guess. */
+    private int countLess(long node, int width, double score) {
         int count = count(node);
-        int index = from;
-        while (index + STRIDE <= count && memory.getDouble(entry(node, width, index + STRIDE - 1)) < score) {
-            index += STRIDE;
-        }
-        while (index < count && memory.getDouble(entry(node, width, index)) < score) {
-            index++;
-        }
-        return index;
+        int index = STRIDE * memory.countLess(entry(node, width, STRIDE - 1), STRIDE * width, count / STRIDE, score);
+        return index + memory.countLess(entry(node, width, index), width, Math.min(count - index, STRIDE - 1), score);
     }
 
     /** As {@link #countBefore(double, Slice, boolean)}, among the entries of one node. */
     private int search(long node, int width, double score, @Nullable Slice name, boolean orEqual) {
         int count = count(node);
-        int low = countLess(node, width, 0, score);
+        int low = countLess(node, width, score);
         if (low == count || memory.getDouble(entry(node, width, low)) > score) {
             return low;
         }
         // Nothing is greater than NaN or infinity. Otherwise the ties end at the next greater double.
-        int high = score < Double.POSITIVE_INFINITY ? countLess(node, width, low, Math.nextUp(score)) : count;
+        int high = score < Double.POSITIVE_INFINITY ? countLess(node, width, Math.nextUp(score)) : count;
         if (name == null) {
             return orEqual ? high : low;
         }

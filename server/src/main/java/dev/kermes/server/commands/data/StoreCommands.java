@@ -207,10 +207,15 @@ final class StoreCommands {
     private static void storeUntil(
             Keyspace keys, Slice key, @Nullable Entry old, Slice value, long deadlineMs, Slice pxat) {
         keys.setString(key, old, value, deadlineMs);
+        if (deadlineMs != Entry.NO_DEADLINE) {
+            keys.also(key, Event.EXPIRE);
+        }
+        if (!keys.effects().isLogging()) {
+            return;
+        }
         if (deadlineMs == Entry.NO_DEADLINE) {
             keys.effects().log("SET", key, value);
         } else {
-            keys.also(key, Event.EXPIRE);
             keys.effects().log("SET", key, value, pxat, Slice.of(deadlineMs));
         }
     }
