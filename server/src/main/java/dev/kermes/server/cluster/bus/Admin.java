@@ -41,7 +41,7 @@ public final class Admin {
                 "Invalid node address specified: " + ip + ":" + port);
         bus.readClock();
         Ports ports = Ports.of(bus.settings.usesTls(), (int) port, 0, (int) busPort);
-        bus.membership.startHandshake(NetUtil.bytesToIpAddress(address), ports, true);
+        bus.membership.startHandshake(NetUtil.bytesToIpAddress(address), ports, Bus.MIN_PATIENCE_MS);
     }
 
     public void forget(String id) {

@@ -36,8 +36,8 @@ final class Links {
 
     void ping(Node node) {
         expectAnswer(node);
-        boolean isMeeting = node.handshake != null && node.handshake.isOurs();
-        bus.outbox.gossip(node.outbound, isMeeting ? MessageType.MEET : MessageType.PING);
+        // Both sides ask to meet, so that one which has given up starts again.
+        bus.outbox.gossip(node.outbound, node.isInHandshake() ? MessageType.MEET : MessageType.PING);
     }
 
     /** Notes whose an inbound link is. A node has only one, so an earlier one is dead. */

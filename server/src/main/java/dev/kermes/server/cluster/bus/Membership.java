@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class Membership {
     private static final long BAN_SECONDS = 60;
 
+    /** A node that has asked to meet counts this one in from its answer on, and never asks again. */
+    private static final long RETURN_VISIT_MS = 30_000;
+
     private final Bus bus;
 
     /** Forgotten nodes, and until when gossip cannot bring them back. */
@@ -27,9 +30,8 @@ final class Membership {
 
     void tick() {
         bans.values().removeIf(untilMs -> untilMs <= bus.nowMs);
-        long patienceMs = Math.max(bus.timeoutMs(), Bus.MIN_PATIENCE_MS);
         bus.view.nodes.stream()
-                .filter(node -> node.handshake != null && bus.since(node.handshake.startedMs()) > patienceMs)
+                .filter(node -> node.isInHandshake() && bus.nowMs > node.handshakeEndMs)
                 .toList()
                 .forEach(this::remove);
     }
@@ -56,20 +58,17 @@ final class Membership {
         }
     }
 
-    void startHandshake(String ip, Ports ports, boolean isOurs) {
+    /** It lasts for the node timeout, or longer if the caller says so. */
+    void startHandshake(String ip, Ports ports, long minMs) {
         List<Node> nodes = bus.view.nodes;
-        if (ip.isEmpty() || nodes.size() >= View.MAX_NODES) {
-            return;
+        if (!ip.isEmpty()
+                && nodes.size() < View.MAX_NODES
+                && nodes.stream()
+                        .noneMatch(node ->
+                                node.isInHandshake() && node.ip.equals(ip) && node.ports.bus() == ports.bus())) {
+            add(Names.newId(bus.world.random()), ip, ports).handshakeEndMs =
+                    bus.nowMs + Math.max(minMs, bus.timeoutMs());
         }
-        for (Node node : nodes) {
-            if (node.handshake != null
-                    && node.ip.equals(ip)
-                    && node.ports.bus() == ports.bus()
-                    && (node.handshake.isOurs() || !isOurs)) {
-                return;
-            }
-        }
-        add(Names.newId(bus.world.random()), ip, ports).handshake = new Node.Handshake(bus.nowMs, isOurs);
     }
 
     /** The member that sent a message, or null if it comes from no other member. The link may be closed afterwards. */
@@ -81,7 +80,7 @@ final class Membership {
         String ip = header.ip();
         if (expected == null) {
             if (sender == null && message.type() == MessageType.MEET) {
-                startHandshake(ip.isEmpty() ? link.remoteIp() : ip, header.ports(), false);
+                startHandshake(ip.isEmpty() ? link.remoteIp() : ip, header.ports(), RETURN_VISIT_MS);
             }
             if (sender == null || !sender.isPeer()) {
                 return null;
@@ -172,7 +171,7 @@ final class Membership {
         }
         bus.view.rename(pending, header.sender());
         pending.ownShardId = pending.id;
-        pending.handshake = null;
+        pending.handshakeEndMs = 0;
         pending.ip = ip;
         pending.ports = header.ports();
         bans.remove(pending.id);

@@ -39,8 +39,8 @@ public final class Node {
     /** Redis 7.0 logs a warning for every extension but the hostname. */
     boolean knowsAllExtensions;
 
-    @Nullable
-    Handshake handshake;
+    /** While it is only an address, whose node has yet to tell its id: when it will be given up. */
+    long handshakeEndMs;
 
     @Nullable
     Link outbound;
@@ -69,9 +69,6 @@ public final class Node {
         PRIMARY,
         REPLICA
     }
-
-    /** An address whose node has yet to tell its id. If the meeting is ours, it has yet to learn of us too. */
-    record Handshake(long startedMs, boolean isOurs) {}
 
     Node(String id, boolean isMyself) {
         this.id = id;
@@ -133,7 +130,7 @@ public final class Node {
     }
 
     public boolean isInHandshake() {
-        return handshake != null;
+        return handshakeEndMs != 0;
     }
 
     public boolean hasAddress() {
@@ -191,7 +188,7 @@ public final class Node {
     }
 
     boolean isPeer() {
-        return !isMyself && handshake == null;
+        return !isMyself && !isInHandshake();
     }
 
     boolean isVoter() {

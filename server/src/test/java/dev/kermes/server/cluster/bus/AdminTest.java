@@ -139,6 +139,21 @@ class AdminTest {
     }
 
     @Test
+    void aMeetingIsNotLeftHalfDoneWhenEitherSideStalls() {
+        for (boolean isCallerStalled : List.of(true, false)) {
+            SimulatedNode caller = deployment.add();
+            deployment.meet(caller);
+            long meetings = node.bus.received(MessageType.MEET);
+            while (node.bus.received(MessageType.MEET) == meetings) {
+                deployment.runFor(1);
+            }
+            (isCallerStalled ? caller : node).stalledUntilMs = deployment.fabric.nowMs + 2200;
+            deployment.settle();
+            assertThat(caller.bus.view.nodes).hasSameSizeAs(node.bus.view.nodes);
+        }
+    }
+
+    @Test
     void whatIsAnnouncedSpreads() {
         node.announcedIp = "198.18.7.7";
         deployment.fabric.byIp.put(node.announcedIp, node);
