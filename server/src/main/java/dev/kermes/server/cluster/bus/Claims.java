@@ -65,8 +65,10 @@ final class Claims {
         }
     }
 
+    /** Not while out of touch: this node may have been replaced, and would win its slots back with its old data. */
     private boolean takeNewEpoch() {
-        return bus.store.tryCommit(() -> bus.view.myself.ownEpoch = bus.view.nextEpoch());
+        return (bus.health.isInTouch || !bus.view.myself.isVoter())
+                && bus.store.tryCommit(() -> bus.view.myself.ownEpoch = bus.view.nextEpoch());
     }
 
     private void onClaim(Node claimant, long epoch, BitSet claimed) {
@@ -91,11 +93,11 @@ final class Claims {
             slots.unclaimed.or(released);
             BitSet wanted = Slots.copy(claimed);
             wanted.andNot(claimant.slots);
-            transfer(claimant, won(claimant, epoch, wanted), claimed.cardinality());
+            contest(claimant, epoch, wanted, claimed.cardinality());
         }
     }
 
-    private BitSet won(Node claimant, long epoch, BitSet wanted) {
+    private void contest(Node claimant, long epoch, BitSet wanted, int claimedCount) {
         Node myself = bus.view.myself;
         BitSet won = new BitSet();
         boolean isDisputed = false;
@@ -108,12 +110,12 @@ final class Claims {
                 isDisputed |= isKept;
             }
         }
-        // A node that is out of touch may have been replaced, and a new epoch would win all its old slots back.
-        if (isDisputed && bus.isOk() && takeNewEpoch()) {
+        // First, or the new epoch would go out with slots that are lost.
+        transfer(claimant, won, claimedCount);
+        if (isDisputed && takeNewEpoch()) {
             bus.log(Level.NOTICE, "configEpoch set to " + myself.ownEpoch + " to keep an imported slot");
             bus.outbox.announce(any -> true);
         }
-        return won;
     }
 
     private void transfer(Node claimant, BitSet won, int claimedCount) {

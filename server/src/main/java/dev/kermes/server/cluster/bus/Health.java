@@ -26,6 +26,9 @@ final class Health {
     private boolean hasServed;
     boolean isOk;
 
+    /** It reaches most primaries, and has for long enough to have been told if it was replaced. */
+    boolean isInTouch;
+
     Health(Bus bus) {
         this.bus = bus;
     }
@@ -64,7 +67,8 @@ final class Health {
             waitsUntilMs = Math.max(waitsUntilMs, bus.nowMs + (hasServed ? delayMs : MIN_REJOIN_MS));
         }
         boolean isWaiting = !isOk && view.myself.isPrimary() && bus.nowMs < waitsUntilMs;
-        boolean isNowOk = hasMajority && !isWaiting && (isCovered || !bus.settings.requiresFullCoverage());
+        isInTouch = hasMajority && !isWaiting;
+        boolean isNowOk = isInTouch && (isCovered || !bus.settings.requiresFullCoverage());
         if (isNowOk != isOk) {
             isOk = isNowOk;
             hasServed = true;

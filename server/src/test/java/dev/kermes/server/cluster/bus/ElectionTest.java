@@ -138,6 +138,19 @@ class ElectionTest {
     }
 
     @Test
+    void aReplacedPrimaryDoesNotWinBackItsSlotsThroughACollision() {
+        long epoch = primary.myself().configEpoch();
+        primary.crash(false);
+        deployment.runFor(6000);
+        primary.revive();
+        assertThat(primary.id()).as("the one to take a new epoch").isLessThan(voter.id());
+        voter.bus.store.commit(() -> voter.myself().ownEpoch = epoch);
+        new Peer(primary, voter.ip).say(Peer.message(voter, MessageType.VOTE, new Message.Empty()));
+        deployment.settle();
+        assertThat(primary.myself().isReplica()).isTrue();
+    }
+
+    @Test
     void aSpareReplicaMovesToAnOrphanUnlessItIsBarred() {
         first.migrationBarrier = 2;
         second.migrationBarrier = 2;
