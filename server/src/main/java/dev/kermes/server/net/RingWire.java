@@ -32,7 +32,9 @@ final class RingWire implements Wire, IoUringIoHandle {
     // The submissions that the kernel has not finished, or 0. Their buffers and the descriptor must outlive them.
     private long receiving;
     private long sending;
-    private long cancelling;
+
+    /** Which of the two is being cancelled, or 0. The kernel may take many rounds to report its end. */
+    private long cancelled;
 
     private boolean reading = true;
     private boolean starved;
@@ -125,7 +127,7 @@ final class RingWire implements Wire, IoUringIoHandle {
             switch (completion.opcode()) {
                 case RingOps.RECEIVE -> onReceived(completion.res(), completion.flags());
                 case RingOps.SEND -> onSent(completion.res());
-                default -> cancelling = 0;
+                default -> cancelled = completion.res() < 0 ? 0 : cancelled;
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             connection().onFailure(e);
@@ -135,6 +137,7 @@ final class RingWire implements Wire, IoUringIoHandle {
 
     private void onReceived(int result, int flags) {
         if ((flags & RingOps.MORE_FOLLOW) == 0) {
+            cancelled = cancelled == receiving ? 0 : cancelled;
             receiving = 0;
         }
         int offset = (flags & RingOps.HAS_BUFFER) == 0 ? 0 : ring.takeBack(flags);
@@ -173,17 +176,14 @@ final class RingWire implements Wire, IoUringIoHandle {
     /** Takes the next step from what is under way towards what is wanted. Each completion leads here again. */
     private void advance() {
         closing |= finishing && unsent.isEmpty();
-        if (cancelling != 0 || closed) {
-            return;
-        }
         boolean wanted = reading && !inputEnded && !closing;
-        if (wanted) {
-            if (receiving == 0 && !starved) {
-                receiving = registration.submit(RingOps.receive(descriptor));
-            }
-        } else if (receiving != 0 || (closing && sending != 0)) {
-            cancelling = registration.submit(RingOps.cancel(receiving != 0 ? receiving : sending));
-        } else if (closing) {
+        long unwanted = !wanted && receiving != 0 ? receiving : closing ? sending : 0;
+        if (wanted && receiving == 0 && !starved) {
+            receiving = registration.submit(RingOps.receive(descriptor));
+        } else if (unwanted != 0 && unwanted != cancelled) {
+            cancelled = unwanted;
+            registration.submit(RingOps.cancel(unwanted));
+        } else if (unwanted == 0 && closing && !closed) {
             release();
         }
     }
