@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,6 +53,31 @@ class ConnectionTest {
         client.write("PING\r\n\r\nset k \"a b\"\nGET k\r\nGET unfinish").finishSending();
         assertThat(List.of(client.read(), client.read(), client.read())).hasToString("[+PONG, +OK, \"a b\"]");
         assertThat(client.awaitClose()).isZero();
+    }
+
+    @Test
+    void aClientThatStopsSendingGetsAllItsRepliesHoweverLong() {
+        client.call("SETRANGE", "big", MB - 1, "x");
+        client.write(GET_BIG.repeat(50)).finishSending();
+        for (int i = 0; i < 50; i++) {
+            assertThat(client.read().text().length()).isEqualTo(MB);
+        }
+        assertThat(client.awaitClose()).isZero();
+    }
+
+    @Test
+    void moreClientsThanThereAreBuffersAllGetTheirOwnBytesBack() {
+        List<Client> clients = Stream.generate(server::connect).limit(400).toList();
+        for (int round = 0; round < 3; round++) {
+            client.send("DEBUG", "SLEEP", "0.05").flush();
+            for (int i = 0; i < clients.size(); i++) {
+                clients.get(i).send("ECHO", (i + ",").repeat(1 + i % 7 * 2000)).flush();
+            }
+            client.read();
+            for (int i = 0; i < clients.size(); i++) {
+                assertThat(clients.get(i).read().text()).isEqualTo((i + ",").repeat(1 + i % 7 * 2000));
+            }
+        }
     }
 
     @Test

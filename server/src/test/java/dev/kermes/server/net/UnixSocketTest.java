@@ -2,6 +2,7 @@ package dev.kermes.server.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.kermes.server.TestServer;
 import dev.kermes.testkit.Client;
@@ -21,6 +22,8 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class UnixSocketTest {
     @TempDir
@@ -40,6 +43,17 @@ class UnixSocketTest {
             assertThat(piped.out()).endsWith("errors: 0, replies: 100000\n");
         }
         assertThat(socket).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"io_uring", "epoll"})
+    void aClientThatStopsSendingGetsAllItsReplies(String transport) throws IOException {
+        assumeTrue(Transport.allowedBy(transport).get(0).isAvailable(), "This system lacks " + transport);
+        try (TestServer server = start("s", "--transport", transport)) {
+            server.check("SETRANGE k 999999 x");
+            assertThat(exchange(folder.resolve("s"), "GET k\r\n".repeat(5)).length())
+                    .isEqualTo(5 * 1_000_012);
+        }
     }
 
     @Test
