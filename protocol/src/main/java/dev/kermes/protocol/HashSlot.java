@@ -1,10 +1,16 @@
 package dev.kermes.protocol;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
 /** Which slot of a cluster a key belongs to: the CRC16 (XMODEM) of the key, or of its hash tag, modulo the count. */
 public final class HashSlot {
     public static final int COUNT = 16384;
 
     private static final int POLYNOMIAL = 0x1021;
+    private static final long EACH_BYTE = 0x0101010101010101L;
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     /** At {@code 256 * n + b}: the CRC of the byte b and then n zeros. With these, four bytes take one step. */
     private static final char[] STEPS = steps();
@@ -35,6 +41,12 @@ public final class HashSlot {
 
     private static int indexOf(char wanted, byte[] bytes, int start, int end) {
         int at = start;
+        for (; at + Long.BYTES <= end; at += Long.BYTES) {
+            long differences = (long) LONGS.get(bytes, at) ^ (wanted * EACH_BYTE);
+            if (((differences - EACH_BYTE) & ~differences & (EACH_BYTE << 7)) != 0) {
+                break; // One of these eight is zero.
+            }
+        }
         while (at < end && bytes[at] != wanted) {
             at++;
         }

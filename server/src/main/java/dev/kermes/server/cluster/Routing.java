@@ -106,7 +106,7 @@ final class Routing implements Router {
     }
 
     private boolean isSettledHere(int slot) {
-        return myself.equals(slots.owner(slot)) && slots.migratingTo(slot) == null && bus.isOk();
+        return slots.isSettledAt(myself, slot) && bus.isOk();
     }
 
     private Verdict judge(Session session, CommandSpec spec, Request request) {

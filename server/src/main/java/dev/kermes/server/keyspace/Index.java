@@ -57,6 +57,10 @@ final class Index {
         return parts[(int) hash & (parts.length - 1)];
     }
 
+    boolean isBySlot() {
+        return parts.length > 1;
+    }
+
     long size() {
         return size;
     }
@@ -117,7 +121,7 @@ final class Index {
 
     /** As a scan that would pass over all keys but this slot's. With a negative slot, or only one part, it passes none. */
     long scan(int slot, long cursor, int count, LongConsumer visitor) {
-        if (slot < 0 || parts.length == 1) {
+        if (slot < 0 || !isBySlot()) {
             return scan(cursor, count, visitor);
         }
         int part = partAt(cursor);

@@ -30,6 +30,11 @@ public final class Slots {
         return owners[slot];
     }
 
+    /** Whether the node owns the slot, and it is not moving. Bits stay in the processor's cache, unlike the arrays. */
+    public boolean isSettledAt(Node node, int slot) {
+        return node.slots.get(slot) && !open.get(slot);
+    }
+
     public @Nullable Node migratingTo(int slot) {
         return targets[slot];
     }
