@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.RedisClusterClient;
+import redis.clients.jedis.params.SetParams;
 
 /** Kermes and Redis in one cluster. */
 class MixedClusterIT {
@@ -31,7 +32,7 @@ class MixedClusterIT {
             try (RedisClusterClient client = connect(third)) {
                 for (int i = 0; i < KEYS; i++) {
                     client.hset("hash" + i, "field", "" + i);
-                    client.setex("string" + i, 1000, "" + i);
+                    client.set("string" + i, "" + i, SetParams.setParams().ex(1000));
                 }
             }
             long before = size(kermes);
