@@ -104,6 +104,10 @@ final class Following implements Upstream, Upkeep {
         log.notice("MASTER MODE enabled (failover request from the primary)");
     }
 
+    boolean isSyncing() {
+        return link != null && link.isSyncing();
+    }
+
     long silentMs() {
         return link == null ? 0 : link.silentMs();
     }
@@ -234,7 +238,7 @@ final class Following implements Upstream, Upkeep {
         fields.put("master_port", followed.port());
         fields.put("master_link_status", isLinkUp() ? "up" : "down");
         fields.put("master_last_io_seconds_ago", isLinkUp() ? silentMs() / 1000 : -1);
-        fields.put("master_sync_in_progress", link != null && link.isSyncing());
+        fields.put("master_sync_in_progress", isSyncing());
         fields.put("slave_read_repl_offset", feed.history.offset() + (link == null ? 0 : link.unappliedBytes()));
         fields.put("slave_repl_offset", feed.history.offset());
         if (link != null) {

@@ -62,9 +62,9 @@ public final class Replication {
         upstream.promote();
     }
 
-    /** 0 on a replica whose data has no place in the stream. */
+    /** 0 on a replica whose data has no place in the stream, or is being replaced with a full copy. */
     public long offset() {
-        return history.isRecording() || !upstream.isReplica() ? history.offset() : 0;
+        return upstream.isReplica() && (!history.isRecording() || upstream.isSyncing()) ? 0 : history.offset();
     }
 
     public boolean isLinkUp() {

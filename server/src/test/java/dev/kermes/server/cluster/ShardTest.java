@@ -63,13 +63,13 @@ class ShardTest {
     }
 
     @Test
-    void aReplicaThatHasDroppedItsDataForANewCopyClaimsNoOffset(@TempDir Path folder) {
+    void aReplicaThatLoadsANewCopyClaimsNoOffset(@TempDir Path folder) {
         TestServer replica = cluster.addReplica(low, "--dir", folder.toString());
         low.check("DEBUG POPULATE 36 {b} 1000000\nWAIT 1 0 -> :1");
         replica.check("CONFIG SET key-load-delay 30000");
         low.check("DEBUG CHANGE-REPL-ID\nCLIENT KILL TYPE replica");
         await(replica, "CLUSTER SHARDS", "\"replication-offset\", :0, \"health\", \"loading\"");
-        assertThat(replica.log()).contains("the old will go first");
+        Await.until("the old data goes", () -> replica.log().contains("the old will go first"));
         replica.check("CONFIG SET key-load-delay 0");
         replica.awaitInfo("master_link_status", "up");
         assertThat(replica.run("CLUSTER SLOTS")).contains(id(replica));
