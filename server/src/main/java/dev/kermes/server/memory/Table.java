@@ -116,6 +116,7 @@ public final class Table {
         long tag = Segment.tag(segment, position);
         int home = Segment.home(segment, tag);
         long found = 0;
+        long empty = 0;
         if (home + NEAR_SLOTS <= Segment.slots(segment)) {
             // Nearly every item is in one of these, and the processor cannot foresee which. So there is no branch.
             long at = Segment.slotAt(segment, home);
@@ -123,9 +124,11 @@ public final class Table {
             for (int i = 0; i < NEAR_SLOTS; i++) {
                 long slot = slots.getLong((int) at + 8 * i);
                 found ^= (found ^ slot) & ((((slot ^ tag) >>> Address.PACKED_BITS) - 1) >> 63);
+                empty |= (slot - 1) & ~slot;
             }
         }
-        return found != 0 ? Address.unpack(found) : search(null, hash);
+        // No item lies beyond an empty slot. A tag of zero is found in such a slot, and proves nothing.
+        return (found != 0 || empty < 0) && tag != 0 ? Address.unpack(found) : search(null, hash);
     }
 
     /** Whether the item is in the table. It is not read, so its address may be stale. */

@@ -22,6 +22,12 @@ public abstract class Cell {
     PlainSet set;
 
     @Nullable
+    Hash hashView;
+
+    @Nullable
+    PackedFields packedFields;
+
+    @Nullable
     Members members;
 
     protected Cell(Memory memory, Limits limits) {

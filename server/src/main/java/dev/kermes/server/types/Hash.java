@@ -26,20 +26,30 @@ public final class Hash implements Named {
     private Fields fields;
 
     /** Fields with an earlier deadline are hidden. */
-    private long fromMs = ALL;
+    private final long fromMs;
 
     /** The fields that are not hidden, once they have proved too few to be found by chance. */
     private List<Field> rare = List.of();
 
-    Hash(Cell cell) {
+    private Hash(Cell cell, long fromMs) {
         this.cell = cell;
+        this.fromMs = fromMs;
         fields = open();
     }
 
-    /** Makes this a view for reading only, without the fields whose deadline is before this time. */
+    static Hash in(Cell cell) {
+        Hash hash = cell.hashView;
+        if (hash == null) {
+            hash = new Hash(cell, ALL);
+            cell.hashView = hash;
+        }
+        hash.fields = hash.open();
+        return hash;
+    }
+
+    /** A view for reading only, without the fields whose deadline is before this time. */
     public Hash hideBefore(long timeMs) {
-        fromMs = timeMs;
-        return this;
+        return new Hash(cell, timeMs);
     }
 
     @Override
@@ -157,7 +167,7 @@ public final class Hash implements Named {
     }
 
     private Fields open() {
-        return cell.encoding().hasTable() ? new TableFields(cell) : new PackedFields(cell);
+        return cell.encoding().hasTable() ? new TableFields(cell) : PackedFields.in(cell);
     }
 
     private boolean isHidden(Slice field) {

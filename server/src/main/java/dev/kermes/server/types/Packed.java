@@ -100,6 +100,15 @@ final class Packed {
         return at != NOT_FOUND;
     }
 
+    /** If it fails, nothing changed. */
+    void replace(int at, Slice string) {
+        if (length(at) == string.length()) {
+            memory.write(bytesAt(at), string);
+        } else {
+            splice(at, 1, string);
+        }
+    }
+
     /** Replaces {@code removed} strings at a position with the given ones. If it fails, nothing changed. */
     void splice(int at, int removed, Slice... added) {
         int count = count() - removed + added.length;
@@ -129,7 +138,8 @@ final class Packed {
         }
     }
 
-    private void refresh() {
+    /** Views what the cell holds now. */
+    void refresh() {
         address = cell.address();
         end = Math.max(cell.length(), FIRST);
     }

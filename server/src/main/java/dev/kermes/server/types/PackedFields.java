@@ -19,12 +19,22 @@ final class PackedFields implements Fields {
 
     private final Cell cell;
     private final Packed packed;
-    private final int stride;
+    private int stride;
 
-    PackedFields(Cell cell) {
+    private PackedFields(Cell cell) {
         this.cell = cell;
         packed = new Packed(cell);
-        stride = cell.encoding().hasFieldDeadlines() ? EXPIRING : PLAIN;
+    }
+
+    static PackedFields in(Cell cell) {
+        PackedFields fields = cell.packedFields;
+        if (fields == null) {
+            fields = new PackedFields(cell);
+            cell.packedFields = fields;
+        }
+        fields.packed.refresh();
+        fields.stride = cell.encoding().hasFieldDeadlines() ? EXPIRING : PLAIN;
+        return fields;
     }
 
     /** Whether the hash can stay packed with this field in it. */
@@ -91,7 +101,7 @@ final class PackedFields implements Fields {
     public boolean put(Slice field, Slice value, long deadlineMs) {
         int old = packed.find(field, stride);
         if (old != Packed.NOT_FOUND && deadlineAt(old) == deadlineMs) {
-            packed.splice(packed.next(old), 1, value);
+            packed.replace(packed.next(old), value);
         } else if (stride == PLAIN) {
             packed.splice(packed.end(), 0, field, value);
         } else {

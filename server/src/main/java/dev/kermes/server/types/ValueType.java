@@ -8,7 +8,7 @@ import java.util.function.Function;
 public final class ValueType<T extends Value> {
     public static final ValueType<Text> STRING = new ValueType<>("string", "SET", Encoding.STRING, cell -> cell.text);
     public static final ValueType<Sequence> LIST = new ValueType<>("list", "RPUSH", Encoding.PACKED_LIST, Sequence::in);
-    public static final ValueType<Hash> HASH = new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, Hash::new);
+    public static final ValueType<Hash> HASH = new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, Hash::in);
     public static final ValueType<PlainSet> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, PlainSet::in);
     public static final ValueType<ScoredSet> SORTED_SET =
             new ValueType<>("zset", "ZADD", Encoding.PACKED_SORTED_SET, ScoredSet::new);

@@ -128,10 +128,10 @@ class ExpiringHashTest {
                         .orElse(NEVER));
         Map<Slice, Held> live = new HashMap<>(model);
         live.values().removeIf(held -> held.deadlineMs < nowMs);
-        hash.hideBefore(nowMs);
-        assertThat(contents(hash)).isEqualTo(live);
-        assertThat(hash.size()).isEqualTo(live.size());
-        assertThat(model.keySet()).allMatch(field -> (hash.get(field) != null) == live.containsKey(field));
+        Hash shown = hash.hideBefore(nowMs);
+        assertThat(contents(shown)).isEqualTo(live);
+        assertThat(shown.size()).isEqualTo(live.size());
+        assertThat(model.keySet()).allMatch(field -> (shown.get(field) != null) == live.containsKey(field));
     }
 
     private static Map<Slice, Held> contents(Hash hash) {
