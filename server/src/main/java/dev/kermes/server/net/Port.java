@@ -109,7 +109,9 @@ final class Port {
     }
 
     private void greet(Channel client) throws GeneralSecurityException {
-        if (isNamed(((InetSocketAddress) client.localAddress()).getAddress(), named)) {
+        // With io_uring, a client that has reset its connection already, as health checks do, has no address.
+        if (client.remoteAddress() != null
+                && isNamed(((InetSocketAddress) client.localAddress()).getAddress(), named)) {
             greeter.greet(client);
         } else {
             Binder.dismiss(client);

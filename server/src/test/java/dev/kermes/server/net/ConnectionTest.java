@@ -185,6 +185,19 @@ class ConnectionTest {
     }
 
     @Test
+    void clientsThatResetBeforeTheyAreAcceptedDisturbNobody() throws IOException {
+        client.send("DEBUG", "SLEEP", "0.1").flush();
+        for (int i = 0; i < 50; i++) {
+            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+                socket.setSoLinger(true, 0);
+            }
+        }
+        assertThat(server.connect().run("PING")).isEqualTo("+PONG");
+        server.awaitInfo("connected_clients", 3);
+        assertThat(server.log()).doesNotContain("Failed accepting");
+    }
+
+    @Test
     void anHttpRequestRunsNothing() {
         client.write("POST / HTTP/1.1\r\nHost: localhost\r\n\r\nSET planted 1\r\n")
                 .awaitClose();
