@@ -78,8 +78,15 @@ final class RingWire implements Wire, IoUringIoHandle {
             ring.recycle(buffer);
             return;
         }
-        unsent.addLast(buffer);
         unsentBytes += buffer.readableBytes();
+        ByteBuf last = unsent.peekLast();
+        if (last != null && last.writableBytes() >= buffer.readableBytes()) {
+            // With a buffer each, short replies that are not read would take a hundred times what the limits count.
+            last.writeBytes(buffer);
+            ring.recycle(buffer);
+        } else {
+            unsent.addLast(buffer);
+        }
     }
 
     @Override

@@ -9,7 +9,11 @@ import dev.kermes.testkit.Client;
 import dev.kermes.testkit.Outcome;
 import dev.kermes.testkit.Programs;
 import dev.kermes.testkit.ServerProcess;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufAllocatorMetric;
+import io.netty.buffer.ByteBufAllocatorMetricProvider;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
@@ -20,6 +24,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +59,33 @@ class UnixSocketTest {
             server.check("SETRANGE k 999999 x");
             assertThat(exchange(folder.resolve("s"), "GET k\r\n".repeat(5)).length())
                     .isEqualTo(5 * 1_000_012);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"io_uring", "epoll"})
+    void shortMessagesThatWaitToBeReadTakeLittleMemory(String transport) throws IOException {
+        assumeTrue(Transport.allowedBy(transport).get(0).isAvailable(), "This system lacks " + transport);
+        ByteBufAllocatorMetric buffers = ((ByteBufAllocatorMetricProvider) ByteBufAllocator.DEFAULT).metric();
+        try (TestServer server = start("s", "--transport", transport)) {
+            List<SocketChannel> subscribers = new ArrayList<>();
+            while (subscribers.size() < 20) {
+                subscribers.add(SocketChannel.open(UnixDomainSocketAddress.of(folder.resolve("s"))));
+                subscribers.get(subscribers.size() - 1).write(StandardCharsets.US_ASCII.encode("SUBSCRIBE c\r\n"));
+            }
+            server.awaitInfo("pubsub_clients", 20);
+            long before = buffers.usedDirectMemory();
+            StringBuilder expected = new StringBuilder("*3\r\n$9\r\nsubscribe\r\n$1\r\nc\r\n:1\r\n");
+            for (int i = 0; i < 2000; i++) {
+                server.client().call("PUBLISH", "c", i);
+                expected.append(Client.encode("message", "c", i));
+            }
+            assertThat(buffers.usedDirectMemory() - before).isLessThan(20 << 20);
+            for (SocketChannel subscriber : subscribers) {
+                try (InputStream in = Channels.newInputStream(subscriber.shutdownOutput())) {
+                    assertThat(in).hasContent(expected.toString());
+                }
+            }
         }
     }
 
