@@ -20,6 +20,9 @@ final class ClientLimits {
 
     private static final int UNAUTHENTICATED_BYTES = 1 << 20;
 
+    /** Well above what io_uring can still receive for a client once reading has stopped. */
+    private static final int LATE_BYTES = 16 << 20;
+
     /** With less, the client who would correct the setting could not get in. */
     private static final int SMALLEST_BUDGET = 128 << 10;
 
@@ -77,11 +80,21 @@ final class ClientLimits {
         return totalBytes;
     }
 
-    boolean allowsInput(Connection connection, int count) {
+    /** Drops it if so much input that has not run is too much. */
+    boolean isWithinInputLimit(Connection connection, long bytes) {
         long limit = connection.session.isAuthenticated() ? queryBytes : UNAUTHENTICATED_BYTES;
-        if ((long) connection.inbox.size() + connection.session.queuedBytes() + count > limit) {
+        if (bytes + connection.session.queuedBytes() > limit) {
             stats.queryLimitDrops++;
             drop(connection, "it reached the query buffer limit of " + limit + " bytes");
+            return false;
+        }
+        return true;
+    }
+
+    /** Input that is {@code late}, since reading has stopped, is not the client's fault. It is judged when it runs. */
+    boolean allowsInput(Connection connection, int count, boolean late) {
+        long bytes = (long) connection.inbox.size() + count;
+        if (!(late && bytes <= LATE_BYTES) && !isWithinInputLimit(connection, bytes)) {
             return false;
         }
         int growth = connection.inbox.capacityFor(count) - connection.inbox.bytes.length;

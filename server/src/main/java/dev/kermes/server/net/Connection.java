@@ -73,7 +73,7 @@ final class Connection implements Link {
         if (outflow != null) {
             outflow.onInput();
         }
-        if (!dropped && !session.isClosing() && connections.limits.allowsInput(this, count)) {
+        if (!dropped && !session.isClosing() && connections.limits.allowsInput(this, count, !reading)) {
             inbox.add(bytes, offset, count);
             backlog = true;
             receivedThisTurn += count;
@@ -200,7 +200,8 @@ final class Connection implements Link {
         receivedThisTurn = 0;
         boolean over = dropped || session.isClosing() || (inputEnded && (!backlog || session.isBlocked()));
         if (!over) {
-            setReading(!isRunnable() && !(isStalled() && inbox.size() > backlogLimit));
+            boolean wanted = !isRunnable() && !(isStalled() && inbox.size() > backlogLimit);
+            setReading(wanted && (reading || connections.limits.isWithinInputLimit(this, inbox.size())));
             return true;
         }
         inbox.clear();
@@ -310,10 +311,11 @@ final class Connection implements Link {
     @SuppressWarnings("ReferenceEquality")
     private boolean run(Batch batch, int count, Dispatcher dispatcher) {
         for (int i = 0; i < count; i++) {
-            if (i > 0 && !mayRun()) {
+            int start = inbox.start;
+            if ((i > 0 && !mayRun())
+                    || !(reading || connections.limits.isWithinInputLimit(this, batch.ends[i] - start))) {
                 return false;
             }
-            int start = inbox.start;
             inbox.start = batch.ends[i];
             runningBytes = inbox.start - start;
             CommandSpec spec = batch.specs[i];

@@ -219,8 +219,22 @@ class ConnectionTest {
         sendUntilClosed(client, "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$9000000\r\n" + "x".repeat(2 * MB), 1);
         Client queuer = server.connect().write("MULTI\r\n");
         sendUntilClosed(queuer, Client.encode("SET", "k", "x".repeat(100_000)), 20);
-        server.awaitInfo("client_query_buffer_limit_disconnections", 2);
+        for (int i = 0; i < 5; i++) {
+            sendUntilClosed(connectWhileBusy(), Client.encode("SET", "k", "x".repeat(MB + MB / 8)), 1);
+        }
+        server.awaitInfo("client_query_buffer_limit_disconnections", 7);
         server.check("EXISTS k -> :0");
+    }
+
+    @Test
+    void aLongPipelineOfShortRequestsIsWithinTheLimitsOnInput() {
+        server.check("CONFIG SET client-query-buffer-limit 1mb requirepass secret");
+        String pipeline = "AUTH secret\r\nCLIENT REPLY OFF\r\n"
+                + Client.encode("SET", "k", "x".repeat(1000)).repeat(6000);
+        for (int i = 0; i < 5; i++) {
+            Client sender = connectWhileBusy().write(pipeline).write("CLIENT REPLY ON\r\n");
+            assertThat(List.of(sender.read(), sender.read())).hasToString("[+OK, +OK]");
+        }
     }
 
     @Test
@@ -382,6 +396,13 @@ class ConnectionTest {
         }
         // The smallest object has 16 bytes. What is left is Netty's, once for each batch.
         assertThat((bytes.get(299) - bytes.get(199)) / (100 * 400)).isLessThan(3);
+    }
+
+    /** Holds the server up for a moment, so that all which a socket takes meanwhile arrives at once. */
+    private Client connectWhileBusy() {
+        Client sender = server.connect();
+        server.connect().write("AUTH secret\r\nDEBUG SLEEP 0.03\r\n").flush();
+        return sender;
     }
 
     private long buffered() {
