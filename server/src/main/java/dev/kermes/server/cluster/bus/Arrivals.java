@@ -9,21 +9,25 @@ import java.util.Map;
  * <p>An import ends with an epoch that nobody has voted on. A former owner may meanwhile have reached a later one, and
  * its claim may still be on its way. To yield to that would drop the imported keys, and leave the slot to nobody. So
  * for a while no claim takes such a slot, and the source's does not until the source has been heard after that while.
+ *
+ * <p>Each such claim is answered with a new epoch, to which a former owner yields. A node that keeps coming back with a
+ * later one has been given the slot since, and guards it too. It gets its way, or both would serve the slot meanwhile.
  */
 final class Arrivals {
     private static final long MIN_GUARD_MS = 5000;
+    private static final int MAX_ANSWERS = 4;
 
     private final Bus bus;
     private final Map<Integer, Arrival> bySlot = new HashMap<>();
 
-    private record Arrival(Node source, long guardedUntilMs) {}
+    private record Arrival(Node source, long guardedUntilMs, Map<Node, Integer> answers) {}
 
     Arrivals(Bus bus) {
         this.bus = bus;
     }
 
     void add(int slot, Node source) {
-        bySlot.put(slot, new Arrival(source, bus.nowMs + Math.max(MIN_GUARD_MS, 2 * bus.timeoutMs())));
+        bySlot.put(slot, new Arrival(source, bus.nowMs + Math.max(MIN_GUARD_MS, 2 * bus.timeoutMs()), new HashMap<>()));
     }
 
     void tick() {
@@ -38,7 +42,9 @@ final class Arrivals {
     boolean guards(int slot, Node claimant) {
         Arrival arrival = bySlot.get(slot);
         return arrival != null
-                && (bus.nowMs <= arrival.guardedUntilMs || claimant.sharesShardWith(arrival.source))
+                && (claimant.sharesShardWith(arrival.source)
+                        || (bus.nowMs <= arrival.guardedUntilMs
+                                && arrival.answers.merge(claimant, 1, Integer::sum) <= MAX_ANSWERS))
                 && (bus.view.slots.migratingTo(slot) != claimant || bus.world.hasKeys(slot));
     }
 }
