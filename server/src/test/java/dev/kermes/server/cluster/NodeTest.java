@@ -41,6 +41,19 @@ class NodeTest {
     }
 
     @Test
+    void keepsItsIdWhenAnEditorHasSavedItsFile() throws IOException {
+        String id;
+        try (TestServer first = withFiles()) {
+            id = id(first);
+        }
+        Path file = folder.resolve("nodes.conf");
+        Files.writeString(file, "\uFEFF" + Files.readString(file).replace("\n", "\r\n\r\n"));
+        try (TestServer again = withFiles()) {
+            assertThat(id(again)).isEqualTo(id);
+        }
+    }
+
+    @Test
     void takesTheSlotsOfALoneServersKeysButNoOtherDatabase() {
         try (TestServer lone = new TestServer("--dir", folder.toString(), "--appendonly", "yes")) {
             lone.check("SET b 1");

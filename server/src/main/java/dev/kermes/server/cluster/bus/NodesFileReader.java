@@ -1,6 +1,7 @@
 package dev.kermes.server.cluster.bus;
 
 import dev.kermes.protocol.HashSlot;
+import dev.kermes.server.config.ConfigFiles;
 import dev.kermes.server.log.Log;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -75,7 +76,7 @@ final class NodesFileReader {
     }
 
     private static String withoutMark(String text) {
-        return text.startsWith("\uFEFF") ? text.substring(1) : text;
+        return text.replaceFirst("^" + ConfigFiles.BYTE_ORDER_MARK, "");
     }
 
     /** Returns false for a handshake, which does not outlast a restart. */

@@ -3,6 +3,7 @@ package dev.kermes.server.cluster.bus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.kermes.server.config.ConfigFiles;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -48,10 +49,11 @@ class NodesFileTest {
 
     @Test
     void readsTheFileAsAnEditorLeavesIt() throws IOException {
-        String edited = "\uFEFF\r\n" + REDIS_70.replace("\n", " \r\n \t\r\n").replace(" - ", "\t-  ");
+        String edited = "\r\n" + REDIS_70.replace("\n", " \r\n \t\r\n").replace(" - ", "\t-  ");
         assertThat(rewritten(edited.strip())).isEqualTo(WRITTEN);
         assertThat(rewritten(REDIS_70.toUpperCase(Locale.ROOT))).isEqualToIgnoringCase(WRITTEN);
-        assertThat(NodesFileReader.isEmpty("\uFEFF\r\n")).isTrue();
+        assertThat(NodesFileReader.isEmpty(ConfigFiles.BYTE_ORDER_MARK + "\r\n"))
+                .isTrue();
     }
 
     @Test
