@@ -277,12 +277,12 @@ public final class ScriptCalls {
         if (role.isStale() && !spec.has(Flag.STALE) && !keys.isReplaying()) {
             return "ERR Can not execute the command on a stale replica";
         }
-        refusal = router == null || keys.isReplaying() ? null : router.routeInScript(session, spec, request);
-        if (refusal != null) {
-            return refusal;
+        if (keys.isReplaying()) {
+            return null;
         }
         // After its first write a script is never refused, which would leave it half done.
-        return !spec.has(Flag.WRITE) || written || keys.isReplaying() ? null : writeError(spec.has(Flag.DENYOOM));
+        refusal = !spec.has(Flag.WRITE) || written ? null : writeError(spec.has(Flag.DENYOOM));
+        return refusal != null || router == null ? refusal : router.routeInScript(session, spec, request);
     }
 
     private @Nullable String writeError(boolean mayGrow) {
