@@ -6,6 +6,8 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.keyspace.Keyspace;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +35,7 @@ final class RequestKeys {
     private final IntConsumer finder = this::find;
     private Request request = new Request();
     private @Nullable Slice first;
+    private Set<Slice> granted = Set.of();
 
     RequestKeys(Keyspace keys) {
         this.keys = keys;
@@ -57,11 +60,20 @@ final class RequestKeys {
         visit(spec, request, placer);
     }
 
-    void lookUp(CommandSpec spec, Request request) {
+    /** The {@code granted} keys count as present, whether they are or not. */
+    void lookUp(CommandSpec spec, Request request, Set<Slice> granted) {
+        this.granted = granted;
         if (!spec.has(Flag.PUBSUB)) {
             keys.thaw();
             visit(spec, request, finder);
         }
+    }
+
+    /** Unlike the rest, this allocates. */
+    Set<Slice> copies(CommandSpec spec, Request request) {
+        Set<Slice> copies = new HashSet<>();
+        visit(spec, request, position -> copies.add(request.argument(position).copy()));
+        return copies;
     }
 
     /** Lets go of the last request, which may be large. */
@@ -72,6 +84,9 @@ final class RequestKeys {
     }
 
     private void visit(CommandSpec spec, Request request, IntConsumer visitor) {
+        if (spec.name().equals("DEBUG OBJECT")) {
+            return; // It is for looking at this very node's copy.
+        }
         this.request = request;
         for (int i = 0; i < spec.keys().size(); i++) {
             spec.keys().get(i).find(request, visitor);
@@ -86,7 +101,7 @@ final class RequestKeys {
 
     private void find(int position) {
         Slice key = request.argument(position);
-        boolean present = keys.peek(0, key) != null;
+        boolean present = keys.peek(0, key) != null || granted.contains(key);
         anyPresent |= present;
         anyAbsent |= !present;
         first = first == null ? key : first;

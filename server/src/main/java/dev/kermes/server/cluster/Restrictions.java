@@ -8,7 +8,6 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /** What a node of a cluster refuses, although a lone server does it. */
 final class Restrictions {
@@ -19,11 +18,6 @@ final class Restrictions {
         forbid(handlers, "SWAPDB", "SWAPDB is not allowed in cluster mode", args -> true);
         forbid(handlers, "MOVE", "MOVE is not allowed in cluster mode", args -> true);
         forbid(handlers, "SELECT", "SELECT is not allowed in cluster mode", args -> args.integer(1) != 0);
-        forbid(
-                handlers,
-                "COPY",
-                "Copying to another database is not allowed in cluster mode",
-                Restrictions::namesDatabase);
         forbid(handlers, "REPLICAOF", "REPLICAOF not allowed in cluster mode.", args -> true);
         forbid(handlers, "SLAVEOF", "REPLICAOF not allowed in cluster mode.", args -> true);
         String failover = "FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.";
@@ -44,10 +38,6 @@ final class Restrictions {
                 throw new Refusal("ERR " + error);
             }
         });
-    }
-
-    private static boolean namesDatabase(Args args) {
-        return IntStream.range(3, args.count() - 1).anyMatch(i -> args.is(i, "DB") && args.integer(i + 1) != 0);
     }
 
     private static void checkPatterns(Args args) {

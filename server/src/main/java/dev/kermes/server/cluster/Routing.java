@@ -17,6 +17,7 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,9 @@ final class Routing implements Router {
     private boolean scriptMayCross;
     private int scriptSlot;
 
+    /** What a script has declared in a moving slot. It was let in with those, so they stay here even if it deletes them. */
+    private Set<Slice> scriptKeys = Set.of();
+
     Routing(Config config, Keyspace keys, ScriptCalls scripts, Bus bus, Provenance provenance) {
         this.config = config;
         this.scripts = scripts;
@@ -59,7 +63,9 @@ final class Routing implements Router {
         if (hasOneKey[spec.id()] && isSettledHere(named.slotOfFirstArgument(request))) {
             return null;
         }
-        return spec.keys().isEmpty() && !spec.equals(exec) ? null : error(judge(session, spec, request), session);
+        return spec.keys().isEmpty() && !spec.equals(exec)
+                ? null
+                : error(judge(session, spec, request, Set.of()), session);
     }
 
     @Override
@@ -70,12 +76,14 @@ final class Routing implements Router {
         named.reset();
         named.addSlots(spec, request);
         scriptSlot = named.slot;
+        scriptKeys =
+                scriptSlot == RequestKeys.NO_SLOT || isSettledHere(scriptSlot) ? Set.of() : named.copies(spec, request);
         scriptMayCross = reach == Reach.ANY_SLOT;
     }
 
     @Override
     public @Nullable String routeInScript(Session session, CommandSpec spec, Request request) {
-        Verdict verdict = judge(session, spec, request);
+        Verdict verdict = judge(session, spec, request, scriptKeys);
         if (verdict != Verdict.HERE) {
             return verdict.inScript(spec);
         }
@@ -109,7 +117,7 @@ final class Routing implements Router {
         return slots.isSettledAt(myself, slot) && bus.isOk();
     }
 
-    private Verdict judge(Session session, CommandSpec spec, Request request) {
+    private Verdict judge(Session session, CommandSpec spec, Request request, Set<Slice> granted) {
         named.reset();
         if (spec.equals(exec)) {
             session.queued().forEach(command -> named.addSlots(command.spec(), command.request()));
@@ -125,7 +133,7 @@ final class Routing implements Router {
         }
         List<Command> commands = spec.equals(exec) ? session.queued() : List.of(new Command(spec, request));
         Verdict health = bus.isOk() ? Verdict.HERE : whileDown(commands);
-        return health != Verdict.HERE ? health : place(session, spec, commands, owner);
+        return health != Verdict.HERE ? health : place(session, spec, commands, owner, granted);
     }
 
     private Verdict whileDown(List<Command> commands) {
@@ -135,14 +143,14 @@ final class Routing implements Router {
         return writes(commands) ? Verdict.DOWN_FOR_WRITES : Verdict.HERE;
     }
 
-    private Verdict place(Session session, CommandSpec spec, List<Command> commands, Node owner) {
+    private Verdict place(Session session, CommandSpec spec, List<Command> commands, Node owner, Set<Slice> granted) {
         boolean isMine = owner.equals(myself);
         boolean isMoving = (isMine ? slots.migratingTo(named.slot) : slots.importingFrom(named.slot)) != null;
         if (isMoving && spec.name().equals("MIGRATE")) {
             return Verdict.HERE;
         }
         if (isMoving && (isMine || session.asking || spec.has(Flag.ASKING))) {
-            commands.forEach(command -> named.lookUp(command.spec(), command.request()));
+            commands.forEach(command -> named.lookUp(command.spec(), command.request(), granted));
             if (named.anyAbsent && (isMine ? named.anyPresent : named.hasSeveral)) {
                 return Verdict.SPLIT;
             }

@@ -1,6 +1,7 @@
 package dev.kermes.server.cluster;
 
 import static dev.kermes.server.cluster.TestCluster.SLOT_A;
+import static dev.kermes.server.cluster.TestCluster.SLOT_B;
 import static dev.kermes.server.cluster.TestCluster.address;
 import static dev.kermes.server.cluster.TestCluster.await;
 import static dev.kermes.server.cluster.TestCluster.id;
@@ -132,6 +133,21 @@ class RoutingTest {
     }
 
     @Test
+    void aScriptThatDeletesItsKeysWhileTheirSlotMovesRunsToItsEnd() {
+        low.check("MSET b old {b}2 old");
+        cluster.beginMove(SLOT_B, low, high);
+        String renew = "redis.call('del',KEYS[1]) redis.call('rpush',KEYS[1],'new') redis.call('del',KEYS[1])"
+                + " return redis.call('mset',KEYS[1],'new',KEYS[2],'new')";
+        assertThat(eval(renew, "b", "{b}2")).isEqualTo("+OK");
+        assertThat(eval("return redis.call('set','{b}other',1)", "b")).contains("non local key");
+        low.check("MIGRATE 127.0.0.1 %1$d b 0 5000\nMIGRATE 127.0.0.1 %1$d {b}2 0 5000".formatted(high.port()));
+        assertThat(eval("return redis.call('set','b',1)")).contains("non local key");
+        low.check("SET b 1 -> -ASK 3300 " + address(high));
+        high.check("ASKING");
+        assertThat(high.client().call("EVAL", renew, 2, "b", "{b}2")).hasToString("+OK");
+    }
+
+    @Test
     void aClusterThatIsDownServesOnlyWhatItIsToldTo() {
         low.check("SET b 1");
         Client blocked = low.connect().send("BLPOP", "{b}list", 0).flush();
@@ -208,7 +224,7 @@ class RoutingTest {
                 SELECT 1 -> -ERR SELECT is not allowed in cluster mode
                 SWAPDB 0 0 -> -ERR SWAPDB is not allowed in cluster mode
                 MOVE b 1 -> -ERR MOVE is not allowed in cluster mode
-                COPY b {b}2 DB 1 -> -ERR Copying to another database is not allowed in cluster mode
+                COPY b {b}2 DB 1 -> -ERR DB index is out of range
                 COPY b {b}2 DB 0 -> :0
                 REPLICAOF NO ONE -> -ERR REPLICAOF not allowed in cluster mode.
                 FAILOVER -> -ERR FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.

@@ -34,6 +34,7 @@ class ShardTest {
         TestServer replica = cluster.addReplica(low);
         low.check("SET b 1\nWAIT 1 0 -> :1");
         String moved = "-MOVED 3300 " + address(low);
+        assertThat(replica.run("DEBUG OBJECT b")).contains("encoding:int");
         replica.check("""
                 GET b -> %1$s
                 READONLY
@@ -46,6 +47,7 @@ class ShardTest {
                 EXEC -> ["1"]
                 """.formatted(moved, address(high)));
         assertThat(replica.client().call("EVAL", "#!lua\nreturn 1", 1, "b")).hasToString(moved);
+        assertThat(replica.run("EVAL return(redis.call('del','b')) 1 b")).startsWith("-READONLY");
         assertThat(replica.run("CLIENT INFO")).contains("flags=r ");
         replica.check("READWRITE\nGET b -> %1$s\nREADONLY\nRESET\nGET b -> %1$s".formatted(moved));
     }
