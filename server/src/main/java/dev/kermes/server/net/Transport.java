@@ -61,11 +61,20 @@ enum Transport {
 
     boolean isAvailable() {
         return switch (this) {
-            case IO_URING -> IoUring.isAvailable() && IoUring.isRecvMultishotEnabled();
+            case IO_URING -> isRingFit();
             case EPOLL -> Epoll.isAvailable();
             case KQUEUE -> KQueue.isAvailable();
             case NIO -> true;
         };
+    }
+
+    /**
+     * With polls that repeat, Netty's channels never notice a reset that comes together with the last bytes. It reads the
+     * property once, so in a JVM that has used io_uring before, this may be too late.
+     */
+    private static boolean isRingFit() {
+        System.getProperties().putIfAbsent("io.netty.iouring.pollAddMultishotEnabled", "false");
+        return IoUring.isAvailable() && IoUring.isRecvMultishotEnabled() && !IoUring.isPollAddMultishotEnabled();
     }
 
     IoHandlerFactory handlers() {

@@ -1,5 +1,6 @@
 package dev.kermes.server.net;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,10 +14,13 @@ import dev.kermes.testkit.Outcome;
 import dev.kermes.testkit.Programs;
 import dev.kermes.testkit.ServerProcess;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,13 +56,8 @@ class TlsTest {
     @ValueSource(strings = {"io_uring", "epoll", "nio"})
     void carriesLongPipelinesAndLargeValues(String transport) throws GeneralSecurityException, IOException {
         assumeTrue(Transport.allowedBy(transport).get(0).isAvailable(), "This system lacks " + transport);
-        SSLContext context = SSLContext.getInstance("TLS");
-        context.init(
-                Credentials.identity(folder.resolve("alice.crt"), folder.resolve("alice.key"), ""),
-                Credentials.authorities(folder.resolve("ca.crt"), null),
-                null);
         try (TestServer server = start("--transport " + transport);
-                Client client = new Client(context.getSocketFactory(), tlsPort)) {
+                Client client = new Client(socketsOfAlice(), tlsPort)) {
             String large = "x".repeat(3 << 20);
             client.send("SET", "large", large);
             for (int i = 0; i < 5; i++) {
@@ -75,6 +74,26 @@ class TlsTest {
             assertThat(sh("yes 'INCR n' | head -50000 | " + cli(ALICE + " --pipe"))
                             .out())
                     .endsWith("errors: 0, replies: 50000\n");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"io_uring", "epoll", "nio"})
+    void aClientThatResetsRightAfterItsLastBytesIsForgotten(String transport)
+            throws GeneralSecurityException, IOException {
+        assumeTrue(Transport.allowedBy(transport).get(0).isAvailable(), "This system lacks " + transport);
+        try (TestServer server = start("--transport " + transport)) {
+            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), tlsPort)) {
+                Socket secure = socketsOfAlice().createSocket(socket, "localhost", tlsPort, false);
+                socket.setTcpNoDelay(true);
+                secure.getOutputStream().write("PING\r\n".getBytes(US_ASCII));
+                assertThat(secure.getInputStream().readNBytes(7)).asString().isEqualTo("+PONG\r\n");
+                server.client().send("DEBUG", "SLEEP", "0.1").flush();
+                secure.getOutputStream().write("BLPOP queue 0\r\n".getBytes(US_ASCII));
+                socket.setSoLinger(true, 0);
+            }
+            server.client().read();
+            server.awaitInfo("connected_clients", 1);
         }
     }
 
@@ -140,6 +159,15 @@ class TlsTest {
     })
     void doesNotStartOnWhatItCannotHonour(String options, String reason) {
         assertThatThrownBy(() -> start(options)).hasMessageContaining(reason);
+    }
+
+    private static SSLSocketFactory socketsOfAlice() throws GeneralSecurityException, IOException {
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(
+                Credentials.identity(folder.resolve("alice.crt"), folder.resolve("alice.key"), ""),
+                Credentials.authorities(folder.resolve("ca.crt"), null),
+                null);
+        return context.getSocketFactory();
     }
 
     private TestServer start(String options) {
