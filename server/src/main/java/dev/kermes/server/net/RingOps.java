@@ -4,6 +4,7 @@ import io.netty.channel.uring.IoUringIoOps;
 
 /** The submissions to io_uring that Kermes makes itself, with the numbers of {@code linux/io_uring.h}. */
 final class RingOps {
+    static final byte POLL = 6;
     static final byte CANCEL = 14;
     static final byte SEND = 26;
     static final byte RECEIVE = 27;
@@ -22,14 +23,20 @@ final class RingOps {
     private static final byte SELECT_BUFFER = 1 << 5;
     private static final short MULTISHOT = 2;
     private static final int NO_SIGNAL = 0x4000;
+    private static final int HANG_UP = 0x2000;
     private static final short BUFFER_GROUP = 1;
 
     private RingOps() {}
 
-    /** Completes once for each piece that arrives, until a completion lacks {@link #MORE_FOLLOW}. */
-    static IoUringIoOps receive(int descriptor) {
-        return new IoUringIoOps(
-                RECEIVE, SELECT_BUFFER, MULTISHOT, descriptor, 0, 0, 0, 0, 0L, BUFFER_GROUP, NONE, 0, 0);
+    /** If it {@code repeats}, it completes for each piece that arrives, until a completion lacks {@link #MORE_FOLLOW}. */
+    static IoUringIoOps receive(int descriptor, boolean repeats) {
+        short manner = repeats ? MULTISHOT : NONE;
+        return new IoUringIoOps(RECEIVE, SELECT_BUFFER, manner, descriptor, 0, 0, 0, 0, 0L, BUFFER_GROUP, NONE, 0, 0);
+    }
+
+    /** Completes once the peer has stopped sending, or has gone. */
+    static IoUringIoOps awaitHangUp(int descriptor) {
+        return new IoUringIoOps(POLL, NONE, NONE, descriptor, 0, 0, 0, HANG_UP, 0L, NONE, NONE, 0, 0);
     }
 
     static IoUringIoOps send(int descriptor, long address, int length) {

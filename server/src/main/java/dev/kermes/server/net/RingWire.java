@@ -33,7 +33,16 @@ final class RingWire implements Wire, IoUringIoHandle {
     private long receiving;
     private long sending;
 
-    /** Which of the two is being cancelled, or 0. The kernel may take many rounds to report its end. */
+    /**
+     * Waits for the peer to hang up. A receive that repeats misses an end that comes together with the last bytes, after
+     * a reset or on a Unix socket. So from then on, each receive takes one piece.
+     */
+    private long watching;
+
+    /** Whether the last receive was one that repeats. */
+    private boolean repeating;
+
+    /** Which submission is being cancelled, or 0. The kernel may take many rounds to report its end. */
     private long cancelled;
 
     private boolean reading = true;
@@ -53,6 +62,7 @@ final class RingWire implements Wire, IoUringIoHandle {
     @Override
     public void start(Connection connection) {
         this.connection = connection;
+        watching = registration.submit(RingOps.awaitHangUp(descriptor));
         advance();
     }
 
@@ -134,6 +144,7 @@ final class RingWire implements Wire, IoUringIoHandle {
             switch (completion.opcode()) {
                 case RingOps.RECEIVE -> onReceived(completion.res(), completion.flags());
                 case RingOps.SEND -> onSent(completion.res());
+                case RingOps.POLL -> watching = 0;
                 default -> cancelled = completion.res() < 0 ? 0 : cancelled;
             }
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -184,9 +195,15 @@ final class RingWire implements Wire, IoUringIoHandle {
     private void advance() {
         closing |= finishing && unsent.isEmpty();
         boolean wanted = reading && !inputEnded && !closing;
-        long unwanted = !wanted && receiving != 0 ? receiving : closing ? sending : 0;
+        long unwanted = 0;
+        if (receiving != 0 && (!wanted || (repeating && watching == 0))) {
+            unwanted = receiving;
+        } else if (closing) {
+            unwanted = sending != 0 ? sending : watching;
+        }
         if (wanted && receiving == 0 && !starved) {
-            receiving = registration.submit(RingOps.receive(descriptor));
+            repeating = watching != 0;
+            receiving = registration.submit(RingOps.receive(descriptor, repeating));
         } else if (unwanted != 0 && unwanted != cancelled) {
             cancelled = unwanted;
             registration.submit(RingOps.cancel(unwanted));

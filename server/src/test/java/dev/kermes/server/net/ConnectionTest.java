@@ -115,15 +115,15 @@ class ConnectionTest {
 
     @Test
     void aBlockedClientThatGoesInTheTurnOfAPushTakesNothing() throws IOException {
-        for (String way : List.of("close", "reset", "half-close", "send and close")) {
+        for (String way : List.of("close", "reset", "half-close", "send and close", "send and reset")) {
             try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
                 socket.getOutputStream().write("BLPOP queue 0\r\n".getBytes(US_ASCII));
                 server.awaitInfo("blocked_clients", 1);
                 client.send("DEBUG", "SLEEP", "0.1").flush();
-                if (way.equals("send and close")) {
+                if (way.startsWith("send")) {
                     socket.getOutputStream().write("PING\r\n".getBytes(US_ASCII));
                 }
-                socket.setSoLinger(way.equals("reset"), 0);
+                socket.setSoLinger(way.endsWith("reset"), 0);
                 if (way.equals("half-close")) {
                     socket.shutdownOutput();
                 } else {

@@ -89,6 +89,22 @@ class UnixSocketTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"io_uring", "epoll"})
+    void aClientThatGoesRightAfterItsLastBytesIsForgotten(String transport) throws IOException {
+        assumeTrue(Transport.allowedBy(transport).get(0).isAvailable(), "This system lacks " + transport);
+        try (TestServer server = start("s", "--transport", transport)) {
+            // The kernel breaks a receive off after 33 pieces, and that is where it can lose sight of the end.
+            ByteBuffer request = StandardCharsets.US_ASCII.encode("*1\r\n$999999\r\n" + "x".repeat(600_000));
+            for (int i = 0; i < 1000; i++) {
+                try (SocketChannel client = SocketChannel.open(UnixDomainSocketAddress.of(folder.resolve("s")))) {
+                    client.write(request.clear().limit(570_000 + 30 * i));
+                }
+            }
+            server.awaitInfo("connected_clients", 1);
+        }
+    }
+
     @Test
     void replacesOnlyADeadSocket() throws IOException {
         ServerSocketChannel.open(StandardProtocolFamily.UNIX)
