@@ -142,6 +142,21 @@ class ShardTest {
     }
 
     @Test
+    void aManualFailoverAndASlotsMoveNeverOverlap() {
+        TestServer replica = cluster.addReplica(low);
+        low.check("SET b 5");
+        cluster.beginMove(SLOT_B, low, high);
+        low.check("MIGRATE 127.0.0.1 " + high.port() + " b 0 5000");
+        replica.check("CLUSTER FAILOVER");
+        Await.until("it is denied", () -> low.log().contains("a slot is migrating"));
+        low.check("SET c 1 -> +OK\nINCR b -> -ASK 3300 " + address(high));
+        cluster.endMove(SLOT_B, low, high);
+        replica.check("DEBUG DROP-CLUSTER-PACKET-FILTER 6\nCLUSTER FAILOVER"); // With no votes, the pause lasts.
+        Await.until("it is granted", () -> low.log().contains("Manual failover requested"));
+        low.check("CLUSTER SETSLOT 1 MIGRATING " + id(high) + " -> -ERR Can't migrate a slot during a manual failover");
+    }
+
+    @Test
     void aManualFailoverWaitsForASlowScript() {
         TestServer replica = cluster.addReplica(low);
         low.check("CONFIG SET busy-reply-threshold 1");

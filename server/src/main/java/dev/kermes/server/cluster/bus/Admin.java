@@ -98,6 +98,7 @@ public final class Admin {
         requirePrimary();
         refuseIf(slots.owner(slot) != myself, "I'm not the owner of hash slot " + slot);
         Node target = partner(targetId);
+        refuseIf(bus.handover.isPaused(), "Can't migrate a slot during a manual failover");
         commit(() -> slots.setMove(slot, target, null));
     }
 

@@ -22,16 +22,26 @@ final class Handover {
     }
 
     void onRequest(Link link, Node sender) {
-        if (sender.primary == bus.view.myself && bus.view.myself.isPrimary()) {
-            bus.log(Level.NOTICE, "Manual failover requested by replica " + sender + ".");
-            if (heir == null) {
-                bus.world.pauseWrites(true);
-            }
-            heir = sender;
-            startMs = bus.nowMs;
-            isElectionOn = false;
-            bus.outbox.gossip(link, MessageType.PING);
+        if (sender.primary != bus.view.myself || !bus.view.myself.isPrimary()) {
+            return;
         }
+        Slots slots = bus.view.slots;
+        // The heir knows of no move, and would let clients write anew the keys that have left.
+        if (slots.open.stream().anyMatch(slot -> slots.migratingTo(slot) != null)) {
+            bus.log(
+                    Level.WARNING,
+                    "Manual failover denied to " + sender
+                            + ": a slot is migrating. Finish its move, or run --cluster fix.");
+            return;
+        }
+        bus.log(Level.NOTICE, "Manual failover requested by replica " + sender + ".");
+        if (heir == null) {
+            bus.world.pauseWrites(true);
+        }
+        heir = sender;
+        startMs = bus.nowMs;
+        isElectionOn = false;
+        bus.outbox.gossip(link, MessageType.PING);
     }
 
     void onVoteRequest(Node sender) {
