@@ -88,7 +88,8 @@ public final class Edit<T extends Value> implements AutoCloseable {
     }
 
     long firstSlot() {
-        return entry.database().index.part(entry.hash()).firstSlot(entry.hash());
+        Index index = entry.database().index;
+        return index.firstSlot(index.segmentFor(entry.hash()), entry.hash());
     }
 
     @Override

@@ -30,6 +30,13 @@ final class Index {
     private final Memory memory;
     private final Table.Layout layout;
     private final Table[] parts;
+    /** Gives the positions in all parts, since they have one salt. */
+    private final Table first;
+
+    /** Each part's {@link Table#onlySegment}, or 0. With it, most lookups wait for no part's view or header. */
+    private final long[] onlySegments;
+
+    private final int salt;
     private final long[] groupSizes;
     private final Recent recent = new Recent();
     private long size;
@@ -42,8 +49,11 @@ final class Index {
         layout = bySlot ? BY_SLOT : Header.LAYOUT;
         parts = new Table[bySlot ? HashSlot.COUNT : 1];
         groupSizes = new long[Math.max(1, parts.length / GROUP)];
-        Arrays.fill(parts, newTable());
-        unused = bySlot ? parts[0] : null;
+        onlySegments = new long[parts.length];
+        salt = memory.random().nextInt();
+        first = newTable();
+        Arrays.fill(parts, first);
+        unused = bySlot ? first : null;
     }
 
     /** In a cluster, its low bits are the key's slot. */
@@ -54,7 +64,7 @@ final class Index {
 
     /** The table that has, or would have, the key with this hash. It is for reading. */
     Table part(long hash) {
-        return parts[(int) hash & (parts.length - 1)];
+        return parts[number(hash)];
     }
 
     boolean isBySlot() {
@@ -66,34 +76,43 @@ final class Index {
     }
 
     long find(Slice key, long hash) {
-        Table table = part(hash);
-        long block = recent.get(table.position(hash), hash);
+        long block = recent.get(first.position(hash), hash);
         if (block == 0 || (block != Recent.UNKNOWN && Header.hasKey(memory, block, key))) {
             return block;
         }
-        block = table.find(key, hash);
+        block = part(hash).find(key, hash);
         remember(hash, block == 0 ? Recent.UNKNOWN : block);
         return block;
     }
 
+    long segmentFor(long hash) {
+        long only = onlySegments[number(hash)];
+        return only != 0 ? only : part(hash).segmentFor(hash);
+    }
+
+    long firstSlot(long segment, long hash) {
+        return first.firstSlot(segment, hash);
+    }
+
     /** As {@link Table#guess}. It saves {@link #find} its search. */
-    long guess(long hash) {
-        long block = part(hash).guess(hash);
+    long guess(long segment, long hash) {
+        long block = first.guess(segment, hash);
         remember(hash, block);
         return block;
     }
 
     void makeRoom(long hash) {
         if (part(hash) == unused) {
-            parts[(int) hash & (parts.length - 1)] = newTable();
+            parts[number(hash)] = newTable();
         }
+        onlySegments[number(hash)] = 0; // It may change even if this fails.
         part(hash).makeRoom(hash);
     }
 
     void add(long hash, long block) {
         part(hash).add(hash, block);
         remember(hash, block);
-        count(hash, 1);
+        onResize(hash, 1);
     }
 
     void replace(long hash, long block, long replacement) {
@@ -104,7 +123,7 @@ final class Index {
     void remove(long hash, long block) {
         part(hash).remove(hash, block);
         remember(hash, Recent.UNKNOWN);
-        count(hash, -1);
+        onResize(hash, -1);
     }
 
     long scan(long cursor, int count, LongConsumer visitor) {
@@ -136,7 +155,9 @@ final class Index {
         }
         recent.clear();
         relocate(parts[part]);
-        return nextInUse(part, parts[part].compact(within(cursor), count, mover));
+        long next = parts[part].compact(within(cursor), count, mover);
+        onlySegments[part] = parts[part].onlySegment();
+        return nextInUse(part, next);
     }
 
     /** Lets memory relocate the blocks that no step of {@link #compact} meets. */
@@ -188,18 +209,23 @@ final class Index {
     }
 
     private void remember(long hash, long block) {
-        recent.put(part(hash).position(hash), hash, block);
+        recent.put(first.position(hash), hash, block);
     }
 
-    private void count(long hash, int change) {
+    private int number(long hash) {
+        return (int) hash & (parts.length - 1);
+    }
+
+    private void onResize(long hash, int change) {
+        onlySegments[number(hash)] = part(hash).onlySegment();
         size += change;
-        groupSizes[((int) hash & (parts.length - 1)) / GROUP] += change;
+        groupSizes[number(hash) / GROUP] += change;
     }
 
     private Table newTable() {
         long header = memory.allocate(Table.HEADER_BYTES);
         try {
-            return Table.create(memory, layout, header);
+            return Table.create(memory, layout, header, salt);
         } catch (RuntimeException e) {
             memory.free(header);
             throw e;

@@ -21,6 +21,7 @@ public final class Prefetcher {
     private final Keyspace keyspace;
     private final Memory memory;
     private final long[] hashes = new long[BATCH];
+    private final long[] segments = new long[BATCH];
     private final long[] addresses = new long[BATCH];
     private final long[] items = new long[BATCH];
     private final int[] keyOfRequest = new int[BATCH];
@@ -61,11 +62,14 @@ public final class Prefetcher {
             memory.prefetch(addresses, distinct, 0);
         }
         for (int i = 0; i < distinct; i++) {
-            addresses[i] = indexes[i].part(hashes[i]).firstSlot(hashes[i]);
+            segments[i] = indexes[i].segmentFor(hashes[i]);
+        }
+        for (int i = 0; i < distinct; i++) {
+            addresses[i] = indexes[i].firstSlot(segments[i], hashes[i]);
         }
         memory.prefetch(addresses, distinct, SLOT_REACH);
         for (int i = 0; i < distinct; i++) {
-            items[i] = indexes[i].guess(hashes[i]);
+            items[i] = indexes[i].guess(segments[i], hashes[i]);
         }
         fetchItems(distinct, Header.USUAL_REACH);
         fetchMembers(findMembers(keys));
@@ -121,11 +125,12 @@ public final class Prefetcher {
 
     private void fetchMembers(int names) {
         for (int i = 0; i < names; i++) {
-            addresses[i] = tables[i].firstSlot(hashes[i]);
+            segments[i] = tables[i].segmentFor(hashes[i]);
+            addresses[i] = tables[i].firstSlot(segments[i], hashes[i]);
         }
         memory.prefetch(addresses, names, SLOT_REACH);
         for (int i = 0; i < names; i++) {
-            items[i] = tables[i].guess(hashes[i]);
+            items[i] = tables[i].guess(segments[i], hashes[i]);
         }
         fetchItems(names, MEMBER_REACH);
     }

@@ -68,9 +68,14 @@ public final class Table {
 
     /** Makes an empty table, whose header the caller stores at {@code header}. */
     public static Table create(Memory memory, Layout layout, long header) {
+        return create(memory, layout, header, memory.random().nextInt());
+    }
+
+    /** Tables of one salt give a key the same position. */
+    public static Table create(Memory memory, Layout layout, long header, int salt) {
         memory.putLong(header + ROOT, clear(memory, memory.allocate(8 << SMALLEST_BITS), 0, SMALLEST_BITS));
         memory.putLong(header + SIZE, 0);
-        memory.putInt(header + SALT, memory.random().nextInt());
+        memory.putInt(header + SALT, salt);
         memory.putInt(header + SHAPE, 1 << 8);
         return new Table(memory, layout, header);
     }
@@ -99,20 +104,27 @@ public final class Table {
 
     /** Returns the item with this key, or 0. */
     public long find(Slice key, long hash) {
-        return search(key, hash);
+        return search(key, segmentFor(hash), position(hash));
+    }
+
+    /** Names the segment for a hash, until the table changes. Any table of the same salt can look into it. */
+    public long segmentFor(long hash) {
+        return segmentOf(position(hash));
+    }
+
+    /** The segment for every hash, or 0 if there are several. */
+    public long onlySegment() {
+        return depth == 0 ? segmentOf(0) : 0;
     }
 
     /** The address of the slot that {@link #find} reads first, for pulling it into the cache. */
-    public long firstSlot(long hash) {
-        long position = position(hash);
-        long segment = segmentOf(position);
-        return Segment.slotAt(segment, Segment.home(segment, Segment.tag(segment, position)));
+    public long firstSlot(long segment, long hash) {
+        return Segment.slotAt(segment, Segment.home(segment, Segment.tag(segment, position(hash))));
     }
 
     /** The item that {@link #find} would most likely return, or 0. It reads no item. */
-    public long guess(long hash) {
+    public long guess(long segment, long hash) {
         long position = position(hash);
-        long segment = segmentOf(position);
         long tag = Segment.tag(segment, position);
         int home = Segment.home(segment, tag);
         long found = 0;
@@ -128,7 +140,7 @@ public final class Table {
             }
         }
         // No item lies beyond an empty slot. A tag of zero is found in such a slot, and proves nothing.
-        return (found != 0 || empty < 0) && tag != 0 ? Address.unpack(found) : search(null, hash);
+        return (found != 0 || empty < 0) && tag != 0 ? Address.unpack(found) : search(null, segment, position);
     }
 
     /** Whether the item is in the table. It is not read, so its address may be stale. */
@@ -276,9 +288,7 @@ public final class Table {
         return next;
     }
 
-    private long search(@Nullable Slice key, long hash) {
-        long position = position(hash);
-        long segment = segmentOf(position);
+    private long search(@Nullable Slice key, long segment, long position) {
         long tag = Segment.tag(segment, position);
         int home = Segment.home(segment, tag);
         for (int distance = 0; ; distance++) {
