@@ -1,4 +1,5 @@
 package dev.kermes.server.net;
+import io.netty.channel.unix.Errors;
 
 import io.netty.channel.uring.IoUringIoOps;
 
@@ -27,6 +28,10 @@ final class RingOps {
     private static final short BUFFER_GROUP = 1;
 
     private RingOps() {}
+
+    static boolean tellsOfLostPeer(int result) {
+        return result == Errors.ERRNO_EPIPE_NEGATIVE || result == Errors.ERRNO_ECONNRESET_NEGATIVE;
+    }
 
     /** If it {@code repeats}, it completes for each piece that arrives, until a completion lacks {@link #MORE_FOLLOW}. */
     static IoUringIoOps receive(int descriptor, boolean repeats) {

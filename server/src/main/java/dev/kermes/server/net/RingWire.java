@@ -175,8 +175,11 @@ final class RingWire implements Wire, IoUringIoHandle {
     private void onSent(int result) {
         sending = 0;
         boolean wasFull = unsentBytes > HIGH_WATER_BYTES;
+        if (result < 0 && result != RingOps.CANCELLED && !RingOps.tellsOfLostPeer(result)) {
+            connection().onFailure(Errors.newIOException("send", result));
+        }
         if (result < 0) {
-            // The peer has gone. Receiving goes on, since it may have sent commands before it went.
+            // Unless it is closing, receiving goes on: the peer may have sent commands before it went.
             dropUnsent();
             connection().onOutputEnd();
             return;
