@@ -56,6 +56,10 @@ final class Segment {
         return position << (depth(segment) & -TAG_STRIDE) & TAG_MASK;
     }
 
+    static boolean haveSameTags(long segment, long other) {
+        return depth(segment) / TAG_STRIDE == depth(other) / TAG_STRIDE;
+    }
+
     /** How far the content of a slot is from its home. */
     static int distance(long segment, long slot, int index) {
         return (index - home(segment, slot)) & (slots(segment) - 1);

@@ -46,6 +46,8 @@ public final class Table {
     static final int SEGMENT_SLOTS = 1 << SEGMENT_BITS;
     private static final int SMALLEST_BITS = 2;
     private static final int NEAR_SLOTS = 4;
+    private static final int KEY_REACH = 30;
+    private static final int STAGGER_DEPTH = 10;
     private static final int MAX_DEPTH = 23;
 
     /** Cursors drop the low bits of a position, which keeps them exact in a client that has only doubles. */
@@ -154,7 +156,7 @@ public final class Table {
     public void makeRoom(long hash) {
         long position = position(hash);
         for (long segment = countedSegmentOf(position);
-                Segment.count(segment) >= Segment.slots(segment) * 13 / 16;
+                Segment.count(segment) >= capacity(segment, position);
                 segment = countedSegmentOf(position)) {
             if (Segment.slotBits(segment) < SEGMENT_BITS) {
                 resizeOnlySegment(memory.allocate(16L * Segment.slots(segment)), Segment.slotBits(segment) + 1);
@@ -288,6 +290,13 @@ public final class Table {
         return next;
     }
 
+    /** A large table's segments fill evenly. Their capacities differ a little, or they would all split at once. */
+    private static int capacity(long segment, long position) {
+        int depth = Segment.depth(segment);
+        int usual = Segment.slots(segment) * 13 / 16;
+        return depth < STAGGER_DEPTH ? usual : usual + 32 - ((int) (position >>> (64 - depth)) & 127);
+    }
+
     private long search(@Nullable Slice key, long segment, long position) {
         long tag = Segment.tag(segment, position);
         int home = Segment.home(segment, tag);
@@ -348,6 +357,7 @@ public final class Table {
         int count = collect(segment, 0);
         long low = clear(memory, Segment.block(segment), oldDepth + 1, SEGMENT_BITS);
         long high = clear(memory, sibling, oldDepth + 1, SEGMENT_BITS);
+        prefetchForRetag(count, segment, low);
         for (int i = 0; i < count; i++) {
             long slot = memory.slotScratch[i];
             boolean isHigh = slot << (oldDepth % Segment.TAG_STRIDE) < 0;
@@ -388,6 +398,7 @@ public final class Table {
         int count = collect(buddy, collect(segment, 0));
         memory.free(Segment.block(buddy));
         long merged = clear(memory, Segment.block(segment), Segment.depth(segment) - 1, SEGMENT_BITS);
+        prefetchForRetag(count, segment, merged);
         for (int i = 0; i < count; i++) {
             merged = place(merged, retag(memory.slotScratch[i], segment, merged));
         }
@@ -452,8 +463,19 @@ public final class Table {
         }
     }
 
+    /** All segments of a table reach such a depth at about the same time, so waiting for each item would add up. */
+    private void prefetchForRetag(int count, long from, long to) {
+        if (!Segment.haveSameTags(from, to)) {
+            long[] items = new long[count];
+            for (int i = 0; i < count; i++) {
+                items[i] = Address.unpack(memory.slotScratch[i]);
+            }
+            memory.prefetch(items, count, KEY_REACH);
+        }
+    }
+
     private long retag(long slot, long from, long to) {
-        if (Segment.depth(from) / Segment.TAG_STRIDE == Segment.depth(to) / Segment.TAG_STRIDE) {
+        if (Segment.haveSameTags(from, to)) {
             return slot;
         }
         long position = position(layout.hash(memory, layout.key(memory, Address.unpack(slot))));
