@@ -128,7 +128,7 @@ class Bench:
             yield self.by_processor_time(pair, f"`{command}`", 600_000, command.split())
 
     def weak(self) -> Iterator[Row]:
-        """where Kermes is known to lose: LRANGE, LINDEX and a script that uses cjson"""
+        """weak spots: LRANGE, LINDEX and a script that uses cjson"""
         pair = self.start()
         for server in pair:
             server.send("--fill", "-r", self.elements, "RPUSH", "list", "__rand_int__")
