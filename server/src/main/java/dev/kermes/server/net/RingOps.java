@@ -1,6 +1,6 @@
 package dev.kermes.server.net;
-import io.netty.channel.unix.Errors;
 
+import io.netty.channel.unix.Errors;
 import io.netty.channel.uring.IoUringIoOps;
 
 /** The submissions to io_uring that Kermes makes itself, with the numbers of {@code linux/io_uring.h}. */
