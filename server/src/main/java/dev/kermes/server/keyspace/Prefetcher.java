@@ -54,13 +54,6 @@ public final class Prefetcher {
             return;
         }
         int distinct = hashKeys(keys);
-        if (indexes[0].isBySlot()) {
-            // With a table for each slot, the tables' own headers are not in the cache either.
-            for (int i = 0; i < distinct; i++) {
-                addresses[i] = indexes[i].part(hashes[i]).header();
-            }
-            memory.prefetch(addresses, distinct, 0);
-        }
         for (int i = 0; i < distinct; i++) {
             segments[i] = indexes[i].segmentFor(hashes[i]);
         }
