@@ -1,8 +1,6 @@
 package dev.kermes.protocol.rdb;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import dev.kermes.protocol.Words;
 
 /** The constants of the RDB format. */
 public final class Rdb {
@@ -49,16 +47,14 @@ public final class Rdb {
 
     static final long MAX_FIELD_EXPIRY_MS = (1L << 48) - 1;
 
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
     private Rdb() {}
 
     static void setLong64(byte[] bytes, int at, long value) {
-        LONGS.set(bytes, at, value);
+        Words.put(bytes, at, value);
     }
 
     static long long64(byte[] bytes, int at) {
-        return (long) LONGS.get(bytes, at);
+        return Words.get(bytes, at);
     }
 
     static long littleEndian(byte[] bytes, int at, int count) {

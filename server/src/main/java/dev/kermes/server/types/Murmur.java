@@ -1,9 +1,7 @@
 package dev.kermes.server.types;
 
 import dev.kermes.protocol.Slice;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import dev.kermes.protocol.Words;
 
 /**
  * MurmurHash64A, which the formats of HyperLogLogs and Bloom filters prescribe. hash4j has only its successor, and
@@ -12,15 +10,13 @@ import java.nio.ByteOrder;
 final class Murmur {
     static final long MULTIPLIER = 0xc6a4a7935bd1e995L;
 
-    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
     private Murmur() {}
 
     static long hash(Slice bytes, long seed) {
         int whole = bytes.length() & -Long.BYTES;
         long hash = seed ^ (bytes.length() * MULTIPLIER);
         for (int at = 0; at < whole; at += Long.BYTES) {
-            long word = (long) WORD.get(bytes.array(), bytes.offset() + at);
+            long word = Words.get(bytes.array(), bytes.offset() + at);
             hash = (hash ^ (fold(word * MULTIPLIER) * MULTIPLIER)) * MULTIPLIER;
         }
         if (whole < bytes.length()) {

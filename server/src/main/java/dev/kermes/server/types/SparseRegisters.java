@@ -1,10 +1,8 @@
 package dev.kermes.server.types;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.Words;
 import dev.kermes.server.memory.Memory;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.StringJoiner;
 
@@ -45,7 +43,6 @@ final class SparseRegisters {
     /** How many steps the search for runs to join takes. */
     private static final int JOIN_STEPS = 5;
 
-    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long EACH_BYTE = 0x0101010101010101L;
     private static final long EACH_PAIR = 0x0001000100010001L;
 
@@ -171,7 +168,7 @@ final class SparseRegisters {
 
     /** The registers in eight runs of one byte each, all at once. With a wider run among them, too many to skip. */
     private int countOfEight(int run) {
-        long word = (long) WORD.get(bytes, run);
+        long word = Words.get(bytes, run);
         long valued = (word >>> 7) & EACH_BYTE;
         if (((word >>> 6) & EACH_BYTE & ~valued) != 0) {
             return Registers.COUNT;
