@@ -128,6 +128,11 @@ public final class Config extends DirectiveTable {
             .with(SECRET);
     public final Setting<Boolean> tlsCluster =
             tls.add("tls-cluster", YES_NO, "no", "`MIGRATE` and a cluster's bus use TLS");
+    public final Setting<Boolean> tlsVerifyHostname = tls.add(
+            "tls-verify-hostname",
+            YES_NO,
+            "yes",
+            "A server that is reached by a host name other than `localhost` must have that name in its certificate");
 
     private final Section limits = section("Limits on clients");
     public final Setting<Long> protoMaxBulkLen = limits.add(
@@ -275,6 +280,11 @@ public final class Config extends DirectiveTable {
             SaveRule.FORMAT,
             "3600 1 300 100 60 10000",
             "Pairs of seconds and changes that start a `BGSAVE`. With any, shutting down saves too");
+    public final Setting<Long> flushBackupSeconds = files.add(
+            "flush-backup-seconds",
+            COUNT,
+            "86400",
+            "How long the files that a save or rewrite replaces after a flush are kept as a backup. 0 keeps none");
     public final Setting<Boolean> stopWritesOnBgsaveError = files.add(
             "stop-writes-on-bgsave-error",
             YES_NO,
