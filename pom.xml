@@ -12,6 +12,7 @@
     <module>testkit</module>
     <module>protocol</module>
     <module>server</module>
+    <module>embedded</module>
     <module>junit</module>
     <module>shell</module>
     <module>repair</module>
@@ -25,6 +26,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <netty.version>4.2.21.Final</netty.version>
     <jline.version>3.30.17</jline.version>
+    <luajava.version>4.0.2</luajava.version>
   </properties>
 
   <dependencyManagement>

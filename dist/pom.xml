@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.kermes</groupId>
-      <artifactId>kermes-server</artifactId>
+      <artifactId>kermes-core</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -217,7 +217,7 @@
                     <data>
                       <type>archive</type>
                       <src>${project.build.directory}/kermes-${project.version}.tar.gz</src>
-                      <includes>*/bin/*,*/lib/*,*/redis-bin/*</includes>
+                      <includes>*/bin/*,*/lib/**,*/redis-bin/*</includes>
                       <mapper>
                         <type>perm</type>
                         <strip>1</strip>

@@ -8,8 +8,8 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
 
-  <artifactId>kermes-server</artifactId>
-  <description>The server</description>
+  <artifactId>kermes-core</artifactId>
+  <description>The server, on its libraries as they are. Programs that embed it depend on kermes-server</description>
 
   <dependencies>
     <dependency>
@@ -80,14 +80,20 @@
     <dependency>
       <groupId>party.iroiro.luajava</groupId>
       <artifactId>lua51</artifactId>
-      <version>4.0.2</version>
+      <version>${luajava.version}</version>
     </dependency>
     <dependency>
       <groupId>party.iroiro.luajava</groupId>
       <artifactId>lua51-platform</artifactId>
-      <version>4.0.2</version>
+      <version>${luajava.version}</version>
       <classifier>natives-desktop</classifier>
       <scope>runtime</scope>
+    </dependency>
+    <!-- Only for the name that Lua's native library has on each system. -->
+    <dependency>
+      <groupId>com.badlogicgames.gdx</groupId>
+      <artifactId>gdx-jnigen-loader</artifactId>
+      <version>2.5.2</version>
     </dependency>
     <dependency>
       <groupId>dev.kermes</groupId>

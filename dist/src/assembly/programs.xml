@@ -18,7 +18,45 @@
       <outputDirectory>lib</outputDirectory>
       <outputFileNameMapping>${artifact.artifactId}-${artifact.baseVersion}${dashClassifier?}.jar</outputFileNameMapping>
       <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>dev.kermes:kermes-core</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
+    </dependencySet>
+    <!-- A program's jar has the program's name. -->
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <outputFileNameMapping>kermes-server-${artifact.baseVersion}.jar</outputFileNameMapping>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>dev.kermes:kermes-core</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>lib/native</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>io.netty:netty-transport-native-epoll</include>
+        <include>io.netty:netty-transport-native-io_uring</include>
+        <include>io.netty:netty-transport-native-kqueue</include>
+        <include>party.iroiro.luajava:lua51-platform</include>
+        <include>org.jline:jline-native</include>
+        <include>org.fusesource.jansi:jansi</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <!-- Those for 64-bit Linux and macOS. Any other is unpacked when it is needed. -->
+        <includes>
+          <include>META-INF/native/*</include>
+          <include>liblua51*64.*</include>
+          <include>**/Linux/arm64/*</include>
+          <include>**/Linux/x86_64/*</include>
+          <include>**/Mac/*64/*</include>
+        </includes>
+      </unpackOptions>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </dependencySet>
   </dependencySets>
 </component>

@@ -58,8 +58,8 @@ final class Engine {
             try {
                 interpreter = new Interpreter(supervisor, this::define);
             } catch (LinkageError e) {
-                log.bug("Cannot load Lua's native library, which is unpacked under java.io.tmpdir", e);
-                throw new Refusal("ERR internal error: Lua cannot be loaded; the server's log has the details");
+                log.warning("Cannot load Lua's native library: " + e.getMessage());
+                throw new Refusal("ERR Lua's native library cannot be loaded; the server's log says why");
             }
         }
         return interpreter;

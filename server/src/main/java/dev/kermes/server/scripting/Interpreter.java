@@ -35,7 +35,7 @@ final class Interpreter implements AutoCloseable {
     final Stack stack;
     final Supervisor supervisor;
 
-    private final Lua51 lua = new Lua51();
+    private final Lua51 lua = NativeLua.newState();
     private final Lua51Natives c = (Lua51Natives) lua.getLuaNatives();
     private final long main = lua.getPointer();
     private final Arguments arguments;

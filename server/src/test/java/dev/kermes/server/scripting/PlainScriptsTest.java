@@ -77,7 +77,7 @@ class PlainScriptsTest {
     }
 
     private static boolean isPlain(String script) {
-        try (Lua51 lua = new Lua51()) {
+        try (Lua51 lua = NativeLua.newState()) {
             lua.load(script);
             ByteBuffer dump = lua.dump();
             return PlainScripts.isPlain(new Bytecode(dump));
