@@ -1,6 +1,7 @@
 package dev.kermes.dist;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.kermes.testkit.Client;
 import dev.kermes.testkit.Outcome;
@@ -83,6 +84,18 @@ class DevRunIT {
         assertLeavesNothing(cluster);
     }
 
+    @Test
+    void refusesAFolderOfAnotherUsers() throws IOException {
+        Path theirs = Files.createDirectory(temporary.resolve("theirs"));
+        assumeTrue(Outcome.of("", "chown", "12345", theirs.toString()).status() == 0, "Only root can give it away");
+        ProcessBuilder builder = builder("PING");
+        builder.environment().put("KERMES_DEV_DIR", theirs.toString());
+        Outcome outcome = Outcome.of("", builder);
+        assertThat(outcome.status()).isOne();
+        assertThat(outcome.err()).endsWith("belongs to another user: " + theirs + "\n");
+        assertThat(theirs).isEmptyDirectory();
+    }
+
     private void assertLeavesNothing(Outcome group) {
         assertThat(Pattern.compile("pid (\\d+)").matcher(group.err()).results())
                 .hasSize(6)
@@ -91,6 +104,10 @@ class DevRunIT {
     }
 
     private Outcome run(String stdin, String... arguments) {
+        return Outcome.of(stdin, builder(arguments));
+    }
+
+    private ProcessBuilder builder(String... arguments) {
         ProcessBuilder builder = new ProcessBuilder(checkout.resolve("dist/run").toString());
         builder.directory(temporary.toFile()).command().addAll(List.of(arguments));
         builder.environment().merge("PATH", temporary.toString(), (path, first) -> first + File.pathSeparator + path);
@@ -98,6 +115,6 @@ class DevRunIT {
         builder.environment().put("KERMES_DEV_SENTINEL_PORT", "0");
         builder.environment().put("KERMES_DEV_CLUSTER_PORT", "0");
         builder.environment().remove("KERMES_DEV_DIR");
-        return Outcome.of(stdin, builder);
+        return builder;
     }
 }

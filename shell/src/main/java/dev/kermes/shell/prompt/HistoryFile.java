@@ -1,7 +1,9 @@
 package dev.kermes.shell.prompt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import com.sun.security.auth.module.UnixSystem;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.options.ProcessBytes;
@@ -9,6 +11,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
@@ -42,6 +45,7 @@ final class HistoryFile {
             return List.of();
         }
         try {
+            checkOwners(path);
             Files.setPosixFilePermissions(path, OWNER_ONLY);
             List<String> all =
                     new String(Files.readAllBytes(path), UTF_8).lines().toList();
@@ -60,13 +64,37 @@ final class HistoryFile {
         if (path == null || line.length() > MAX_LINE_LENGTH || line.contains("\n")) {
             return;
         }
-        try (SeekableByteChannel file = Files.newByteChannel(
-                path,
-                Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND),
-                PosixFilePermissions.asFileAttribute(OWNER_ONLY))) {
+        try (SeekableByteChannel file = openToAppend(path)) {
             file.write(ByteBuffer.wrap((line + "\n").getBytes(UTF_8)));
         } catch (IOException e) {
             giveUp(e);
+        }
+    }
+
+    private static SeekableByteChannel openToAppend(Path file) throws IOException {
+        boolean exists = Files.exists(file, NOFOLLOW_LINKS);
+        checkOwners(file);
+        return Files.newByteChannel(
+                file,
+                Set.of(exists ? StandardOpenOption.CREATE : StandardOpenOption.CREATE_NEW, StandardOpenOption.APPEND),
+                PosixFilePermissions.asFileAttribute(OWNER_ONLY));
+    }
+
+    /** Another user could read the commands, offer their own, or have a link lead to any file of this user's. */
+    private static void checkOwners(Path file) throws IOException {
+        checkOwner(file.resolveSibling("."));
+        checkOwner(file, NOFOLLOW_LINKS);
+        checkOwner(file);
+    }
+
+    private static void checkOwner(Path file, LinkOption... links) throws IOException {
+        UnixSystem user = new UnixSystem();
+        // Java 17 gives a user who has no name the id of root.
+        if (user.getUsername() != null && Files.exists(file, links)) {
+            long owner = Integer.toUnsignedLong((int) Files.getAttribute(file, "unix:uid", links));
+            if (owner != 0 && owner != user.getUid()) {
+                throw new IOException(file + " belongs to another user");
+            }
         }
     }
 
