@@ -3,17 +3,43 @@
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/kermes
 
-# Sets $archive to the one for $java and $jar, or fails. An installation's own cache folder is as trusted as its jars.
+# Sets $archive to the one for $java and $jar, or fails.
 find_archive() {
     set +f
-    for archive in "$lib/../cache/$module"-*.jsa; do
-        archive_fits && return
-    done
-    [ -O "$cache" ] && [ ! -L "$cache" ] && for archive in "$cache/$module"-*.jsa; do
-        [ -O "$archive" ] && archive_fits && return
+    for folder in "$lib/../cache" "$cache"; do
+        set -- "$folder/$module"-*.jsa
+        [ -e "$1" ] && is_trusted "$folder" || continue
+        for archive in "$folder/$module"-*.jsa; do
+            archive_fits && return
+        done
     done
     archive=
     return 1
+}
+
+# Sets $folder to a folder's real path, and fails if anyone could change the archives there but this user, root, and
+# the owner of the jars. That goes for the folders above it too, up to the installation's own. In one that is sticky,
+# as /tmp is, others cannot replace what is not theirs.
+is_trusted() {
+    folder=$(CDPATH= cd -P -- "$1" 2>/dev/null && pwd) || return
+    set -- "$folder/."
+    for path in "$folder"/*.jsa "$folder"/*.jsa.stamp; do
+        [ -e "$path" ] && set -- "$@" "$path"
+    done
+    path=$folder
+    while path=${path%/*} && ! [ "$path/" -ef "$lib/.." ]; do
+        set -- "$@" "${path:-/}"
+        [ -n "$path" ] || break
+    done
+    command -p find "$@" -prune \( -perm -020 -o -perm -002 \) ! \( -type d -perm -1000 ! -name . \) \
+        -exec echo writable \; -o ! -user 0 -print 2>&1 | while IFS= read -r path; do
+        [ -z "${path##/*}" ] || exit
+        [ -O "$path" ] || [ "$(owner_of "$path")" = "$(owner_of "$lib/.")" ] || exit
+    done
+}
+
+owner_of() {
+    ls -dn -- "$1" | { read -r _ _ owner _ && echo "$owner"; }
 }
 
 # A JVM that cannot use the archive it is given starts with none, not even its own, so that is worth finding out.
@@ -47,6 +73,9 @@ has_room_for_two() {
 
 # make_archive [later] saves the classes that a rehearsal loads. If that fails, an empty archive says not to try again.
 make_archive() (
+    # The archive outlasts the user's options, and an agent or a debugger among them is not meant for these JVMs.
+    unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+    set +f
     choose_folder || exit
     jar=$(readlink -f -- "$jar")
     name=$(printf '%s\n' "$real_java" "$jar" | cksum)
@@ -61,9 +90,9 @@ make_archive() (
     printf '%s\n' "$real_java" "$jar" >"$work/stamp" && touch -r "$java" "$work/stamp" &&
         touch -r "$newest" "$work/time" || exit
     remove_orphans
-    [ "$1" = later ] && sleep 1 && nice="nice -n 19" || nice=
+    [ "$1" = later ] && sleep 1 && nice="nice -n 19"
     set -f
-    "rehearse_$module" $nice "$java" $options "-XX:DumpLoadedClassList=$work/classes" -cp "$jar" &&
+    ("rehearse_$module" exec_java $options "-XX:DumpLoadedClassList=$work/classes" -cp "$jar") &&
         $nice "$java" -XX:+UseG1GC -XX:-UsePerfData -Xshare:dump "-XX:ExtraSharedClassListFile=$work/classes" \
             "-XX:SharedArchiveFile=$work/archive" -cp "$jar" || { rm -f "$work/archive" && : >"$work/archive"; }
     touch -r "$work/time" "$work/archive" && chmod 644 "$work/archive" "$work/stamp" &&
@@ -72,16 +101,15 @@ make_archive() (
 
 # Under sudo, HOME may still be another user's, and then nothing is written there.
 choose_folder() {
-    folder=$lib/../cache
-    is_private "$folder" && return
-    folder=$cache base=${cache%/*}
+    is_private "$lib/../cache" && return
+    base=${cache%/*}
     [ -n "${XDG_CACHE_HOME:-$HOME}" ] && [ -z "${base##/*}" ] || return
     [ -d "$base" ] || { is_private "${base%/*}" && mkdir -m 700 "$base"; }
-    is_private "$base" && mkdir -p -m 700 "$folder" && [ ! -L "$folder" ] && is_private "$folder"
+    is_private "$base" && mkdir -p -m 700 "$cache" && is_private "$cache"
 }
 
 is_private() {
-    [ -d "$1" ] && [ -O "$1" ] && [ -w "$1" ] && [ -z "$(find -H "$1" -prune -perm -002)" ]
+    [ -O "$1" ] && [ -w "$1" ] && is_trusted "$1"
 }
 
 remove_orphans() {

@@ -1,6 +1,7 @@
-# Shared by the launchers, which set $lib to this folder. Once its archive is made, a program starts no other process.
+# Shared by the launchers, which set $lib to this folder.
 
 . "$lib/archive.sh"
+. "$lib/options.sh"
 
 # launch MODULE MAIN_CLASS JVM_OPTIONS [ARGUMENT...] replaces the shell with the JVM, so that signals reach it.
 launch() {
@@ -9,7 +10,7 @@ launch() {
     shift 3
     allow_any_script "$*"
     prepare
-    if [ -z "$archive" ] && [ "$module" = server ]; then # Its clients should not wait while one is made.
+    if [ -z "$archive$own_archive" ] && [ "$module" = server ]; then # Its clients should not wait while one is made.
         case $1 in
         -h | --help) ;;
         -v | --version) make_archive && find_archive ;;
@@ -34,7 +35,7 @@ launch_client() {
     [ -d /proc/self/fdinfo ] &&
         options="$options -Djava.nio.channels.spi.SelectorProvider=sun.nio.ch.EPollSelectorProvider"
     prepare
-    [ -n "$archive" ] || { make_archive && find_archive; }
+    [ -n "$archive$own_archive" ] || { make_archive && find_archive; }
     run "$@"
 }
 
@@ -51,16 +52,27 @@ prepare() {
     case $lib in *:*) fail "Java cannot run from a folder with a colon in its path: $lib" ;; esac
     jar=$lib/kermes-$module-${project.version}.jar
     # The JVM would warn on standard output, also of an archive that it cannot use.
-    options="-XX:-UsePerfData -Xlog:disable -Xlog:os*=warning:stderr $options"
+    options="-XX:-UsePerfData -XX:+DisplayVMOutputToStderr -Xlog:all=off -Xlog:os*=warning:stderr $options"
+    merge_options
     find_java
-    find_archive || check_java
+    archive= nice=
+    { [ -z "$own_archive" ] && find_archive; } || check_java
 }
 
 run() {
     set -- -cp "$jar" "$@"
     [ -s "$archive" ] && set -- "-XX:SharedArchiveFile=$archive" "$@"
     set -f
-    exec "$java" $options $KERMES_JAVA_OPTS "$@"
+    exec_java $jvm_options "$@"
+}
+
+# Native libraries come from the installation. Their loaders would otherwise search LD_LIBRARY_PATH and the working
+# folder, and then unpack them in /tmp.
+exec_java() {
+    native=$lib/native
+    exec $nice "$java" "-Djava.library.path=$native/META-INF/native" "-Dkermes.lua.path=$native" \
+        "-Dlibrary.jline.path=$native/org/jline/nativ" \
+        "-Dlibrary.jansi.path=$native/org/fusesource/jansi/internal/native" "$@"
 }
 
 find_java() {

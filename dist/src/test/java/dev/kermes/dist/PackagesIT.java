@@ -86,6 +86,7 @@ class PackagesIT {
         assertThat(Files.readAllLines(root.resolve("etc/kermes/kermes.conf")))
                 .filteredOn(line -> line.matches("\\w.*"))
                 .containsExactly("port 6380", "dir /var/lib/kermes");
+        assertThat(root.resolve("usr/share/kermes/lib/native/META-INF/native")).isNotEmptyDirectory();
         assertThat(sh("root/usr/bin/kermes-check-rdb --version")).contains(Version.KERMES);
     }
 

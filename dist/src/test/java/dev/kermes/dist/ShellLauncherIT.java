@@ -1,8 +1,10 @@
 package dev.kermes.dist;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.kermes.testkit.Outcome;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -43,6 +45,45 @@ class ShellLauncherIT extends ShellFixture {
     }
 
     @Test
+    void usesNoArchiveThatOthersCanChange() {
+        sh("mkdir -m 755 above above/base");
+        String inCache = "cache_home=$PWD/above/base; ";
+        assertThat(usesArchive(inCache)).isTrue();
+        for (String path : List.of("above/base/kermes/*.jsa", "above/base/kermes", "above")) {
+            assertThat(usesArchive(inCache + "chmod g+w " + path + "; "))
+                    .as(path)
+                    .isFalse();
+            sh("chmod g-w " + path);
+        }
+        assertThat(usesArchive(inCache + "chmod 1777 above; ")).isTrue();
+        if (isRoot()) {
+            assertThat(usesArchive(inCache + "chown 12345 above; ")).isFalse();
+        }
+
+        String noCache = "cache_home=/nowhere/at/all; ";
+        assertThat(usesArchive(noCache + "mv above/base/kermes copy/cache; ")).isTrue();
+        assertThat(usesArchive(noCache + "chmod 1777 copy/cache; ")).isFalse();
+        if (isRoot()) {
+            assertThat(usesArchive(noCache + "chmod 755 copy/cache; chown -R 12345 copy/cache; "))
+                    .isFalse();
+            assertThat(usesArchive(noCache + "chown -R 12345 copy; ")).isTrue();
+        }
+    }
+
+    @Test
+    void keepsNoHistoryWhereAnotherUserDecides() {
+        assumeTrue(isRoot(), "Only root can give a file away");
+        sh("echo precious > own; chmod 644 own; ln -s own planted; touch theirs; mkdir home;"
+                + " chown -h 12345 planted theirs home");
+        for (String file : List.of("planted", "theirs", "home/history")) {
+            try (ShellScreen screen = new ShellScreen(this, "export REDISCLI_HISTFILE=" + file + "; cli")) {
+                screen.awaitEnd(">").type("ping\n").await("PONG").await("history is not being saved");
+            }
+        }
+        assertThat(sh("cat own theirs; ls home; find own -perm 644").out()).isEqualTo("precious\nown\n");
+    }
+
+    @Test
     void saysWhatToInstall() {
         String old = "mkdir -p old/bin; echo '#!/bin/sh' > old/bin/java; chmod +x old/bin/java; JAVA_HOME=$PWD/old ";
         assertRefused("JAVA_HOME= PATH=$PWD ", "found none");
@@ -51,6 +92,16 @@ class ShellLauncherIT extends ShellFixture {
         assertRefused("JAVA_HOME=$PWD/old ", "is Java 1.8.0_402");
         sh("echo 'JAVA_VERSION=\"11.0.2\"' > old/release");
         assertRefused("JAVA_HOME=$PWD/old ", "is Java 11.0.2");
+    }
+
+    private boolean usesArchive(String before) {
+        String loaded = sh(before + "KERMES_JAVA_OPTS=-Xlog:class+load " + ping).out();
+        assertThat(loaded).contains("PONG");
+        return loaded.contains("dev.kermes.shell.Main source: shared objects file");
+    }
+
+    private boolean isRoot() {
+        return sh("id -u").out().equals("0\n");
     }
 
     private void assertRefused(String setting, String reason) {
