@@ -2,6 +2,7 @@ package dev.kermes.server;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.kermes.protocol.NameCache;
 import dev.kermes.protocol.Version;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
@@ -55,6 +56,7 @@ public final class Main {
     }
 
     private static int serve(List<String> arguments) {
+        NameCache.turnOff();
         Log log = null;
         try {
             Config config = ConfigReader.read(arguments, System.in);
