@@ -2,6 +2,7 @@ package dev.kermes.dist;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kermes.testkit.Certificates;
 import dev.kermes.testkit.Outcome;
 import dev.kermes.testkit.Programs;
 import dev.kermes.testkit.ServerProcess;
@@ -54,5 +55,25 @@ class ShellTlsIT extends ShellFixture {
         String uri = "cli --insecure -u rediss://127.0.0.1:" + port + " --tls-ciphers ";
         assertThat(sh(uri + "ECDHE-RSA-AES256-GCM-SHA384 PING").out()).isEqualTo("PONG\n");
         assertThat(sh(uri + "ECDHE-RSA-CHACHA20-POLY1305 PING").err()).contains("TLS failed");
+    }
+
+    @Test
+    void readsTheFilesThatRedisCliReads() {
+        Certificates.make(folder, """
+                root ca; sign server ca; expire ca; authority middle ca; sign own middle
+                openssl x509 -in ca.crt -trustout | cat - middle.crt > both.pem
+                openssl ec -in own.key -des3 -out locked.key -passout "pass:$(printf 's\\303\\244sam')"
+                mkdir retired; cp ca.old retired/ca.pem; cp ca.crt retired/ca.pem.disabled""");
+        int port = ServerProcess.freePort();
+        assertThat(redis.run("CONFIG SET tls-cert-file server.crt tls-key-file server.key"
+                        + " tls-ca-cert-file ca.crt tls-port " + port))
+                .isEqualTo("+OK");
+        String cli = "cli --tls -p " + port + " --cert own.crt --tls-ciphers 'HIGH:!AES128-SHA' ";
+        String locked = cli + "--key locked.key --cacert both.pem PING";
+
+        assertThat(sh("export KERMES_KEY_PASS=$(printf 's\\303\\244sam'); " + locked))
+                .isEqualTo(new Outcome(0, "PONG\n", ""));
+        assertThat(sh(locked).err()).contains("Set KERMES_KEY_PASS");
+        assertThat(sh(cli + "--key own.key --cacertdir retired PING").err()).contains("'CN=ca' is valid only from");
     }
 }

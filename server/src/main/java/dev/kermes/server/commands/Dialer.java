@@ -1,6 +1,7 @@
 package dev.kermes.server.commands;
 
 import dev.kermes.protocol.Slice;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Makes connections to other servers, on the server's own thread. No call blocks. */
@@ -12,6 +13,9 @@ public interface Dialer {
         /** Why it has ended or could not be made, or null. What arrived before that can still be read. */
         @Nullable
         String failure();
+
+        /** Whether it has ended because the other side's certificate was refused. */
+        boolean isUntrusted();
 
         /** The bytes that have arrived and are not consumed. They stay in place until the listener returns. */
         Slice input();
@@ -38,6 +42,9 @@ public interface Dialer {
 
         String localAddress();
 
+        /** Whether the other side is on a loopback address. */
+        boolean isLoopback();
+
         /** Has the listener run on the next turn. The listener itself must not call this. */
         void wake();
 
@@ -49,5 +56,13 @@ public interface Dialer {
      * Starts to connect, by TLS if the directives say so. The listener runs when the line has connected, has new
      * input or has ended: before a turn's commands, which may be in the middle of a load or a slow script.
      */
-    Line dial(String host, int port, Runnable listener);
+    default Line dial(String host, int port, Runnable listener) {
+        return dial(host, host, port, List.of(), listener);
+    }
+
+    /**
+     * The same for a server that is known as {@code name}, which TLS checks, and found at {@code host}. If that is no
+     * host name, it may prove one of {@code origins} instead: the servers that led to it.
+     */
+    Line dial(String name, String host, int port, List<String> origins, Runnable listener);
 }

@@ -14,13 +14,13 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.netty.channel.unix.UnixChannel;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class Binder {
     /** Sets up a client's socket. */
     interface Greeter {
-        void greet(Channel client) throws GeneralSecurityException;
+        void greet(Channel client);
     }
 
     private final ManualIoEventLoop loop;
@@ -54,11 +54,7 @@ final class Binder {
                 new ServerBootstrap().channelFactory(transport.listeners()).option(ChannelOption.SO_REUSEADDR, true);
         return bind(bootstrap, address, bare, client -> {
             client.config().setOption(ChannelOption.TCP_NODELAY, true);
-            int idleSeconds = (int) Math.min(config.tcpKeepalive.get(), Short.MAX_VALUE);
-            if (idleSeconds > 0) {
-                client.config().setOption(ChannelOption.SO_KEEPALIVE, true);
-                client.config().setOption(transport.keepIdleOption(), idleSeconds);
-            }
+            transport.keepAlive(client, config.tcpKeepalive.get());
             greeter.greet(client);
         });
     }
@@ -100,8 +96,13 @@ final class Binder {
                         new WriteBufferWaterMark(32 << 10, Wire.HIGH_WATER_BYTES))
                 .childHandler(new ChannelInitializer<>() {
                     @Override
-                    protected void initChannel(Channel client) throws GeneralSecurityException {
+                    protected void initChannel(Channel client) {
                         client.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+                        if (client instanceof NioDomainSocketChannel unix) {
+                            unix.config()
+                                    .setRecvByteBufAllocator(new NioHalfClosure(
+                                            unix, unix.config().getRecvByteBufAllocator()));
+                        }
                         greeter.greet(client);
                     }
                 });
@@ -147,7 +148,7 @@ final class Binder {
         }
 
         @Override
-        public void channelRead(ChannelHandlerContext context, Object message) throws GeneralSecurityException {
+        public void channelRead(ChannelHandlerContext context, Object message) {
             Channel client = (Channel) message;
             try {
                 greeter.greet(client);

@@ -10,6 +10,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -21,6 +22,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
@@ -65,16 +67,17 @@ final class Dialing implements Dialer {
     }
 
     @Override
-    public Line dial(String host, int port, Runnable listener) {
+    public Line dial(String name, String host, int port, List<String> origins, Runnable listener) {
         Outgoing line = new Outgoing(loop);
         line.setListener(listener);
+        Supplier<@Nullable SSLEngine> engines = () -> newEngine(name, origins);
         String source = config.bindSourceAddr.get();
         Runnable lookup = () -> {
             try {
                 List<InetAddress> addresses = List.of(InetAddress.getAllByName(host));
                 InetSocketAddress local =
                         source.isEmpty() ? null : new InetSocketAddress(InetAddress.getByName(source), 0);
-                loop.execute(() -> connect(line, addresses, port, local));
+                loop.execute(() -> connect(line, addresses, port, local, engines));
             } catch (UnknownHostException e) {
                 loop.execute(() -> line.fail("cannot look up " + e.getMessage()));
             }
@@ -99,8 +102,14 @@ final class Dialing implements Dialer {
 
     /** Null if these connections are in the clear. */
     @Nullable
+    SSLEngine newEngine(String host, List<String> origins) {
+        return tls == null ? null : tls.clientEngine(host, origins);
+    }
+
+    /** For MIGRATE. */
+    @Nullable
     SSLEngine newEngine() {
-        return tls == null ? null : tls.clientEngine();
+        return newEngine("localhost", List.of());
     }
 
     void dropAll() {
@@ -127,11 +136,15 @@ final class Dialing implements Dialer {
     }
 
     /** Tries the addresses in turn: a name such as localhost often has two, of which the server listens on one. */
-    private void connect(Outgoing line, List<InetAddress> addresses, int port, @Nullable InetSocketAddress local) {
+    private void connect(
+            Outgoing line,
+            List<InetAddress> addresses,
+            int port,
+            @Nullable InetSocketAddress local,
+            Supplier<@Nullable SSLEngine> engines) {
         if (line.failure() != null) {
             return;
         }
-        Tls secure = tls;
         Bootstrap bootstrap = new Bootstrap()
                 .group(io)
                 .channelFactory(transport.sockets())
@@ -140,8 +153,10 @@ final class Dialing implements Dialer {
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        if (secure != null) {
-                            channel.pipeline().addLast(secure.connect(helpers));
+                        transport.keepAlive(channel, config.tcpKeepalive.get());
+                        SSLEngine engine = engines.get();
+                        if (engine != null) {
+                            channel.pipeline().addLast(new SslHandler(engine, helpers));
                         }
                     }
                 });
@@ -152,7 +167,7 @@ final class Dialing implements Dialer {
             if (outcome.isSuccess()) {
                 line.onConnect(channel);
             } else if (addresses.size() > 1) {
-                connect(line, addresses.subList(1, addresses.size()), port, local);
+                connect(line, addresses.subList(1, addresses.size()), port, local, engines);
             } else {
                 line.fail(Outgoing.reason(outcome.cause()));
             }

@@ -6,7 +6,6 @@ import dev.kermes.server.config.Setting;
 import dev.kermes.server.log.Log;
 import io.netty.channel.Channel;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -176,15 +175,15 @@ final class Listeners {
         busTls = nodes != null && config.tlsCluster.get() ? Tls.ofBus(config) : null;
     }
 
-    private void greetNode(Channel node) throws GeneralSecurityException {
+    private void greetNode(Channel node) {
         if (busTls != null) {
-            node.pipeline().addLast(busTls.accept(handshakes));
+            busTls.accept(node, handshakes);
         }
         Objects.requireNonNull(nodes).accept(node);
     }
 
-    private void greetSecurely(Channel client) throws GeneralSecurityException {
-        client.pipeline().addLast(Objects.requireNonNull(tls).accept(handshakes));
+    private void greetSecurely(Channel client) {
+        Objects.requireNonNull(tls).accept(client, handshakes);
         connections.accept(binder.wire(client), Peer.overTcp(client));
     }
 }

@@ -9,6 +9,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import java.nio.ByteBuffer;
+import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -35,6 +36,7 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
     private long heardNs = System.nanoTime();
     private long unsentBytes;
     private int receivedThisTurn;
+    private boolean untrusted;
     private boolean awake;
     private boolean holding;
     private boolean closed;
@@ -88,6 +90,7 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
+            untrusted = handshake.cause().getCause() instanceof CertificateException;
             fail("TLS failed: " + reason(handshake.cause()));
         }
     }
@@ -110,6 +113,11 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
     @Override
     public @Nullable String failure() {
         return failure;
+    }
+
+    @Override
+    public boolean isUntrusted() {
+        return untrusted;
     }
 
     @Override
@@ -166,6 +174,11 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
     @Override
     public String localAddress() {
         return peer == null ? "" : peer.localAddress();
+    }
+
+    @Override
+    public boolean isLoopback() {
+        return peer != null && peer.isLoopback();
     }
 
     @Override

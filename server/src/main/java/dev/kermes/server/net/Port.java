@@ -8,7 +8,6 @@ import java.net.BindException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -108,7 +107,7 @@ final class Port {
                                 && (each instanceof Inet4Address) == (local instanceof Inet4Address)));
     }
 
-    private void greet(Channel client) throws GeneralSecurityException {
+    private void greet(Channel client) {
         // With io_uring, a client that has reset its connection already, as health checks do, has no address.
         if (client.remoteAddress() != null
                 && isNamed(((InetSocketAddress) client.localAddress()).getAddress(), named)) {

@@ -3,10 +3,10 @@ package dev.kermes.server.net;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.tls.CipherSuites;
 import dev.kermes.protocol.tls.Credentials;
+import dev.kermes.protocol.tls.HostNames;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandler;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,17 +18,18 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
-import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509TrustManager;
 
 /** One side of TLS, as the directives and their files were when it was made. */
 final class Tls {
     private static final List<String> PROTOCOLS = List.of("TLSv1.2", "TLSv1.3");
 
     private final KeyManager[] identity;
-    private final TrustManager[] authorities;
+    private final X509TrustManager[] authorities;
     private final SSLContext shared;
     private final SSLParameters parameters;
     private final boolean resumes;
+    private final boolean checksNames;
 
     /** Throws {@link BadSetting} if the directives or their files are of no use. */
     Tls(Config config) {
@@ -50,12 +51,11 @@ final class Tls {
             throw failure("tls-auth-clients needs tls-ca-cert-file or tls-ca-cert-dir");
         }
         try {
-            identity = Credentials.identity(certificate, key, passphrase);
             authorities = Credentials.authorities(authorityFile, authorityFolder);
-            shared = newContext();
+            identity = Credentials.identity(certificate, key, passphrase, authorities);
+            shared = newContext(authorities);
             parameters = shared.getDefaultSSLParameters();
-            parameters.setCipherSuites(CipherSuites.choose(
-                    parameters.getCipherSuites(), config.tlsCiphersuites.get(), config.tlsCiphers.get()));
+            CipherSuites.choose(parameters, config.tlsCiphersuites.get(), config.tlsCiphers.get());
         } catch (GeneralSecurityException e) {
             throw failure(String.valueOf(e.getMessage()));
         } catch (IOException e) {
@@ -68,6 +68,7 @@ final class Tls {
         } else {
             parameters.setWantClientAuth(clients.equals("optional"));
         }
+        checksNames = config.tlsVerifyHostname.get();
         resumes = config.tlsSessionCaching.get();
         shared.getServerSessionContext()
                 .setSessionCacheSize(config.tlsSessionCacheSize.get().intValue());
@@ -75,7 +76,7 @@ final class Tls {
                 .setSessionTimeout(config.tlsSessionCacheTimeout.get().intValue());
     }
 
-    /** For links to other servers. As in Redis, any certificate that an authority has signed will do, whatever it names. */
+    /** For links to other servers. */
     static Tls ofClient(Config config, String directive) {
         if (config.locate(config.tlsCaCertFile) == null && config.locate(config.tlsCaCertDir) == null) {
             throw failure(directive + " needs tls-ca-cert-file or tls-ca-cert-dir");
@@ -92,31 +93,36 @@ final class Tls {
         return channel.pipeline().get(SslHandler.class) != null;
     }
 
-    /** The handler for one link to another server. */
-    ChannelHandler connect(Executor handshakes) {
-        return new SslHandler(clientEngine(), handshakes);
-    }
-
-    SSLEngine clientEngine() {
-        SSLEngine engine = shared.createSSLEngine();
+    /**
+     * For one link to another server, which those at {@code origins} have led to. It has a context of its own, and so
+     * never resumes a session, which would skip the checks.
+     */
+    SSLEngine clientEngine(String host, List<String> origins) {
+        List<String> expected = checksNames ? HostNames.expected(host, origins) : List.of();
+        SSLEngine engine = newContext(new HostNames(authorities[0], expected, "tls-verify-hostname no"))
+                .createSSLEngine(host, -1);
         engine.setUseClientMode(true);
         engine.setSSLParameters(parameters);
         return engine;
     }
 
-    /** The handler for one client. The slow steps of its handshake run on the executor. */
-    ChannelHandler accept(Executor handshakes) throws GeneralSecurityException {
+    /** Secures one client. The slow steps of its handshake run on the executor. */
+    void accept(Channel client, Executor handshakes) {
         // Java has no switch for resuming, but no session outlives its context.
-        SSLEngine engine = (resumes ? shared : newContext()).createSSLEngine();
+        SSLEngine engine = (resumes ? shared : newContext(authorities)).createSSLEngine();
         engine.setUseClientMode(false);
         engine.setSSLParameters(parameters);
-        return new SslHandler(engine, handshakes);
+        client.pipeline().addLast(new SslHandler(engine, handshakes), new ResumedSessions(engine, authorities[0]));
     }
 
-    private SSLContext newContext() throws GeneralSecurityException {
-        SSLContext context = SSLContext.getInstance("TLS");
-        context.init(identity, authorities, null);
-        return context;
+    private SSLContext newContext(X509TrustManager... trust) {
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(identity, trust, null);
+            return context;
+        } catch (GeneralSecurityException e) {
+            throw failure(String.valueOf(e.getMessage()));
+        }
     }
 
     private static String[] protocols(String directive) {

@@ -2,8 +2,10 @@ package dev.kermes.server.net;
 
 import dev.kermes.server.config.BadSetting;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.DefaultChannelId;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
@@ -30,11 +32,14 @@ import io.netty.channel.uring.IoUringServerDomainSocketChannel;
 import io.netty.channel.uring.IoUringServerSocketChannel;
 import io.netty.channel.uring.IoUringSocketChannel;
 import java.net.SocketAddress;
+import java.net.SocketOption;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.ThreadLocalRandom;
 import jdk.net.ExtendedSocketOptions;
 
 /** The ways to wait for sockets, fastest first. */
@@ -43,6 +48,12 @@ enum Transport {
     EPOLL,
     KQUEUE,
     NIO;
+
+    private static final int PROBES = 3;
+
+    static {
+        giveMachineId();
+    }
 
     /** Those that the {@code transport} directive allows. */
     static List<Transport> allowedBy(String directive) {
@@ -120,12 +131,59 @@ enum Transport {
         return this == NIO ? UnixDomainSocketAddress.of(socket) : new DomainSocketAddress(socket.toString());
     }
 
-    /** The option for how long a connection may be silent before the kernel probes it. Kqueue ignores it. */
-    ChannelOption<Integer> keepIdleOption() {
+    /**
+     * Has the kernel probe a connection that is silent for so long, and give it up when it has been for twice as long.
+     * Netty's kqueue can only turn the probes on, at the system's times.
+     */
+    void keepAlive(Channel channel, long seconds) {
+        if (seconds == 0) {
+            return;
+        }
+        int idle = (int) Math.min(seconds, Short.MAX_VALUE);
+        ChannelConfig socket = channel.config();
+        socket.setOption(ChannelOption.SO_KEEPALIVE, true);
+        socket.setOption(
+                option(
+                        IoUringChannelOption.TCP_KEEPIDLE,
+                        EpollChannelOption.TCP_KEEPIDLE,
+                        ExtendedSocketOptions.TCP_KEEPIDLE),
+                idle);
+        socket.setOption(
+                option(
+                        IoUringChannelOption.TCP_KEEPINTVL,
+                        EpollChannelOption.TCP_KEEPINTVL,
+                        ExtendedSocketOptions.TCP_KEEPINTERVAL),
+                Math.max(idle / PROBES, 1));
+        socket.setOption(
+                option(
+                        IoUringChannelOption.TCP_KEEPCNT,
+                        EpollChannelOption.TCP_KEEPCNT,
+                        ExtendedSocketOptions.TCP_KEEPCOUNT),
+                PROBES);
+    }
+
+    private ChannelOption<Integer> option(
+            ChannelOption<Integer> ring, ChannelOption<Integer> epoll, SocketOption<Integer> java) {
         return switch (this) {
-            case IO_URING -> IoUringChannelOption.TCP_KEEPIDLE;
-            case EPOLL -> EpollChannelOption.TCP_KEEPIDLE;
-            case KQUEUE, NIO -> NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE);
+            case IO_URING -> ring;
+            case EPOLL -> epoll;
+            case KQUEUE, NIO -> NioChannelOption.of(java);
         };
+    }
+
+    /**
+     * Netty puts a hardware address into the ids of channels, which Kermes never uses, and warns if the machine has
+     * none. It reads the property once, so that need not stay.
+     */
+    private static void giveMachineId() {
+        String property = "io.netty.machineId";
+        byte[] id = new byte[8];
+        ThreadLocalRandom.current().nextBytes(id);
+        if (System.getProperties()
+                        .putIfAbsent(property, HexFormat.ofDelimiter(":").formatHex(id))
+                == null) {
+            var unused = DefaultChannelId.newInstance();
+            System.clearProperty(property);
+        }
     }
 }

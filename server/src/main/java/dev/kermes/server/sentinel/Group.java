@@ -99,10 +99,11 @@ final class Group {
 
     /** All the servers but that one. */
     List<Address> serversBeside(Address address) {
-        return Stream.concat(replicas.stream(), Stream.of(primary))
-                .map(node -> node.address)
-                .filter(other -> !sentinel.names.same(other, address))
-                .toList();
+        return servers().filter(other -> !sentinel.names.same(other, address)).toList();
+    }
+
+    Stream<Address> servers() {
+        return Stream.concat(replicas.stream(), Stream.of(primary)).map(node -> node.address);
     }
 
     /** Null if the server is known already, or there are too many. */
@@ -136,7 +137,11 @@ final class Group {
     void switchTo(Address address) {
         Address old = primary.address;
         List<Address> others = serversBeside(address);
-        startOver(address);
+        // Another sentinel may give as an address what is known here by a name, which TLS checks.
+        startOver(servers()
+                .filter(known -> known.isName() && !address.isName() && sentinel.names.same(known, address))
+                .findAny()
+                .orElse(address));
         others.forEach(this::addReplica);
         sentinel.save();
         Names names = sentinel.names;

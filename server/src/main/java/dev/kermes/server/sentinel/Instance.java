@@ -36,6 +36,11 @@ abstract sealed class Instance permits Node, Peer {
 
     abstract Login login();
 
+    /** The hosts whose names its certificate may have, if it is known only by an address. */
+    List<String> origins() {
+        return List.of();
+    }
+
     /** The words of a command, under the name that this process knows it by. */
     List<String> command(String... words) {
         return List.of(words);
@@ -112,6 +117,12 @@ abstract sealed class Instance permits Node, Peer {
     void complainOf(String command, Reply error) {
         if (contact.isNews(command.equals("AUTH") || error.isError("NOAUTH") ? "login" : command)) {
             sentinel.world.warn(describe() + " refuses " + command + ": " + Args.excerpt(error.text()));
+        }
+    }
+
+    void complainOfCertificate(String reason) {
+        if (contact.isNews(reason)) {
+            sentinel.world.warn(describe() + " is not trusted. " + reason);
         }
     }
 

@@ -91,6 +91,23 @@ final class Line {
         }
 
         @Override
+        public String host() {
+            return to.address.host();
+        }
+
+        @Override
+        public List<String> origins() {
+            return to.origins();
+        }
+
+        @Override
+        public void onUntrusted(String reason) {
+            if (isCurrent()) {
+                to.complainOfCertificate(reason);
+            }
+        }
+
+        @Override
         public void onOpen(String localIp) {
             if (isCurrent()) {
                 this.localIp = localIp;

@@ -57,6 +57,11 @@ final class Node extends Instance {
     }
 
     @Override
+    List<String> origins() {
+        return group.servers().map(Address::host).toList();
+    }
+
+    @Override
     String kind() {
         return isPrimary ? "master" : "slave";
     }

@@ -26,7 +26,7 @@ final class RealWire implements World.Wire {
     RealWire(Dialer dialer, CommandEncoder encoder, String ip, int port, World.Listener listener) {
         this.listener = listener;
         this.encoder = encoder;
-        line = dialer.dial(ip, port, this::onActivity);
+        line = dialer.dial(listener.host(), ip, port, listener.origins(), this::onActivity);
     }
 
     @Override
@@ -54,6 +54,9 @@ final class RealWire implements World.Wire {
         }
         if (failure != null) {
             close();
+            if (line.isUntrusted()) {
+                listener.onUntrusted(failure);
+            }
             listener.onClose(failure);
         }
     }

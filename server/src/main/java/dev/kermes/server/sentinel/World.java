@@ -19,8 +19,17 @@ interface World {
         void close();
     }
 
-    /** What becomes of a connection. */
+    /** Whom a connection is meant for, and what becomes of it. */
     interface Listener {
+        /** The name or address that the other side was given by, which TLS checks. */
+        String host();
+
+        /** The hosts of the servers that led to it. */
+        List<String> origins();
+
+        /** Its certificate was refused. {@link #onClose} follows. */
+        void onUntrusted(String reason);
+
         void onOpen(String localIp);
 
         void onReply(Reply reply);

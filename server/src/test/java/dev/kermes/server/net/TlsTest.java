@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.kermes.protocol.tls.Credentials;
 import dev.kermes.server.TestServer;
 import dev.kermes.testkit.Await;
+import dev.kermes.testkit.Certificates;
 import dev.kermes.testkit.Client;
 import dev.kermes.testkit.Outcome;
 import dev.kermes.testkit.Programs;
@@ -39,17 +40,89 @@ class TlsTest {
 
     @BeforeAll
     static void makeCertificates() {
-        Programs.require("openssl");
         Programs.require("redis-cli");
-        Outcome made = sh("""
-                set -e
-                make() { n=$1; shift; openssl req -x509 -nodes -days 2 -keyout $n.key -out $n.crt -subj /CN=$n "$@"; }
-                ec="-newkey ec -pkeyopt ec_paramgen_curve:P-256" signed="-CA ca.crt -CAkey ca.key"
-                make ca $ec; make mallory $ec
-                make server -newkey rsa:2048 $signed; make alice $ec $signed; make renewed $ec $signed
+        Certificates.make(folder, """
+                root ca; root mallory
+                sign server ca -newkey rsa:2048; sign alice ca; sign renewed ca; sign weak ca -newkey rsa:1024
                 openssl pkcs8 -topk8 -in server.key -out locked.key -passout pass:sesame
-                printf '\\357\\273\\277' | cat - server.crt | sed 's/$/\\r/' > windows.crt""");
-        assertThat(made.status()).as(made.err()).isZero();
+                openssl pkcs8 -topk8 -in server.key -out umlaut.key -v2 des3 -passout "pass:$(printf 's\\303\\244')"
+                printf '\\357\\273\\277' | cat - server.crt | sed 's/$/\\r/' > windows.crt
+                root lapsed; sign bob lapsed; expire lapsed; expire mallory; expire ca
+                cat ca.crt lapsed.old > lapsed.pem; cat ca.crt mallory.old > mallory.pem; cat ca.old ca.crt > twins.pem
+                mkdir folder; cp lapsed.crt folder/old.pem.disabled; cp ca.crt folder; openssl rehash folder
+                authority middle ca; sign below middle; cat ca.crt middle.crt > both.pem
+                openssl x509 -in lapsed.crt -addtrust clientAuth | cat ca.crt - > trusted.pem
+                openssl x509 -in lapsed.crt -addreject clientAuth | cat ca.crt - > rejected.pem
+                sign forged alice; cat ca.crt alice.crt > leaf.pem""");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--tls-ca-cert-file lapsed.pem, bob.crt, bob.key, false",
+        "--tls-ca-cert-file mallory.pem, mallory.old, mallory.key, false",
+        "--tls-ca-cert-file twins.pem, alice.crt, alice.key, true",
+        "--tls-ca-cert-dir folder, bob.crt, bob.key, false",
+        "--tls-ca-cert-file leaf.pem, forged.crt, forged.key, false",
+        "--tls-ca-cert-file trusted.pem, bob.crt, bob.key, true",
+        "--tls-ca-cert-file rejected.pem, bob.crt, bob.key, false",
+        "--tls-ca-cert-file both.pem, below.crt, below.key, true",
+    })
+    void admitsTheClientsThatRedisAdmits(String options, String certificate, String key, boolean admitted) {
+        String client = "--cert " + certificate + " --key " + key;
+        try (TestServer server = start(options)) {
+            assertThat(answers(client)).isEqualTo(admitted);
+            assertThat(answers(ALICE)).isTrue();
+            server.awaitInfo("connected_clients", 1);
+        }
+        ServerProcess redis = ServerProcess.redis(folder, (files() + options).split(" ", -1));
+        try (redis) {
+            assertThat(answers(client)).as("by Redis").isEqualTo(admitted);
+        }
+    }
+
+    @Test
+    void sendsAnIntermediateThatIsOnlyAmongItsAuthorities() {
+        String below = "--tls-cert-file below.crt --tls-key-file below.key --tls-ca-cert-file both.pem";
+        try (TestServer primary = start("--repl-diskless-sync-delay 0");
+                TestServer replica = new TestServer(
+                        ("--dir " + folder + " --tls-replication yes " + below + " --replicaof 127.0.0.1 " + tlsPort)
+                                .split(" ", -1))) {
+            replica.awaitInfo("master_link_status", "up");
+            primary.check("CONFIG SET " + below.replace("--", ""));
+            assertThat(answers(ALICE)).isTrue();
+        }
+    }
+
+    @Test
+    void aReplicaRefusesThePrimaryOfAnExpiredAuthority() {
+        try (TestServer primary = start("--tls-cert-file bob.crt --tls-key-file bob.key");
+                TestServer replica = new TestServer(("--dir " + folder + " --tls-replication yes --tls-cert-file"
+                                + " alice.crt --tls-key-file alice.key --tls-ca-cert-file lapsed.pem"
+                                + " --replicaof 127.0.0.1 " + tlsPort)
+                        .split(" ", -1))) {
+            Await.until("it says why", () -> replica.log().contains("'CN=lapsed' is valid only from"));
+            primary.awaitInfo("connected_slaves", 0);
+        }
+    }
+
+    @Test
+    void takesAPassphraseInAnyScript() {
+        try (TestServer server = start("")) {
+            assertThat(server.client()
+                            .call("CONFIG", "SET", "tls-key-file", "umlaut.key", "tls-key-file-pass", "s\u00c3\u00a4"))
+                    .hasToString("+OK");
+        }
+    }
+
+    @Test
+    void aSecurityLevelKeepsShortKeysOut() {
+        String weak = "-tls1_2 -cipher DEFAULT@SECLEVEL=0 -cert weak.crt -key weak.key";
+        try (TestServer server = start("--tls-ciphers HIGH:!AES128-SHA")) {
+            assertThat(sh(connect(weak)).status()).isZero();
+            server.check("CONFIG SET tls-ciphers DEFAULT@SECLEVEL=2");
+            assertThat(sh(connect(weak)).status()).isNotZero();
+            assertThat(answers(ALICE)).isTrue();
+        }
     }
 
     @ParameterizedTest
@@ -155,7 +228,7 @@ class TlsTest {
         "--tls-key-file alice.key, holds no usable RSA key",
         "--tls-key-file locked.key --tls-key-file-pass wrong, the password does not open it",
         "--tls-protocols TLSv1.1, tls-protocols must name",
-        "--tls-ciphers kECDHE, 'kECDHE'",
+        "--tls-ciphers RC4:TYPO, 'RC4:TYPO'",
     })
     void doesNotStartOnWhatItCannotHonour(String options, String reason) {
         assertThatThrownBy(() -> start(options)).hasMessageContaining(reason);
@@ -171,9 +244,17 @@ class TlsTest {
     }
 
     private TestServer start(String options) {
-        return new TestServer(("--dir " + folder + " --port " + ServerProcess.freePort() + " --tls-port " + tlsPort
-                        + " --tls-cert-file server.crt --tls-key-file server.key --tls-ca-cert-file ca.crt " + options)
-                .split(" ", -1));
+        return new TestServer(
+                ("--dir " + folder + " --port " + ServerProcess.freePort() + " " + files() + options).split(" ", 0));
+    }
+
+    private String files() {
+        return "--tls-port " + tlsPort
+                + " --tls-cert-file server.crt --tls-key-file server.key --tls-ca-cert-file ca.crt ";
+    }
+
+    private String connect(String options) {
+        return "openssl s_client -connect 127.0.0.1:" + tlsPort + " " + options;
     }
 
     private boolean answers(String options) {
@@ -185,9 +266,7 @@ class TlsTest {
     }
 
     private String handshake(String options) {
-        return sh("openssl s_client -cert alice.crt -key alice.key -connect 127.0.0.1:" + tlsPort + " " + options)
-                .out()
-                .replace("CN=", "CN = ");
+        return sh(connect("-cert alice.crt -key alice.key " + options)).out().replace("CN=", "CN = ");
     }
 
     private static Outcome sh(String script) {

@@ -52,13 +52,16 @@ class UnixSocketTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"io_uring", "epoll"})
+    @ValueSource(strings = {"io_uring", "epoll", "nio"})
     void aClientThatStopsSendingGetsAllItsReplies(String transport) throws IOException {
         assumeTrue(Transport.allowedBy(transport).get(0).isAvailable(), "This system lacks " + transport);
         try (TestServer server = start("s", "--transport", transport)) {
             server.check("SETRANGE k 999999 x");
             assertThat(exchange(folder.resolve("s"), "GET k\r\n".repeat(5)).length())
                     .isEqualTo(5 * 1_000_012);
+            assertThat(exchange(folder.resolve("s"), "PING\r\nBLPOP jobs 0\r\n"))
+                    .isEqualTo("+PONG\r\n");
+            server.awaitInfo("connected_clients", 1);
         }
     }
 

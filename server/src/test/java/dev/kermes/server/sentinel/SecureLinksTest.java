@@ -53,6 +53,19 @@ class SecureLinksTest extends SentinelFixture {
         }
     }
 
+    @Test
+    void aServerKeepsTheNameThatIsCheckedWhenItIsPromotedByAddress() throws IOException {
+        try (TestServer other = new TestServer();
+                TestServer sentinel = start("sentinel resolve-hostnames yes\nsentinel monitor g localhost PORT 2\n")) {
+            runUntil(sentinel, "it is connected", () -> field(sentinel, "flags").equals("master"));
+            String hello = "PUBLISH __sentinel__:hello 127.0.0.1,0," + ID + ",%1$d,g,127.0.0.1,%2$d,%1$d";
+            sentinel.check(hello.formatted(1, other.port()));
+            assertThat(field(sentinel, "port")).isEqualTo("" + other.port());
+            sentinel.check(hello.formatted(2, primary.port()));
+            assertThat(file()).content().contains(withPort("sentinel monitor g localhost PORT 2"));
+        }
+    }
+
     /** The plain port is for the test alone. */
     private TestServer startWithTls(String config) throws IOException {
         return start(config, "--tls-port", "" + ServerProcess.freePort(), "--port", "" + ServerProcess.freePort());

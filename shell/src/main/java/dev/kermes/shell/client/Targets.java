@@ -1,5 +1,6 @@
 package dev.kermes.shell.client;
 
+import dev.kermes.protocol.NameCache;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
@@ -24,7 +25,12 @@ public final class Targets {
                 arguments.text(CommonOption.SOCKET, ""),
                 arguments.oneOf(CommonOption.IPV4, CommonOption.IPV6) == CommonOption.IPV6,
                 (int) Math.min(timeoutMs, Integer.MAX_VALUE),
-                arguments.oneOf(CommonOption.TLS, CommonOption.SOCKET) == CommonOption.TLS ? new Tls(arguments) : null);
+                arguments.oneOf(CommonOption.TLS, CommonOption.SOCKET) == CommonOption.TLS
+                        ? new Tls(arguments, () -> keyPassphrase(stdio))
+                        : null);
+        if (arguments.has(CommonOption.HOST)) {
+            NameCache.turnOff();
+        }
         long database = arguments.integer(CommonOption.DATABASE, 0, 0, Integer.MAX_VALUE);
         return new Target(endpoint, login(arguments, stdio), Long.toString(database));
     }
@@ -50,6 +56,18 @@ public final class Targets {
                     + " Set REDISCLI_AUTH instead.");
         }
         return arguments.text(CommonOption.PASSWORD, "");
+    }
+
+    private static String keyPassphrase(Stdio stdio) throws IOException {
+        String given = ProcessBytes.variable("KERMES_KEY_PASS");
+        if (given != null) {
+            return given;
+        }
+        if (!stdio.inIsTerminal()) {
+            throw new Failure("The key is encrypted. Set KERMES_KEY_PASS to its passphrase.");
+        }
+        stdio.warn("The key is encrypted.");
+        return Terminals.askPassword();
     }
 
     public static String askPassword(Stdio stdio) throws IOException {

@@ -3,6 +3,8 @@ package dev.kermes.shell.client;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.tls.CipherSuites;
 import dev.kermes.protocol.tls.Credentials;
+import dev.kermes.protocol.tls.Credentials.Passphrase;
+import dev.kermes.protocol.tls.HostNames;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.CommonOption;
@@ -11,6 +13,8 @@ import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLContext;
@@ -23,25 +27,31 @@ import org.jspecify.annotations.Nullable;
 
 /** The client's side of TLS, as the options set it up. */
 public final class Tls {
-    private final SSLContext context;
+    private final X509TrustManager[] authorities;
+    private final KeyManager @Nullable [] identity;
     private final SSLParameters parameters;
     private final String serverName;
+    private final boolean checksNames;
+    private final boolean ownAuthority;
 
-    Tls(Arguments arguments) {
+    /** The hosts so far. A redirection or a list of nodes can lead from their names to a bare address. */
+    private final Set<String> origins = new CopyOnWriteArraySet<>();
+
+    Tls(Arguments arguments, Passphrase passphrase) {
         serverName = arguments.text(CommonOption.SNI, "");
         boolean insecure = arguments.has(CommonOption.INSECURE);
-        boolean ownAuthority = arguments.last(CommonOption.CA_FILE, CommonOption.CA_FOLDER) != null;
+        checksNames = checksNames(arguments) && !insecure;
+        ownAuthority = arguments.last(CommonOption.CA_FILE, CommonOption.CA_FOLDER) != null;
         try {
-            context = SSLContext.getInstance("TLS");
-            context.init(
-                    identity(arguments),
-                    insecure ? new TrustManager[] {new TrustAll()} : ownAuthority ? authorities(arguments) : null,
-                    null);
-            parameters = context.getDefaultSSLParameters();
-            parameters.setCipherSuites(CipherSuites.choose(
-                    parameters.getCipherSuites(),
+            authorities = insecure
+                    ? new X509TrustManager[] {new TrustAll()}
+                    : ownAuthority ? authorities(arguments) : Credentials.systemAuthorities();
+            identity = identity(arguments, passphrase, authorities);
+            parameters = newContext(List.of()).getDefaultSSLParameters();
+            CipherSuites.choose(
+                    parameters,
                     arguments.text(CommonOption.CIPHER_SUITES, ""),
-                    arguments.text(CommonOption.CIPHERS, "")));
+                    arguments.text(CommonOption.CIPHERS, ""));
             if (!serverName.isEmpty()) {
                 parameters.setServerNames(List.of(new SNIHostName(serverName)));
             }
@@ -50,16 +60,11 @@ public final class Tls {
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw new Failure("Cannot set up TLS", e);
         }
-        // A public authority vouches for anyone, so the name must match. A private one usually signs one certificate
-        // for a whole fleet, which redis-cli accepts under any name.
-        if (!insecure && (!ownAuthority || !serverName.isEmpty())) {
-            parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        }
     }
 
     /** For a socket that does not block. */
     public SSLEngine engine(Endpoint server) {
-        SSLEngine engine = context.createSSLEngine(serverName.isEmpty() ? server.host() : serverName, server.port());
+        SSLEngine engine = newContext(expectedNames(server.host())).createSSLEngine(server.host(), server.port());
         engine.setUseClientMode(true);
         engine.setSSLParameters(parameters);
         return engine;
@@ -67,8 +72,8 @@ public final class Tls {
 
     Socket secure(Socket plain, String host, int timeoutMs) throws IOException {
         try {
-            SSLSocket socket = (SSLSocket) context.getSocketFactory()
-                    .createSocket(plain, serverName.isEmpty() ? host : serverName, plain.getPort(), true);
+            SSLSocket socket = (SSLSocket)
+                    newContext(expectedNames(host)).getSocketFactory().createSocket(plain, host, plain.getPort(), true);
             socket.setSSLParameters(parameters);
             socket.setSoTimeout(timeoutMs);
             socket.startHandshake();
@@ -84,16 +89,55 @@ public final class Tls {
         }
     }
 
-    private static KeyManager @Nullable [] identity(Arguments arguments) throws GeneralSecurityException, IOException {
+    private List<String> expectedNames(String host) {
+        if (!checksNames) {
+            return List.of();
+        }
+        if (!serverName.isEmpty()) {
+            return List.of(serverName);
+        }
+        origins.add(host);
+        List<String> expected = HostNames.expected(host, origins);
+        // The system's authorities vouch for anyone, so even an address must be proved.
+        return expected.isEmpty() && !ownAuthority ? List.of(host) : expected;
+    }
+
+    /** Each connection has its own, and so never resumes a session, which would skip the checks. */
+    private SSLContext newContext(List<String> expected) {
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            TrustManager trust = new HostNames(authorities[0], expected, CommonOption.VERIFY_HOSTNAME.label() + " no");
+            context.init(identity, new TrustManager[] {trust}, null);
+            return context;
+        } catch (GeneralSecurityException e) {
+            throw new Failure("Cannot set up TLS", e);
+        }
+    }
+
+    private static boolean checksNames(Arguments arguments) {
+        String value = arguments.text(CommonOption.VERIFY_HOSTNAME, "yes");
+        if (!value.matches("(?i)yes|no")) {
+            throw new Failure(CommonOption.VERIFY_HOSTNAME.label() + " takes yes or no, not '" + value + "'.");
+        }
+        return value.equalsIgnoreCase("yes");
+    }
+
+    private static KeyManager @Nullable [] identity(
+            Arguments arguments, Passphrase passphrase, X509TrustManager[] authorities)
+            throws GeneralSecurityException, IOException {
         if (arguments.has(CommonOption.CERTIFICATE) != arguments.has(CommonOption.KEY)) {
             throw new Failure("--cert and --key must be given together.");
         }
         return arguments.has(CommonOption.KEY)
-                ? Credentials.identity(arguments.path(CommonOption.CERTIFICATE), arguments.path(CommonOption.KEY), "")
+                ? Credentials.identity(
+                        arguments.path(CommonOption.CERTIFICATE),
+                        arguments.path(CommonOption.KEY),
+                        passphrase,
+                        authorities)
                 : null;
     }
 
-    private static TrustManager[] authorities(Arguments arguments) throws GeneralSecurityException, IOException {
+    private static X509TrustManager[] authorities(Arguments arguments) throws GeneralSecurityException, IOException {
         return Credentials.authorities(
                 arguments.has(CommonOption.CA_FILE) ? arguments.path(CommonOption.CA_FILE) : null,
                 arguments.has(CommonOption.CA_FOLDER) ? arguments.path(CommonOption.CA_FOLDER) : null);

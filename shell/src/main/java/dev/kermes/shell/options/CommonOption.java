@@ -22,9 +22,12 @@ public enum CommonOption implements Option {
     SNI("--sni <name>", "The server name to ask for, and to expect in the certificate."),
     CA_FILE("--cacert <file>", "Trust these PEM certificates in place of the system's."),
     CA_FOLDER("--cacertdir <folder>", "Trust the PEM certificates in this folder."),
+    VERIFY_HOSTNAME(
+            "--tls-verify-hostname <yes|no>",
+            "Whether the certificate must have the server's host name. Default: yes."),
     INSECURE("--insecure", "Accept any certificate."),
     CERTIFICATE("--cert <file>", "The client's certificate, in PEM."),
-    KEY("--key <file>", "The client's private key, in PEM."),
+    KEY("--key <file>", "The client's private key, in PEM. Its passphrase is KERMES_KEY_PASS, or is asked for."),
     CIPHERS("--tls-ciphers <list>", "The TLS 1.2 ciphers to offer, separated by colons."),
     CIPHER_SUITES("--tls-ciphersuites <list>", "The TLS 1.3 cipher suites to offer, separated by colons."),
     HELP("--help", "Show this text."),
