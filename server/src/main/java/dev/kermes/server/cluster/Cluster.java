@@ -42,6 +42,7 @@ public final class Cluster implements Upkeep, Closeable {
     private final Bus bus;
     private final Provenance provenance;
     private final Routing routing;
+    private final ProtectedMode protectedMode;
     private long nextTickNs = System.nanoTime();
 
     /**
@@ -53,6 +54,7 @@ public final class Cluster implements Upkeep, Closeable {
         this.keys = keys;
         this.commands = commands;
         directives = new Directives(config);
+        protectedMode = new ProtectedMode(config, commands.users, log);
         lost = new LostSlots(keys, storage, commands.pause);
         Path path = config.locate(config.clusterConfigFile);
         try {
@@ -87,7 +89,7 @@ public final class Cluster implements Upkeep, Closeable {
     /** {@code listener} opens the bus's port for a greeter of the lines that come in, and returns its number. */
     public void listen(Dialer dialer, ToIntFunction<Function<Line, Runnable>> listener, IntSupplier plainPort) {
         outside.dialer = dialer;
-        directives.onListening(plainPort, listener.applyAsInt(line -> outside.lines.accept(line, bus)));
+        directives.onListening(plainPort, listener.applyAsInt(this::greet));
         config.byName().forEach((name, setting) -> {
             if (name.startsWith("cluster-") || name.endsWith("port")) {
                 setting.follow(value -> bus.refresh());
@@ -131,6 +133,10 @@ public final class Cluster implements Upkeep, Closeable {
     public void close() throws IOException {
         outside.lines.closeAll();
         file.close();
+    }
+
+    private Runnable greet(Line line) {
+        return protectedMode.admits(line) ? outside.lines.accept(line, bus) : () -> {};
     }
 
     private Bus readBus() throws IOException {
