@@ -52,6 +52,50 @@ class ShellFaultsIT extends ShellFixture {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "--pipeline", "-c"})
+    void runsNothingOfATransactionWithALineThatIsNotSent(String mode) {
+        List<String> bad =
+                List.of("SET log \"o\"ops\"", "0 INCR n", "-1 INCR n", "SUBSCRIBE a", "CLIENT REPLY SKIP", "SYNC");
+        StringBuilder script = new StringBuilder("\357\273\277CLIENT SETNAME kept\r\n");
+        bad.forEach(line -> script.append("MULTI\r\nDECRBY acct 10\r\n\r\n" + line + "\r\nSET b 1\r\nEXEC\r\n"));
+        Outcome outcome = sh("cli " + mode, script + "MULTI\r\nSET later 1\r\nEXEC\r\nCLIENT GETNAME");
+        assertThat(outcome.status()).isOne();
+        for (int i = 0; i < bad.size(); i++) {
+            assertThat(outcome.err()).containsPattern("line " + (5 + 6 * i) + "\\b");
+        }
+        assertThat(outcome.out()).doesNotContain("Invalid").endsWith("kept\n");
+        assertThat(keys()).containsExactly("0:later");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "--pipeline", "--pipe"})
+    void namesALineThatCannotBeRead(String mode) {
+        Outcome last = sh("cli " + mode, "SET a 1\nSET b 'open");
+        assertThat(last.status()).isOne();
+        assertThat(last.err()).contains("line 2");
+        Outcome tooLong = sh("{ printf 'MULTI\\nSET c 1\\nSET d '; head -c 40000000 /dev/zero | tr '\\0' x;"
+                + " printf '\\nEXEC\\n'; } | KERMES_JAVA_OPTS=-Xmx24m cli " + mode);
+        assertThat(tooLong.status()).isOne();
+        assertThat(tooLong.err()).contains("Out of memory at line 3");
+        assertThat(keys()).containsExactly("0:a");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT \"1\nSET k v\n",
+                "AUTH ops \"pa\"ss\"\nSET k v\n",
+                "0 MULTI\nSET k v\nEXEC\n",
+                "WATCH 'k\nMULTI\nSET k v\nEXEC\n",
+                "CONNECT \"127.0.0.1 1\nSET k v\n",
+                "ACL SETUSER default -discard\nMULTI\nSET k v\n\"\nEXEC\nEXEC\n"
+            })
+    void writesNothingThatDependsOnALineThatCannotBeRead(String script) {
+        assertThat(sh("cli", script).status()).isOne();
+        assertThat(keys()).isEmpty();
+    }
+
     @Test
     void goesOnOnceTheScriptPutsThingsRight() {
         redis.run("CONFIG SET requirepass right");

@@ -89,6 +89,16 @@ class ShellPromptIT extends ShellFixture {
     }
 
     @Test
+    void holdsBackATransactionWithALineThatCannotBeRead() {
+        try (ShellScreen screen = prompt("")) {
+            screen.type("multi\nset a 1\n0 incr n\n").await("Invalid repeat count");
+            screen.type("exec\n").await("None of its commands ran");
+            screen.type("set b 1\necho done\n").await("\"done\"");
+            assertThat(keys()).containsExactly("0:b");
+        }
+    }
+
+    @Test
     void takesLongAndMultiLinePastes() {
         try (ShellScreen screen = prompt("")) {
             screen.type("set long " + "x".repeat(50_000) + "\nstrlen long\n").await("(integer) 50000");

@@ -63,7 +63,7 @@ public abstract class Program implements Thread.UncaughtExceptionHandler {
             }
             System.exit(failure.status());
         } else if (thrown instanceof OutOfMemoryError) {
-            stdio.warn("Out of memory. Allow more with KERMES_JAVA_OPTS=-Xmx<size>.");
+            stdio.warn(Failure.outOfMemory(""));
         } else {
             thrown.printStackTrace(); // Our bug.
         }

@@ -104,7 +104,9 @@ public final class Session {
             }
             return reply;
         } catch (IOException e) {
-            if (!(e instanceof Refusal)) {
+            if (e instanceof Refusal) {
+                abortTransaction("the transaction's " + Commands.word(command, 0) + " was not sent.");
+            } else {
                 disconnect();
             }
             onFailed(kind, Commands.word(command, 0) + " did not get through.");
@@ -112,6 +114,20 @@ public final class Session {
         } finally {
             lock.unlock();
             listener.onPause();
+        }
+    }
+
+    /** Holds back what depends on a command that will never be sent, such as the rest of its transaction. */
+    public void skip(Kind kind, String reason) {
+        lock.lock();
+        try {
+            abortTransaction(reason);
+            onFailed(kind, reason);
+            if (kind == Kind.WATCH && !attended) {
+                transaction.onWatchLost(reason);
+            }
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -267,6 +283,21 @@ public final class Session {
             transaction.onBroken("the transaction's SELECT cannot work.");
             disconnect();
             throw new Refusal(Failure.reason(e));
+        }
+    }
+
+    /** Takes an open transaction from the server, which does not know that a part of it is missing. */
+    private void abortTransaction(String reason) {
+        if (!transaction.isOpen() || transaction.isBroken()) {
+            return;
+        }
+        transaction.onBroken(reason);
+        try {
+            if (link().call(Commands.of("DISCARD")).isError()) {
+                disconnect();
+            }
+        } catch (IOException e) {
+            disconnect();
         }
     }
 

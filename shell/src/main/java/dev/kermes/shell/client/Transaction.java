@@ -10,7 +10,9 @@ final class Transaction {
     private @Nullable Request queuedSelect;
     private boolean used;
     private boolean watching;
-    private boolean watchLost;
+
+    /** Why the next transaction would lack the WATCH that was asked for. */
+    private @Nullable String watchLost;
 
     boolean isOpen() {
         return open;
@@ -36,8 +38,8 @@ final class Transaction {
     }
 
     void check(Kind kind) throws Refusal {
-        if (kind == Kind.MULTI && watchLost) {
-            onBroken("the transaction's WATCH was lost with its connection.");
+        if (kind == Kind.MULTI && watchLost != null) {
+            onBroken(watchLost);
         }
         String reason = broken;
         if (reason != null && (kind == Kind.EXEC || kind == Kind.DISCARD)) {
@@ -63,7 +65,7 @@ final class Transaction {
             open = true;
         } else if (kind == Kind.WATCH || kind == Kind.UNWATCH) {
             watching = kind == Kind.WATCH;
-            watchLost &= watching;
+            watchLost = watching ? watchLost : null;
         }
         return false;
     }
@@ -73,8 +75,14 @@ final class Transaction {
         broken = broken == null ? reason : broken;
     }
 
+    void onWatchLost(String reason) {
+        watchLost = reason;
+    }
+
     void onDisconnect() {
-        watchLost |= watching;
+        if (watching) {
+            onWatchLost("the transaction's WATCH was lost with its connection.");
+        }
         watching = false;
         if (open) {
             onBroken("the transaction was lost with its connection.");
@@ -90,7 +98,7 @@ final class Transaction {
         used = false;
         broken = null;
         watching = false;
-        watchLost = false;
+        watchLost = null;
         return select;
     }
 }

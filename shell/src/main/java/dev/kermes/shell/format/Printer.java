@@ -9,8 +9,10 @@ import dev.kermes.shell.client.Listener;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Output;
 import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.io.Text;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.ShellOption;
+import java.util.List;
 import java.util.Set;
 
 /** Prints what a session hears, as the options say. Any thread may call it. */
@@ -69,19 +71,22 @@ public final class Printer implements Listener {
 
     /** Reports a command that did not run, or may not have. */
     public synchronized void onFailure(String line) {
+        onFailure(line, "");
+    }
+
+    /** The same, with its place in a script, which can have a million lines held back for one reason. */
+    public synchronized void onFailure(String reason, String place) {
         failed = true;
-        // A script can have a million lines held back for one reason.
-        if (stdio.inIsTerminal() || !line.equals(lastWarning)) {
-            onWarning(line);
+        if (stdio.inIsTerminal() || !reason.equals(lastWarning)) {
+            onWarning(reason + place);
+            lastWarning = reason;
         }
     }
 
-    /** Reports a line that is no command: among the replies, as redis-cli does. */
+    /** Reports arguments that are no command: among the replies, as redis-cli does, unless a parser reads those. */
     public synchronized void onInvalid(String line) {
-        if (stopsOnError) {
+        if (stopsOnError || isForParsers()) {
             onFailure(line);
-        } else if (format instanceof JsonFormat) {
-            onWarning(line);
         } else {
             note(line);
         }
@@ -89,7 +94,12 @@ public final class Printer implements Listener {
 
     /** Prints a line of the shell's own among the replies. */
     public synchronized void note(String line) {
-        out.line(line);
+        if (isForParsers()) {
+            format.print(new Reply(Reply.Type.STRING, Text.encode(line), List.of()), out);
+            out.flush();
+        } else {
+            out.line(line);
+        }
     }
 
     @Override
@@ -121,7 +131,7 @@ public final class Printer implements Listener {
 
     @Override
     public synchronized void onRedirect(String slot, Endpoint endpoint) {
-        if (showsRedirects && !(format instanceof JsonFormat)) {
+        if (showsRedirects && !isForParsers()) {
             out.text(Slice.of("-> Redirected to slot [" + slot + "] located at " + endpoint + "\n"));
         }
     }
@@ -136,6 +146,10 @@ public final class Printer implements Listener {
     @Override
     public synchronized void onPause() {
         out.flush();
+    }
+
+    private boolean isForParsers() {
+        return format instanceof JsonFormat || format instanceof CsvFormat;
     }
 
     private static boolean isPage(Request command, Reply reply) {

@@ -35,6 +35,11 @@ public final class Failure extends RuntimeException {
         return status;
     }
 
+    /** Says where the heap ran out, and how to allow more. */
+    public static String outOfMemory(String where) {
+        return ("Out of memory " + where).strip() + ". Allow more with KERMES_JAVA_OPTS=-Xmx<size>.";
+    }
+
     /** The cause in the system's words, which for some {@link IOException}s are only in the name of the class. */
     public static String reason(Exception cause) {
         if (cause instanceof NoSuchFileException) {

@@ -77,7 +77,7 @@ public final class Lines {
             ended = !input.fill();
             return true;
         } catch (IOException e) {
-            throw new Failure("Cannot read the input", e);
+            throw new Failure("Cannot read the input at line " + (number + 1), e);
         }
     }
 

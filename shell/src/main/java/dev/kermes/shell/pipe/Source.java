@@ -52,7 +52,12 @@ final class Source {
 
     /** Waits for more input. Returns false at its end. */
     boolean fill() {
-        boolean more = lines.fill();
+        boolean more;
+        try {
+            more = lines.fill();
+        } catch (OutOfMemoryError e) {
+            throw new Failure(Failure.outOfMemory("at " + describe(sawResp ? -(count + 1) : lines.number() + 1)));
+        }
         if (!more && lines.rest().size() > 0) {
             throw new Failure("command " + (count + 1) + ": the input ends inside this command, so it was not sent.");
         }

@@ -106,6 +106,7 @@ public final class Prompt {
             if (!enter(lines.get(i)) && left > 0) {
                 printer.onFailure(
                         "The rest of the paste (" + left + (left == 1 ? " line" : " lines") + ") was not run.");
+                session.skip(Kind.PLAIN, "a part of the paste was not run.");
                 return;
             }
         }
@@ -120,8 +121,8 @@ public final class Prompt {
             throw new EndOfFileException();
         }
         history.onEntered(text, line != null);
-        if (line == null) {
-            printer.onInvalid("Invalid argument(s)");
+        if (line == null || !line.isValid()) {
+            interpreter.reject(Text.encode(text), 0);
             return false;
         }
         if (!Labels.question(line.command(), session.target())

@@ -4,6 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Kind;
 import dev.kermes.shell.client.Session;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.client.Targets;
@@ -73,12 +74,24 @@ public final class Interpreter {
         return command.argument(0).is("HELP") || command.argument(0).is("?");
     }
 
-    /** Runs a line that is neither blank nor a {@link #isQuit}, and returns its last reply, if it had one. */
+    /**
+     * Reports a line with bad quotes or a bad repeat count, and holds back what depends on it.
+     *
+     * @param number its number in a script, or 0 if it was typed
+     */
+    public void reject(Slice text, long number) {
+        String where = number == 0 ? "" : " on line " + number;
+        printer.onFailure(
+                Line.parse(text) == null
+                        ? "Invalid argument(s)" + where + ": check its quotes."
+                        : "Invalid repeat count" + where + ": it must be 1 or more.");
+        session.skip(Kind.of(Line.guess(text)), (number == 0 ? "an earlier line" : "line " + number) + " could not be read.");
+    }
+
+    /** Runs a valid line that is neither blank nor a {@link #isQuit}, and returns its last reply, if it had one. */
     public @Nullable Reply execute(Line line) throws IOException {
         Request command = line.command();
-        if (line.repeat() < 1) {
-            printer.onInvalid("Invalid repeat count: it must be 1 or more.");
-        } else if (!isLocal(command)) {
+        if (!isLocal(command)) {
             return repeat(command, line.repeat());
         } else if (isHelp(command)) {
             help(command);

@@ -4,6 +4,7 @@ import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.client.Commands;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,12 @@ public record Line(long repeat, Request command) {
         return repeat == Integers.INVALID
                 ? new Line(1, Request.of(words))
                 : new Line(repeat, Request.of(words.subList(1, words.size())));
+    }
+
+    /** What a line with bad quoting seems to be meant as. It is never sent. */
+    static Request guess(Slice text) {
+        Line line = parse(Slice.of(text.toString().replace('"', ' ').replace('\'', ' ')));
+        return line == null || line.isBlank() ? Commands.of("") : line.command;
     }
 
     /** As {@link Quoting#split}, and several times quicker for the usual line, which has only words and spaces. */
@@ -41,6 +48,11 @@ public record Line(long repeat, Request command) {
             }
         }
         return words;
+    }
+
+    /** Whether it has a repeat count that can be carried out. */
+    public boolean isValid() {
+        return repeat >= 1;
     }
 
     public boolean isBlank() {

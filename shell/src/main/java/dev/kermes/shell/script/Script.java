@@ -20,6 +20,9 @@ public final class Script {
     private final Pipeline pipeline;
     private final boolean batches;
 
+    /** The number of the line that is being read or run. */
+    private long place;
+
     public Script(Interpreter interpreter, InputStream in, int batchSize) {
         this.interpreter = interpreter;
         this.session = interpreter.session();
@@ -31,8 +34,20 @@ public final class Script {
 
     public int run() throws IOException {
         session.connect();
+        try {
+            runLines();
+        } catch (OutOfMemoryError e) {
+            printer.onPause();
+            throw new Failure(Failure.outOfMemory("at line " + place));
+        }
+        pipeline.finish();
+        return printer.status();
+    }
+
+    private void runLines() throws IOException {
         boolean quit = false;
         while (!quit && !printer.mustStop()) {
+            place = lines.number() + 1;
             Slice text = lines.next();
             if (text != null) {
                 quit = !execute(text);
@@ -47,8 +62,6 @@ public final class Script {
                 break;
             }
         }
-        pipeline.finish();
-        return printer.status();
     }
 
     /** Returns whether to go on. */
@@ -62,8 +75,9 @@ public final class Script {
             return true;
         }
         pipeline.finish();
-        if (line == null) {
-            printer.onInvalid("Invalid argument(s) on line " + lines.number() + ": check its quotes.");
+        if (line == null || !line.isValid()) {
+            interpreter.reject(text, lines.number());
+            return !Line.guess(text).argument(0).is("CONNECT"); // The rest is meant for another server.
         } else if (printer.mustStop() || Interpreter.isQuit(line.command())) {
             return false;
         } else {
@@ -77,7 +91,7 @@ public final class Script {
         try {
             interpreter.execute(line);
         } catch (Refusal e) {
-            printer.onFailure(Failure.reason(e));
+            printer.onFailure(Failure.reason(e), " (line " + lines.number() + ")");
         } catch (IOException e) {
             if (!wasConnected || Interpreter.isLocal(line.command())) {
                 throw new Failure(Failure.reason(e) + " (stopped at line " + lines.number() + ")");
