@@ -55,6 +55,29 @@ class ShellInspectIT extends ShellFixture {
     }
 
     @Test
+    void reportsInJsonAndCsv() {
+        redis.call("SET", "a\"b,\n\377", "xyz");
+        assertThat(sh("cli -c --scan --csv")).isEqualTo(new Outcome(0, "\"a\"\"b,\n\\xff\"\n", ""));
+        assertThat(sh("cli --scan --quoted-json").out()).isEqualTo("\"a\\\\\\\"b,\\\\n\\\\xff\"\n");
+        assertThat(sh("cli --bigkeys --json").out())
+                .hasLineCount(1)
+                .startsWith(
+                        "{\"sampled\":1,\"complete\":true,\"findings\":[{\"type\":\"string\",\"keys\":1,"
+                                + "\"total_size\":3,\"unit\":\"bytes\",\"biggest_key\":\"a\\\"b,\\n\\\\xff\",\"biggest_size\":3},");
+        assertThat(sh("cli --stat --csv -i 0.01 | head -3").out())
+                .matches(
+                        "keys,memory,clients,blocked,requests,new_requests,connections,child\n(1(,\\d+){6},\"\"\n){2}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--json --rdb a.rdb", "--csv --latency-dist", "--quoted-json --cluster fix 127.0.0.1:1"})
+    void refusesAFormatThatAModeLacks(String arguments) {
+        Outcome outcome = sh("cli " + arguments);
+        assertThat(outcome.status()).isOne();
+        assertThat(outcome.err()).contains("has no output for --");
+    }
+
+    @Test
     void statGoesOnAfterALostConnection() throws Exception {
         redis.run("DEBUG POPULATE 123");
         start("cli --stat -i 0.01");

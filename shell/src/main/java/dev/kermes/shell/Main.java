@@ -1,15 +1,14 @@
 package dev.kermes.shell;
 
-import static dev.kermes.shell.io.Threads.SECOND_NS;
-
-import dev.kermes.shell.client.Connection;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.client.Targets;
 import dev.kermes.shell.cluster.ClusterTool;
+import dev.kermes.shell.format.Records;
 import dev.kermes.shell.inspect.BigKeys;
 import dev.kermes.shell.inspect.HotKeys;
 import dev.kermes.shell.inspect.KeyList;
-import dev.kermes.shell.inspect.SnapshotDownload;
+import dev.kermes.shell.inspect.Scope;
+import dev.kermes.shell.inspect.Snapshots;
 import dev.kermes.shell.inspect.Stat;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
@@ -53,13 +52,15 @@ public final class Main extends Program {
                 kermes-cli --pipe < commands.txt
                 # List some keys, without blocking the server
                 kermes-cli --scan --pattern 'session:*'
+                # Save all keys of a cluster in one file
+                kermes-cli -c -h 10.0.0.1 --rdb backup.rdb
                 # Run a script with two keys and one argument
                 kermes-cli --eval move.lua from to , 10
                 # Spread a cluster's slots over its primaries, new ones included
                 kermes-cli --cluster rebalance 10.0.0.1:6379 --cluster-use-empty-masters
                 """,
                 "0:Every command was answered. Without -e, an error reply is an answer.",
-                "1:A bad option, no server, a command lost or not sent, output that cannot be written, "
+                "1:A bad option, no server, a line that cannot be read, a command lost or not sent, output that cannot be written, "
                         + "an error reply under -e or --pipe, or a cluster with a fault.",
                 "130:Ctrl-C stopped a reshard or rebalance.",
                 "141:The reader of the output left, as head does.");
@@ -107,26 +108,26 @@ public final class Main extends Program {
             long batchSize = mode == null ? 1 : arguments.integer(mode, 1000, 1, Integer.MAX_VALUE);
             return new Script(new Interpreter(arguments, target, stdio), stdio.in(), (int) batchSize).run();
         }
+        if (mode == ShellOption.RDB || mode == ShellOption.FUNCTIONS_RDB || mode == ShellOption.LATENCY_SPECTRUM) {
+            Records.refuse(mode.label(), arguments, stdio.out());
+        }
         return switch ((ShellOption) mode) {
-            case PIPE -> Pipe.run(target, arguments.durationNs(ShellOption.PIPE_TIMEOUT, 30 * SECOND_NS), stdio);
-            case STAT -> new Stat(stdio).run(target, arguments.durationNs(ShellOption.INTERVAL, SECOND_NS));
+            case PIPE -> Pipe.run(arguments, target, stdio);
             case LATENCY, LATENCY_HISTORY, LATENCY_SPECTRUM, INTRINSIC_LATENCY ->
                 ShellLatency.run(mode, arguments, target, stdio);
-            default -> inspect((ShellOption) mode, arguments, target);
+            default -> inspect((ShellOption) mode, arguments, Scope.of(mode, arguments, target, stdio));
         };
     }
 
-    private int inspect(ShellOption mode, Arguments arguments, Target target) throws IOException {
-        try (Connection connection = target.open()) {
-            switch (mode) {
-                case SCAN -> KeyList.print(connection, arguments, stdio.out());
-                case HOT_KEYS -> new HotKeys(connection, stdio.out()).run(arguments);
-                case RDB, FUNCTIONS_RDB ->
-                    new SnapshotDownload(connection)
-                            .save(arguments.text(mode, ""), mode == ShellOption.FUNCTIONS_RDB, stdio);
-                case REPLICA -> new SnapshotDownload(connection).follow(stdio);
-                default -> new BigKeys(connection, arguments, stdio.out()).run(arguments);
-            }
+    private int inspect(ShellOption mode, Arguments arguments, Scope scope) throws IOException, InterruptedException {
+        switch (mode) {
+            case SCAN -> KeyList.print(scope, arguments, stdio.out());
+            case HOT_KEYS -> new HotKeys(arguments, stdio.out()).run(scope);
+            case STAT -> new Stat(arguments, stdio).run(scope);
+            case RDB, FUNCTIONS_RDB ->
+                new Snapshots(scope, stdio).save(arguments.text(mode, ""), mode == ShellOption.FUNCTIONS_RDB);
+            case REPLICA -> new Snapshots(scope, stdio).follow(arguments);
+            default -> new BigKeys(arguments, stdio.out()).run(scope);
         }
         return 0;
     }

@@ -6,8 +6,8 @@ import dev.kermes.protocol.resp.Reply;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster's word that a slot is served elsewhere: from now on, or for one command if it only {@code asks}. */
-record Redirect(boolean asks, String slot, String host, int port) {
-    static @Nullable Redirect of(Reply reply, Endpoint sender) {
+public record Redirect(boolean asks, String slot, String host, int port) {
+    public static @Nullable Redirect of(Reply reply, Endpoint sender) {
         if (!reply.isError("MOVED ") && !reply.isError("ASK ")) {
             return null;
         }

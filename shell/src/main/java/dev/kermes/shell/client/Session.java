@@ -121,7 +121,7 @@ public final class Session {
     public void skip(Kind kind, String reason) {
         lock.lock();
         try {
-            abortTransaction(reason);
+            abortTransaction("the transaction is incomplete, since " + reason);
             onFailed(kind, reason);
             if (kind == Kind.WATCH && !attended) {
                 transaction.onWatchLost(reason);

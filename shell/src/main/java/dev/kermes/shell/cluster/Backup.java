@@ -1,8 +1,8 @@
 package dev.kermes.shell.cluster;
 
-import dev.kermes.shell.inspect.SnapshotDownload;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.options.ProcessBytes;
+import dev.kermes.shell.snapshot.SnapshotDownload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

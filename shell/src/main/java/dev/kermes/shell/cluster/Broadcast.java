@@ -5,6 +5,8 @@ import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.Commands;
 import dev.kermes.shell.client.Kind;
 import dev.kermes.shell.format.Printer;
+import dev.kermes.shell.format.Records;
+import dev.kermes.shell.format.Table;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.Option;
@@ -20,15 +22,27 @@ record Broadcast(Cluster cluster, Console console) {
                 member -> only == null || member.isPrimary() == (only == ShellOption.CLUSTER_ONLY_PRIMARIES);
         Printer printer = new Printer(arguments, console.stdio(), arguments.has(ShellOption.STOP_ON_ERROR));
         Request command = Commands.of(words);
-        console.say(">>> Calling " + String.join(" ", words));
+        Records records = Records.asked(arguments, console.stdio().out());
+        if (records == null) {
+            console.say(">>> Calling " + String.join(" ", words));
+        }
         for (Node node : cluster.nodes()) {
             if (!chosen.test(node.self()) || printer.mustStop()) {
                 continue;
             }
             try {
                 Reply reply = node.call(command);
-                console.write(node + (printer.isForPeople() && !reply.items().isEmpty() ? ":\n" : ": "));
-                printer.onReply(command, reply);
+                if (records == null) {
+                    console.write(
+                            node + (printer.isForPeople() && !reply.items().isEmpty() ? ":\n" : ": "));
+                    printer.onReply(command, reply);
+                } else if (reply.isError() && arguments.has(ShellOption.STOP_ON_ERROR)) {
+                    printer.onFailure(node + ": " + reply.string());
+                } else {
+                    Table rows = new Table("node", "reply", "error");
+                    addRows(rows, node, reply, records.isCsv());
+                    records.print(rows);
+                }
             } catch (Failure e) {
                 if (Kind.of(command) != Kind.SHUTDOWN) {
                     printer.onFailure(e.line());
@@ -36,6 +50,15 @@ record Broadcast(Cluster cluster, Console console) {
             }
         }
         return cluster.absent().stream().anyMatch(chosen) ? 1 : printer.status();
+    }
+
+    /** If {@code flat}, each item of an aggregate gets a row. */
+    private static void addRows(Table rows, Node node, Reply reply, boolean flat) {
+        if (flat && !reply.items().isEmpty()) {
+            reply.items().forEach(item -> addRows(rows, node, item, true));
+        } else {
+            rows.add(node.toString(), reply.isError() ? null : reply, reply.isError() ? reply.string() : null);
+        }
     }
 
     int setTimeout(long timeoutMs) {

@@ -3,12 +3,9 @@ package dev.kermes.shell.cluster;
 import static java.util.stream.Collectors.joining;
 
 import dev.kermes.protocol.HashSlot;
-import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The actions info and check, which change nothing. */
@@ -62,25 +59,14 @@ record Check(Cluster cluster, Console console) {
         }
     }
 
-    /** Prints and returns the slots that several primaries claim or have keys in. */
+    /** Prints and returns the {@link Cluster#sharedSlots}. */
     BitSet searchMultipleOwners() {
         console.say(">>> Check for multiple slot owners...");
-        Map<Integer, List<Node>> owners = new TreeMap<>();
-        for (Node node : cluster.primaries()) {
-            long[] counts = node.keyCounts(Cluster.allSlots());
-            for (int slot = 0; slot < counts.length; slot++) {
-                if (counts[slot] > 0 || node.slots().get(slot)) {
-                    owners.computeIfAbsent(slot, unused -> new ArrayList<>()).add(node);
-                }
-            }
-        }
         BitSet shared = new BitSet();
-        owners.forEach((slot, nodes) -> {
-            if (nodes.size() > 1) {
-                shared.set(slot);
-                console.say("[WARNING] Slot " + slot + " has " + nodes.size() + " owners:");
-                nodes.forEach(node -> console.say("    " + node));
-            }
+        cluster.sharedSlots().forEach((slot, nodes) -> {
+            shared.set(slot);
+            console.say("[WARNING] Slot " + slot + " has " + nodes.size() + " owners:");
+            nodes.forEach(node -> console.say("    " + node));
         });
         if (shared.isEmpty()) {
             console.say("[OK] No multiple owners found.");

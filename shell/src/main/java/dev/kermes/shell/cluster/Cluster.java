@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +74,21 @@ record Cluster(List<Node> nodes, List<Member> absent, Access access) {
         BitSet slots = new BitSet();
         nodes.forEach(node -> slots.or(node.self().openSlots()));
         return slots;
+    }
+
+    /** The slots that several primaries claim or have keys in, with those primaries. */
+    Map<Integer, List<Node>> sharedSlots() {
+        Map<Integer, List<Node>> owners = new TreeMap<>();
+        for (Node node : primaries()) {
+            long[] counts = node.keyCounts(allSlots());
+            for (int slot = 0; slot < counts.length; slot++) {
+                if (counts[slot] > 0 || node.slots().get(slot)) {
+                    owners.computeIfAbsent(slot, unused -> new ArrayList<>()).add(node);
+                }
+            }
+        }
+        owners.values().removeIf(sharers -> sharers.size() < 2);
+        return owners;
     }
 
     static BitSet allSlots() {

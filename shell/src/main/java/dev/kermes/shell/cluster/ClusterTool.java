@@ -1,6 +1,7 @@
 package dev.kermes.shell.cluster;
 
 import dev.kermes.shell.client.Target;
+import dev.kermes.shell.format.Records;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.options.Arguments;
@@ -34,6 +35,10 @@ public final class ClusterTool {
         if (arguments.has(ShellOption.CLUSTER_SIMULATE) && action != Action.REBALANCE) {
             throw new Failure("Only rebalance takes --cluster-simulate. Nothing was done.");
         }
+        if (action != Action.INFO && action != Action.CHECK && action != Action.CALL) {
+            Records.refuse(
+                    "--cluster " + action.word(), arguments, console.stdio().out());
+        }
         switch (action) {
             case HELP -> console.say(Action.help());
             case CREATE -> {
@@ -53,10 +58,22 @@ public final class ClusterTool {
     }
 
     private int runOn(Address entry) throws IOException {
+        Records records = Records.asked(arguments, console.stdio().out());
         switch (action) {
-            case INFO -> new Check(load(entry), console).printInfo();
+            case INFO -> {
+                Cluster cluster = load(entry);
+                if (records != null) {
+                    new CheckRecords(cluster, records).printInfo();
+                } else {
+                    new Check(cluster, console).printInfo();
+                }
+            }
             case CHECK -> {
-                Check check = new Check(load(entry), console);
+                Cluster cluster = load(entry);
+                if (records != null) {
+                    return new CheckRecords(cluster, records).run(arguments.has(ShellOption.CLUSTER_SEARCH)) ? 0 : 1;
+                }
+                Check check = new Check(cluster, console);
                 check.printInfo();
                 boolean sound = check.run(true);
                 boolean shared = arguments.has(ShellOption.CLUSTER_SEARCH)

@@ -4,13 +4,12 @@ import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.Commands;
 import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.client.Deadline;
 import dev.kermes.shell.io.Failure;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to one server, on which nothing is awaited for ever. Whatever goes wrong names the server. */
@@ -95,22 +94,16 @@ class Line {
 
     /** The reply to the oldest command that has had none. */
     final Reply receive(Request command) {
-        CompletableFuture<Boolean> inTime = new CompletableFuture<>();
-        var unused = inTime.completeOnTimeout(false, limitMs, TimeUnit.MILLISECONDS)
-                .thenAccept(answered -> {
-                    if (!answered) {
-                        connection.close();
-                    }
-                });
+        Deadline deadline = new Deadline(connection, limitMs);
         try {
             connection.flush();
             return connection.read();
         } catch (IOException e) {
-            throw inTime.isDone()
+            throw deadline.hasPassed()
                     ? new Failure(address + " did not answer " + name(command) + " within " + Access.seconds(limitMs))
                     : new Failure("Lost " + address + " during " + name(command), e);
         } finally {
-            inTime.complete(true);
+            deadline.cancel();
         }
     }
 

@@ -18,7 +18,12 @@ final class Node extends Line {
 
     Node(Address address, Access access) {
         super(address, access, access.login());
-        self = readView();
+        try {
+            self = readView();
+        } catch (Failure e) {
+            connection().close();
+            throw e;
+        }
     }
 
     void refresh() {

@@ -82,12 +82,13 @@ public final class JsonFormat implements Format {
         };
     }
 
+    private static String spelling(Slice bytes) {
+        String text = Quoting.quote(bytes);
+        return text.substring(1, text.length() - 1);
+    }
+
     private Output string(Slice bytes, Output out) {
-        if (quoted) {
-            // As in redis-cli, even the backslash before a double quote is doubled, which no JSON parser accepts.
-            return out.write(Quoting.quote(bytes).replace("\\", "\\\\"));
-        }
-        String text = Text.decode(bytes);
+        String text = quoted ? spelling(bytes) : Text.decode(bytes);
         StringBuilder json = new StringBuilder(text.length() + 2).append('"');
         for (int at = 0; at < text.length(); ) {
             int codePoint = text.codePointAt(at);

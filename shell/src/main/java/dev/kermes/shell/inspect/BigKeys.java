@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.format.Table;
 import dev.kermes.shell.io.Output;
 import dev.kermes.shell.io.Text;
 import dev.kermes.shell.options.Arguments;
@@ -42,8 +42,8 @@ public final class BigKeys extends Survey {
     private final String samples;
     private long keyBytes;
 
-    public BigKeys(Connection connection, Arguments arguments, Output out) {
-        super(connection, out);
+    public BigKeys(Arguments arguments, Output out) {
+        super(arguments, out);
         byMemory = !arguments.has(ShellOption.BIG_KEYS);
         samples = Long.toString(arguments.integer(ShellOption.MEMORY_SAMPLES, 5, 0, Integer.MAX_VALUE));
         tally("string", "STRLEN", "bytes");
@@ -55,8 +55,8 @@ public final class BigKeys extends Survey {
     }
 
     @Override
-    void examine(List<Reply> keys) throws IOException {
-        List<Reply> types = callAll(
+    void examine(List<Reply> keys, KeyScan scan) throws IOException {
+        List<Reply> types = scan.callAll(
                 keys.stream().map(key -> Commands.of("TYPE", key.string())).toList());
         List<Slice> measured = new ArrayList<>();
         List<Tally> theirTallies = new ArrayList<>();
@@ -65,7 +65,7 @@ public final class BigKeys extends Survey {
             String key = keys.get(i).string();
             String type = Text.printable(types.get(i).text());
             keyBytes += key.length();
-            if (type.equals("none")) {
+            if (type.equals("none") || types.get(i).isError()) {
                 continue; // It has gone since the scan.
             }
             Tally tally = tally(type, "", "?"); // A module's type has no command for its size.
@@ -79,7 +79,7 @@ public final class BigKeys extends Survey {
                                 : Commands.of(tally.sizeCommand, key));
             }
         }
-        List<Reply> sizes = callAll(questions);
+        List<Reply> sizes = scan.callAll(questions);
         for (int i = 0; i < sizes.size(); i++) {
             count(theirTallies.get(i), measured.get(i), Math.max(0, sizes.get(i).integer()));
         }
@@ -101,6 +101,15 @@ public final class BigKeys extends Survey {
                     + percent(ratio(tally.keys, keys)) + " of keys, avg size "
                     + decimal(ratio(tally.totalSize, tally.keys)) + ")");
         }
+    }
+
+    @Override
+    Table findings() {
+        Table table = new Table("type", "keys", "total_size", "unit", "biggest_key", "biggest_size");
+        for (Tally tally : tallies.values()) {
+            table.add(tally.type, tally.keys, tally.totalSize, tally.unit, tally.biggest, tally.biggestSize);
+        }
+        return table;
     }
 
     private Tally tally(String type, String sizeCommand, String unit) {

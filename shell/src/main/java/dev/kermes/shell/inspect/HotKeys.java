@@ -3,8 +3,9 @@ package dev.kermes.shell.inspect;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.format.Table;
 import dev.kermes.shell.io.Output;
+import dev.kermes.shell.options.Arguments;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,13 +20,13 @@ public final class HotKeys extends Survey {
     /** The hottest first. */
     private final List<Hot> hottest = new ArrayList<>();
 
-    public HotKeys(Connection connection, Output out) {
-        super(connection, out);
+    public HotKeys(Arguments arguments, Output out) {
+        super(arguments, out);
     }
 
     @Override
-    void examine(List<Reply> keys) throws IOException {
-        List<Reply> counters = callAll(keys.stream()
+    void examine(List<Reply> keys, KeyScan scan) throws IOException {
+        List<Reply> counters = scan.callAll(keys.stream()
                 .map(key -> Commands.of("OBJECT", "FREQ", key.string()))
                 .toList());
         for (int i = 0; i < keys.size(); i++) {
@@ -39,6 +40,13 @@ public final class HotKeys extends Survey {
                 hottest.subList(Math.min(KEPT, hottest.size()), hottest.size()).clear();
             }
         }
+    }
+
+    @Override
+    Table findings() {
+        Table table = new Table("key", "counter");
+        hottest.forEach(hot -> table.add(hot.key(), hot.counter()));
+        return table;
     }
 
     @Override

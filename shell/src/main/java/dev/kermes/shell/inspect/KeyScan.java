@@ -1,54 +1,119 @@
 package dev.kermes.shell.inspect;
 
 import dev.kermes.protocol.resp.Reply;
+import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.Commands;
 import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.cluster.Primary;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Threads;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.ShellOption;
 import dev.kermes.shell.script.OneCommand;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 
-/** A walk over the keys that the options ask for. */
-final class KeyScan {
-    private final Connection connection;
+/** A walk over the keys that the options ask for, on one server after another. */
+final class KeyScan implements AutoCloseable {
+    private final Scope scope;
+    private final Deque<Primary> waiting;
     private final String pattern;
     private final String count;
     private final long pauseNs;
     private final int stepsPerPause;
+    private Primary server;
+    private Connection connection;
     private String cursor = "0";
     private long steps;
 
-    KeyScan(Connection connection, Arguments arguments, int stepsPerPause) {
+    KeyScan(Scope scope, Arguments arguments, int stepsPerPause) throws IOException {
         String glob = arguments.last(ShellOption.PATTERN, ShellOption.QUOTED_PATTERN) == ShellOption.QUOTED_PATTERN
                 ? OneCommand.unquote(arguments.text(ShellOption.QUOTED_PATTERN, ""))
                 : arguments.text(ShellOption.PATTERN, "*");
         if (glob == null) {
             throw new Failure("--quoted-pattern must be one word, with its quotes closed.");
         }
-        this.connection = connection;
         this.pattern = glob;
         this.count = Long.toString(arguments.integer(ShellOption.COUNT, 100, 1, Integer.MAX_VALUE));
         this.pauseNs = arguments.durationNs(ShellOption.INTERVAL, 0);
         this.stepsPerPause = stepsPerPause;
+        this.scope = scope;
+        this.waiting = new ArrayDeque<>(scope.servers());
+        this.server = waiting.remove();
+        this.connection = server.target().open();
     }
 
     boolean hasMore() {
-        return steps == 0 || !cursor.equals("0");
+        return steps == 0 || !cursor.equals("0") || !waiting.isEmpty();
     }
 
     List<Reply> next() throws IOException {
         if (steps > 0 && steps % stepsPerPause == 0) {
             Threads.sleep(pauseNs);
         }
-        steps++;
-        Reply step = connection.require(Commands.of("SCAN", cursor, "MATCH", pattern, "COUNT", count));
+        if (steps++ > 0 && cursor.equals("0")) {
+            connection.close();
+            server = waiting.remove();
+            connection = server.target().open();
+        }
+        Reply step = callAll(List.of(Commands.of("SCAN", cursor, "MATCH", pattern, "COUNT", count)))
+                .get(0);
         if (step.items().size() != 2) {
             throw new Failure("The reply to SCAN is not a cursor and a list of keys.");
         }
         cursor = step.item(0).string();
         return step.item(1).items();
+    }
+
+    /** Lets a cluster's replica answer questions about keys. Other servers refuse it. */
+    void allowReplica() throws IOException {
+        connection.call(Commands.of("READONLY"));
+    }
+
+    /** Runs commands in one round trip, where the last keys came from. An error means that a key has changed or left. */
+    List<Reply> callAll(List<Request> commands) throws IOException {
+        boolean asks = !server.importing().isEmpty();
+        List<Reply> replies = new ArrayList<>();
+        try {
+            for (Request command : commands) {
+                if (asks) {
+                    connection.send(Commands.of("ASKING"));
+                }
+                connection.send(command);
+            }
+            connection.flush();
+            for (Request command : commands) {
+                if (asks) {
+                    connection.read();
+                }
+                replies.add(accepted(command, connection.read()));
+            }
+        } catch (IOException e) {
+            throw scope.blame(server, e);
+        }
+        return replies;
+    }
+
+    /** After the last keys: fails if some may have been missed. */
+    void finish() throws IOException {
+        if (scope.cluster() != null) {
+            scope.cluster().requireUnchanged();
+        }
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+
+    private Reply accepted(Request command, Reply reply) throws IOException {
+        boolean left = scope.cluster() != null && (reply.isError("ASK ") || reply.isError("MOVED "));
+        if (reply.isError() && !reply.isError("WRONGTYPE") && !left) {
+            throw new IOException(Commands.failed(command, reply));
+        }
+        return reply;
     }
 }

@@ -1,20 +1,16 @@
 package dev.kermes.shell.inspect;
 
-import dev.kermes.protocol.Integers;
-import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Connection;
-import dev.kermes.shell.client.Target;
+import dev.kermes.shell.format.Records;
+import dev.kermes.shell.format.Table;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Threads;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.ShellOption;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** --stat: a line of the server's figures at each interval, for ever. It outlasts restarts of the server. */
 public final class Stat {
@@ -23,23 +19,26 @@ public final class Stat {
             keys       mem      clients blocked requests            connections""";
     private static final int ROWS_PER_HEADING = 20;
 
-    private static final Pattern FIELD = Pattern.compile("^(\\w+):(keys=)?(\\d+)\\b", Pattern.MULTILINE);
-
+    private final Arguments arguments;
     private final Stdio stdio;
+    private final @Nullable Records records;
     private long rows;
     private long lastRequests = Long.MAX_VALUE;
 
-    public Stat(Stdio stdio) {
+    public Stat(Arguments arguments, Stdio stdio) {
+        this.arguments = arguments;
         this.stdio = stdio;
+        this.records = Records.asked(arguments, stdio.out());
     }
 
-    public int run(Target target, long intervalNs) throws IOException {
+    public void run(Scope scope) throws IOException {
+        long intervalNs = arguments.durationNs(ShellOption.INTERVAL, Threads.SECOND_NS);
+        Figures figures = new Figures(scope, arguments);
         while (true) {
-            try (Connection connection = target.open()) {
-                while (true) {
-                    print(connection.call(Commands.of("INFO")));
-                    Threads.sleep(intervalNs);
-                }
+            try {
+                print(figures.read());
+                rows++;
+                Threads.sleep(intervalNs);
             } catch (IOException e) {
                 if (rows == 0) {
                     throw e;
@@ -50,31 +49,35 @@ public final class Stat {
         }
     }
 
-    private void print(Reply info) throws IOException {
-        if (info.isError()) {
-            throw new IOException("INFO failed: " + info.string());
+    private void print(Map<String, Long> fields) {
+        long keys = fields.getOrDefault("keys", 0L);
+        long memory = fields.getOrDefault("used_memory", 0L);
+        long clients = fields.getOrDefault("connected_clients", 0L);
+        long blocked = fields.getOrDefault("blocked_clients", 0L);
+        long requests = fields.getOrDefault("total_commands_processed", 0L);
+        long added = Math.max(0, requests - lastRequests);
+        long connections = fields.getOrDefault("total_connections_received", 0L);
+        lastRequests = requests;
+        if (records != null) {
+            records.print(new Table(
+                            "keys", "memory", "clients", "blocked", "requests", "new_requests", "connections", "child")
+                    .add(keys, memory, clients, blocked, requests, added, connections, activity(fields)));
+            return;
         }
-        Map<String, Long> fields = new HashMap<>();
-        for (Matcher field = FIELD.matcher(info.string()); field.find(); ) {
-            long value = Math.max(0, Integers.parse(Slice.of(field.group(3))));
-            fields.merge(field.group(2) == null ? field.group(1) : "keys", value, Long::sum);
-        }
-        if (rows++ % ROWS_PER_HEADING == 0) {
+        if (rows % ROWS_PER_HEADING == 0) {
             stdio.out().line(HEADING);
         }
-        long requests = fields.getOrDefault("total_commands_processed", 0L);
         stdio.out()
                 .line(String.format(
                         Locale.ROOT,
                         "%-10d %-8s %-7d %-7d %-19s %-11d %s",
-                        fields.getOrDefault("keys", 0L),
-                        size(fields.getOrDefault("used_memory", 0L)),
-                        fields.getOrDefault("connected_clients", 0L),
-                        fields.getOrDefault("blocked_clients", 0L),
-                        requests + " (+" + Math.max(0, requests - lastRequests) + ")",
-                        fields.getOrDefault("total_connections_received", 0L),
+                        keys,
+                        size(memory),
+                        clients,
+                        blocked,
+                        requests + " (+" + added + ")",
+                        connections,
                         activity(fields)));
-        lastRequests = requests;
     }
 
     private static String activity(Map<String, Long> fields) {

@@ -54,6 +54,19 @@ public final class Text {
         return escape(decode(bytes).replace("\r\n", "\n"), "\n\t", "");
     }
 
+    /** The text, with only the bytes that are not UTF-8 escaped. */
+    public static String wellFormed(Slice bytes) {
+        StringBuilder text = new StringBuilder(bytes.length());
+        decode(bytes).codePoints().forEach(codePoint -> {
+            if (isStrayByte(codePoint)) {
+                text.append(escape(codePoint));
+            } else {
+                text.appendCodePoint(codePoint);
+            }
+        });
+        return text.toString();
+    }
+
     /** As {@link Quoting#quote}, but visible UTF-8 stays as it is. */
     public static String quote(Slice bytes) {
         return '"' + escape(decode(bytes), "", "\"\\") + '"';

@@ -1,75 +1,116 @@
 package dev.kermes.shell.pipe;
 
 import dev.kermes.protocol.resp.Request;
+import dev.kermes.shell.client.Commands;
 import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.client.Kind;
 import dev.kermes.shell.client.Target;
+import dev.kermes.shell.cluster.Primaries;
+import dev.kermes.shell.format.Records;
+import dev.kermes.shell.format.Table;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.StatusLine;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Threads;
+import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.ShellOption;
 import java.io.IOException;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** Loads standard input into a server as fast as it will take it, in constant memory. */
+/** Loads standard input into a server or a cluster as fast as it will take it, in constant memory. */
 public final class Pipe {
     private static final long TICK_NS = 200_000_000;
 
     private final Stdio stdio;
+    private final @Nullable Records records;
     private final StatusLine status;
-    private final Receiver receiver;
-    private final Sender sender;
+    private final Source source;
+    private final Loader loader;
     private long failures;
 
-    /** A timeout of 0 is none. */
-    public static int run(Target target, long timeoutNs, Stdio stdio) throws IOException, InterruptedException {
+    public static int run(Arguments arguments, Target target, Stdio stdio) throws IOException, InterruptedException {
         try (Connection connection = target.open()) {
-            return new Pipe(connection, target, timeoutNs, stdio).run();
+            return new Pipe(connection, target, arguments, stdio).run();
         }
     }
 
-    private Pipe(Connection connection, Target target, long timeoutNs, Stdio stdio) {
+    private Pipe(Connection connection, Target target, Arguments arguments, Stdio stdio) throws IOException {
         this.stdio = stdio;
+        this.records = Records.asked(arguments, stdio.out());
         this.status = new StatusLine(stdio);
-        this.receiver = new Receiver(connection, timeoutNs, status::warn);
-        this.sender = new Sender(connection, target, receiver);
+        this.source = new Source(stdio.in());
+        long timeoutNs = arguments.durationNs(ShellOption.PIPE_TIMEOUT, 30 * Threads.SECOND_NS);
+        Target node = arguments.has(ShellOption.CLUSTER) ? asNode(connection, target, source) : null;
+        if (node != null) {
+            loader = new ClusterLoader(
+                    new Router(Primaries.findWhileMoving(node, arguments).all(), timeoutNs, status::warn));
+        } else {
+            Receiver receiver = new Receiver(connection, timeoutNs, status::warn);
+            Threads.start("receiver", receiver);
+            loader = new Sender(connection, target, receiver);
+        }
+    }
+
+    /** The target, or null if it is no node of a cluster. The login that it takes to ask may begin the input. */
+    private static @Nullable Target asNode(Connection connection, Target target, Source source) throws IOException {
+        Target asker = target;
+        if (connection.call(Commands.of("PING")).isError("NOAUTH")) {
+            Request first = source.peek();
+            if (first != null
+                    && Kind.of(first) == Kind.LOGIN
+                    && !connection.call(first).isError()) {
+                asker = target.after(first);
+            }
+        }
+        return Primaries.isNode(connection) ? asker : null;
     }
 
     private int run() throws InterruptedException {
-        Threads.start("receiver", receiver);
         Threads.start("progress", this::showProgress);
         String failure = "";
         try {
             transfer();
             status.close();
-            stdio.out().line("All data transferred. Waiting for the last reply...");
+            say("All data transferred. Waiting for the last reply...");
         } catch (Failure e) {
             failure = e.line();
         }
         try {
-            sender.flush();
-            receiver.finish();
+            loader.finish();
             report(failure);
             if (failure.isEmpty()) {
-                stdio.out().line("Last reply received from server.");
+                say("Last reply received from server.");
             }
         } catch (Failure e) {
             report(e.line());
         }
         status.close();
-        long errors = receiver.errors() + failures;
-        stdio.out().line("errors: " + errors + ", replies: " + receiver.replies());
+        long errors = loader.errors() + failures;
+        say("errors: " + errors + ", replies: " + loader.replies());
+        if (records != null) {
+            records.print(new Table("errors", "replies").add(errors, loader.replies()));
+        }
         return errors == 0 ? 0 : 1;
     }
 
     private void transfer() throws InterruptedException {
-        Source source = new Source(stdio.in());
-        while (source.fill()) {
+        do {
             for (Request command = source.next(); command != null; command = source.next()) {
-                sender.send(command, source.place());
+                loader.send(command, source.place());
             }
-            sender.flush();
+            loader.onPause(source.isIdle());
+        } while (source.fill());
+        if (loader.openTransaction() != 0) {
+            throw new Failure(
+                    Source.describe(loader.openTransaction()) + ": this MULTI has no EXEC, so none of it ran.");
         }
-        sender.onEndOfInput();
+    }
+
+    private void say(String line) {
+        if (records == null) {
+            stdio.out().line(line);
+        }
     }
 
     private void report(String failure) {
@@ -83,12 +124,12 @@ public final class Pipe {
         long startNs = System.nanoTime();
         while (status.isShown()) {
             Threads.sleep(TICK_NS);
-            long replies = receiver.replies();
+            long replies = loader.replies();
             status.show(String.format(
                     Locale.ROOT,
                     "%,d replies, %,d errors, %,.0f a second",
                     replies,
-                    receiver.errors(),
+                    loader.errors(),
                     replies * 1e9 / (double) (System.nanoTime() - startNs)));
         }
     }

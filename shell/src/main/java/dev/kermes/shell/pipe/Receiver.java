@@ -27,6 +27,7 @@ final class Receiver implements Runnable {
     // Only the receiving thread writes these. The progress line may see them late.
     private long replies;
     private long errors;
+    private boolean sawRedirect;
 
     /** The timeout limits how long a caller waits here while the server sends nothing; 0 is no limit. */
     Receiver(Connection connection, long timeoutNs, Consumer<String> onError) {
@@ -98,6 +99,10 @@ final class Receiver implements Runnable {
         if (reply.isError()) {
             errors++;
             onError.accept(Source.describe(place) + ": " + reply.string());
+            if (!sawRedirect && (reply.isError("MOVED ") || reply.isError("ASK "))) {
+                sawRedirect = true;
+                onError.accept("Warning: --pipe sees only one node of a cluster. Add -c to cover the whole cluster.");
+            }
         }
     }
 

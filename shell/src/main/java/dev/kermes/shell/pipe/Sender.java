@@ -17,7 +17,7 @@ import java.util.Set;
  * Writes commands without waiting for replies, except where later commands depend on one: if a login, a SELECT or a
  * MULTI fails, nothing after it is sent. A SELECT or MULTI that has worked once is not waited for again.
  */
-final class Sender {
+final class Sender implements Loader {
     private final Connection connection;
     private final Receiver receiver;
     private final Set<Slice> proven = new HashSet<>();
@@ -32,7 +32,8 @@ final class Sender {
         this.receiver = receiver;
     }
 
-    void send(Request command, long place) throws InterruptedException {
+    @Override
+    public void send(Request command, long place) throws InterruptedException {
         Kind kind = Kind.of(command);
         if (kind == Kind.PLAIN) {
             queue(command, place);
@@ -41,7 +42,33 @@ final class Sender {
         }
     }
 
-    void flush() throws InterruptedException {
+    @Override
+    public void onPause(boolean idle) throws InterruptedException {
+        flush();
+    }
+
+    @Override
+    public long openTransaction() {
+        return transactionPlace;
+    }
+
+    @Override
+    public void finish() throws InterruptedException {
+        flush();
+        receiver.finish();
+    }
+
+    @Override
+    public long replies() {
+        return receiver.replies();
+    }
+
+    @Override
+    public long errors() {
+        return receiver.errors();
+    }
+
+    private void flush() throws InterruptedException {
         if (unsent == 0) {
             return;
         }
@@ -55,23 +82,12 @@ final class Sender {
         }
     }
 
-    void onEndOfInput() {
-        if (transactionPlace != 0) {
-            throw new Failure(Source.describe(transactionPlace) + ": this MULTI has no EXEC, so none of it ran.");
-        }
-    }
-
     private void sendWithCare(Request command, Kind kind, long place) throws InterruptedException {
         boolean inTransaction = transactionPlace != 0;
         if (kind == Kind.MUTE) {
             return; // It only saves traffic, and would hide errors.
         }
-        if (kind == Kind.SUBSCRIPTION
-                || kind == Kind.MONITOR
-                || kind == Kind.SYNC
-                || (inTransaction && !kind.fitsTransaction())) {
-            throw stop(place, "--pipe cannot run " + Commands.word(command, 0) + " here");
-        }
+        Loader.requireLoadable(command, kind, inTransaction, place);
         if (kind == Kind.LOGIN || kind == Kind.RESET) {
             proven.clear();
             await(command, place);
@@ -98,7 +114,7 @@ final class Sender {
         flush();
         Reply reply = receiver.finish();
         if (reply != null && reply.isError()) {
-            throw stop(place, Commands.word(command, 0) + " failed");
+            throw Loader.stop(place, Commands.word(command, 0) + " failed");
         }
     }
 
@@ -107,7 +123,7 @@ final class Sender {
         try {
             target.after(command).open().close();
         } catch (IOException e) {
-            throw stop(place, Failure.reason(e));
+            throw Loader.stop(place, Failure.reason(e));
         }
         queue(command, place);
     }
@@ -118,9 +134,5 @@ final class Sender {
         if (unsent == places.length) {
             flush();
         }
-    }
-
-    private static Failure stop(long place, String reason) {
-        return new Failure(Source.describe(place) + ": " + reason + ", so the rest was not sent.");
     }
 }

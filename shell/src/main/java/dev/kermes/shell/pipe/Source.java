@@ -19,6 +19,7 @@ final class Source {
     private final Request parsed = new Request();
     private long count;
     private boolean sawResp;
+    private @Nullable Request peeked;
 
     Source(InputStream in) {
         lines = new Lines(in);
@@ -37,6 +38,11 @@ final class Source {
     /** The next command, valid until the next call, or null if it has not been read yet. */
     @Nullable
     Request next() {
+        Request held = peeked;
+        if (held != null) {
+            peeked = null;
+            return held;
+        }
         while (true) {
             InputBuffer input = lines.rest();
             Request command = input.size() > 0 && input.bytes()[input.start()] == '*' ? nextResp(input) : nextLine();
@@ -48,6 +54,22 @@ final class Source {
                 return command;
             }
         }
+    }
+
+    /** Waits for the next command, and leaves it for {@link #next}. Returns null at the end of the input. */
+    @Nullable
+    Request peek() {
+        Request command = next();
+        while (command == null && fill()) {
+            command = next();
+        }
+        peeked = command;
+        return command;
+    }
+
+    /** Whether {@link #fill} may have to wait. */
+    boolean isIdle() {
+        return lines.isIdle();
     }
 
     /** Waits for more input. Returns false at its end. */

@@ -85,7 +85,9 @@ public final class Interpreter {
                 Line.parse(text) == null
                         ? "Invalid argument(s)" + where + ": check its quotes."
                         : "Invalid repeat count" + where + ": it must be 1 or more.");
-        session.skip(Kind.of(Line.guess(text)), (number == 0 ? "an earlier line" : "line " + number) + " could not be read.");
+        session.skip(
+                Kind.of(Line.guess(text)),
+                (number == 0 ? "an earlier line" : "line " + number) + " could not be read.");
     }
 
     /** Runs a valid line that is neither blank nor a {@link #isQuit}, and returns its last reply, if it had one. */

@@ -1,27 +1,17 @@
-package dev.kermes.shell.inspect;
+package dev.kermes.shell.snapshot;
 
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.shell.client.Commands;
 import dev.kermes.shell.client.Connection;
-import dev.kermes.shell.format.CsvFormat;
 import dev.kermes.shell.format.Format;
-import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.InputBuffer;
 import dev.kermes.shell.io.Stdio;
-import dev.kermes.shell.options.ProcessBytes;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.function.Consumer;
 
-/** --rdb and --replica, which fetch a snapshot as a replica would. A file is replaced only by a whole snapshot that is on the disk. */
+/** Fetches a snapshot, or the writes that follow one, as a replica would. */
 public final class SnapshotDownload {
     private static final String ENDS_AT_MARK = "$EOF:";
     private static final int MAX_HEADER_BYTES = 1024;
@@ -33,19 +23,22 @@ public final class SnapshotDownload {
     }
 
     public void save(String name, boolean functionsOnly, Stdio stdio) throws IOException {
+        SnapshotFile.save(name, stdio, sink -> download(functionsOnly, sink));
+    }
+
+    /** Returns the size. */
+    public long download(boolean functionsOnly, Consumer<Slice> sink) throws IOException {
         // An old server refuses these two, and works without them.
         connection.call(Commands.of("REPLCONF", "capa", "eof"));
         connection.call(Commands.of("REPLCONF", "rdb-only", "1"));
         if (functionsOnly) {
             connection.require(Commands.of("REPLCONF", "rdb-filter-only", "functions"));
         }
-        long size = name.equals("-") ? fetch(stdio.out()::write) : saveToFile(name);
-        stdio.out().flush();
-        stdio.warn("Transfer finished with success after " + size + " bytes");
+        return fetch(sink);
     }
 
-    /** Prints the stream that follows the snapshot, until the server ends it. */
-    public void follow(Stdio stdio) throws IOException {
+    /** Prints the stream that follows the snapshot, until the server ends it. Several threads may share the output. */
+    public void follow(Format format, Stdio stdio) throws IOException {
         // An old server refuses these two, and sends its keys.
         connection.call(Commands.of("REPLCONF", "capa", "eof"));
         connection.call(Commands.of("REPLCONF", "rdb-filter-only", ""));
@@ -54,14 +47,14 @@ public final class SnapshotDownload {
         Thread acks = new Thread(this::acknowledge);
         acks.setDaemon(true);
         acks.start();
-        Format csv = new CsvFormat();
         while (true) {
-            Reply command = connection.poll();
-            if (command == null) {
+            Reply command = connection.read();
+            synchronized (stdio.out()) {
+                for (; command != null; command = connection.poll()) {
+                    format.print(command, stdio.out());
+                }
                 stdio.out().flush();
-                command = connection.read();
             }
-            csv.print(command, stdio.out());
         }
     }
 
@@ -76,42 +69,6 @@ public final class SnapshotDownload {
         } catch (IOException | InterruptedException e) {
             // The reading thread reports the end.
         }
-    }
-
-    private long saveToFile(String name) {
-        Path given = ProcessBytes.path(name);
-        try {
-            if (Files.exists(given) && !Files.isRegularFile(given)) {
-                try (OutputStream device = Files.newOutputStream(given)) {
-                    return fetch(writer(device, name));
-                }
-            }
-            Path file = Files.exists(given) ? given.toRealPath() : given.toAbsolutePath();
-            Path partial = Files.createTempFile(file.resolveSibling("."), "partial-", ".rdb");
-            partial.toFile().deleteOnExit();
-            try (FileChannel channel = FileChannel.open(partial, StandardOpenOption.WRITE)) {
-                long size = fetch(writer(Channels.newOutputStream(channel), name));
-                channel.force(true);
-                Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-                return size;
-            }
-        } catch (IOException e) {
-            throw cannotSave(name, e);
-        }
-    }
-
-    private static Consumer<Slice> writer(OutputStream out, String name) {
-        return bytes -> {
-            try {
-                out.write(bytes.array(), bytes.offset(), bytes.length());
-            } catch (IOException e) {
-                throw cannotSave(name, e);
-            }
-        };
-    }
-
-    private static Failure cannotSave(String name, IOException cause) {
-        return new Failure("Cannot save the snapshot as '" + name + "'", cause);
     }
 
     /** The snapshot follows either its length, or a random mark that is sent again at its end. */

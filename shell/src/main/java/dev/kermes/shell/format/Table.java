@@ -1,0 +1,69 @@
+package dev.kermes.shell.format;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Reply;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Rows under named columns. A value is a number, a boolean, text, bytes, a reply, null, or a list of these. */
+public final class Table {
+    private final List<String> columns;
+    private final List<List<Reply>> rows = new ArrayList<>();
+
+    public Table(String... columns) {
+        this.columns = List.of(columns);
+    }
+
+    /** Each char of a string stands for one byte. */
+    public Table add(@Nullable Object... values) {
+        rows.add(Arrays.stream(values).map(Table::reply).toList());
+        return this;
+    }
+
+    List<String> columns() {
+        return columns;
+    }
+
+    List<List<Reply>> rows() {
+        return rows;
+    }
+
+    /** Each row as a map from the columns' names. */
+    List<Reply> maps() {
+        return rows.stream()
+                .map(row -> aggregate(
+                        Reply.Type.MAP,
+                        IntStream.range(0, columns.size())
+                                .boxed()
+                                .flatMap(i -> Stream.of(columns.get(i), row.get(i)))
+                                .toList()))
+                .toList();
+    }
+
+    private static Reply reply(@Nullable Object value) {
+        if (value == null) {
+            return scalar(Reply.Type.NULL, "");
+        } else if (value instanceof Reply reply) {
+            return reply;
+        } else if (value instanceof Table table) {
+            return reply(table.maps());
+        } else if (value instanceof List<?> items) {
+            return aggregate(Reply.Type.ARRAY, items);
+        } else if (value instanceof Boolean truth) {
+            return scalar(Reply.Type.BOOLEAN, truth ? "t" : "f");
+        }
+        return scalar(value instanceof Number ? Reply.Type.DOUBLE : Reply.Type.STRING, value.toString());
+    }
+
+    private static Reply scalar(Reply.Type type, String text) {
+        return new Reply(type, Slice.of(text), List.of());
+    }
+
+    private static Reply aggregate(Reply.Type type, List<?> items) {
+        return new Reply(type, new Slice(), items.stream().map(Table::reply).toList());
+    }
+}
