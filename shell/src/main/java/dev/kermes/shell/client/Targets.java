@@ -9,6 +9,7 @@ import dev.kermes.shell.options.CommonOption;
 import dev.kermes.shell.options.ProcessBytes;
 import dev.kermes.shell.prompt.Terminals;
 import java.io.IOException;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the {@link Target} from a command line. */
@@ -28,11 +29,15 @@ public final class Targets {
                 arguments.oneOf(CommonOption.TLS, CommonOption.SOCKET) == CommonOption.TLS
                         ? new Tls(arguments, () -> keyPassphrase(stdio))
                         : null);
-        if (arguments.has(CommonOption.HOST)) {
+        if (hasLetter(endpoint.host())) { // An address is spared the classes that this loads.
             NameCache.turnOff();
         }
         long database = arguments.integer(CommonOption.DATABASE, 0, 0, Integer.MAX_VALUE);
         return new Target(endpoint, login(arguments, stdio), Long.toString(database));
+    }
+
+    private static boolean hasLetter(String host) {
+        return !host.toLowerCase(Locale.ROOT).equals(host.toUpperCase(Locale.ROOT));
     }
 
     private static @Nullable Request login(Arguments arguments, Stdio stdio) throws IOException {
