@@ -119,10 +119,7 @@ final class Loader {
                 String error = selects || isReplayed(reader.spec())
                         ? runner.run(session, reader.spec(), reader.request())
                         : null;
-                if (error != null
-                        && (selects
-                                || reader.spec().name().equals("FUNCTION LOAD")
-                                || !Runner.isCommandsOwnError(error))) {
+                if (error != null && ReplayErrors.losesData(reader.spec(), error)) {
                     String hint = selects ? FileImport.adviceOnDatabases(context.keys()) : "";
                     throw new FileFault(window.name(), reader.start(), reader.spec() + " failed: " + error + hint);
                 }

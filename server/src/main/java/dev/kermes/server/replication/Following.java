@@ -149,9 +149,9 @@ final class Following implements Upstream, Upkeep {
         failover.end();
     }
 
-    void onRefusal(String reason) {
+    void onRefusal(String reason, boolean isPrimary) {
         onBreak(reason);
-        if (reason.contains("can't be sent to a master")) {
+        if (isPrimary) {
             failover.end(); // An earlier try has promoted it, and the answer was lost.
         } else if (failover.isHandingOver()) {
             failover.abort("Failover target rejected psync request");

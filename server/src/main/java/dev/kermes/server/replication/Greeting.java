@@ -16,8 +16,12 @@ final class Greeting {
 
     /** The primary has answered AUTH or PSYNC with an error. */
     static final class Refused extends IOException {
-        Refused(String reason) {
-            super(reason);
+        /** Whether the other server says that it is a primary, and so cannot take this one's place. */
+        final boolean isPrimary;
+
+        Refused(String preface, String reply) {
+            super(preface + reply);
+            isPrimary = reply.startsWith("-ERR PSYNC FAILOVER can't be sent to a master");
         }
     }
 
@@ -99,7 +103,7 @@ final class Greeting {
     /** A server that lacks AUTH quotes the arguments. */
     private static void requireLogin(String reply) throws IOException {
         if (!reply.startsWith("+")) {
-            throw new Refused("Unable to AUTH to MASTER: " + reply.replaceFirst(", with args.*", ""));
+            throw new Refused("Unable to AUTH to MASTER: ", reply.replaceFirst(", with args.*", ""));
         }
     }
 
@@ -129,8 +133,9 @@ final class Greeting {
         }
         throw new Refused(
                 reply.matches("-(NOMASTERLINK|LOADING).*")
-                        ? "Master is currently unable to PSYNC but should be in the future: " + reply
-                        : "Unexpected reply to PSYNC from master: " + reply);
+                        ? "Master is currently unable to PSYNC but should be in the future: "
+                        : "Unexpected reply to PSYNC from master: ",
+                reply);
     }
 
     private void ask(Question question, Object... words) {

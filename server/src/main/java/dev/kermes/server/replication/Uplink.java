@@ -158,7 +158,7 @@ final class Uplink implements Link {
             feed.forget();
             following.onFault(DataFiles.describe(e));
         } catch (Greeting.Refused e) {
-            following.onRefusal(DataFiles.describe(e));
+            following.onRefusal(DataFiles.describe(e), e.isPrimary);
         } catch (IOException e) {
             following.onBreak(DataFiles.describe(e));
         } catch (RuntimeException | OutOfMemoryError e) {

@@ -100,7 +100,7 @@ class DumpCommandsTest {
         return client.call("RESTORE", "a", 0, payload, "REPLACE").toString();
     }
 
-    private static String sealed(String value) {
+    static String sealed(String value) {
         ByteQueue bytes = new ByteQueue();
         bytes.add(Slice.of(value.getBytes(ISO_8859_1)));
         return new String(Dump.finish(bytes).toBytes(), ISO_8859_1);

@@ -165,6 +165,30 @@ class StartUpTest {
         assertThat(refusal("--databases", "32")).startsWith("Unknown command 'JSON.SET' reading the append only file");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"Bad data", "ERR Bad data format in input.", "OOM", "NOSCRIPT x", "ERR internal error"})
+    void wordsThatAnErrorQuotesDoNotStopTheStart(String words) throws IOException {
+        String commands = Client.encode("XADD", "s", "1-1", "f", "v")
+                + Client.encode("XGROUP", "CREATECONSUMER", "s", words, "c")
+                + Client.encode("EVAL", "error(redis.error_reply(ARGV[1]))", 0, words)
+                + Client.encode("SET", "fourth", "delta");
+        Files.writeString(increment, commands, APPEND);
+        try (TestServer server = start()) {
+            server.check("DBSIZE -> :5");
+            assertThat(server.log()).contains("XGROUP CREATECONSUMER had no effect", "EVAL had no effect");
+        }
+    }
+
+    @Test
+    void aCommandThatCannotBeRepeatedIsRefused() throws IOException {
+        String sound = read(increment);
+        Files.writeString(increment, sound + Client.encode("EVALSHA", "0".repeat(40), 0), ISO_8859_1);
+        assertThat(refusal()).contains("EVALSHA failed: NOSCRIPT");
+        String restore = Client.encode("RESTORE", "k", 0, DumpCommandsTest.sealed("\1\5"));
+        Files.writeString(increment, sound + restore, ISO_8859_1);
+        assertThat(refusal()).contains("RESTORE failed: ERR Bad data format");
+    }
+
     @Test
     void theAofWinsOverASnapshotThatWasSavedWithIt() throws IOException {
         try (TestServer server = start("--save", "")) {
