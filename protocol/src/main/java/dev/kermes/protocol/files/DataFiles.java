@@ -7,12 +7,11 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.Set;
@@ -22,16 +21,25 @@ public final class DataFiles {
     /** The JDK writes through a direct buffer as large as the request, and keeps it. */
     private static final int LARGEST_WRITE = 256 << 10;
 
+    private static final Set<PosixFilePermission> PRIVATE = Set.copyOf(PosixFilePermissions.fromString("rw-------"));
+
     private DataFiles() {}
 
-    /** Opens a channel. A file that this creates has mode 0600. */
+    /** Opens a channel whose failures name the file. A file that this creates has mode 0600. */
     public static FileChannel open(Path file, OpenOption... options) throws IOException {
-        return isPosix(file)
-                ? FileChannel.open(
-                        file,
-                        Set.of(options),
-                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))
+        FileChannel channel = isPosix(file)
+                ? FileChannel.open(file, Set.of(options), PosixFilePermissions.asFileAttribute(PRIVATE))
                 : FileChannel.open(file, options);
+        return new NamedChannel(file, channel);
+    }
+
+    /** The whole of a small file. */
+    public static byte[] read(Path file) throws IOException {
+        try {
+            return Files.readAllBytes(file);
+        } catch (IOException e) {
+            throw SystemErrors.naming(file, e);
+        }
     }
 
     /** Writes all of the bytes at the channel's position. */
@@ -45,11 +53,18 @@ public final class DataFiles {
         return Objects.requireNonNull(file.toAbsolutePath().getParent());
     }
 
-    /** Makes the names in a folder durable. Only POSIX systems can open a folder, and only they need this. */
+    /**
+     * Makes the names in a folder durable. Only POSIX systems can open a folder, and only they need this. Some network
+     * and FUSE file systems have no such sync, and then nothing more can be done.
+     */
     public static void syncFolder(Path folder) throws IOException {
         if (isPosix(folder)) {
-            try (FileChannel channel = FileChannel.open(folder, READ)) {
+            try (FileChannel channel = open(folder, READ)) {
                 channel.force(true);
+            } catch (IOException e) {
+                if (!SystemErrors.isSyncUnsupported(e)) {
+                    throw e;
+                }
             }
         }
     }
@@ -59,23 +74,20 @@ public final class DataFiles {
      * backup: {@code NAME.OFFSET.bak}, or {@code NAME.OFFSET-2.bak} and so on if the name is taken.
      */
     public static Path setTailAside(Path file, long offset) throws IOException {
-        try (FileChannel channel = FileChannel.open(file, WRITE)) {
+        try (FileChannel channel = open(file, WRITE)) {
             Path backup = backUpTail(file, offset);
-            syncFolder(folderOf(file));
             channel.truncate(offset);
             channel.force(true);
             return backup;
         }
     }
 
-    /** One line for a person. Java leaves the cause out of the message of the commonest exceptions. */
+    /** One line for a person: the file, if it is known, and the cause. */
     public static String describe(IOException e) {
-        String cause = e instanceof NoSuchFileException
-                ? ": No such file or directory"
-                : e instanceof AccessDeniedException
-                        ? ": Permission denied"
-                        : e instanceof FileAlreadyExistsException ? ": File exists" : "";
-        return Objects.requireNonNullElse(e.getMessage(), e.toString()) + cause;
+        String text = Objects.requireNonNullElse(e.getMessage(), e.toString());
+        return e instanceof FileSystemException named && named.getReason() == null
+                ? text + ": " + SystemErrors.reason(e)
+                : text;
     }
 
     private static Path backUpTail(Path file, long offset) throws IOException {
@@ -89,6 +101,7 @@ public final class DataFiles {
                 FileWindow in = FileWindow.open(file)) {
             in.copy(offset, in.size(), (bytes, start, length) -> write(out, bytes, start, length));
             out.force(true);
+            syncFolder(folderOf(file));
             return backup;
         } catch (IOException e) {
             Files.deleteIfExists(backup);

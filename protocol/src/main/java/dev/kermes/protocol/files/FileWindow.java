@@ -58,7 +58,7 @@ public final class FileWindow implements Closeable {
         }
         long size = Files.size(file);
         byte[] bytes = new byte[(int) Math.min(size, HISTORY + SPAN)];
-        return new FileWindow(file.toString(), FileChannel.open(file), size, bytes);
+        return new FileWindow(file.toString(), DataFiles.open(file), size, bytes);
     }
 
     /** Bytes in memory, read in place as if they were a file. */

@@ -2,6 +2,7 @@ package dev.kermes.server.cluster;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.DataLock;
 import dev.kermes.server.config.ConfigFiles;
 import java.io.Closeable;
@@ -22,7 +23,7 @@ final class SavedView implements Closeable {
 
     /** Empty for a new node. */
     String read() throws IOException {
-        return file == null || Files.notExists(file) ? "" : Files.readString(file, ISO_8859_1);
+        return file == null || Files.notExists(file) ? "" : new String(DataFiles.read(file), ISO_8859_1);
     }
 
     void write(String text) throws IOException {

@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.SystemErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.PatternSyntaxException;
@@ -78,44 +78,39 @@ public final class ConfigFiles {
         }
     }
 
-    /** Replaces the file at once and durably. It keeps its mode, its owner, and any symbolic link that leads to it. */
+    /**
+     * Replaces the file at once and durably. It keeps its mode, any symbolic link that leads to it, and its owner and
+     * group as far as this user may give them. A failure names the file, and not its temporary replacement.
+     */
     public static void replace(Path file, String text) throws IOException {
         boolean exists = Files.exists(file);
         Path target = exists ? file.toRealPath() : file;
         Path folder = DataFiles.folderOf(target);
-        // Private while it is written, and hidden from patterns that include the folder's files.
-        Path temporary = Files.createTempFile(folder, ".kermes-", ".tmp");
+        Path temporary;
+        try {
+            // Private while it is written, and hidden from patterns that include the folder's files.
+            temporary = Files.createTempFile(folder, ".kermes-", ".tmp");
+        } catch (AccessDeniedException e) {
+            throw new AccessDeniedException(target.toString(), null, "Permission denied to write in its folder");
+        } catch (IOException e) {
+            throw SystemErrors.about(target, e);
+        }
         try (FileChannel channel = FileChannel.open(temporary, WRITE)) {
             DataFiles.write(channel, text.getBytes(ISO_8859_1), 0, text.length());
             if (exists) {
-                copyOwnerAndMode(target, temporary);
+                Ownership.copy(target, temporary);
             }
             channel.force(true);
             Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
             DataFiles.syncFolder(folder);
+        } catch (IOException e) {
+            throw SystemErrors.about(target, e);
         } finally {
             Files.deleteIfExists(temporary);
         }
     }
 
-    private static void copyOwnerAndMode(Path from, Path to) throws IOException {
-        PosixFileAttributeView view = Files.getFileAttributeView(to, PosixFileAttributeView.class);
-        if (view == null) {
-            return;
-        }
-        PosixFileAttributes wanted = Files.readAttributes(from, PosixFileAttributes.class);
-        try {
-            view.setOwner(wanted.owner());
-            view.setGroup(wanted.group());
-        } catch (IOException e) {
-            throw new IOException(from + " would no longer belong to " + wanted.owner() + ":" + wanted.group(), e);
-        }
-        view.setPermissions(wanted.permissions());
-    }
-
     private static BadSetting unreadable(Path file, IOException e) {
-        String cause = DataFiles.describe(e);
-        return new BadSetting(
-                "Cannot read the config file " + (cause.startsWith(file.toString()) ? "" : file + ": ") + cause);
+        return new BadSetting("Cannot read the config file " + file + ": " + SystemErrors.reason(e));
     }
 }

@@ -114,7 +114,7 @@ final class AofFolder implements Closeable {
         own = true;
         // A server that was killed leaves unsynced bytes and names, which all that follows is going to build on.
         for (Path part : contents().parts()) {
-            try (FileChannel channel = FileChannel.open(part)) {
+            try (FileChannel channel = DataFiles.open(part)) {
                 channel.force(true);
             }
         }

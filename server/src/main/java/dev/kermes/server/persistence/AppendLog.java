@@ -251,7 +251,7 @@ final class AppendLog implements Effects.Sink {
             if (writeFailure == null) {
                 context.log().warning("Error writing to the AOF file: " + DataFiles.describe(e));
             }
-            writeFailure = DataFiles.describe(e);
+            writeFailure = WriteErrors.describe(e);
         }
         context.aofStats().end(Stall.AOF_WRITE, startNs);
     }
@@ -296,7 +296,7 @@ final class AppendLog implements Effects.Sink {
             return null;
         } catch (IOException e) {
             context.log().warning("Error syncing the AOF file: " + DataFiles.describe(e));
-            return DataFiles.describe(e);
+            return WriteErrors.describe(e);
         }
     }
 }

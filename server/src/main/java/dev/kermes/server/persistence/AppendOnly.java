@@ -353,7 +353,7 @@ final class AppendOnly implements Closeable {
     }
 
     private void fail(IOException cause) {
-        schedule.onFailure(DataFiles.describe(cause));
+        schedule.onFailure(WriteErrors.describe(cause));
         context.log().warning("Background AOF rewrite failed: " + schedule.failure());
         if (!current) {
             closeLog();

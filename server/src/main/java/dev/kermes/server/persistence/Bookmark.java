@@ -2,9 +2,9 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.files.AtomicFile;
 import dev.kermes.protocol.files.DataFiles;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -40,8 +40,8 @@ final class Bookmark {
             return Map.of();
         }
         Properties lines = new Properties();
-        try (InputStream in = Files.newInputStream(file(context))) {
-            lines.load(in);
+        try {
+            lines.load(new ByteArrayInputStream(DataFiles.read(file(context))));
         } catch (IllegalArgumentException damaged) {
             lines.clear();
         }

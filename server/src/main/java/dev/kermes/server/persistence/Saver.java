@@ -1,7 +1,6 @@
 package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.files.AtomicFile;
-import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.DataLock;
 import dev.kermes.server.commands.Info;
 import dev.kermes.server.config.SaveRule;
@@ -195,7 +194,7 @@ final class Saver implements Closeable {
         }
         saving = false;
         lastSeconds = (context.clock().millis() - lastStartMs) / 1000;
-        failure = cause == null ? null : DataFiles.describe(cause);
+        failure = cause == null ? null : WriteErrors.describe(cause);
         if (cause == null) {
             saves++;
             savedChanges = changes;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
-import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.SystemErrors;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
 import java.io.IOException;
@@ -36,7 +36,7 @@ public final class LogOutput {
         try {
             Files.writeString(file, "", CREATE, APPEND);
         } catch (IOException e) {
-            throw new IOException("Can't open the log file: " + DataFiles.describe(e), e);
+            throw new IOException("Can't open the log file: " + file + ": " + SystemErrors.reason(e), e);
         }
         // Opened for each line, so that the file can be rotated.
         return line -> {

@@ -1,6 +1,6 @@
 package dev.kermes.server.process;
 
-import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.SystemErrors;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
@@ -54,7 +54,7 @@ public final class OomScore {
                 original = null;
             }
         } catch (IOException e) {
-            log.warning("Unable to write oom_score_adj: " + DataFiles.describe(e));
+            log.warning("Unable to write oom_score_adj: " + FILE + ": " + SystemErrors.reason(e));
             throw new BadSetting("Failed to set current oom_score_adj. Check server logs.");
         }
     }

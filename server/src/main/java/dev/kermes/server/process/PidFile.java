@@ -2,7 +2,7 @@ package dev.kermes.server.process;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.SystemErrors;
 import dev.kermes.server.log.Log;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +31,7 @@ public final class PidFile {
                 replaced = before;
             }
         } catch (IOException e) {
-            log.warning("Failed to write PID file: " + DataFiles.describe(e));
+            log.warning("Failed to write PID file: " + file + ": " + SystemErrors.reason(e));
         }
     }
 
@@ -47,7 +47,7 @@ public final class PidFile {
                 Files.delete(file);
             }
         } catch (IOException e) {
-            log.warning("Failed to remove PID file: " + DataFiles.describe(e));
+            log.warning("Failed to remove PID file: " + file + ": " + SystemErrors.reason(e));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.kermes.server.persistence;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kermes.protocol.aof.Manifest;
 import dev.kermes.server.TestServer;
@@ -10,6 +11,7 @@ import dev.kermes.testkit.Client;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -47,7 +49,7 @@ class DiskFaultTest {
         try (TestServer server = disk.serve("--appendfsync", policy)) {
             disk.fillUpAfter(70);
             Client writer = sendHeld(server);
-            server.check("SET other 1 -> " + REFUSED + FaultyDisk.FULL + "\nGET opening:1 -> \"value:1\"");
+            assertRefusesWrites(server, FaultyDisk.FULL);
             assertThat(Ledger.post(server.client(), 2)).isFalse();
             cuts.cut("while the disk is full");
 
@@ -68,7 +70,7 @@ class DiskFaultTest {
             disk.failEvery(Operation.SYNC);
             Client writer = sendHeld(server);
             server.awaitInfo("aof_last_bgrewrite_status", "err");
-            server.check("SET other 1 -> " + REFUSED + FaultyDisk.BROKEN + "\nGET opening:1 -> \"value:1\"");
+            assertRefusesWrites(server, FaultyDisk.BROKEN);
             cuts.cut("while syncs fail");
 
             disk.mend();
@@ -93,7 +95,7 @@ class DiskFaultTest {
             disk.failEvery(Operation.SYNC);
             server.advanceMs(1000);
             server.awaitInfo("aof_last_write_status", "err");
-            server.check("SET other 1 -> " + REFUSED + FaultyDisk.BROKEN);
+            assertRefusesWrites(server, FaultyDisk.BROKEN);
 
             disk.mend();
             awaitWritable(server);
@@ -110,7 +112,7 @@ class DiskFaultTest {
             disk.fillUpAfter(10);
             server.check("CONFIG SET appendonly yes");
             server.awaitInfo("aof_last_bgrewrite_status", "err");
-            server.check("SET other 1 -> " + REFUSED + FaultyDisk.FULL);
+            assertRefusesWrites(server, FaultyDisk.FULL);
 
             disk.mend();
             awaitWritable(server);
@@ -176,6 +178,39 @@ class DiskFaultTest {
                     .containsExactlyInAnyOrder("appendonly.aof.manifest", "kermes.lock");
         }
         cuts.verify(scratch);
+    }
+
+    @Test
+    void aFileSystemThatCannotSyncFoldersIsUsedAllTheSame() {
+        disk.watch((operation, path) -> {
+            if (operation == Operation.SYNC_FOLDER) {
+                throw new IOException("Invalid argument");
+            }
+        });
+        try (TestServer server = disk.serve()) {
+            assertThat(Ledger.post(server.client(), 1)).isTrue();
+            server.check("SAVE\nBGREWRITEAOF");
+            server.awaitInfo("aof_rewrites", 1);
+        }
+        try (TestServer server = disk.serve()) {
+            assertThat(Ledger.audit(server)).isEqualTo(1);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"WRITE", "TRUNCATE", "SYNC", "SYNC_FOLDER"})
+    void aStartThatTheDiskFailsNamesTheFile(Operation failing) throws IOException {
+        Files.writeString(folder.resolve("appendonlydir/appendonly.aof.1.incr.aof"), "*3", StandardOpenOption.APPEND);
+        FaultyDisk broken = new FaultyDisk(folder);
+        broken.failEvery(failing);
+        assertThatThrownBy(broken::serve)
+                .hasMessageStartingWith(folder.toString())
+                .hasMessageEndingWith(": " + FaultyDisk.BROKEN);
+    }
+
+    private void assertRefusesWrites(TestServer server, String cause) {
+        assertThat(server.run("SET other 1")).startsWith(REFUSED + cause + " (" + folder.resolve("appendonlydir"));
+        server.check("GET opening:1 -> \"value:1\"");
     }
 
     /** Sends the first transaction, and sees that it runs but is not answered. */

@@ -82,8 +82,10 @@ class SavingTest {
             server.check("BGSAVE");
             server.awaitInfo("rdb_last_bgsave_status", "err");
             assertThat(Image.of(folder)).isEqualTo(before);
-            assertThat(server.run("SET a 2")).startsWith("-MISCONF").endsWith(FaultyDisk.FULL);
-            server.check("GET a -> \"1\"\nLASTSAVE -> :" + START_SECONDS + "\nSAVE -> -ERR " + FaultyDisk.FULL);
+            String cause = FaultyDisk.FULL + " (" + folder.resolve("dump.rdb");
+            assertThat(server.run("SET a 2")).startsWith("-MISCONF").contains(cause);
+            server.check("GET a -> \"1\"\nLASTSAVE -> :" + START_SECONDS);
+            assertThat(server.run("SAVE")).startsWith("-ERR " + cause);
             server.check("""
                     CONFIG SET stop-writes-on-bgsave-error no
                     SET a 2

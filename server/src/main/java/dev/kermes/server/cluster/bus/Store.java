@@ -1,5 +1,6 @@
 package dev.kermes.server.cluster.bus;
 
+import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.log.Log.Level;
 import java.io.IOException;
 
@@ -46,10 +47,10 @@ final class Store {
                 bus.log(
                         Level.WARNING,
                         "Could not save the cluster configuration, so this node will not vote, stand"
-                                + " or change its role until it can: " + e.getMessage());
+                                + " or change its role until it can: " + DataFiles.describe(e));
             }
             failedMs = bus.nowMs;
-            throw new Refused("error saving the cluster node config: " + e.getMessage());
+            throw new Refused("error saving the cluster node config: " + DataFiles.describe(e));
         }
     }
 
