@@ -13,6 +13,7 @@ import dev.kermes.protocol.files.AtomicFile;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.DataLock;
 import dev.kermes.protocol.files.FileFault;
+import dev.kermes.protocol.files.SystemErrors;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -45,7 +46,11 @@ final class AofFolder implements Closeable {
     private final Context context;
     private final Path folder;
     private final String prefix;
-    private final DataLock lock;
+    private @Nullable DataLock lock;
+
+    /** How the files were when they were read, if the disk had no room for the lock then. */
+    private @Nullable String readUnlocked;
+
     private Manifest manifest = EMPTY;
 
     /** Parts that the manifest on disk may list as well, because replacing it failed half-way. */
@@ -54,10 +59,9 @@ final class AofFolder implements Closeable {
     /** Whether the listed files hold this server's data. If not, replacing them would destroy somebody's only copy. */
     private boolean own;
 
-    private AofFolder(Context context, Path folder, DataLock lock) {
+    private AofFolder(Context context, Path folder) {
         this.context = context;
         this.folder = folder;
-        this.lock = lock;
         prefix = context.config().appendfilename.get().toString();
     }
 
@@ -65,16 +69,11 @@ final class AofFolder implements Closeable {
         return context.dir().resolve(context.config().appenddirname.get().toString());
     }
 
-    /** Makes the folder if it is missing. */
+    /** Reads the manifest. On a full disk that is done even though the folder cannot be {@link #claim}ed. */
     static AofFolder open(Context context) throws IOException {
-        Path path = path(context);
-        if (!Files.isDirectory(path)) {
-            Files.createDirectory(path);
-        }
-        DataFiles.syncFolder(context.dir());
-        AofFolder folder = new AofFolder(context, path, DataLock.onFolder(path));
+        AofFolder folder = new AofFolder(context, path(context));
         try {
-            AtomicFile.deleteLeftovers(path, folder.prefix);
+            folder.claimIfThereIsRoom();
             if (Files.exists(folder.manifestFile())) {
                 folder.manifest = Manifest.read(folder.manifestFile());
             }
@@ -84,6 +83,37 @@ final class AofFolder implements Closeable {
             String tool = RepairTools.checkAof(folder.manifestFile());
             throw e instanceof FileFault ? new IOException(e.getMessage() + RepairTools.advice(tool), e) : e;
         }
+    }
+
+    /** Makes the folder if it is missing, and locks it. That comes before any change. */
+    void claim() throws IOException {
+        if (lock != null) {
+            return;
+        }
+        if (!Files.isDirectory(folder)) {
+            Files.createDirectory(folder);
+        }
+        DataFiles.syncFolder(context.dir());
+        DataLock taken = DataLock.onFolder(folder);
+        try {
+            if (readUnlocked != null && !readUnlocked.equals(fingerprint())) {
+                throw new IOException(folder + " has changed since it was loaded, so this server must be restarted");
+            }
+            AtomicFile.deleteLeftovers(folder, prefix);
+        } catch (IOException e) {
+            taken.close();
+            throw e;
+        }
+        lock = taken;
+    }
+
+    /** A text that differs once anyone has written to one of the files. */
+    static String fingerprint(List<Path> parts) throws IOException {
+        StringBuilder text = new StringBuilder();
+        for (Path part : parts) {
+            text.append(part.getFileName() + " " + Files.size(part) + " " + Files.getLastModifiedTime(part) + ";");
+        }
+        return text.toString();
     }
 
     Path file(Part part) {
@@ -109,15 +139,19 @@ final class AofFolder implements Closeable {
         return new Contents(parts, manifestFile(), sealed == null ? null : file(sealed));
     }
 
-    /** Call it once the {@link #contents} are loaded, or there were none. */
-    void adopt() throws IOException {
-        own = true;
-        // A server that was killed leaves unsynced bytes and names, which all that follows is going to build on.
+    /** A server that was killed leaves unsynced bytes, which all that follows is going to build on. */
+    void syncContents() throws IOException {
         for (Path part : contents().parts()) {
             try (FileChannel channel = DataFiles.open(part)) {
                 channel.force(true);
             }
         }
+    }
+
+    /** Call it once the {@link #contents} are loaded, or there were none. After a failure it may be called again. */
+    void adopt() throws IOException {
+        claim();
+        own = true;
         if (awaitsTakeover()) {
             publish(new Manifest(new Part(prefix, 1), List.of(), List.of()));
             Files.move(singleFile(), folder.resolve(prefix), ATOMIC_MOVE);
@@ -150,10 +184,25 @@ final class AofFolder implements Closeable {
         return bytes;
     }
 
-    @Nullable
-    Part lastIncrement() {
+    private @Nullable Part lastIncrement() {
         List<Part> increments = manifest.increments();
         return increments.isEmpty() ? null : increments.get(increments.size() - 1);
+    }
+
+    /** The last increment, which is made and listed if there is none. */
+    Part requireIncrement() throws IOException {
+        Part last = lastIncrement();
+        if (last != null) {
+            return last;
+        }
+        Part first = createIncrement();
+        try {
+            list(first);
+        } catch (IOException e) {
+            discard(first);
+            throw e;
+        }
+        return first;
     }
 
     /** Makes an empty increment, which is not listed yet. */
@@ -207,7 +256,25 @@ final class AofFolder implements Closeable {
 
     @Override
     public void close() throws IOException {
-        lock.close();
+        if (lock != null) {
+            lock.close();
+        }
+    }
+
+    private void claimIfThereIsRoom() throws IOException {
+        try {
+            claim();
+        } catch (IOException e) {
+            if (!SystemErrors.isDiskFull(e)) {
+                throw e;
+            }
+            readUnlocked = fingerprint();
+        }
+    }
+
+    private String fingerprint() throws IOException {
+        Stream<Path> single = Stream.of(singleFile()).filter(Files::exists);
+        return fingerprint(Stream.concat(single, unlistedParts().stream().sorted()).toList());
     }
 
     private Path manifestFile() {
@@ -286,6 +353,7 @@ final class AofFolder implements Closeable {
     }
 
     private void markFirstStart() throws IOException {
+        claim();
         if (!hasManifest() && unlistedParts().isEmpty()) {
             DataFiles.open(firstStartMarker(), CREATE, WRITE).close();
             DataFiles.syncFolder(folder);
@@ -293,6 +361,9 @@ final class AofFolder implements Closeable {
     }
 
     private List<Path> unlistedParts() throws IOException {
+        if (!Files.isDirectory(folder)) {
+            return List.of();
+        }
         Pattern name = Pattern.compile(Pattern.quote(prefix) + "(\\.\\d+\\.(base\\.rdb|base\\.aof|incr\\.aof))?");
         try (Stream<Path> files = Files.list(folder)) {
             return files.filter(

@@ -1,5 +1,7 @@
 package dev.kermes.server.persistence;
 
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.aof.AofWriter;
 import dev.kermes.protocol.files.DataFiles;
@@ -10,6 +12,8 @@ import dev.kermes.server.metrics.Stall;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +36,12 @@ final class AppendLog implements Effects.Sink {
 
     private final Context context;
     private final Config config;
-    private final FileChannel channel;
     private final ByteQueue queue = new ByteQueue(this::makeRoom, WRITE_BYTES);
     private final AofWriter writer = new AofWriter(queue);
 
     private final Slice piece = new Slice();
 
+    private @Nullable FileChannel channel;
     private long size;
     private long transactionOffset;
     private long nowMs;
@@ -61,15 +65,26 @@ final class AppendLog implements Effects.Sink {
     private long syncingPosition;
     private long durablePosition;
 
-    AppendLog(Context context, FileChannel channel) throws IOException {
+    /** Commands wait in memory until it is given a file. */
+    AppendLog(Context context) {
         this.context = context;
         this.config = context.config();
-        this.channel = channel;
-        size = channel.size();
-        channel.position(size);
         nowMs = context.clock().millis();
         applySettings();
         notePosition();
+    }
+
+    /** Call it once, between transactions. */
+    void appendTo(Path file) throws IOException {
+        FileChannel opened = DataFiles.open(file, WRITE);
+        size = opened.size();
+        channel = opened.position(size);
+        writeFailure = null;
+    }
+
+    /** Says why it has no file yet. */
+    void awaitFile(IOException cause) {
+        writeFailure = WriteErrors.describe(cause);
     }
 
     void applySettings() {
@@ -107,7 +122,9 @@ final class AppendLog implements Effects.Sink {
     void abandonTransaction() {
         queue.discard();
         try {
-            channel.truncate(transactionOffset);
+            if (channel != null) {
+                channel.truncate(transactionOffset);
+            }
         } catch (IOException e) {
             context.log().warning("The AOF ends in an unfinished script: " + DataFiles.describe(e));
         }
@@ -173,7 +190,7 @@ final class AppendLog implements Effects.Sink {
 
     /** Starts a sync on another thread, unless one is running. */
     void startSync() {
-        if (syncing == null && syncFailure == null) {
+        if (syncing == null && syncFailure == null && channel != null) {
             syncingSinceMs = dirtySinceMs;
             markClean();
             syncing = CompletableFuture.supplyAsync(this::force, context.background());
@@ -198,7 +215,9 @@ final class AppendLog implements Effects.Sink {
     void close() {
         collectSync(true);
         try {
-            channel.close();
+            if (channel != null) {
+                channel.close();
+            }
         } catch (IOException e) {
             context.log().warning("Failed closing the AOF: " + DataFiles.describe(e));
         }
@@ -230,7 +249,7 @@ final class AppendLog implements Effects.Sink {
     }
 
     private void write() {
-        if (queuedBytes() == 0) {
+        if (queuedBytes() == 0 || channel == null) {
             return;
         }
         long startNs = context.aofStats().beginWrite();
@@ -292,7 +311,7 @@ final class AppendLog implements Effects.Sink {
 
     private @Nullable String force() {
         try {
-            channel.force(false);
+            Objects.requireNonNull(channel).force(false);
             return null;
         } catch (IOException e) {
             context.log().warning("Error syncing the AOF file: " + DataFiles.describe(e));

@@ -1,9 +1,6 @@
 package dev.kermes.server.persistence;
 
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import dev.kermes.protocol.aof.Manifest.Part;
-import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.commands.Info;
 import dev.kermes.server.config.Config;
 import java.io.Closeable;
@@ -31,7 +28,11 @@ final class AppendOnly implements Closeable {
     private @Nullable AofFolder folder;
     private @Nullable AppendLog log;
     private @Nullable Part increment;
+    private @Nullable Resumption resumption;
     private boolean enabled;
+
+    /** Whether the data is still that of the RDB file that was loaded, because no write has been let in. */
+    private boolean awaitsFirstBase;
 
     /** Whether the manifest on disk leads to the data as it is now. */
     private boolean current;
@@ -69,28 +70,42 @@ final class AppendOnly implements Closeable {
         return rewriting || presyncing;
     }
 
-    /** Starts logging after the load at start. If the data came from elsewhere, it first becomes a durable base. */
-    void resume(boolean needsBase) throws IOException {
-        folder().adopt();
+    /** Starts logging after an RDB file was loaded, which first becomes a durable base. A full disk puts that off. */
+    void beginFromSnapshot() throws IOException {
         enabled = true;
-        if (needsBase) {
+        awaitsFirstBase = true;
+        try {
+            folder().adopt();
             rewrite();
             jobs.complete();
-            if (!current) {
-                throw new IOException("Cannot write the first AOF: " + schedule.failure());
-            }
-            return;
+        } catch (IOException e) {
+            fail(e);
         }
-        Part last = folder().lastIncrement();
-        if (last == null) {
-            last = folder().createIncrement();
-            folder().list(last);
+        if (!current && !schedule.lacksRoom()) {
+            throw new IOException("Cannot write the first AOF: " + schedule.failure());
         }
-        switchTo(last);
+    }
+
+    /** Starts logging after the AOF was loaded, or nothing was. A full disk puts off every change to the files. */
+    void resume(@Nullable TornTail tail) throws IOException {
+        folder().syncContents();
+        enabled = true;
         current = true;
-        measure();
-        // Were growth counted from the size at start, a server that restarts often would never rewrite.
-        schedule.setBaseSize(folder().baseSize());
+        AppendLog waiting = new AppendLog(context);
+        log = waiting;
+        context.keys().effects().setSink(waiting);
+        resumption = new Resumption(context, folder(), waiting, tail);
+        onResumed(resumption.begin());
+    }
+
+    private void onResumed(Resumption.@Nullable Parts files) {
+        if (files != null) {
+            resumption = null;
+            increment = files.increment();
+            closedPartsSize = files.closedPartsSize();
+            // Were growth counted from the size at start, a server that restarts often would never rewrite.
+            schedule.setBaseSize(files.baseSize());
+        }
     }
 
     /** Follows the {@code appendonly} directive, as soon as no transaction is open. */
@@ -106,10 +121,11 @@ final class AppendOnly implements Closeable {
                 makeDurable();
             }
             enabled = false;
+            awaitsFirstBase = false;
             syncFailure = null;
             invalidate();
         } else {
-            folder();
+            folder().claim();
             cancelRewrite(); // One that began with the AOF off has no increment to go on from.
             enabled = true;
             schedule.forgetFailure();
@@ -187,7 +203,7 @@ final class AppendOnly implements Closeable {
 
     /** As {@link #makeDurable}, but commands that the file would not take may be missing: none was acknowledged. */
     boolean makeAcknowledgedDurable() {
-        return makeDurable() || (current && log != null && log.syncFailure() == null);
+        return makeDurable() || awaitsFirstBase || (current && log != null && log.syncFailure() == null);
     }
 
     /** For a stop in the middle of a script: keeps all that came before it, and nothing of it. Returns whether that worked. */
@@ -214,6 +230,9 @@ final class AppendOnly implements Closeable {
     }
 
     void tick() {
+        if (resumption != null) {
+            onResumed(resumption.retry());
+        }
         if (log != null) {
             log.tick();
         }
@@ -343,6 +362,7 @@ final class AppendOnly implements Closeable {
             return;
         }
         syncFailure = null;
+        awaitsFirstBase = false;
         schedule.forgetFailure();
         rewrites++;
         context.log().notice("Background AOF rewrite finished successfully");
@@ -353,7 +373,7 @@ final class AppendOnly implements Closeable {
     }
 
     private void fail(IOException cause) {
-        schedule.onFailure(WriteErrors.describe(cause));
+        schedule.onFailure(cause);
         context.log().warning("Background AOF rewrite failed: " + schedule.failure());
         if (!current) {
             closeLog();
@@ -361,7 +381,8 @@ final class AppendOnly implements Closeable {
     }
 
     private void switchTo(Part part) throws IOException {
-        AppendLog next = new AppendLog(context, DataFiles.open(folder().file(part), WRITE));
+        AppendLog next = new AppendLog(context);
+        next.appendTo(folder().file(part));
         closedPartsSize = size();
         closeLog();
         log = next;
@@ -370,6 +391,7 @@ final class AppendOnly implements Closeable {
     }
 
     private void closeLog() {
+        resumption = null;
         if (log != null) {
             context.keys().effects().setSink(null);
             log.close();

@@ -2,6 +2,7 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.files.AtomicFile;
 import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.SystemErrors;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,7 +26,7 @@ final class Bookmark {
         try {
             Properties lines = new Properties();
             lines.putAll(point);
-            lines.put(PARTS, fingerprint(aof.folder().contents()));
+            lines.put(PARTS, AofFolder.fingerprint(aof.folder().contents().parts()));
             ByteArrayOutputStream text = new ByteArrayOutputStream();
             lines.store(text, "Where in the replication stream the AOF ends");
             AtomicFile.replace(file(context), text.toByteArray());
@@ -45,21 +46,20 @@ final class Bookmark {
         } catch (IllegalArgumentException damaged) {
             lines.clear();
         }
-        Files.delete(file(context));
-        return fingerprint(files).equals(lines.get(PARTS))
+        try {
+            Files.delete(file(context));
+        } catch (IOException e) {
+            // Some file systems need room even to delete. The next write to the AOF makes it void anyway.
+            if (!SystemErrors.isDiskFull(e)) {
+                throw e;
+            }
+        }
+        return AofFolder.fingerprint(files.parts()).equals(lines.get(PARTS))
                 ? lines.stringPropertyNames().stream().collect(Collectors.toMap(name -> name, lines::getProperty))
                 : Map.of();
     }
 
     private static Path file(Context context) {
         return AofFolder.path(context).resolve(context.config().appendfilename.get() + ".offset");
-    }
-
-    private static String fingerprint(AofFolder.Contents files) throws IOException {
-        StringBuilder text = new StringBuilder();
-        for (Path part : files.parts()) {
-            text.append(part.getFileName() + " " + Files.size(part) + " " + Files.getLastModifiedTime(part) + ";");
-        }
-        return text.toString();
     }
 }

@@ -4,7 +4,6 @@ import dev.kermes.protocol.aof.AofReader;
 import dev.kermes.protocol.aof.Verdict;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
-import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.FileFault;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.RdbFault;
@@ -24,6 +23,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One load of an RDB file or an AOF. It reads all of the data, or throws with the file, the offset and what to do. */
 final class Loader {
@@ -56,7 +56,9 @@ final class Loader {
         }
     }
 
-    void loadAof(AofFolder.Contents aof) throws IOException {
+    /** Changes no file. Returns the torn tail that was left out, if there is one. */
+    @Nullable
+    TornTail loadAof(AofFolder.Contents aof) throws IOException {
         String tool = RepairTools.checkAof(aof.name());
         for (Path part : aof.parts()) {
             if (!Files.exists(part)) {
@@ -64,6 +66,7 @@ final class Loader {
             }
             totalBytes += Files.size(part);
         }
+        TornTail tail = null;
         for (Path part : aof.parts()) {
             long size = Files.size(part);
             if (size == 0 && part.toString().endsWith(".rdb")) {
@@ -73,12 +76,13 @@ final class Loader {
             earlierFilesBytes += size;
             boolean wasBeingWritten = earlierFilesBytes == totalBytes && !part.equals(aof.sealedBase());
             if (verdict.kind() == Verdict.Kind.TORN && wasBeingWritten) {
-                setTailAside(part, verdict, aof.name());
+                tail = acceptTail(part, verdict, aof.name());
             } else if (verdict.kind() != Verdict.Kind.CLEAN) {
                 throw new IOException(headline(verdict) + " reading the append only file " + verdict.message()
                         + RepairTools.advice(tool));
             }
         }
+        return tail;
     }
 
     void describe(Info.Fields fields) {
@@ -98,15 +102,12 @@ final class Loader {
                 : "Bad file format";
     }
 
-    private void setTailAside(Path part, Verdict verdict, Path name) throws IOException {
+    private TornTail acceptTail(Path part, Verdict verdict, Path name) throws IOException {
         String fault = "Unexpected end of file reading the append only file " + verdict.message();
         if (!context.config().aofLoadTruncated.get()) {
             throw new IOException(fault + ". Set aof-load-truncated yes, or run: " + RepairTools.fixAof(name));
         }
-        Path backup = DataFiles.setTailAside(part, verdict.soundBytes());
-        context.log()
-                .warning(fault + ". AOF loaded anyway because aof-load-truncated is enabled. The bytes from offset "
-                        + verdict.soundBytes() + " on are kept in " + backup);
+        return new TornTail(part, verdict.soundBytes(), fault);
     }
 
     private Verdict replay(Path part, String tool) throws IOException {

@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.FileFault;
 import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.files.SystemErrors;
 import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.server.commands.Info;
@@ -36,6 +37,7 @@ final class Recovery {
     private final Saver saver;
     private final Intake intake;
     private @Nullable Loader loader;
+    private @Nullable TornTail tail;
 
     /** The properties that tell where in the replication stream the data stood when it was loaded, if any do. */
     Map<String, String> streamPoint = Map.of();
@@ -58,7 +60,7 @@ final class Recovery {
         }
         boolean appendOnly = config.appendonly.get();
         if (saver.hasRules()) {
-            saver.claim();
+            claimRdb();
         }
         AofFolder.Contents files = appendOnly ? aof.folder().contents() : null;
         boolean fromAof = files != null && !files.parts().isEmpty();
@@ -73,7 +75,7 @@ final class Recovery {
                 load(poll, from -> from.loadRdb(rdb, dropExpired));
             } else if (files != null && fromAof) {
                 refuseIfRdbIsNewer(files);
-                load(poll, from -> from.loadAof(files));
+                load(poll, from -> tail = from.loadAof(files));
                 streamPoint = Bookmark.take(context, files);
             }
         } catch (InterruptedIOException stopped) {
@@ -88,7 +90,7 @@ final class Recovery {
                             (System.nanoTime() - startNs) / 1e9));
         }
         if (appendOnly) {
-            aof.resume(fromRdb);
+            resumeAof(fromRdb);
         } else if (Files.isDirectory(AofFolder.path(context))) {
             context.log().notice(AofFolder.path(context) + " is not loaded, because appendonly is off");
         }
@@ -120,7 +122,10 @@ final class Recovery {
         if (files.parts().isEmpty()) {
             throw new IOException("there is no AOF");
         }
-        reload(from -> from.loadAof(files));
+        reload(from -> tail = from.loadAof(files));
+        if (tail != null) {
+            tail.setAside(context.log());
+        }
     }
 
     void describe(Info.Fields fields) {
@@ -128,6 +133,28 @@ final class Recovery {
         fields.put("async_loading", intake.loadingBeside);
         if (loader != null) {
             loader.describe(fields);
+        }
+    }
+
+    /** With no room for its lock file, nobody else has the lock either. Each save tries again. */
+    private void claimRdb() throws IOException {
+        try {
+            saver.claim();
+        } catch (IOException e) {
+            if (!SystemErrors.isDiskFull(e)) {
+                throw e;
+            }
+        }
+    }
+
+    private void resumeAof(boolean fromRdb) throws IOException {
+        if (fromRdb) {
+            aof.beginFromSnapshot();
+        } else {
+            aof.resume(tail);
+        }
+        if (aof.writeError() != null) {
+            context.log().warning("Only reads are served until the disk has room. Writes get " + aof.writeError());
         }
     }
 

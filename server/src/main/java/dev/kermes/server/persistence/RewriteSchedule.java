@@ -1,6 +1,8 @@
 package dev.kermes.server.persistence;
 
+import dev.kermes.protocol.files.SystemErrors;
 import dev.kermes.server.config.Config;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when the AOF is rewritten unasked: by its growth, and by how the last rewrites went. */
@@ -10,6 +12,7 @@ final class RewriteSchedule {
 
     private final Context context;
     private @Nullable String failure;
+    private boolean lacksRoom;
     private long failuresInARow;
     private long retryMs;
     private long failedAtMs;
@@ -25,6 +28,11 @@ final class RewriteSchedule {
         return failure;
     }
 
+    /** Whether the last failure was a full disk. */
+    boolean lacksRoom() {
+        return lacksRoom;
+    }
+
     long failuresInARow() {
         return failuresInARow;
     }
@@ -38,9 +46,10 @@ final class RewriteSchedule {
         baseSize = bytes;
     }
 
-    void onFailure(String cause) {
+    void onFailure(IOException cause) {
         retryMs = failure == null ? FIRST_RETRY_MS : Math.min(2 * retryMs, LONGEST_RETRY_MS);
-        failure = cause;
+        failure = WriteErrors.describe(cause);
+        lacksRoom = SystemErrors.isDiskFull(cause);
         failuresInARow++;
         failedAtMs = context.clock().millis();
     }

@@ -1,6 +1,7 @@
 package dev.kermes.server.cluster.bus;
 
 import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.protocol.files.SystemErrors;
 import dev.kermes.server.log.Log.Level;
 import java.io.IOException;
 
@@ -37,19 +38,11 @@ final class Store {
         Runnable undo = bus.view.checkpoint();
         decision.run();
         try {
-            save();
+            write();
             bus.onChange();
         } catch (IOException e) {
             undo.run();
-            // The new file may be in place though it could not be synced.
-            isBehind = true;
-            if (failedMs == 0) {
-                bus.log(
-                        Level.WARNING,
-                        "Could not save the cluster configuration, so this node will not vote, stand"
-                                + " or change its role until it can: " + DataFiles.describe(e));
-            }
-            failedMs = bus.nowMs;
+            onFailure(e);
             throw new Refused("error saving the cluster node config: " + DataFiles.describe(e));
         }
     }
@@ -67,7 +60,32 @@ final class Store {
         }
     }
 
+    /** For the start. A node that its file has given peers or slots is safe as it is, and can wait for room. */
     void save() throws IOException {
+        try {
+            write();
+        } catch (IOException e) {
+            boolean isKnown = bus.view.nodes.size() > 1 || bus.view.size() > 0;
+            if (!isKnown || !SystemErrors.isDiskFull(e)) {
+                throw e;
+            }
+            onFailure(e);
+        }
+    }
+
+    private void onFailure(IOException e) {
+        // The new file may be in place though it could not be synced.
+        isBehind = true;
+        if (failedMs == 0) {
+            bus.log(
+                    Level.WARNING,
+                    "Could not save the cluster configuration, so this node will not vote, stand"
+                            + " or change its role until it can: " + DataFiles.describe(e));
+        }
+        failedMs = bus.nowMs;
+    }
+
+    private void write() throws IOException {
         bus.world.save(NodesFile.text(bus.view, bus.settings.usesTls()));
         isBehind = false;
         if (failedMs != 0) {
