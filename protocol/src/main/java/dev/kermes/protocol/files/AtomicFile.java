@@ -39,6 +39,15 @@ public final class AtomicFile implements Closeable {
         }
     }
 
+    /** Gives the target the content of another file. */
+    public static void copy(Path source, Path target) throws IOException {
+        try (FileWindow in = FileWindow.open(source);
+                AtomicFile out = new AtomicFile(target)) {
+            in.copy(0, in.size(), (bytes, start, length) -> DataFiles.write(out.channel, bytes, start, length));
+            out.commit();
+        }
+    }
+
     /** Deletes what a crash left of targets whose names start with {@code prefix}. Hold their {@link DataLock}. */
     public static void deleteLeftovers(Path folder, String prefix) throws IOException {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {

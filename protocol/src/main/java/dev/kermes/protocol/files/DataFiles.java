@@ -49,6 +49,13 @@ public final class DataFiles {
         }
     }
 
+    /** Takes from group and others what they may do with a file. */
+    public static void makePrivate(Path file) throws IOException {
+        if (isPosix(file)) {
+            Files.setPosixFilePermissions(file, PRIVATE);
+        }
+    }
+
     public static Path folderOf(Path file) {
         return Objects.requireNonNull(file.toAbsolutePath().getParent());
     }

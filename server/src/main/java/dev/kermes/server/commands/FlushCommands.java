@@ -58,9 +58,7 @@ final class FlushCommands implements Upkeep {
         }
         boolean async = args.count() == 2 ? args.is(1, "ASYNC") : config.lazyfreeLazyUserFlush.get();
         boolean atomic = session.inTransaction() || keys.effects().inTransaction();
-        for (int number = first; number < end; number++) {
-            keys.flush(number, async || !atomic);
-        }
+        keys.flush(first, end, async || !atomic);
         if (async || atomic || finishesQuickly() || !blocking.park(args, List.of(), ValueType.STRING, Long.MAX_VALUE)) {
             reply.ok();
             return;

@@ -38,10 +38,11 @@ final class Database {
     /** All its bytes, scaled up from a few entries. */
     long estimateBytes(Entry view) {
         long bytes = 0;
-        for (int i = 0; i < SIZE_SAMPLES; i++) {
+        long samples = Math.min(SIZE_SAMPLES, 16 * index.size());
+        for (int i = 0; i < samples; i++) {
             bytes += view.point(this, index.random()).footprint(5);
         }
-        return (long) ((double) bytes / SIZE_SAMPLES * index.size());
+        return (long) ((double) bytes / samples * index.size());
     }
 
     /** Lets memory relocate the blocks that belong to no entry. */

@@ -10,10 +10,12 @@ import dev.kermes.server.types.Text;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
 import java.time.InstantSource;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,7 @@ public final class Keyspace {
     /** Views for the first lookups of each command, so that most commands allocate none, nor does a batch of a load. */
     private final Entry[] views = new Entry[Prefetcher.BATCH];
 
+    private Consumer<BitSet> beforeFlush = flushed -> {};
     private int viewsUsed;
     private int selected;
     private long nowMs = UNREAD;
@@ -453,7 +456,7 @@ public final class Keyspace {
 
     public void flushAll() {
         for (int number = 0; number < databases.length; number++) {
-            flush(number, false);
+            writes.flush(number, false);
         }
     }
 
@@ -464,7 +467,29 @@ public final class Keyspace {
 
     /** Empties a database. If {@code lazily}, its memory is freed later. */
     public void flush(int number, boolean lazily) {
-        writes.flush(number, lazily && !loading);
+        flush(number, number + 1, lazily);
+    }
+
+    /** The same for the databases from {@code first} up to {@code end}. */
+    public void flush(int first, int end, boolean lazily) {
+        BitSet filled = new BitSet();
+        IntStream.range(first, end).filter(number -> size(number) > 0).forEach(filled::set);
+        if (!filled.isEmpty()) {
+            beforeFlush.accept(filled);
+        }
+        for (int number = first; number < end; number++) {
+            writes.flush(number, lazily && !loading);
+        }
+    }
+
+    /** Sets who is told the databases whose keys a {@link #flush} is about to remove. */
+    public void setBeforeFlush(Consumer<BitSet> listener) {
+        beforeFlush = listener;
+    }
+
+    /** About how much memory a database's keys take. */
+    public long estimateBytes(int database) {
+        return size(database) == 0 ? 0 : databases[database].estimateBytes(newView());
     }
 
     public void swap(int first, int second) {

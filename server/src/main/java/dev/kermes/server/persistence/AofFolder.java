@@ -43,6 +43,8 @@ final class AofFolder implements Closeable {
 
     private static final Manifest EMPTY = new Manifest(null, List.of(), List.of());
 
+    final AofBackup backup;
+
     private final Context context;
     private final Path folder;
     private final String prefix;
@@ -63,6 +65,7 @@ final class AofFolder implements Closeable {
         this.context = context;
         this.folder = folder;
         prefix = context.config().appendfilename.get().toString();
+        backup = new AofBackup(context, folder, prefix + Manifest.SUFFIX);
     }
 
     static Path path(Context context) {
@@ -232,7 +235,9 @@ final class AofFolder implements Closeable {
     /** Lists these parts in place of all others. */
     void replaceAll(Part base, List<Part> increments) throws IOException {
         List<Part> history = new ArrayList<>(manifest.history());
+        backup.settle(manifest);
         if (own) {
+            backup.prepare(manifest, increments);
             manifest.parts().stream().filter(part -> !increments.contains(part)).forEach(history::add);
         } else if (hasManifest()) {
             Path kept = folder.resolve(prefix + "." + base.sequence() + ".replaced" + Manifest.SUFFIX + ".bak");
@@ -244,11 +249,15 @@ final class AofFolder implements Closeable {
         history.removeIf(old -> old.equals(base) || increments.contains(old));
         publish(new Manifest(base, increments, history));
         own = true;
+        backup.onReplaced(increments);
         deleteHistory();
     }
 
     /** Deletes a part that this server made, unless the manifest may list it. */
     void discard(Part part) {
+        if (!manifest.parts().contains(part)) {
+            backup.onDiscard(part);
+        }
         if (!manifest.parts().contains(part) && !doubtful.contains(part)) {
             delete(List.of(file(part)));
         }
@@ -300,6 +309,12 @@ final class AofFolder implements Closeable {
 
     /** The manifest on disk goes on naming them as history, so that a crash now leaves nothing behind for good. */
     private void deleteHistory() {
+        try {
+            backup.settle(manifest);
+        } catch (IOException e) {
+            context.log().warning("Cannot finish the backup of a flush, so old parts stay: " + DataFiles.describe(e));
+            return;
+        }
         List<Part> live = manifest.parts();
         delete(manifest.history().stream()
                 .filter(old -> live.stream().noneMatch(part -> part.name().equals(old.name())))

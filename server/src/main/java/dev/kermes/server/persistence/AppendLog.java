@@ -135,6 +135,11 @@ final class AppendLog implements Effects.Sink {
         return size;
     }
 
+    /** Where in the file the running command, or its transaction, begins. */
+    long commandOffset() {
+        return context.keys().effects().inTransaction() ? transactionOffset : size + queue.size();
+    }
+
     long dirtyBytes() {
         return dirtyBytes;
     }

@@ -5,9 +5,11 @@ import dev.kermes.server.commands.Info;
 import dev.kermes.server.config.Config;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -225,8 +227,15 @@ final class AppendOnly implements Closeable {
         }
     }
 
-    interface IoTask {
-        void run() throws IOException;
+    /** Call it before the flush is logged. One that is being replayed has its place already. */
+    void onFlush(Supplier<DatabaseSizes> before, BitSet databases, AofBackup.@Nullable Place replayed) {
+        AofBackup.Place place = replayed != null || log == null || increment == null
+                ? replayed
+                : new AofBackup.Place(increment.name(), log.commandOffset());
+        if (folder != null) {
+            // With no log, the files hold data of an earlier time, whose size is unknown.
+            folder.backup.onFlush(place == null ? new DatabaseSizes() : before.get(), databases, place);
+        }
     }
 
     void tick() {
@@ -237,6 +246,9 @@ final class AppendOnly implements Closeable {
             log.tick();
         }
         startIfDue();
+        if (folder != null) {
+            folder.backup.deleteDue();
+        }
     }
 
     void resetStats() {

@@ -6,8 +6,10 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a primary's data in the place of this server's. The files go on holding the old data, whole, until a rewrite and a
@@ -20,6 +22,9 @@ public final class Intake {
     private final Saver saver;
     private final Copies copies;
     boolean loadingBeside;
+
+    /** What the files hold, if that has had to leave memory before the new data was in place. */
+    private @Nullable DatabaseSizes dropped;
 
     Intake(Context context, AppendOnly aof, Saver saver, Copies copies) {
         this.copies = copies;
@@ -45,6 +50,7 @@ public final class Intake {
     void dropOldData() {
         aof.makeDurable();
         stopSnapshots();
+        dropped = dropped != null ? dropped : DatabaseSizes.of(keys);
         keys.setLoading(true);
         keys.flushAll();
     }
@@ -59,12 +65,24 @@ public final class Intake {
             throw new IOException("a function library does not load: " + refusal.reply(), refusal);
         }
         aof.flush();
+        noteLoss(loaded);
         aof.invalidate();
         stopSnapshots();
         keys.takeDataOf(loaded);
         keys.setLoading(false);
         if (saver.hasRules() || Files.exists(context.rdbFile())) {
             saver.schedule();
+        }
+    }
+
+    /** A primary that has come back empty may have taken a few writes already. Its copy counts as a flush too. */
+    private void noteLoss(Keyspace loaded) {
+        DatabaseSizes before = dropped != null ? dropped : DatabaseSizes.of(keys);
+        dropped = null;
+        BitSet emptied = before.mostlyMissingFrom(loaded);
+        if (!emptied.isEmpty()) {
+            aof.onFlush(() -> before, emptied, null);
+            saver.backup.onFlush(emptied);
         }
     }
 

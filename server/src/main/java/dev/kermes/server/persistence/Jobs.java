@@ -31,7 +31,7 @@ final class Jobs {
     }
 
     void start(Path file, @Nullable Map<String, String> properties, Consumer<@Nullable IOException> onDone) {
-        start(file, new SnapshotTarget.OnDisk(file), properties, onDone);
+        start(file, new SnapshotTarget.OnDisk(file, () -> {}), properties, onDone);
     }
 
     void start(

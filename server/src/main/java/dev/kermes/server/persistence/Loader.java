@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** One load of an RDB file or an AOF. It reads all of the data, or throws with the file, the offset and what to do. */
 final class Loader {
     private static final int RECORDS_BETWEEN_POLLS = 2048;
+    private static final String MULTI = "*1\r\n$5\r\nMULTI\r\n";
 
     private final Context context;
     private final Keyspace keys;
@@ -38,6 +39,10 @@ final class Loader {
     private long earlierFilesBytes;
     private long position;
     private int recordsSincePoll;
+
+    // The AOF's file that is being replayed, and where in it the running command, or its transaction, begins.
+    private String partName = "";
+    private long commandOffset;
 
     /** {@code poll} answers waiting clients, and returns false if one has asked the server to stop. */
     Loader(Context context, Runner runner, BooleanSupplier poll) {
@@ -85,6 +90,10 @@ final class Loader {
         return tail;
     }
 
+    AofBackup.Place place() {
+        return new AofBackup.Place(partName, commandOffset);
+    }
+
     void describe(Info.Fields fields) {
         long loaded = earlierFilesBytes + position;
         long elapsedMs = context.clock().millis() - startMs;
@@ -115,7 +124,15 @@ final class Loader {
             AofReader reader = new AofReader(window, RdbReader.isRdb(window) ? readRdb(window, false, tool) : 0);
             Session session = Sessions.forReplay();
             long refused = 0;
-            while (reader.next()) {
+            partName = part.getFileName().toString();
+            boolean inTransaction = false;
+            for (long lastEnd = -1; reader.next(); lastEnd = reader.end()) {
+                // The reader passes over MULTI and EXEC, so a transaction begins and ends at a gap between commands.
+                if (reader.start() != lastEnd) {
+                    commandOffset = reader.start() - MULTI.length();
+                    inTransaction = window.has(commandOffset, MULTI);
+                }
+                commandOffset = inTransaction ? commandOffset : reader.start();
                 boolean selects = reader.spec().name().equals("SELECT");
                 String error = selects || isReplayed(reader.spec())
                         ? runner.run(session, reader.spec(), reader.request())

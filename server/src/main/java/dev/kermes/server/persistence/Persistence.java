@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -67,6 +68,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         copies = new Copies(context, jobs, saver);
         intake = new Intake(context, aof, saver, copies);
         recovery = new Recovery(context, commands.runner, jobs, aof, saver, intake);
+        keys.setBeforeFlush(this::beforeFlush);
         new PersistenceCommands(this, jobs, aof, saver, recovery).register(commands.handlers);
         new DumpCommands(config).register(commands.handlers);
         Digest.register(commands.handlers);
@@ -110,6 +112,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         if (!context.keys().isLoading()) {
             saver.cancel();
             copies.cancel();
+            saver.backup.writeMarker();
             boolean inScript = context.keys().effects().inTransaction();
             boolean kept = inScript ? aof.abandonTransaction(force) : aof.makeAcknowledgedDurable();
             aof.cancelRewrite();
@@ -158,6 +161,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
 
     @Override
     public boolean flush() {
+        saver.backup.writeMarker();
         return aof.flush();
     }
 
@@ -179,6 +183,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
             context.log().warning(e.reason());
             context.config().appendonly.set("no");
         }
+        saver.backup.writeMarker();
         aof.tick();
         saver.tick();
     }
@@ -197,6 +202,14 @@ public final class Persistence implements Storage, Upkeep, Closeable {
             copies.cancel();
             aof.invalidate();
             awaitBackground();
+        }
+    }
+
+    private void beforeFlush(BitSet databases) {
+        AofBackup.Place replayed = recovery.replayedPlace();
+        aof.onFlush(() -> DatabaseSizes.of(context.keys()), databases, replayed);
+        if (replayed == null) {
+            saver.backup.onFlush(databases);
         }
     }
 

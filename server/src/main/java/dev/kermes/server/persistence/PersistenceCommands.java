@@ -94,7 +94,7 @@ final class PersistenceCommands {
         }
     }
 
-    private void attempt(String what, AppendOnly.IoTask load, RespWriter reply) {
+    private void attempt(String what, IoTask load, RespWriter reply) {
         try {
             load.run();
             reply.ok();

@@ -77,6 +77,7 @@ final class Recovery {
                 refuseIfRdbIsNewer(files);
                 load(poll, from -> tail = from.loadAof(files));
                 streamPoint = Bookmark.take(context, files);
+                saver.backup.readMarker();
             }
         } catch (InterruptedIOException stopped) {
             return false;
@@ -126,6 +127,11 @@ final class Recovery {
         if (tail != null) {
             tail.setAside(context.log());
         }
+    }
+
+    /** Where in the AOF the running command stands, if it is being replayed. */
+    AofBackup.@Nullable Place replayedPlace() {
+        return loader == null ? null : loader.place();
     }
 
     void describe(Info.Fields fields) {

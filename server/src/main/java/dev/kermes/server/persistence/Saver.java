@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Saver implements Closeable {
     private static final long RETRY_MS = 5000;
 
+    final RdbBackup backup;
+
     private final Context context;
     private final Jobs jobs;
     private final BooleanSupplier aofIsCurrent;
@@ -37,6 +39,7 @@ final class Saver implements Closeable {
         this.context = context;
         this.jobs = jobs;
         this.aofIsCurrent = aofIsCurrent;
+        backup = new RdbBackup(context);
         markSaved();
     }
 
@@ -121,7 +124,9 @@ final class Saver implements Closeable {
         if (aofIsCurrent.getAsBoolean()) {
             properties.put(RdbEncoder.SAVED_WITH_AOF, "1");
         }
-        jobs.start(context.rdbFile(), properties, e -> {
+        Path file = context.rdbFile();
+        jobs.start(file, new SnapshotTarget.OnDisk(file, backup.beginSave(file)), properties, e -> {
+            backup.endSave(e == null);
             finish(changes, e);
             onDone.accept(e);
         });
@@ -144,6 +149,7 @@ final class Saver implements Closeable {
     }
 
     void tick() {
+        backup.deleteDue(this::claim);
         if (jobs.canStart() && (scheduled || isDue(context.clock().millis()))) {
             context.log().notice("Background saving started");
             start();

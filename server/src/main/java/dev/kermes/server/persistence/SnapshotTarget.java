@@ -30,11 +30,13 @@ interface SnapshotTarget extends Closeable {
         private static final long SYNC_BYTES = 32 << 20;
 
         private final Path path;
+        private final IoTask beforeCommit;
         private @Nullable AtomicFile file;
         private long unsyncedBytes;
 
-        OnDisk(Path path) {
+        OnDisk(Path path, IoTask beforeCommit) {
             this.path = path;
+            this.beforeCommit = beforeCommit;
         }
 
         @Override
@@ -49,6 +51,7 @@ interface SnapshotTarget extends Closeable {
 
         @Override
         public void commit() throws IOException {
+            beforeCommit.run();
             file().commit();
         }
 

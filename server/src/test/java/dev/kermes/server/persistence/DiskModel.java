@@ -143,6 +143,10 @@ final class DiskModel {
         change(Map.of(from, ABSENT, to, names.get(from)));
     }
 
+    void link(Path link, Path existing) {
+        change(Map.of(link, names.get(existing)));
+    }
+
     void delete(Path file) {
         change(Map.of(file, ABSENT));
     }

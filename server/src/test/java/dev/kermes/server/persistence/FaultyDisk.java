@@ -33,6 +33,7 @@ final class FaultyDisk extends FilterFileSystemProvider {
         TRUNCATE,
         SYNC,
         SYNC_FOLDER,
+        LINK,
         RENAME,
         DELETE
     }
@@ -108,6 +109,15 @@ final class FaultyDisk extends FilterFileSystemProvider {
         synchronized (this) {
             super.createDirectory(path, attributes);
             model.createFolder(toDelegate(path));
+        }
+    }
+
+    @Override
+    public void createLink(Path link, Path existing) throws IOException {
+        watcher.before(Operation.LINK, toDelegate(link));
+        synchronized (this) {
+            super.createLink(link, existing);
+            model.link(toDelegate(link), toDelegate(existing));
         }
     }
 

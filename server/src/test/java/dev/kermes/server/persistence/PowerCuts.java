@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 
@@ -50,6 +51,11 @@ final class PowerCuts {
                     new Cut(moment + ", losing " + loss, count),
                     (old, next) -> next.promised > old.promised ? next : old);
         }
+    }
+
+    /** All that the cuts so far could have left. */
+    synchronized List<Image> images() {
+        return List.copyOf(cuts.keySet());
     }
 
     /** Each server must start, hold what was promised, and keep a further write. */
