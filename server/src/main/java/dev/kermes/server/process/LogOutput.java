@@ -36,7 +36,9 @@ public final class LogOutput {
         try {
             Files.writeString(file, "", CREATE, APPEND);
         } catch (IOException e) {
-            throw new IOException("Can't open the log file: " + file + ": " + SystemErrors.reason(e), e);
+            if (!SystemErrors.isDiskFull(e)) {
+                throw new IOException("Can't open the log file: " + file + ": " + SystemErrors.reason(e), e);
+            }
         }
         // Opened for each line, so that the file can be rotated.
         return line -> {
