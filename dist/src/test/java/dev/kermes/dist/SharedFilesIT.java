@@ -30,7 +30,11 @@ class SharedFilesIT {
 
     @BeforeEach
     void requireRoot() {
-        assumeTrue(Outcome.of("", "sh", "-c", String.join(" ", POWERLESS) + " true").status() == 0, "It needs root");
+        assumeTrue(
+                Outcome.of("", "sh", "-c", String.join(" ", POWERLESS) + " true")
+                                .status()
+                        == 0,
+                "It needs root");
     }
 
     @Test
@@ -51,7 +55,8 @@ class SharedFilesIT {
         share("nodes.conf.lock", "", SHARED_GROUP, "rw-rw----");
         Path users = share("users.acl", "", SHARED_GROUP + 1, "rw-rw-rw-");
         String busPort = "" + ServerProcess.freePort();
-        try (ServerProcess node = start(List.of(config.toString()), "--cluster-enabled", "yes", "--cluster-port", busPort);
+        try (ServerProcess node =
+                        start(List.of(config.toString()), "--cluster-enabled", "yes", "--cluster-port", busPort);
                 Client client = node.connect()) {
             for (String command : List.of("CLUSTER ADDSLOTS 7", "CONFIG REWRITE", "ACL SAVE")) {
                 assertThat(client.run(command)).as(command).isEqualTo("+OK");

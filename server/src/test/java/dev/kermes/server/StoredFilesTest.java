@@ -131,7 +131,9 @@ class StoredFilesTest {
             List<String> options = List.of(file.toString(), "--sentinel", "--port", "0", "--dir", folder.toString());
             try (TestServer sentinel = new TestServer(ConfigReader.read(options), 1 << 26)) {
                 sentinel.check("SENTINEL MYID -> \"0b9749bc1cff894cc9bdd12cdd08c25eb379646d\"");
-                assertThat(sentinel.client().call("SENTINEL", "MASTER", "orders").texts())
+                assertThat(sentinel.client()
+                                .call("SENTINEL", "MASTER", "orders")
+                                .texts())
                         .containsSequence("port", "" + primary.getLocalPort())
                         .containsSequence("quorum", "2")
                         .containsSequence("down-after-milliseconds", "4000")

@@ -17,7 +17,11 @@ import java.util.Set;
  */
 public final class SystemErrors {
     private static final Set<String> NO_ROOM = Set.of(
-            "No space left on device", "Disk quota exceeded", "Disc quota exceeded", "Quota exceeded", "File too large");
+            "No space left on device",
+            "Disk quota exceeded",
+            "Disc quota exceeded",
+            "Quota exceeded",
+            "File too large");
     private static final Set<String> NO_SYNC =
             Set.of("Invalid argument", "Bad file descriptor", "Operation not supported", "Not supported");
 

@@ -27,13 +27,18 @@ import org.jspecify.annotations.Nullable;
  * the backup is either undone, if the AOF still lists its parts, or completed from the AOF's history.
  */
 final class AofBackup {
-    private static final Pattern PLACE = Pattern.compile("# The flush is in file (\\d{1,9}) below, at offset (\\d{1,18})");
+    private static final Pattern PLACE =
+            Pattern.compile("# The flush is in file (\\d{1,9}) below, at offset (\\d{1,18})");
 
     /** Where in the AOF a flush, or its transaction, begins. */
     record Place(String part, long offset) {}
 
     /** With no place, the files end before the flush. */
-    private record Flush(DatabaseSizes before, BitSet databases, @Nullable Place place, long atSeconds) {
+    private record Flush(
+            DatabaseSizes before,
+            BitSet databases,
+            @Nullable Place place,
+            long atSeconds) {
         boolean isIn(Part part) {
             return place != null && place.part.equals(part.name());
         }
@@ -73,8 +78,9 @@ final class AofBackup {
     /** Call it before the manifest drops all its parts but those that stay, and {@link #settle} afterwards. */
     void prepare(Manifest old, List<Part> staying) throws IOException {
         Flush undone = flush;
-        List<Part> increments =
-                old.increments().stream().filter(part -> !staying.contains(part)).toList();
+        List<Part> increments = old.increments().stream()
+                .filter(part -> !staying.contains(part))
+                .toList();
         Manifest replaced = new Manifest(old.base(), increments, List.of());
         if (undone == null
                 || !FlushBackups.areKept(context)

@@ -283,7 +283,8 @@ final class AofFolder implements Closeable {
 
     private String fingerprint() throws IOException {
         Stream<Path> single = Stream.of(singleFile()).filter(Files::exists);
-        return fingerprint(Stream.concat(single, unlistedParts().stream().sorted()).toList());
+        return fingerprint(
+                Stream.concat(single, unlistedParts().stream().sorted()).toList());
     }
 
     private Path manifestFile() {

@@ -17,7 +17,8 @@ import java.util.stream.Collectors;
 
 /** How much each database holds, by which one backup is weighed against another. */
 final class DatabaseSizes {
-    private static final Pattern COMMENT = Pattern.compile("# Database (\\d{1,9}): (\\d{1,17}) keys, (\\d{1,17}) bytes");
+    private static final Pattern COMMENT =
+            Pattern.compile("# Database (\\d{1,9}): (\\d{1,17}) keys, (\\d{1,17}) bytes");
 
     private record Size(long keys, long bytes) {
         static final Size EMPTY = new Size(0, 0);

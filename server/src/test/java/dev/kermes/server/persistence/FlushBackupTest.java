@@ -279,7 +279,8 @@ class FlushBackupTest {
                     continue;
                 }
                 kept.write(server);
-                Await.until("one backup is left of " + image, () -> backups(kept).size() == 1);
+                Await.until(
+                        "one backup is left of " + image, () -> backups(kept).size() == 1);
                 log = server.log();
             }
             assertRestores(kept, log.contains("is kept in") ? commands(kept) : commands);
