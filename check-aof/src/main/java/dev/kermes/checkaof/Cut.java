@@ -26,7 +26,8 @@ record Cut(Part part, long offset) {
                 return atEnd(parts, new Cut(part, verdict.soundBytes()), "at offset " + verdict.soundBytes());
             }
         }
-        throw new Refusal("the files are whole, and a cut would throw away the good commands after an unknown one");
+        throw new Refusal(
+                "the files are whole, and a cut would throw away the good commands after one that cannot load");
     }
 
     /** Refuses a file that no cut can mend. */

@@ -25,8 +25,8 @@ final class Part {
     private static final int MAX_UNKNOWN_NAMES = 20;
 
     private final Path path;
-    /** The first use of each command that the catalogue lacks. */
-    private final Map<String, FileFault> unknown = new LinkedHashMap<>();
+    /** The first use of each command that the catalogue lacks, and the first library that cannot load. */
+    private final Map<String, FileFault> unloadable = new LinkedHashMap<>();
 
     private boolean missing;
     private long size;
@@ -35,7 +35,7 @@ final class Part {
     private List<String> notices = List.of();
     private long commands;
     private long highestDatabase;
-    private boolean hasDamagedName;
+    private boolean hasDamagedCommand;
 
     private Part(Path path) {
         this.path = path;
@@ -83,7 +83,7 @@ final class Part {
 
     /** Whether there is no damage. The file may still hold good data that Kermes cannot load. */
     boolean isIntact() {
-        return verdict != null && verdict.kind() == Verdict.Kind.CLEAN && !hasDamagedName;
+        return verdict != null && verdict.kind() == Verdict.Kind.CLEAN && !hasDamagedCommand;
     }
 
     boolean isValid() {
@@ -93,7 +93,7 @@ final class Part {
     /** Whether Kermes knows every command and type before an offset. */
     boolean isLoadableUpTo(long end) {
         return (snapshot == null || snapshot.isValid())
-                && unknown.values().stream().allMatch(first -> first.offset() >= end);
+                && unloadable.values().stream().allMatch(first -> first.offset() >= end);
     }
 
     void reportTo(Report report) {
@@ -118,7 +118,7 @@ final class Part {
         }
         notices.forEach(report::notice);
         report.noticeDatabase(name, highestDatabase);
-        unknown.values().forEach(first -> report.fault(name, first));
+        unloadable.values().forEach(first -> report.fault(name, first));
         if (verdict != null && !whole) {
             String kind = verdict.kind() == Verdict.Kind.TORN ? "torn tail: " : "damage: ";
             report.fault(name, new FileFault(name, verdict.offset(), kind + verdict.reason()));
@@ -143,21 +143,30 @@ final class Part {
                         highestDatabase, Integers.parse(reader.request().argument(1, view)));
             } else {
                 commands++;
+                checkLibrary(reader.scanner());
             }
         }
         verdict = reader.verdict();
         notices = reader.notices();
     }
 
+    private void checkLibrary(AofScanner command) throws IOException {
+        String fault = FunctionLoads.fault(command);
+        if (fault != null) {
+            hasDamagedCommand = true;
+            unloadable.putIfAbsent(command.spec().name(), new FileFault(path.toString(), command.start(), fault));
+        }
+    }
+
     private void onUnknown(AofScanner command) throws IOException {
         commands++;
         String name = RedisCommands.name(command);
-        if (!unknown.containsKey(name)) {
+        if (!unloadable.containsKey(name)) {
             boolean good = RedisCommands.isRedisCommand(name);
-            hasDamagedName |= !good;
-            if (unknown.size() < MAX_UNKNOWN_NAMES) {
+            hasDamagedCommand |= !good;
+            if (unloadable.size() < MAX_UNKNOWN_NAMES) {
                 String reason = command.fault().reason() + (good ? ", which Redis has but Kermes cannot load" : "");
-                unknown.put(name, new FileFault(path.toString(), command.start(), reason));
+                unloadable.put(name, new FileFault(path.toString(), command.start(), reason));
             }
         }
     }

@@ -46,6 +46,11 @@ final class Resync {
         return torn ? file.size() : next(fault + 1);
     }
 
+    /** The offset of the first true item inside a whole command that has a false length, or -1 if it has none. */
+    long swallowedBy(long start, long end) throws IOException {
+        return search.nextItem(start + 1, end) < end ? next(start + 1) : -1;
+    }
+
     /** Where the commands begin after a snapshot that is damaged at {@code from}, or the size of the file. */
     long logStart(long from) throws IOException {
         long start = next(from);
@@ -58,15 +63,20 @@ final class Resync {
     private long next(long from) throws IOException {
         long valuesEnd = -1;
         for (long start = search.nextItem(from); start < scanner.dataEnd(); start = search.nextItem(stretchEnd)) {
+            long valueStart = search.brokenValueStart();
             long announcedEnd = search.brokenValueEnd();
-            boolean opensValue = start == search.brokenValueStart();
-            valuesEnd = Math.max(valuesEnd, announcedEnd <= file.size() ? announcedEnd : -1);
             Item last = scanner.scan(start);
             while (last.isWhole() && (last != Item.COMMENT || file.at(scanner.start()) == '#')) {
                 last = scanner.scan(scanner.end());
             }
             stretchEnd = scanner.start();
             reachesTail = last != Item.MALFORMED;
+            boolean opensValue = start == valueStart;
+            if (stretchEnd <= announcedEnd && announcedEnd <= file.size()) {
+                announcedEnd = search.swallowsLog(valueStart, announcedEnd) ? -1 : announcedEnd;
+                valuesEnd = Math.max(valuesEnd, announcedEnd);
+                scanner.scan(stretchEnd);
+            }
             boolean announced = stretchEnd <= valuesEnd || (opensValue && stretchEnd <= announcedEnd);
             if (!announced && !endsLikeValue(start, last, start - from >= SECTOR)) {
                 return start;

@@ -55,6 +55,7 @@ final class Runs {
         }
 
         Run run() throws IOException {
+            long previous = -1;
             for (long at = start; ; at = scanner.end()) {
                 Item item = scanner.scan(at);
                 if (item == Item.END) {
@@ -62,19 +63,30 @@ final class Runs {
                 }
                 if (!item.isWhole()) {
                     String reason = file.at(at) == 0 ? "zeros" : scanner.fault().reason();
+                    Run shorter = previous < 0 ? null : withoutSwallower(previous, at);
+                    if (shorter != null) {
+                        return shorter;
+                    }
                     long next = resync.afterFault(at, checkpoints.blockStart());
-                    return endAt(at, new Gap(next, reason, next - at >= SHORTEST_SELECT));
+                    // Noise that begins with # reads as a comment.
+                    long gap = previous >= 0 && scanner.scan(previous) == Item.COMMENT ? previous : at;
+                    return endAt(gap, new Gap(next, reason, next - gap >= SHORTEST_SELECT));
                 }
                 if (item == Item.MISFIT
                         || (item == Item.UNKNOWN_COMMAND
                                 && !RedisCommands.isRedisCommand(RedisCommands.name(scanner)))) {
                     return withoutItem(item, scanner.fault().reason());
                 }
+                String unloadable = item == Item.COMMAND ? FunctionLoads.fault(scanner) : null;
+                if (unloadable != null) {
+                    return withoutItem(item, unloadable);
+                }
                 Run cutShort = item == Item.CHECKPOINT ? verify() : null;
                 if (cutShort != null) {
                     return cutShort;
                 }
                 note(item, at);
+                previous = at;
             }
         }
 
@@ -106,13 +118,16 @@ final class Runs {
             if (finding != Finding.BLOCK_DAMAGED) {
                 return null;
             }
+            if (scanner.checkpoint().length() != line - block) {
+                return withoutSwallowerIn(block, line);
+            }
             long difference = Integer.toUnsignedLong(
                     checkpoints.actualCrc() ^ scanner.checkpoint().crc());
             ChangedByte changed = line - block > MAX_SEARCHED_BLOCK
                     ? null
                     : ChangedByte.find(CRC32C_POLYNOMIAL, Integer.SIZE, difference, block, line);
             if (changed == null) {
-                return endAt(block, new Gap(line, "these bytes fail their checksum", true));
+                return withoutBlock(block, line);
             }
             Item item = scanner.scan(block);
             while (scanner.end() <= changed.offset()) {
@@ -121,9 +136,37 @@ final class Runs {
             return withoutItem(item, "the checksum shows that the byte at offset " + changed.offset() + " has changed");
         }
 
-        /** Ends the run before the scanner's item, which is the whole gap. */
-        private Run withoutItem(Item item, String reason) {
-            return endAt(scanner.start(), new Gap(scanner.end(), reason, item.isCommand() && scanner.count() == 2));
+        private Run withoutBlock(long block, long line) {
+            return endAt(block, new Gap(line, "these bytes fail their checksum", true));
+        }
+
+        /** For a block that is too long, because a command has swallowed the checkpoint before. */
+        private Run withoutSwallowerIn(long block, long line) throws IOException {
+            for (long at = block; at < line; ) {
+                scanner.scan(at);
+                long end = scanner.end();
+                Run run = withoutSwallower(at, end);
+                if (run != null) {
+                    return run;
+                }
+                at = end;
+            }
+            return withoutBlock(block, line);
+        }
+
+        /** Ends the run before a command, if a false length makes that reach over others. */
+        private @Nullable Run withoutSwallower(long command, long end) throws IOException {
+            long next = resync.swallowedBy(command, end);
+            String reason = "a damaged length makes a command swallow those after it";
+            return next < 0 ? null : endAt(command, new Gap(next, reason, true));
+        }
+
+        /** Ends the run before the scanner's item, which is the whole gap unless it has swallowed others. */
+        private Run withoutItem(Item item, String reason) throws IOException {
+            long from = scanner.start();
+            Gap gap = new Gap(scanner.end(), reason, item.isCommand() && scanner.count() == 2);
+            Run shorter = withoutSwallower(from, gap.end());
+            return shorter != null ? shorter : endAt(from, gap);
         }
 
         private Run endAt(long end, @Nullable Gap gap) {

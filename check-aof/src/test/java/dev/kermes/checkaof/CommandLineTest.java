@@ -70,7 +70,8 @@ class CommandLineTest extends AofFixture {
 
     @Test
     void aSalvageKeepsTheCommandsOfRedisButNotADamagedName() throws IOException {
-        String good = encode("SELECT", 40) + encode("FUNCTION", "LOAD", "#!lua") + encode("xadd", "s", "1-1", "f", "v");
+        String library = "#!lua name=a\nredis.register_function('f', function() end)";
+        String good = encode("SELECT", 40) + encode("FUNCTION", "LOAD", library) + encode("xadd", "s", "1-1", "f", "v");
         Path out = folder.resolve("out");
         assertThat(run("", "--salvage", "--output", out, write("log", good + encode("SEU", "a", 1) + B))
                         .out())

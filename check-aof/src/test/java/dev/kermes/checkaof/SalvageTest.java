@@ -136,6 +136,81 @@ class SalvageTest extends AofFixture {
         }
     }
 
+    @Test
+    void commandsOrAnEndMarkerOverThePreambleHideNoLaterKeys() throws IOException {
+        RdbWriter writer = new RdbWriter(queue);
+        writer.header(9);
+        for (int i = 0; i < 2000; i++) {
+            writer.key(RdbEncoding.STRING, Slice.of("saved" + i));
+            writer.string(Slice.of("value"));
+        }
+        String log = drain() + RdbWriter.trailer(null) + log(false, 60, "v");
+        for (String damage : List.of(PHANTOMS.repeat(10), "\377checksum" + PHANTOMS + "!", "\377" + HOLE)) {
+            assertThat(salvage(overwrite(log, log.indexOf("saved100") - 2, damage)))
+                    .as(report)
+                    .contains("saved90", "saved900", "saved1999", "key59")
+                    .doesNotContain("phantom");
+            assertThat(report).containsPattern("keeps 1\\d{3} keys");
+        }
+    }
+
+    /** The lengths, of a key and of a value, end on a line break beyond the next checkpoint. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aChangedLengthSwallowsNoCommands(boolean checkpoints) throws IOException {
+        AofWriter writer = new AofWriter(queue);
+        writer.setCheckpoints(checkpoints);
+        String key = "k".repeat(1000);
+        String value = "v".repeat(1000);
+        List<String> others = new ArrayList<>();
+        for (int i = 0; i < 400; i++) {
+            writer.append(0, Slice.of(i == 20 ? encode("SET", key, value) : encode("SET", "key" + i, i)), 0);
+            others.add("0/key" + i);
+        }
+        others.remove(20);
+        writer.checkpoint();
+        String log = drain();
+        int tried = 0;
+        for (int body : List.of(log.indexOf(key), log.indexOf(value))) {
+            for (int length = 3600; length < 10_000; length += 7) {
+                String damaged = overwrite(log, body - 6, "" + length);
+                if (!log.startsWith("\r\n", body + length)) {
+                    continue;
+                }
+                boolean valid = run("", write("log", damaged)).status() == 0;
+                assertThat(valid && checkpoints).as("length %d", length).isFalse();
+                if (!valid) {
+                    List<String> kept = load(salvage(damaged));
+                    assertThat(kept).as("length %d: %s", length, report).isEqualTo(others);
+                    tried++;
+                }
+            }
+        }
+        assertThat(tried).isGreaterThan(200);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLengthInNoiseSwallowsNoCommands(boolean checkpoints) throws IOException {
+        String log = log(checkpoints, 400, "v");
+        for (int round = 0; round < 100; round++) {
+            byte[] noise = new byte[300];
+            random.nextBytes(noise);
+            int start = log.indexOf("key10\r") + round;
+            String damage = "\1" + Slice.of(noise) + "$" + (1000 + random.nextInt(9000)) + "\r\n\1";
+            assertThat(load(salvage(overwrite(log, start, damage))))
+                    .as("noise at %d: %s", start, report)
+                    .isEqualTo(survivors(start, start + damage.length()));
+        }
+    }
+
+    @Test
+    void aLibraryThatCannotLoadIsAFaultAndStaysBehind() throws IOException {
+        String log = encode("DEL", "a") + encode("FUNCTION", "LOAD", "#!lua nam\3=a\nf()") + encode("DEL", "b");
+        assertThat(run("", write("log", log)).out()).contains("function library", "The AOF is not valid.");
+        assertThat(load(salvage(log))).containsExactly("0/a", "0/b");
+    }
+
     /** Without checkpoints, nothing can show a hole that leaves a value's ends alone. */
     private static boolean isInsideOneValue(String log, int start, String value) {
         int offset = log.indexOf(value);

@@ -26,8 +26,12 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CheckRdbTest {
+    private static final String REGISTER = "redis.register_function('f', function() return 1 end)";
+
     @TempDir
     Path folder;
 
@@ -214,13 +218,56 @@ class CheckRdbTest {
 
     @Test
     void functionsStreamsAndExpiringFieldsAreValid() throws IOException {
-        String function = "f5 03232166";
+        String function = library("#!lua name=a\n" + REGISTER);
         String stream = "0f 0173 00 00 0000 00";
         String expiringField = "18 0168 a00f000000000000 01 01 0166 0176";
         Path file = write(hex("0012", function + stream + expiringField + "ff"));
         Outcome check = run(file);
         assertThat(check.status()).as("%s", check).isZero();
         assertThat(check.out()).contains("The file is valid.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "#!f",
+                "#!lua\n" + REGISTER,
+                "#!js name=b\n" + REGISTER,
+                "#!lua name=b-c\n" + REGISTER,
+                "#!lua name=b name=c\n" + REGISTER,
+                "#!lua name=b\n",
+                "#!lua name=b\n\377\003" + REGISTER,
+                "#!lua name=b\nif x then " + REGISTER,
+                "#!lua name=b\nx = 'open\n" + REGISTER,
+                "#!lua name=b\nall is well " + REGISTER,
+                "#!lua name=a\n" + REGISTER
+            })
+    void aLibraryThatCannotLoadIsAFaultAndStaysBehind(String code) throws IOException {
+        String sound = library("#!lua name=a\n" + REGISTER);
+        String keys = "fe00 fb0200 00 026b31 0176 00 026b32 0176 ff";
+        byte[] file = hex("0010", sound + library(code) + keys);
+        assertThat(run(write(file)).out()).contains("function library", "The file is not valid.");
+        assertThat(salvage(file)).hasSize(3).first().asString().contains("#!lua name=a");
+    }
+
+    @Test
+    void unusualLuaAndAVeryLongLibraryAreValid() throws IOException {
+        String unusual = "#!LUA  \"NAME=a\"\r\n--[==[ ) \377 ]] ]==] local a, b = 1e-3, 'x\\\r\n\\'' -- \" end\r\n"
+                + "local t = {[ [[k]] ] = \"\0\377\"} local c a = b repeat until #t ~= 0x1 " + REGISTER;
+        String huge = library("#!lua name=b\n" + REGISTER + " ".repeat(5 << 20));
+        assertThat(run(write(hex("0010", library(unusual) + huge + "ff"))).status())
+                .isZero();
+        assertThat(run(write(hex("0010", library("x".repeat(5 << 20)) + "ff"))).out())
+                .contains("a function library does not start with #!");
+    }
+
+    @Test
+    void anEndMarkerBeforeZerosIsNotValid() throws IOException {
+        byte[] file = sample(60);
+        int start = starts.floorKey(file.length / 2);
+        Arrays.fill(file, start, start + 40, (byte) 0);
+        file[start] = (byte) Rdb.END;
+        assertThat(run(write(file)).out()).contains("an end marker before the end", "The file is not valid.");
     }
 
     @Test
@@ -324,6 +371,11 @@ class CheckRdbTest {
         return bytes.toByteArray();
     }
 
+    private static String library(String code) {
+        return "f580%08x".formatted(code.length())
+                + HexFormat.of().formatHex(Slice.of(code).toBytes());
+    }
+
     private static byte[] hex(String version, String body) {
         byte[] records = HexFormat.of().parseHex(body.replace(" ", "") + "00".repeat(Rdb.CHECKSUM_BYTES));
         return Slice.of(Rdb.MAGIC + version + Slice.of(records)).toBytes();
@@ -349,7 +401,7 @@ class CheckRdbTest {
         return List.of(outcome.out().substring(1, outcome.out().length() - 2).split(",\n"));
     }
 
-    private static Outcome run(Object... arguments) {
+    static Outcome run(Object... arguments) {
         var out = new ByteArrayOutputStream();
         var err = new ByteArrayOutputStream();
         Main tool = new Main(new Streams(InputStream.nullInputStream(), out, new PrintStream(err), false));

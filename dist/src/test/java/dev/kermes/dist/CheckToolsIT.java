@@ -5,10 +5,12 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.files.DataLock;
+import dev.kermes.testkit.Await;
 import dev.kermes.testkit.Client;
 import dev.kermes.testkit.Outcome;
 import dev.kermes.testkit.ServerProcess;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -113,6 +115,43 @@ class CheckToolsIT {
                     name = "saved" + name;
                 }
                 assertThat(reload(client, name)).isNotEqualTo("+" + "0".repeat(40));
+            }
+        }
+    }
+
+    @Test
+    void bothServersLoadASalvageAfterNoiseThatImitatesALibrary() throws IOException {
+        int keys = 6000;
+        try (ServerProcess redis = ServerProcess.redis(folder, "--rdbcompression", "no");
+                Client client = redis.connect()) {
+            client.call("FUNCTION", "LOAD", "#!lua name=a\nredis.register_function('f', function() return 1 end)");
+            client.call(
+                    "EVAL",
+                    "for i = 1, " + keys + " do redis.call('SET', 'key:' .. i, ARGV[1]) end",
+                    0,
+                    "v".repeat(1000));
+            client.run("SAVE");
+        }
+        Path dump = folder.resolve("dump.rdb");
+        byte[] bytes = Files.readAllBytes(dump);
+        byte[] noise = new byte[100_000];
+        new Random(16).nextBytes(noise);
+        int lure = 150_000;
+        int lastKey = new String(bytes, ISO_8859_1).lastIndexOf("key:") - 2;
+        ByteBuffer.wrap(bytes)
+                .put(100_000, noise)
+                .putShort(lure, (short) 0xf580)
+                .putInt(lure + 2, lastKey - (lure + 6));
+        Files.write(folder.resolve("damaged.rdb"), bytes);
+        Files.delete(dump);
+        succeed("rdb", "--salvage", "--output", "dump.rdb", "damaged.rdb");
+        succeed("rdb", "dump.rdb");
+        for (boolean kermes : List.of(false, true)) {
+            try (ServerProcess server = kermes ? Packaged.server(folder) : ServerProcess.redis(folder, STRICT);
+                    Client client = server.connect()) {
+                Await.until("the snapshot is loaded", () -> client.run("DBSIZE").startsWith(":"));
+                assertThat(Integer.parseInt(client.run("DBSIZE").substring(1))).isBetween(keys - 103, keys - 98);
+                assertThat(client.run("FCALL f 0")).isEqualTo(":1");
             }
         }
     }

@@ -83,6 +83,11 @@ public final class AofReader {
         return scanner.request();
     }
 
+    /** The scanner that stands at the command, for a look at its arguments in constant memory. */
+    public AofScanner scanner() {
+        return scanner;
+    }
+
     /** The offset of the command's first byte. */
     public long start() {
         return scanner.start();

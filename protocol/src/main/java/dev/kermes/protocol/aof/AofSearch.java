@@ -9,6 +9,8 @@ public final class AofSearch {
     /** So many bytes of commands in a row are more likely the log itself than a part of some text. */
     private static final int CONVINCING_BYTES = 4096;
 
+    private static final int LONG_VALUE_BYTES = 256 << 10;
+
     private final AofScanner scanner;
     private final FileWindow file;
     private long brokenValueStart;
@@ -21,22 +23,24 @@ public final class AofSearch {
 
     /**
      * The first offset from {@code start} on with a command, timestamp or checkpoint, or the end of the data. An
-     * argument whose header survives is passed over whole, since a value may hold anything.
+     * argument whose header survives is passed over whole, since a value may hold anything, unless its length is false.
      */
     public long nextItem(long start) throws IOException {
+        return nextItem(start, scanner.dataEnd());
+    }
+
+    /** As {@link #nextItem(long)}, but gives up at {@code limit} and returns that. */
+    public long nextItem(long start, long limit) throws IOException {
         brokenValueStart = -1;
         brokenValueEnd = -1;
-        for (long at = start; at < scanner.dataEnd(); at++) {
-            int b = file.at(at);
-            if (b == '$') {
+        for (long at = start; at < limit; at++) {
+            if (file.at(at) == '$') {
                 at = passArgument(at) - 1;
-            } else if (b == '*' || (b == '#' && isAnnotation(at))) {
-                if (scanner.scan(at).isWhole()) {
-                    return at;
-                }
+            } else if (startsItem(at)) {
+                return at;
             }
         }
-        return scanner.dataEnd();
+        return limit;
     }
 
     /** Of the last argument that {@link #nextItem} found not to end where its header says: its start, or -1. */
@@ -82,6 +86,40 @@ public final class AofSearch {
                 && (item != Item.MALFORMED || stop - first >= CONVINCING_BYTES);
     }
 
+    /**
+     * Whether a value's length is false, and takes in commands of the log. Those that a value holds stop where it ends,
+     * while the log's own lead across that place. If they end just with the value's line break, it is as with a torn
+     * value: one that starts with a command counts as a value, unless it is very long.
+     */
+    public boolean swallowsLog(long valueStart, long valueEnd) throws IOException {
+        long after = valueEnd + 2;
+        boolean startsWithItem = false;
+        for (long at = valueStart; at < Math.min(valueEnd, scanner.dataEnd()); at++) {
+            if (!startsItem(at)) {
+                continue;
+            }
+            startsWithItem |= at == valueStart;
+            long stop = scanner.end();
+            while (stop < after && startsItem(stop)) {
+                stop = scanner.end();
+            }
+            if (stop == after) {
+                return !startsWithItem || stop - at >= LONG_VALUE_BYTES;
+            }
+            if (stop > after) {
+                return stop >= scanner.dataEnd() || startsItem(stop);
+            }
+            at = stop - 1;
+        }
+        return false;
+    }
+
+    private boolean startsItem(long at) throws IOException {
+        int first = file.at(at);
+        return (first == '*' || (first == '#' && isAnnotation(at)))
+                && scanner.scan(at).isWhole();
+    }
+
     private long passArgument(long header) throws IOException {
         CommandFrame frame = scanner.frame();
         long end = frame.skipArgument(header);
@@ -89,7 +127,7 @@ public final class AofSearch {
             brokenValueStart = frame.brokenValueStart();
             brokenValueEnd = frame.brokenValueEnd();
         }
-        return Math.max(end, header + 1);
+        return end < 0 || swallowsLog(end - 2 - frame.announced(), end - 2) ? header + 1 : end;
     }
 
     /** Whether a checkpoint stands exactly as far from the previous one as it says. */

@@ -1,5 +1,6 @@
 package dev.kermes.protocol.aof;
 
+import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.ByteSink;
 import dev.kermes.protocol.files.FileWindow;
 import java.io.IOException;
@@ -17,6 +18,8 @@ public final class CheckpointChain {
         /** The block is as it was written, but the checkpoint's own line is not. */
         LINE_DAMAGED
     }
+
+    private static final int LONGEST_LINE = 64;
 
     private final FileWindow file;
     private final CRC32C crc = new CRC32C();
@@ -62,6 +65,14 @@ public final class CheckpointChain {
         if (actualCrc() == checkpoint.crc()) {
             return sameLength && checkpoint.database() == database ? Finding.VERIFIED : Finding.LINE_DAMAGED;
         }
-        return sameLength ? Finding.BLOCK_DAMAGED : Finding.EDITED;
+        return sameLength || hidesCheckpoint(blockEnd - checkpoint.length()) ? Finding.BLOCK_DAMAGED : Finding.EDITED;
+    }
+
+    /** Whether a checkpoint's line ends at this offset of the block, where a damaged length has made it a value's. */
+    private boolean hidesCheckpoint(long lineEnd) throws IOException {
+        int length = (int) Math.max(0, Math.min(LONGEST_LINE, lineEnd - blockStart));
+        byte[] before = new byte[length];
+        file.read(Math.max(lineEnd, blockStart) - length, before, length);
+        return Slice.of(before).toString().matches("(?s).*\n" + Checkpoint.PREFIX + "[0-9a-f:]+\r\n");
     }
 }

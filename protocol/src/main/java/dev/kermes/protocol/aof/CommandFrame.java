@@ -101,6 +101,11 @@ final class CommandFrame {
         return request;
     }
 
+    /** The length of the argument that was skipped last. */
+    long announced() {
+        return announced;
+    }
+
     boolean isCut() {
         return cut;
     }

@@ -45,6 +45,25 @@ final class LongString {
         return length;
     }
 
+    /** The first bytes of the string, until the next read. The position is then anywhere. */
+    Slice beginning() throws IOException {
+        long start = in.position();
+        int first = in.unsignedByte();
+        in.seek(start);
+        if (first < Rdb.INT_8) {
+            return in.raw((int) Math.min(in.count(), PIECE_BYTES), holder.view);
+        }
+        skip();
+        in.seek(start);
+        Slice beginning = new Slice();
+        read(piece -> {
+            if (beginning.length() == 0) {
+                beginning.set(piece.toBytes(), 0, piece.length());
+            }
+        });
+        return beginning;
+    }
+
     /** Only for a string that {@link #skip} has accepted. */
     void read(Pieces pieces) throws IOException {
         long start = in.position();

@@ -85,7 +85,7 @@ public final class RdbReader {
 
     /**
      * Keeps memory constant. A string of more bytes than this (at least {@link FileWindow#SPAN}) is shown as empty, and
-     * so are the elements packed in one.
+     * so are the elements packed in one. Of such a function library, the beginning is shown.
      */
     public void setStringLimit(int bytes) {
         in.setStringLimit(bytes);
@@ -233,11 +233,15 @@ public final class RdbReader {
     }
 
     private void readFunction(RdbVisitor visitor) throws IOException {
-        Slice code = in.string(first);
-        if (!in.wasShortened() && (code.length() < 2 || !code.part(0, 2).is("#!"))) {
+        long start = in.position();
+        Slice beginning = new LongString(in).beginning();
+        if (beginning.length() < 2 || !beginning.part(0, 2).is("#!")) {
             throw fault("a function library does not start with #!");
         }
-        visitor.onFunction(code);
+        beginning = beginning.copy();
+        in.seek(start);
+        Slice code = in.string(first);
+        visitor.onFunction(in.wasShortened() ? beginning : code);
     }
 
     private void readChecksum() throws IOException {

@@ -126,7 +126,7 @@ final class Doubts {
     }
 
     /** Whether records follow that are more than noise would yield: two keys, or any up to a hole or the end. */
-    private boolean leadsOn(long start) throws IOException {
+    boolean leadsOn(long start) throws IOException {
         long at = start;
         for (int keys = 0, records = 0; keys < 2 && records < MAX_RECORDS; records++) {
             if (!follower.reads(at, 0)) {
@@ -135,12 +135,24 @@ final class Doubts {
                         || (records > 0 && at - start < SECTOR && (isHole(at) || startsWithName(at, new Slice())));
             }
             if (follower.kind() == RecordKind.END) {
-                return Probe.mayEndAt(file, follower.end());
+                return EndMarkers.mayEndAt(file, follower.end());
             }
             keys += follower.key() == null ? 0 : 1;
             at = follower.end();
         }
         return true;
+    }
+
+    /** Whether the size of a database, at this offset, is the number of keys that follow it. */
+    boolean isTrueSize(long start) throws IOException {
+        long awaited = 0;
+        for (long at = start; follower.reads(at, 0); at = follower.end()) {
+            if (follower.kind() == RecordKind.SELECT || follower.kind() == RecordKind.END) {
+                return awaited == 0;
+            }
+            awaited += follower.announcedKeys() - (follower.key() == null ? 0 : 1);
+        }
+        return false;
     }
 
     /** Whether there are only zeros, or nothing, for a while. */

@@ -41,10 +41,13 @@ final class Fingerprints {
             overflowed = true;
             return false;
         }
-        long hash = hasher.hashBytesToLong(name.array(), name.offset(), name.length()) + scope * 0x9e3779b97f4a7c15L;
-        boolean added = insert(slots, hash == 0 ? 1 : hash);
+        boolean added = insert(slots, hash(scope, name));
         size += added ? 1 : 0;
         return !added;
+    }
+
+    boolean has(long scope, Slice name) {
+        return slots.get(find(slots, hash(scope, name))) != 0;
     }
 
     /** The number of names that were compared. */
@@ -96,14 +99,25 @@ final class Fingerprints {
         }
     }
 
+    private long hash(long scope, Slice name) {
+        long hash = hasher.hashBytesToLong(name.array(), name.offset(), name.length()) + scope * 0x9e3779b97f4a7c15L;
+        return hash == 0 ? 1 : hash;
+    }
+
     private static boolean insert(LongBuffer table, long hash) {
+        int slot = find(table, hash);
+        boolean isNew = table.get(slot) == 0;
+        table.put(slot, hash);
+        return isNew;
+    }
+
+    /** The slot that holds a hash, or the empty one where it belongs. */
+    private static int find(LongBuffer table, long hash) {
         int mask = table.capacity() - 1;
-        for (int slot = (int) hash & mask; table.get(slot) != hash; slot = (slot + 1) & mask) {
-            if (table.get(slot) == 0) {
-                table.put(slot, hash);
-                return true;
-            }
+        int slot = (int) hash & mask;
+        while (table.get(slot) != hash && table.get(slot) != 0) {
+            slot = (slot + 1) & mask;
         }
-        return false;
+        return slot;
     }
 }

@@ -11,7 +11,12 @@ import java.util.BitSet;
 final class KeyNames {
     private static final int TEXT_TRAITS = 1 << 16;
 
+    /** With so many names for each trait, a new trait is a surprise. */
+    private static final int NAMES_PER_TRAIT = 64;
+
     private final BitSet traits = new BitSet();
+    private long names;
+    private long distinctTraits;
 
     /** Whether there is no control character. Bytes above ASCII pass in pairs or longer runs, as in UTF-8. */
     static boolean isText(Slice name) {
@@ -42,7 +47,15 @@ final class KeyNames {
     }
 
     void add(Slice name) {
-        traits.set(trait(name));
+        int trait = trait(name);
+        names++;
+        distinctTraits += traits.get(trait) ? 0 : 1;
+        traits.set(trait);
+    }
+
+    /** Whether the names so far are much alike, and this one is not like them. */
+    boolean isStrange(Slice name) {
+        return names > NAMES_PER_TRAIT * distinctTraits && !has(trait(name));
     }
 
     boolean has(int trait) {

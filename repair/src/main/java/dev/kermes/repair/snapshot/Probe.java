@@ -2,6 +2,7 @@ package dev.kermes.repair.snapshot;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbFault;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
@@ -25,10 +26,9 @@ final class Probe {
         record = new RecordCheck(reader);
     }
 
-    /** Whether only zeros, or the commands of an AOF, follow this offset. */
-    static boolean mayEndAt(FileWindow file, long offset) throws IOException {
-        String next = file.slice(offset, 8, new Slice()).toString();
-        return next.matches("(?s)(\\*\\d+\r\n|#[A-Z]{2}:).*|\\*\\d*\r?|\0*");
+    /** Whether a snapshot starts at this offset. */
+    static boolean isHeader(FileWindow file, long offset) throws IOException {
+        return file.has(offset, Rdb.MAGIC + "00");
     }
 
     boolean reads(long offset, int database) throws IOException {
@@ -39,6 +39,12 @@ final class Probe {
         try {
             reader.seek(offset, database);
             record.next();
+            RdbKey key = record.key();
+            // The Redis that wrote such a file would not load the key.
+            if (key != null && key.encoding().sinceVersion() > Math.max(reader.version(), Rdb.PLAIN_VERSION)) {
+                failure = "a key of a type that RDB version " + reader.version() + " lacks";
+                return false;
+            }
             return true;
         } catch (RdbFault e) {
             failure = e.reason();
@@ -66,6 +72,20 @@ final class Probe {
     @Nullable
     RdbKey key() {
         return record.key();
+    }
+
+    @Nullable
+    Slice library() {
+        return record.library();
+    }
+
+    @Nullable
+    String module() {
+        return record.module();
+    }
+
+    boolean hasUnreadString() {
+        return record.hasUnreadString();
     }
 
     boolean hasWholeName(RdbKey key) {

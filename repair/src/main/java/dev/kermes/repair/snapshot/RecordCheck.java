@@ -9,10 +9,14 @@ import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.repair.LibraryCode;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one record after another in constant memory, and refuses a value that repeats a member, as a server does. */
+/**
+ * Reads one record after another in constant memory. As a server does, it refuses a value that repeats a member, and a
+ * function library that cannot load.
+ */
 public final class RecordCheck implements RdbVisitor {
     private static final int MAX_STRING_BYTES = 4 << 20;
     private static final int MAX_MEMBER_SLOTS = 1 << 20;
@@ -21,6 +25,7 @@ public final class RecordCheck implements RdbVisitor {
     private final Fingerprints members = new Fingerprints(MAX_MEMBER_SLOTS, null);
     private @Nullable RdbKey key;
     private @Nullable String module;
+    private @Nullable Slice library;
     private @Nullable RdbFault repeated;
     private RdbType type = RdbType.STRING;
     private long elements;
@@ -38,6 +43,7 @@ public final class RecordCheck implements RdbVisitor {
     public boolean next() throws IOException {
         key = null;
         module = null;
+        library = null;
         announcedKeys = 0;
         shortenedBefore = reader.shortenedStrings();
         repeated = null;
@@ -58,6 +64,17 @@ public final class RecordCheck implements RdbVisitor {
         return module;
     }
 
+    /** The name of the function library that the record holds. */
+    @Nullable
+    Slice library() {
+        return library;
+    }
+
+    /** Whether some string of the record was too long to look into. */
+    boolean hasUnreadString() {
+        return reader.shortenedStrings() != shortenedBefore;
+    }
+
     long elements() {
         return elements;
     }
@@ -74,7 +91,7 @@ public final class RecordCheck implements RdbVisitor {
 
     /** Whether a string of this record is surely as the file has it, and not empty for being too long. */
     boolean isWhole(Slice string) {
-        return string.length() > 0 || reader.shortenedStrings() == shortenedBefore;
+        return string.length() > 0 || !hasUnreadString();
     }
 
     @Override
@@ -82,6 +99,16 @@ public final class RecordCheck implements RdbVisitor {
         if (name.is("CTIME")) {
             createdAt = Integers.parse(value);
         }
+    }
+
+    @Override
+    public void onFunction(Slice code) throws IOException {
+        LibraryCode checked = new LibraryCode(code, !hasUnreadString());
+        String fault = checked.fault();
+        if (fault != null) {
+            throw reader.fault(fault);
+        }
+        library = Slice.of(checked.name());
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.kermes.protocol.rdb.RdbReader.RecordKind;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.IntPredicate;
 
 /**
  * Finds the first true record after damage.
@@ -20,19 +21,30 @@ import java.util.Set;
  */
 final class Resync {
     private static final int CHAIN = 8;
+    private static final int KEYS_AFTER_SELECT = 3;
     private static final int LONGEST_USAGE = 6;
     private static final int MILLISECONDS_VERSION = 3;
+    /** So many bytes of keys that look like the file's own are not passed over as a part of a value. */
+    private static final int LONG_RUN_BYTES = 64 << 10;
 
     private final FileWindow file;
     private final int version;
     private final Probe probe;
     private final KeyNames known;
+    private final IntPredicate isListed;
     private final Slice view = new Slice();
 
     /** The ends of records that were given up. */
     private final Set<Long> vouched = new HashSet<>();
 
-    Resync(FileWindow file, int version, KeyNames known) {
+    // The run of records that was followed last.
+    private long runStart = -1;
+    private long runStop = -1;
+    private boolean reachesEnd;
+
+    /** {@code isListed} tells the databases that the file is known to have. */
+    Resync(FileWindow file, int version, KeyNames known, IntPredicate isListed) {
+        this.isListed = isListed;
         this.file = file;
         this.version = version;
         this.probe = new Probe(file, version);
@@ -46,19 +58,70 @@ final class Resync {
     long next(long start, long likely, long limit) throws IOException {
         vouched.clear();
         vouched.add(likely);
-        for (long at = Math.max(start, Rdb.HEADER_BYTES); at < limit; at++) {
+        reachesEnd = false;
+        // The damage may begin with a header, just where the caller's record should have.
+        long from = start > Rdb.HEADER_BYTES && Probe.isHeader(file, start - 1) ? start - 1 : start;
+        for (long at = Math.max(from, Rdb.HEADER_BYTES); at < limit; at++) {
             int first = file.at(at);
-            if (first == 'R' && file.has(at, Rdb.MAGIC + "00")) {
-                at = Math.max(at, endOfRun(at + Rdb.HEADER_BYTES) - 1); // A value holds a snapshot.
+            if (first == 'R' && Probe.isHeader(file, at)) {
+                at = passSnapshot(at) - 1;
             } else if (mayStartRecord(first, at) && startsRecord(at)) {
-                long stop = endOfRun(at);
-                if (!endsInnerSnapshot(stop)) {
+                long stop = endOfRun(at, likely);
+                if (!endsInnerSnapshot(stop) || (stop - at >= LONG_RUN_BYTES && isFamiliar(at))) {
+                    reachesEnd = isFinalEnd(stop);
                     return at;
                 }
                 at = stop;
             }
         }
         return limit;
+    }
+
+    /** Whether the records from the one that {@link #next} found lead to the end of the snapshot. */
+    boolean reachesEnd() {
+        return reachesEnd;
+    }
+
+    /** Whether the snapshot goes on after what seemed to be its end. */
+    boolean keysFollow(long end, long limit) throws IOException {
+        if (EndMarkers.startsLog(file, end)) {
+            return laterEnd(end) >= 0;
+        }
+        return !EndMarkers.isFinal(file, end) && next(end, -1, limit) < limit;
+    }
+
+    /** Where the snapshot ends if the commands at this offset are only damage or a value, with keys after it; or -1. */
+    long laterEnd(long commands) throws IOException {
+        long end = EndMarkers.findFinal(file, commands);
+        return end >= 0 && next(commands, -1, end) < end ? end : -1;
+    }
+
+    /**
+     * Returns where to search on after another snapshot, which a value holds or the damage consists of. If that is cut
+     * off, its last record reaches into the file's own, and may end just where one of these starts.
+     */
+    private long passSnapshot(long header) throws IOException {
+        long firstKey = -1;
+        long lastKey = header;
+        long firstOwn = -1;
+        long at = header + Rdb.HEADER_BYTES;
+        for (; probe.reads(at, 0) && probe.kind() != RecordKind.END; at = probe.end()) {
+            RdbKey key = probe.key();
+            boolean familiar = key != null && known.has(KeyNames.trait(key.name()));
+            if (key != null && (familiar || KeyNames.isUtf8Text(key.name()) || firstKey < 0)) {
+                firstKey = firstKey < 0 ? at : firstKey;
+                firstOwn = firstOwn < 0 && familiar ? at : firstOwn;
+                lastKey = at;
+            }
+        }
+        boolean hasEnd = file.at(at) == Rdb.END && probe.reads(at, 0);
+        if (hasEnd && !isFinalEnd(at)) {
+            return at;
+        }
+        if (firstOwn > firstKey) {
+            return firstOwn;
+        }
+        return hasEnd && firstKey >= 0 ? firstKey : lastKey + 1;
     }
 
     /** A quick test that spares most offsets a probe. */
@@ -86,15 +149,33 @@ final class Resync {
             return startsKeys(at, key);
         }
         if (probe.kind() == RecordKind.SELECT) {
-            // A false one would send every later key astray, so it needs the size hint that follows a true one.
+            // A false one would send every later key astray, and a megabyte of noise holds thousands.
             long next = probe.end();
-            return vouched.contains(at)
-                    || (file.at(next) == Rdb.RESIZE
-                            && probe.reads(next, 0)
-                            && probe.reads(probe.end(), 0)
-                            && (probe.key() != null || probe.kind() == RecordKind.HINT));
+            boolean expected = vouched.contains(at) || isListed.test(probe.database()) || file.at(next) == Rdb.RESIZE;
+            return expected && leadsToKeys(next);
         }
         return probe.kind() == RecordKind.FUNCTION;
+    }
+
+    /** Whether keys follow, after any sizes and SELECTs, whose names noise would hardly yield. */
+    private boolean leadsToKeys(long start) throws IOException {
+        int keys = 0;
+        int trait = -1;
+        int records = 0;
+        for (long at = start;
+                keys < KEYS_AFTER_SELECT && records++ < 8 * CHAIN && probe.reads(at, 0);
+                at = probe.end()) {
+            RdbKey key = probe.key();
+            if (probe.kind() == RecordKind.END) {
+                return EndMarkers.isFinal(file, probe.end());
+            }
+            if (key != null) {
+                int own = KeyNames.trait(key.name());
+                keys += own == trait || known.has(own) || KeyNames.isUtf8Text(key.name()) ? 1 : 0;
+                trait = own;
+            }
+        }
+        return keys == KEYS_AFTER_SELECT;
     }
 
     private boolean startsKeys(long at, RdbKey first) throws IOException {
@@ -112,7 +193,7 @@ final class Resync {
         for (int i = 0; i < CHAIN && probe.reads(probe.end(), 0); i++) {
             RdbKey key = probe.key();
             if (probe.kind() == RecordKind.END) {
-                convincing |= Probe.mayEndAt(file, probe.end()) && (text || familiar);
+                convincing |= EndMarkers.mayEndAt(file, probe.end()) && (text || familiar);
                 break;
             }
             if (key == null) {
@@ -137,7 +218,7 @@ final class Resync {
     }
 
     /** The last bytes of a value can pass for an expiry of the true key after it, but hardly for a sensible one. */
-    private boolean hasUsualPrefix(RdbKey key) throws IOException {
+    boolean hasUsualPrefix(RdbKey key) throws IOException {
         long prefix = key.nameStart() - 1 - key.start();
         if (key.idleSeconds() != Rdb.NONE && key.frequency() != Rdb.NONE) {
             return false;
@@ -168,19 +249,38 @@ final class Resync {
         return key.idleSeconds() != Rdb.NONE || key.frequency() != Rdb.NONE;
     }
 
-    /** The offset of the first thing from {@code start} on that is no record, or is an end marker. */
-    private long endOfRun(long start) throws IOException {
-        long at = start;
-        while (probe.reads(at, 0) && probe.kind() != RecordKind.END) {
-            at = probe.end();
-        }
-        return at;
+    private boolean isFamiliar(long at) throws IOException {
+        RdbKey key = probe.reads(at, 0) ? probe.key() : null;
+        return key != null && known.has(KeyNames.trait(key.name()));
     }
 
+    /**
+     * The offset of the first thing from {@code start} on that is no record, or is an end marker. A record that parses
+     * and is given up all the same ends at {@code likely}, on the last run, which need not be followed again.
+     */
+    private long endOfRun(long start, long likely) throws IOException {
+        boolean mayJoin = likely >= runStart && likely <= runStop;
+        long at = start;
+        while (!(mayJoin && at == likely) && probe.reads(at, 0) && probe.kind() != RecordKind.END) {
+            at = probe.end();
+        }
+        runStart = start;
+        runStop = mayJoin && at == likely ? runStop : at;
+        return runStop;
+    }
+
+    boolean isFinalEnd(long at) throws IOException {
+        return file.at(at) == Rdb.END && probe.reads(at, 0) && EndMarkers.isFinal(file, probe.end());
+    }
+
+    /** Whether an end marker stands here as the last of a value, with the next key after it. */
     private boolean endsInnerSnapshot(long at) throws IOException {
-        return file.at(at) == Rdb.END
-                && probe.reads(at, 0)
-                && !Probe.mayEndAt(file, probe.end())
-                && probe.reads(probe.end(), 0);
+        if (file.at(at) != Rdb.END || !probe.reads(at, 0) || EndMarkers.mayEndAt(file, probe.end())) {
+            return false;
+        }
+        return probe.reads(probe.end(), 0)
+                && (probe.kind() == RecordKind.END
+                        ? EndMarkers.mayEndAt(file, probe.end())
+                        : probe.reads(probe.end(), 0));
     }
 }

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class SnapshotCheck {
     static final int MAX_KEY_SLOTS = 1 << 21;
 
+    /** For the names of function libraries, apart from the keys of any database. */
+    static final long LIBRARY_SCOPE = -1;
+
     private static final int MAX_NAMED_MODULES = 20;
 
     /** Is shown each key, with its size in the file and its number of elements. */
@@ -132,6 +135,11 @@ public final class SnapshotCheck {
         return is(Kind.CHECKSUM) && keys < announcedKeys;
     }
 
+    /** Whether every record parses, and there are just as many keys as the file announces. */
+    boolean hasAllKeys() {
+        return is(Kind.CHECKSUM) && keys > 0 && keys == announcedKeys;
+    }
+
     boolean isCompressed() {
         return compressed;
     }
@@ -156,11 +164,21 @@ public final class SnapshotCheck {
             compressed = reader.sawCompression();
             end = fault == null || is(Kind.CHECKSUM) ? reader.position() : -1;
         }
-        if (is(Kind.CHECKSUM) && !Probe.mayEndAt(file, end)) {
-            long marker = end - 1 - Rdb.CHECKSUM_BYTES;
+        if (end >= 0 && !verified && endsEarly()) {
+            long marker = end - 1 - (version < Rdb.CHECKSUM_VERSION ? 0 : Rdb.CHECKSUM_BYTES);
             fault = new RdbFault(Kind.DAMAGED, file.name(), marker, "an end marker before the end");
             end = -1;
         }
+    }
+
+    /** A byte of damage can pass for the end marker, and zeros after it for a checksum that was turned off. */
+    private boolean endsEarly() throws IOException {
+        if (fault != null && !EndMarkers.mayEndAt(file, end)) {
+            return true;
+        }
+        boolean isWholePreamble = fault == null && keys >= announcedKeys && EndMarkers.startsLog(file, end);
+        return !isWholePreamble
+                && new Resync(file, version, new KeyNames(), database -> false).keysFollow(end, file.size());
     }
 
     private void readRecords(RdbReader reader, KeyListener listener) throws IOException {
@@ -172,6 +190,10 @@ public final class SnapshotCheck {
             if (module != null && modules.size() < MAX_NAMED_MODULES && !modules.containsKey(module)) {
                 String reason = "data of the module type " + module + ", which Kermes cannot load";
                 modules.put(module, new FileFault(file.name(), start, reason + in(key)));
+            }
+            Slice library = record.library();
+            if (library != null && names.repeats(LIBRARY_SCOPE, library)) {
+                throw reader.fault("the function library " + library + " comes twice");
             }
             announcedKeys += record.announcedKeys();
             if (key != null) {

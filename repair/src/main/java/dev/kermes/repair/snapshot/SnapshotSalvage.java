@@ -9,7 +9,9 @@ import dev.kermes.protocol.rdb.RdbReader.RecordKind;
 import dev.kermes.repair.ChangedByte;
 import dev.kermes.repair.Refusal;
 import dev.kermes.repair.Report;
+import dev.kermes.repair.snapshot.Databases.Place;
 import dev.kermes.repair.snapshot.Doubts.Zeros;
+import dev.kermes.repair.snapshot.SwallowedKeys.Finding;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -29,10 +31,10 @@ public final class SnapshotSalvage {
     /** {@code end} is the offset after the snapshot in the input. {@code doubtful} keys are among those kept. */
     public record Result(long keys, long doubtful, long lostBytes, long end) {}
 
-    /** The smallest record that is too much to give up for a doubt about its expiry. */
-    private static final int LARGE_RECORD = 4096;
+    private static final int SECTOR = 512;
 
     private final FileWindow file;
+    private final int version;
     private final SnapshotCheck check;
     private final @Nullable LogFinder logFinder;
     private final Report report;
@@ -40,21 +42,30 @@ public final class SnapshotSalvage {
     private final Doubts doubts;
     private final KeyNames known = new KeyNames();
     private final Resync resync;
+    private final SwallowedKeys swallowed;
+    private final Suspicions suspicions;
+    private final Databases databases = new Databases();
     private final Fingerprints names;
 
-    private int database;
+    private @Nullable Strays strays;
     private long keys;
     private long doubtful;
-    private long announcedKeys;
     private long lostBytes;
     private long limit = -1;
     private int neededVersion = Rdb.PLAIN_VERSION;
     /** The start of the last gap, until a key or a SELECT has followed it. */
     private long unsettledGap = -1;
-    /** The end of the last gap, if nothing shows where its damage stopped. */
-    private long blurredEnd = -1;
     /** The offset of the last key, if it was kept without doubt and nothing has come since. */
     private long lastKept = -1;
+
+    private long gapEnd = -1;
+    /** The end of the last SELECT that was believed. */
+    private long selectEnd = -1;
+    /** Whether the records lead from here to the end of the snapshot. */
+    private boolean onLastRun;
+
+    private boolean followsShortGap;
+    private boolean hasModuleData;
 
     private SnapshotSalvage(
             FileWindow file, SnapshotCheck check, @Nullable LogFinder logFinder, Report report, @Nullable Path spill) {
@@ -62,10 +73,13 @@ public final class SnapshotSalvage {
         this.check = check;
         this.logFinder = logFinder;
         this.report = report;
-        int version = check.version() == 0 ? Rdb.NEWEST_VERSION : check.version();
+        version = check.version() == 0 ? Rdb.NEWEST_VERSION : check.version();
         probe = new Probe(file, version);
         doubts = new Doubts(file, version);
-        resync = new Resync(file, version, known);
+        resync = new Resync(file, version, known, databases::isListed);
+        swallowed = new SwallowedKeys(file, version, known);
+        suspicions = new Suspicions(file, check, doubts, resync, known);
+        onLastRun = check.end() >= 0;
         names = new Fingerprints(SnapshotCheck.MAX_KEY_SLOTS, spill);
     }
 
@@ -109,11 +123,11 @@ public final class SnapshotSalvage {
     private Result walk(SnapshotOutput out) throws IOException {
         long at = check.version() == 0 ? skipGap(0, "the header is unreadable") : Rdb.HEADER_BYTES;
         while (at < file.size() && at != limit) {
-            if (!probe.reads(at, database)) {
+            if (!probe.reads(at, databases.current())) {
                 at = skipGap(at, probe.failure());
             } else if (probe.kind() != RecordKind.END) {
                 at = take(at, out);
-            } else if (Probe.mayEndAt(file, probe.end())) {
+            } else if (EndMarkers.mayEndAt(file, probe.end()) && !keysFollow(probe.end())) {
                 limit = probe.end();
                 at = limit;
             } else {
@@ -127,107 +141,211 @@ public final class SnapshotSalvage {
                     + (doubtful > 0 ? ", most likely in a key in doubt" : ", and it may be any key"));
             doubtful = doubtful > 0 ? doubtful : keys;
         }
-        if (announcedKeys > keys) {
-            report.notice(file.name() + " had " + (announcedKeys - keys) + " or more keys that are now missing");
+        long missing = databases.announcedKeys() - keys;
+        if (missing > 0) {
+            report.notice(file.name() + " had " + missing + " or more keys that are now missing");
         }
+        report.noticeDatabase("the output", databases.highestUsed());
         out.finish();
-        return new Result(keys, doubtful, lostBytes, at);
+        return new Result(keys, Math.min(doubtful, keys), lostBytes, at);
+    }
+
+    private boolean keysFollow(long end) throws IOException {
+        return end != check.end() && resync.keysFollow(end, logFinder == null ? file.size() : logFinder.logStart(end));
     }
 
     /** Copies the record that the probe has read, unless there are doubts, and returns where to go on. */
     private long take(long start, SnapshotOutput out) throws IOException {
         long end = probe.end();
-        RdbKey key = probe.key();
-        if (!doubts.endsCleanly(end, key == null ? new Slice() : key.name()) && !isVouchedByHint(end)) {
-            return skipGap(start, "damage may reach into " + describe(key));
-        }
         if (probe.kind() == RecordKind.SELECT) {
-            database = probe.database();
-            unsettledGap = -1;
+            return select(start, end);
         }
-        lastKept = -1;
-        announcedKeys += probe.announcedKeys();
+        RdbKey key = probe.key();
+        // Unlike a value, a library shows damage by itself.
+        if (probe.library() == null && !doubts.endsCleanly(end, key == null ? new Slice() : key.name())) {
+            return skipGap(start, "damage may reach into " + describe());
+        }
+        Finding inside = check.hasAllKeys() ? Finding.NONE : swallowed.in(start, end, key);
+        if (inside == Finding.SEVERAL) {
+            return skipGap(start, "a damaged length makes " + describe() + " swallow the keys after it");
+        }
         if (key == null && probe.kind() != RecordKind.FUNCTION && probe.kind() != RecordKind.MODULE_AUX) {
+            pass(start, end);
             return end;
         }
         boolean compresses = check.isCompressed() || probe.sawCompression();
         Zeros zeros = doubts.zerosIn(start, end, compresses, check.is(Kind.CHECKSUM));
         if (zeros == Zeros.HOLE) {
-            return skipGap(start, "a block of zeros in " + describe(key));
+            return skipGap(start, "a block of zeros in " + describe());
         }
-        if (check.hidesKeys() && doubts.holdsNoise(start, end) && resync.next(start + 1, end, end) < end) {
-            return skipGap(start, "a damaged length makes " + describe(key) + " swallow the keys after it");
+        String objection = key == null ? objection(start, end) : objection(key);
+        lastKept = -1;
+        if (objection != null) {
+            lose(start, end, objection);
+            return end;
         }
-        if (key != null && start == blurredEnd && end - start < LARGE_RECORD) {
-            lose(start, end, "damage may reach into the expiry of " + describe(key));
-        } else if (key != null && probe.hasWholeName(key) && names.repeats(database, key.name())) {
-            lose(start, end, describe(key) + " comes a second time in database " + database);
+        if (key == null) {
+            neededVersion = Math.max(neededVersion, Rdb.FUNCTION_VERSION);
         } else {
-            keep(key, out);
-            if (key != null) {
-                judge(key, start, end, zeros);
-            }
-            out.copy(file, start, end);
+            keep(key, end, suspicions.doubt(key, end, zeros, inside));
+            out.select(databases.current());
+        }
+        noticeUncheckedCode();
+        out.copy(file, start, end);
+        return end;
+    }
+
+    private long select(long start, long end) throws IOException {
+        Place place = gapEnd >= 0 && start - gapEnd < SECTOR ? Place.SOON_AFTER_DAMAGE : Place.ELSEWHERE;
+        if (start == gapEnd || !doubts.leadsOn(end)) {
+            place = Place.EDGE;
+        }
+        boolean sized = file.at(end) == Rdb.RESIZE;
+        if (databases.believes(probe.database(), sized, place, lostBytes)
+                || (sized && onLastRun && doubts.isTrueSize(end))) {
+            lastKept = probe.database() == databases.current() ? lastKept : -1;
+            databases.select(probe.database());
+            suspicions.onSelect();
+            selectEnd = end;
+            unsettledGap = place == Place.EDGE ? unsettledGap : -1;
+        } else {
+            discard(start, end, "a SELECT of database " + probe.database() + " does not fit the rest of the file");
+            unsettledGap = start;
         }
         return end;
     }
 
-    private void judge(RdbKey key, long start, long end, Zeros zeros) throws IOException {
-        if (zeros == Zeros.PLAUSIBLE) {
-            doubt(key, "its long run of zeros may be data or damage");
-        } else if (start == blurredEnd) {
-            doubt(key, "the damage before it may have taken or changed its expiry");
-        } else if (check.is(Kind.CHECKSUM) && doubts.holdsNoise(start, end)) {
-            doubt(key, "its random-looking bytes may be data or damage");
-        } else {
-            lastKept = start;
+    /** Goes past a record that the output has no use for. One that no server writes in that place is damage. */
+    private void pass(long start, long end) throws IOException {
+        if (start == selectEnd && file.at(start) == Rdb.RESIZE && !databases.isAnnounced()) {
+            databases.announce(probe.announcedKeys());
+        } else if (keys > 0 && (file.at(start) != Rdb.SLOT_INFO || start == gapEnd) && !isScript(start)) {
+            discard(start, end, describe() + " is out of place");
         }
     }
 
-    private void doubt(RdbKey key, String reason) {
-        doubtful++;
-        report.doubt(file.name(), database, key.name(), reason);
+    /** Redis 4 to 6 may save its scripts after the keys. */
+    private boolean isScript(long start) throws IOException {
+        return probe.kind() == RecordKind.AUX && file.has(start + 1, "\3lua");
     }
 
-    private boolean isVouchedByHint(long end) throws IOException {
-        return probe.kind() == RecordKind.SELECT && file.at(end) == Rdb.RESIZE;
+    /** Gives up a record that is itself damage, so that the keys on both sides of it are next to damage. */
+    private void discard(long start, long end, String reason) throws IOException {
+        doubtLastKept();
+        lose(start, end, reason);
+        gapEnd = end;
+        suspicions.onGap(end, true, !onLastRun);
     }
 
-    private void keep(@Nullable RdbKey key, SnapshotOutput out) {
-        neededVersion = Math.max(
-                neededVersion,
-                key == null ? Rdb.FUNCTION_VERSION : key.encoding().sinceVersion());
-        if (key == null) {
-            return;
+    /** Why a function library or a module's own data cannot be kept, or null. */
+    private @Nullable String objection(long start, long end) throws IOException {
+        Slice library = probe.library();
+        if (library == null) {
+            return start == gapEnd || !doubts.leadsOn(end) ? "damage may reach into " + describe() : null;
         }
+        return names.repeats(SnapshotCheck.LIBRARY_SCOPE, library) ? describe() + " comes a second time" : null;
+    }
+
+    /** Why a key cannot be kept, or null. */
+    private @Nullable String objection(RdbKey key) throws IOException {
+        String objection = suspicions.objection(key, probe);
+        if (objection != null || !probe.hasWholeName(key)) {
+            return objection;
+        }
+        // The last record of another snapshot's block may lead on to the file's own by chance.
+        if ((suspicions.isBetweenGaps() || followsShortGap)
+                && strays(key.start()).isOutranked(key)) {
+            suspicions.onRepeatedKey();
+            return describe() + " is also among keys that are more surely the file's own";
+        }
+        if (!names.repeats(databases.current(), key.name())) {
+            return null;
+        }
+        suspicions.onRepeatedKey();
+        report(key, "it comes twice, and the first may be the wrong one");
+        return describe() + " comes a second time in database " + databases.current();
+    }
+
+    private Strays strays(long start) throws IOException {
+        if (strays == null) {
+            Resync ahead = new Resync(file, version, known, databases::isListed);
+            strays = new Strays(
+                    new Probe(file, version), ahead, doubts, swallowed, names, start, limit < 0 ? file.size() : limit);
+        }
+        return strays;
+    }
+
+    private void keep(RdbKey key, long end, @Nullable String doubt) {
+        neededVersion = Math.max(neededVersion, key.encoding().sinceVersion());
         if (unsettledGap >= 0) {
             report.notice(file.name() + ": a lost SELECT after offset " + unsettledGap
-                    + " cannot be ruled out; the keys that follow go to database " + database);
+                    + " cannot be ruled out; the keys that follow go to database " + databases.current());
             unsettledGap = -1;
         }
         keys++;
-        known.add(key.name());
-        out.select(database);
+        databases.onKey(end - key.start());
+        if (doubt == null) {
+            lastKept = key.start();
+        } else {
+            report(key, doubt);
+        }
+    }
+
+    private void noticeUncheckedCode() {
+        if (probe.library() != null && check.is(Kind.CHECKSUM)) {
+            report.notice(file.name() + ": " + describe() + " is kept, but damage to its code cannot be ruled out");
+        }
+        String module = probe.module();
+        if (module != null && !hasModuleData) {
+            hasModuleData = true;
+            report.notice("the output holds data of the module type " + module + ", which Kermes cannot load");
+        }
+    }
+
+    private void report(RdbKey key, String doubt) {
+        doubtful++;
+        report.doubt(file.name(), databases.current(), key.name(), doubt);
+    }
+
+    /** This moves the probe. */
+    private void doubtLastKept() throws IOException {
+        RdbKey before = lastKept >= 0 && probe.reads(lastKept, databases.current()) ? probe.key() : null;
+        if (before != null) {
+            report(before, "the damage after it may have begun inside it");
+        }
+        lastKept = -1;
     }
 
     private long skipGap(long start, String reason) throws IOException {
-        if (limit < start) {
-            limit = check.end() >= 0 ? check.end() : logFinder == null ? file.size() : logFinder.logStart(start);
-        }
         long likely = start == 0 ? Rdb.HEADER_BYTES : probe.end();
+        if (limit < start) {
+            limit = findLimit(start);
+        }
         long next = resync.next(start + 1, likely, limit);
-        boolean isCut = next == file.size() && file.at(Math.max(0, next - 1 - Rdb.CHECKSUM_BYTES)) != Rdb.END;
-        if (!isCut && !doubts.isZeroed(start, next)) {
-            blurredEnd = next == likely ? -1 : next;
-            RdbKey before = lastKept >= 0 && probe.reads(lastKept, database) ? probe.key() : null;
-            if (before != null) {
-                doubt(before, "the damage after it may have begun inside it");
-            }
+        boolean isCut = next == file.size() && !EndMarkers.isAfterMarker(file, next);
+        boolean hasNoEdges = !isCut && !doubts.isZeroed(start, next);
+        if (hasNoEdges) {
+            doubtLastKept();
         }
         lastKept = -1;
         lose(start, next, reason);
+        databases.onGap();
         unsettledGap = start;
+        gapEnd = next;
+        onLastRun = resync.reachesEnd();
+        suspicions.onGap(next, hasNoEdges && next != likely, !onLastRun);
+        followsShortGap = next - start <= Strays.EDGE_BYTES;
         return next;
+    }
+
+    /** The offset after the snapshot, as far as it can be told from a gap on. */
+    private long findLimit(long start) throws IOException {
+        if (check.end() >= 0 || logFinder == null) {
+            return check.end() >= 0 ? check.end() : file.size();
+        }
+        long log = logFinder.logStart(start);
+        boolean followsSnapshot = EndMarkers.isAfterMarker(file, log) && !file.has(log - 2, "\r\n");
+        return followsSnapshot ? log : Math.max(log, resync.laterEnd(log));
     }
 
     private void lose(long start, long end, String reason) {
@@ -235,7 +353,12 @@ public final class SnapshotSalvage {
         report.lost(file.name(), start, end, reason);
     }
 
-    private static String describe(@Nullable RdbKey key) {
-        return key == null ? "a record that is no key" : "key " + RdbKey.show(key.name());
+    /** The record that the probe has read. */
+    private String describe() {
+        RdbKey key = probe.key();
+        if (key != null) {
+            return "key " + RdbKey.show(key.name());
+        }
+        return probe.library() == null ? "a record that is no key" : "the function library " + probe.library();
     }
 }
