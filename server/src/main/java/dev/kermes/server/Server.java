@@ -17,7 +17,9 @@ import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.memory.HeapShares;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.OffHeapBuffers;
 import dev.kermes.server.metrics.JvmPauses;
 import dev.kermes.server.metrics.Stall;
 import dev.kermes.server.metrics.TimedUpkeep;
@@ -45,6 +47,7 @@ import org.jspecify.annotations.Nullable;
 final class Server implements Closeable, Persistence.Loop {
     private final Config config;
     private final Log log;
+    private final OffHeapBuffers offHeap;
     private final Scripting scripting;
     private final Persistence persistence;
     private final Migrator migrator;
@@ -65,6 +68,7 @@ final class Server implements Closeable, Persistence.Loop {
         if (clustered) {
             Cluster.prepare(config);
         }
+        offHeap = new OffHeapBuffers(memory);
         Limits limits = new Limits();
         Keyspace keys = new Keyspace(
                 memory, limits, host.clock(), config.databases.get().intValue(), clustered);
@@ -72,7 +76,8 @@ final class Server implements Closeable, Persistence.Loop {
         Accounts accounts = new Accounts(config, host.clock(), log);
         Commands commands = new Commands(config, keys, expirer, accounts, host.clock(), log);
         accounts.attachTo(commands);
-        DataCommands.register(commands, config, limits);
+        long heapShare = HeapShares.forBuffers(host.ownsJvm());
+        DataCommands.register(commands, config, limits, heapShare);
         scripting = new Scripting(config, keys, commands, log, this::poll);
         persistence = new Persistence(config, keys, commands, scripting.functions(), host.files(), host.clock(), log);
         migrator = new Migrator(keys, config, this::newEngine);
@@ -84,7 +89,8 @@ final class Server implements Closeable, Persistence.Loop {
         cluster = clustered ? new Cluster(config, keys, commands, replication, storage, log) : null;
         Dispatcher dispatcher =
                 commands.dispatcher(storage, memoryControl.evictor, cluster == null ? null : cluster.router());
-        Connections connections = new Connections(config, keys, commands, dispatcher, storage, host.clock(), log);
+        Connections connections =
+                new Connections(config, keys, commands, dispatcher, storage, offHeap, heapShare, host.clock(), log);
         memoryControl.register(expirer, connections::bufferedBytes);
         loop = EventLoop.create(config, connections, log);
         loop.register(commands.handlers);
@@ -217,7 +223,8 @@ final class Server implements Closeable, Persistence.Loop {
     /** The files are released first, so that a client who sees the connection close can start the next server. */
     @Override
     public void close() throws IOException {
-        try (loop;
+        try (offHeap;
+                loop;
                 scripting;
                 cluster;
                 sentinel) {

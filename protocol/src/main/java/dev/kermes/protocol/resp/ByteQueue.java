@@ -6,17 +6,41 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Bytes waiting to be sent. They are held in chunks, so that growing copies nothing and draining frees memory. */
 public final class ByteQueue {
     private static final int FIRST_CHUNK = 256;
     private static final int LARGEST_CHUNK = 64 << 10;
+    private static final byte[] NOTHING = {};
 
-    private final ArrayDeque<Slice> full = new ArrayDeque<>(2);
+    private static final long NO_REPLY = Long.MAX_VALUE;
+
+    /** Bytes to which no more are added. */
+    private static final class Chunk {
+        final Slice bytes;
+
+        /** Where they are instead, if they have left the heap. */
+        Overflow.@Nullable Chunk stored;
+
+        Chunk(Slice bytes) {
+            this.bytes = bytes;
+        }
+
+        int length() {
+            return stored != null ? stored.length() : bytes.length();
+        }
+    }
+
+    private final ArrayDeque<Chunk> full = new ArrayDeque<>(2);
     private final BooleanSupplier mayGrow;
     private final int largestChunk;
+    private @Nullable Overflow overflow;
     private long fullBytes;
+    private long storedBytes;
+    private long replyStart = NO_REPLY;
     private boolean discarding;
+    private boolean cut;
 
     // The chunk being filled. RespWriter encodes straight into it.
     byte[] tail = new byte[FIRST_CHUNK];
@@ -38,8 +62,13 @@ public final class ByteQueue {
         this.mayGrow = mayGrow;
     }
 
+    /** Offers each full chunk to the overflow. Such a queue must be drained or truncated before it is let go. */
+    public void setOverflow(Overflow overflow) {
+        this.overflow = overflow;
+    }
+
     public long size() {
-        return discarding ? 0 : fullBytes + tailEnd - tailStart;
+        return discarding ? fullBytes : fullBytes + tailEnd - tailStart;
     }
 
     public boolean isEmpty() {
@@ -58,10 +87,49 @@ public final class ByteQueue {
     public void discard() {
         truncate(0);
         discarding = true;
+        cut = false;
     }
 
+    /** Whether added bytes are dropped, after {@link #discard} or {@link #cutReply}. */
     public boolean isDiscarding() {
         return discarding;
+    }
+
+    /** Notes that a command's reply starts here, and returns the size. */
+    public long beginReply() {
+        replyStart = size();
+        return replyStart;
+    }
+
+    public void endReply() {
+        replyStart = NO_REPLY;
+    }
+
+    /** How much of a reply has been added, or 0 between replies. */
+    public long replyBytes() {
+        return Math.max(0, size() - replyStart);
+    }
+
+    /** Drops what is added until {@link #resumeAt}, and keeps what is queued. Only {@code mayGrow} may call it. */
+    public void cutReply() {
+        seal();
+        startChunk(FIRST_CHUNK);
+        discarding = true;
+        cut = true;
+    }
+
+    public boolean isReplyCut() {
+        return cut;
+    }
+
+    /** Takes back all after the first {@code size} bytes, and with that a cut. */
+    public void resumeAt(long size) {
+        if (cut) {
+            cut = false;
+            discarding = false;
+            tailEnd = tailStart;
+        }
+        truncate(size);
     }
 
     public void add(Slice bytes) {
@@ -88,16 +156,16 @@ public final class ByteQueue {
 
     /** Points {@code view} at the first bytes that lie side by side, and returns it. */
     public Slice peek(Slice view) {
-        Slice first = full.peekFirst();
-        return first == null
-                ? view.set(tail, tailStart, (int) size())
-                : view.set(first.array(), first.offset(), first.length());
+        if (full.isEmpty()) {
+            return view.set(tail, tailStart, (int) size());
+        }
+        Slice first = load(full.getFirst());
+        return view.set(first.array(), first.offset(), first.length());
     }
 
     /** Removes at most the bytes that {@link #peek} showed. */
     public void skip(int count) {
-        Slice first = full.peekFirst();
-        if (first == null) {
+        if (full.isEmpty()) {
             tailStart += count;
             if (tailStart == tailEnd) {
                 tailStart = 0;
@@ -105,6 +173,7 @@ public final class ByteQueue {
             }
             return;
         }
+        Slice first = full.getFirst().bytes;
         fullBytes -= count;
         if (first.set(first.array(), first.offset() + count, first.length() - count)
                         .length()
@@ -145,18 +214,24 @@ public final class ByteQueue {
     public void truncate(long size) {
         tailEnd = tailStart + (int) Math.max(0, Math.min(size - fullBytes, tailEnd - tailStart));
         while (fullBytes > size) {
-            Slice last = full.removeLast();
+            Chunk last = full.removeLast();
             fullBytes -= last.length();
             if (fullBytes < size) {
-                full.addLast(last.part(0, (int) (size - fullBytes)));
+                full.addLast(new Chunk(load(last).part(0, (int) (size - fullBytes))));
                 fullBytes = size;
             }
+            free(last);
         }
     }
 
     /** The bytes that the queue holds on to, queued or not. */
     public long footprint() {
         return fullBytes + tail.length;
+    }
+
+    /** The part of the {@link #footprint} that is in the overflow. */
+    public long storedBytes() {
+        return storedBytes;
     }
 
     /** Gives back the chunk that an empty queue keeps for reuse. */
@@ -179,7 +254,7 @@ public final class ByteQueue {
         Slice gap = new Slice();
         if (!discarding) {
             seal();
-            full.addLast(gap);
+            full.addLast(new Chunk(gap));
         }
         return gap;
     }
@@ -199,17 +274,49 @@ public final class ByteQueue {
             tailStart = 0;
             tailEnd = 0;
         } else {
-            seal();
+            if (seal() && overflow != null && full.size() > 1) {
+                store(full.getLast(), overflow);
+            }
             startChunk(Math.min(4 * tail.length, largestChunk));
         }
     }
 
-    private void seal() {
-        if (tailEnd > tailStart) {
-            full.addLast(new Slice().set(tail, tailStart, tailEnd - tailStart));
-            fullBytes += tailEnd - tailStart;
+    private void store(Chunk chunk, Overflow to) {
+        Overflow.Chunk stored = to.store(chunk.bytes);
+        if (stored != null) {
+            chunk.stored = stored;
+            chunk.bytes.set(NOTHING, 0, 0);
+            storedBytes += stored.length();
+        }
+    }
+
+    private Slice load(Chunk chunk) {
+        if (chunk.stored != null) {
+            byte[] bytes = new byte[chunk.stored.length()];
+            chunk.stored.read(bytes);
+            chunk.bytes.set(bytes, 0, bytes.length);
+            free(chunk);
+        }
+        return chunk.bytes;
+    }
+
+    private void free(Chunk chunk) {
+        if (chunk.stored != null) {
+            storedBytes -= chunk.stored.length();
+            chunk.stored.free();
+            chunk.stored = null;
+        }
+    }
+
+    /** Returns whether there was anything to make a chunk of. */
+    private boolean seal() {
+        int length = tailEnd - tailStart;
+        if (length > 0) {
+            full.addLast(new Chunk(new Slice().set(tail, tailStart, length)));
+            fullBytes += length;
             tailStart = tailEnd;
         }
+        return length > 0;
     }
 
     private void startChunk(int capacity) {

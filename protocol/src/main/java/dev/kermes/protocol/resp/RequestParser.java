@@ -83,7 +83,7 @@ public final class RequestParser {
         int at = from;
         for (int index = 0; index < count; index++) {
             if (at < end && bytes[at] != '$') {
-                throw new ProtocolException("expected '$', got '" + (char) (bytes[at] & 0xff) + "'", at - start);
+                throw notBulk(bytes[at], at - start);
             }
             int body = readHeader(bytes, start, at, end);
             if (body != INCOMPLETE && (announced < 0 || announced > maxBulkBytes)) {
@@ -152,8 +152,15 @@ public final class RequestParser {
     }
 
     private static ProtocolException invalidLength(int start, int header) {
-        return new ProtocolException(
-                header == start ? "invalid multibulk length" : "invalid bulk length", header - start);
+        return invalidLength(header == start, header - start);
+    }
+
+    static ProtocolException invalidLength(boolean ofArray, long offset) {
+        return new ProtocolException(ofArray ? "invalid multibulk length" : "invalid bulk length", offset);
+    }
+
+    static ProtocolException notBulk(byte type, long offset) {
+        return new ProtocolException("expected '$', got '" + (char) (type & 0xff) + "'", offset);
     }
 
     private int parseInline(byte[] bytes, int start, int end, Request request) throws ProtocolException {

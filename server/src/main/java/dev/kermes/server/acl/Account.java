@@ -15,6 +15,7 @@ final class Account implements User {
     private final AclLog log;
     private Rights rights = Rights.blank(false);
     private boolean restricted = true;
+    private boolean stores;
 
     Account(String name, AclLog log) {
         this.name = name;
@@ -28,6 +29,7 @@ final class Account implements User {
     void setRights(Rights rights) {
         this.rights = rights;
         restricted = rights.selectors().stream().noneMatch(Selector::allowsAll);
+        stores = !restricted || rights.selectors().stream().anyMatch(Selector::allowsStoring);
     }
 
     /** Its name, then the rules that make it. */
@@ -78,6 +80,11 @@ final class Account implements User {
         return !restricted
                 || rights.selectors().stream()
                         .anyMatch(selector -> selector.keys().allow(key, Patterns.READ));
+    }
+
+    @Override
+    public boolean mayStore() {
+        return stores;
     }
 
     @Override

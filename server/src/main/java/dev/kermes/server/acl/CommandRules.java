@@ -3,6 +3,7 @@ package dev.kermes.server.acl;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -74,6 +75,12 @@ final class CommandRules {
 
     boolean allowsAll() {
         return allowed.cardinality() == Catalogue.standard().all().size();
+    }
+
+    /** Whether any command with the flag is allowed, with some first argument at least. */
+    boolean allowsAny(Flag flag) {
+        return Catalogue.standard().all().stream()
+                .anyMatch(spec -> spec.has(flag) && (allowed.get(spec.id()) || firstArguments.containsKey(spec)));
     }
 
     boolean allows(CommandSpec spec, Request request) {

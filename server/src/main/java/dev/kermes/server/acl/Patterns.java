@@ -70,6 +70,10 @@ final class Patterns {
         return all || allowPattern("*", uses);
     }
 
+    boolean allowAny(int uses) {
+        return all || grants.values().stream().anyMatch(grant -> (grant.uses & uses) == uses);
+    }
+
     /** Only the very same pattern counts, and none that would cover it. */
     boolean allowPattern(String pattern, int uses) {
         Grant grant = grants.get(pattern);

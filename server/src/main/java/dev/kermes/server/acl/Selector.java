@@ -50,6 +50,10 @@ record Selector(CommandRules commands, Patterns keys, Patterns channels) {
         return commands.allowsAll() && keys.allowAll(BOTH) && channels.allowAll(BOTH);
     }
 
+    boolean allowsStoring() {
+        return keys.allowAny(WRITE) && commands.allowsAny(Flag.DENYOOM);
+    }
+
     /** Null if it allows the request. */
     @Nullable
     Denial check(CommandSpec spec, Request request) {

@@ -87,7 +87,7 @@ public final class Commands {
     }
 
     public Dispatcher dispatcher(Storage storage, Evictor evictor, @Nullable Router router) {
-        Gate gate = new Gate(config, names, keys, storage, evictor, role, router);
+        Gate gate = new Gate(config, names, keys, storage, evictor, role, scriptCalls, router);
         scriptCalls.attach(gate, router);
         blocking.router = router;
         return new Dispatcher(names, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);

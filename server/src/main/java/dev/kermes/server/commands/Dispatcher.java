@@ -61,10 +61,13 @@ public final class Dispatcher implements Upkeep {
         String error = null;
         if (spec == null || !justRan || !runner.isInStreak(spec) || !gate.letsRepeat(session, request, spec)) {
             session.lastCommand = spec;
-            if (spec != null && !gate.makeRoom(session, request, spec) && waitsForRoom(session, spec, request)) {
-                return false;
-            }
             error = spec == null ? gate.unknown(session, request) : gate.check(session, request, spec);
+            if (spec != null && error == null && gate.isTight(session, request)) {
+                if (!gate.makeRoom(session, request, spec) && waitsForRoom(session, spec, request)) {
+                    return false;
+                }
+                error = gate.checkRoom(session, request, spec);
+            }
             if (spec != null && error == null && mustWait(session, spec, request)) {
                 return false;
             }
@@ -106,6 +109,24 @@ public final class Dispatcher implements Upkeep {
         session.closeAfterReply();
     }
 
+    /** Answers a request that could not be kept, and so is unknown. A transaction that it was part of will not run. */
+    public void refuseUnread(Session session, String error) {
+        ByteQueue replies = session.output().queue();
+        long replyStart = replies.size();
+        if (session.transaction != null) {
+            session.transaction.fail();
+        }
+        runner.refuse(session, error);
+        if (session.repliesToDrop != 0) {
+            dropReply(session, null, replies, replyStart);
+        }
+    }
+
+    /** Lets go of the last request, which may be large. */
+    public void forgetRequest() {
+        runner.forget();
+    }
+
     /** Call it when the turn's requests have run, and before their replies leave. */
     public void endTurn() {
         tracking.deliver();
@@ -118,7 +139,7 @@ public final class Dispatcher implements Upkeep {
 
     @Override
     public void tick() {
-        runner.forget();
+        forgetRequest();
     }
 
     @Override
@@ -177,7 +198,7 @@ public final class Dispatcher implements Upkeep {
 
     /** Nothing is evicted during a pause, and what the pause lets through needs no room. */
     private boolean waitsForRoom(Session session, CommandSpec spec, Request request) {
-        return spec.accepts(request.count()) && (pause.holds(session, spec, request) || !pause.isOn());
+        return pause.holds(session, spec, request) || !pause.isOn();
     }
 
     private boolean mustWait(Session session, CommandSpec spec, Request request) {

@@ -33,6 +33,7 @@ final class Gate {
     private final Evictor evictor;
     private final Storage storage;
     private final Role role;
+    private final ScriptCalls scriptCalls;
     private final @Nullable Router router;
 
     /** The error for others while a slow script runs. */
@@ -45,7 +46,9 @@ final class Gate {
             Storage storage,
             Evictor evictor,
             Role role,
+            ScriptCalls scriptCalls,
             @Nullable Router router) {
+        this.scriptCalls = scriptCalls;
         this.router = router;
         this.role = role;
         this.config = config;
@@ -76,19 +79,7 @@ final class Gate {
         return "ERR unknown command '" + Args.excerpt(request.argument(0)) + "', with args beginning with: " + shown;
     }
 
-    /** Evicts keys if memory is short. Returns false if the command must wait for more of that. */
-    boolean makeRoom(Session session, Request request, CommandSpec spec) {
-        Transaction transaction = session.transaction;
-        long bytes = request.size() + (transaction == null ? 0 : transaction.bytes());
-        if (!evictor.isTight(bytes) || busy != null) {
-            return true;
-        }
-        boolean mayGrow =
-                transaction != null || spec.has(Flag.DENYOOM) || spec.group().equals("scripting");
-        return evictor.makeRoom(mayGrow ? bytes : 0) || !mayGrow;
-    }
-
-    /** Returns the error, or null if the command may run. */
+    /** Returns the error, or null if nothing but a lack of memory can keep the command from running. */
     @Nullable
     String check(Session session, Request request, CommandSpec spec) {
         if (!spec.accepts(request.count())) {
@@ -107,6 +98,37 @@ final class Gate {
             return error;
         }
         return checkWrite(spec.has(Flag.DENYOOM), request.size());
+    }
+
+    /** Whether memory is so short that a command which has passed {@link #check} needs the next two calls. */
+    boolean isTight(Session session, Request request) {
+        return evictor.isTight(request.size() + session.queuedBytes());
+    }
+
+    /** Evicts keys for a command that will run. Returns false if the command must wait for more of that. */
+    boolean makeRoom(Session session, Request request, CommandSpec spec) {
+        if (busy != null) {
+            return true;
+        }
+        long bytes = bytesToStore(session, request, spec);
+        return evictor.makeRoom(bytes) || (bytes == 0 && session.transaction == null);
+    }
+
+    /** Returns the error if there is no room, although {@link #makeRoom} has been called. */
+    @Nullable
+    String checkRoom(Session session, Request request, CommandSpec spec) {
+        Transaction transaction = session.transaction;
+        boolean full;
+        if (transaction == null) {
+            full = spec.has(Flag.DENYOOM) && evictor.isFull(request.size());
+        } else if (spec.name().equals("EXEC")) {
+            full = transaction.has(Flag.DENYOOM) && evictor.isFull(bytesToStore(session, request, spec));
+        } else {
+            // The queue takes memory too. Room for what it holds is made when it runs.
+            full = !Transaction.isControl(spec)
+                    && (evictor.isOverMaxmemory() || (spec.has(Flag.DENYOOM) && evictor.cannotFit(request.size())));
+        }
+        return full ? OUT_OF_MEMORY : null;
     }
 
     /**
@@ -139,11 +161,30 @@ final class Gate {
         return router == null ? null : router.route(session, spec, request);
     }
 
+    /** As in Redis, a lack of memory is named before the other reasons. */
     private @Nullable String checkWrite(boolean mayGrow, long bytes) {
-        if (mayGrow && evictor.isFull(bytes)) {
-            return OUT_OF_MEMORY;
+        String error = writeError();
+        return error != null && mayGrow && evictor.cannotFit(bytes) ? OUT_OF_MEMORY : error;
+    }
+
+    /** About how much a request adds to the data now. A queued one adds nothing, nor does an EXEC that will abort. */
+    private long bytesToStore(Session session, Request request, CommandSpec spec) {
+        Transaction transaction = session.transaction;
+        if (transaction == null) {
+            return mayStore(session, new Command(spec, request)) ? request.size() : 0;
         }
-        return writeError();
+        if (!spec.name().equals("EXEC") || (session.watcher != null && session.watcher.tripped)) {
+            return 0;
+        }
+        return transaction.commands().stream()
+                .filter(command -> mayStore(session, command) && session.user.mayRun(command.spec(), command.request()))
+                .mapToLong(command -> command.request().size())
+                .sum();
+    }
+
+    private boolean mayStore(Session session, Command command) {
+        return command.spec().has(Flag.DENYOOM)
+                || (scriptCalls.mayStore(command) && session.user.mayStore() && writeError() == null);
     }
 
     private @Nullable String checkState(Session session, Request request, CommandSpec spec) {
@@ -177,7 +218,7 @@ final class Gate {
         if (busy != null && (!spec.has(Flag.ALLOW_BUSY) || wouldSave(spec, request))) {
             return busy;
         }
-        return session.transaction == null ? null : checkInTransaction(session.transaction, spec);
+        return session.transaction == null ? null : checkInTransaction(session, session.transaction, request, spec);
     }
 
     /** The data must not be saved with a script half done. */
@@ -187,12 +228,13 @@ final class Gate {
                         .noneMatch(i -> request.argument(i).is("NOSAVE"));
     }
 
-    private @Nullable String checkInTransaction(Transaction transaction, CommandSpec spec) {
+    private @Nullable String checkInTransaction(
+            Session session, Transaction transaction, Request request, CommandSpec spec) {
         if (spec.has(Flag.NO_MULTI)) {
             return "ERR Command not allowed inside a transaction";
         }
         if (!Transaction.isControl(spec)) {
-            return evictor.isOverMaxmemory() ? OUT_OF_MEMORY : null; // The queue takes memory too.
+            return session.link.hasRoomFor(request.size()) ? null : Transaction.TOO_LARGE;
         }
         if (!spec.name().equals("EXEC")) {
             return null;

@@ -53,6 +53,21 @@ public interface Link {
         return true;
     }
 
+    /** As {@link #mayBufferMore}, for the replies. It may cut the running command's reply, and keep the connection. */
+    default boolean mayReplyMore() {
+        return true;
+    }
+
+    /** Whether a copy of so many bytes could be kept for the client. */
+    default boolean hasRoomFor(long bytes) {
+        return true;
+    }
+
+    /** Whether its replies could grow by so many bytes. */
+    default boolean hasRoomForReply(long bytes) {
+        return true;
+    }
+
     /** The session has replies to send, or can run commands again. */
     default void wake() {}
 

@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one command that has been let in: its handler, then its effects. However it fails, the log matches the data. */
 public final class Runner {
+    public static final String REPLY_TOO_LARGE = "OOM the reply is too large for the memory that clients may use";
+
+    private static final String RAN_UNANSWERED = REPLY_TOO_LARGE + ", but the command has run";
+    private static final String OUT_OF_HEAP = "OOM the command needs more memory than the Java heap (-Xmx) has left";
     private static final String INTERNAL_ERROR = "ERR internal error";
 
     private final Handlers handlers;
@@ -144,7 +148,7 @@ public final class Runner {
 
     private @Nullable String runHandler(Session session, CommandSpec spec, Request request) {
         RespWriter reply = session.replies();
-        long replyStart = reply.queue().size();
+        long replyStart = reply.queue().beginReply();
         current = session;
         args.set(spec, request);
         keys.begin(session.database);
@@ -161,17 +165,46 @@ public final class Runner {
                 session.setUnloggedWrite(true);
             }
             error = ownError;
+            if (reply.queue().isReplyCut()) {
+                error = keys.hasChanged() || spec.has(Flag.MAY_REPLICATE) ? RAN_UNANSWERED : REPLY_TOO_LARGE;
+                replace(session, replyStart, error);
+            }
         } catch (RuntimeException | OutOfMemoryError failure) {
+            reply.queue().resumeAt(replyStart);
             error = recover(session, new Command(spec, request), failure);
-            reply.queue().truncate(replyStart);
-            refuse(session, error);
+            replace(session, replyStart, error);
         }
+        reply.queue().endReply();
         keys.setWriting(false);
         ownError = null;
         if (session.tracker != null) {
             tracking.onCommand(session.tracker, spec, request);
         }
         return error;
+    }
+
+    private void replace(Session session, long replyStart, String error) {
+        session.replies().queue().resumeAt(replyStart);
+        session.replies().queue().endReply();
+        refuse(session, error);
+    }
+
+    /** A handler that removes what it answers with calls this in between, so that nothing goes unseen. */
+    public static void requireWholeReply(RespWriter reply) {
+        if (reply.queue().isReplyCut()) {
+            throw new Refusal(REPLY_TOO_LARGE);
+        }
+    }
+
+    /** For a handler that cannot answer first. */
+    public void requireRoomForReply(long bytes) {
+        if (current != null && !current.hasRoomForReply(bytes)) {
+            throw new Refusal(REPLY_TOO_LARGE);
+        }
+    }
+
+    public static boolean isReplyTooLarge(String error) {
+        return error.startsWith(REPLY_TOO_LARGE);
     }
 
     /** Whether an error is what the command says to such data, and not a failure of this server. */
@@ -203,6 +236,7 @@ public final class Runner {
     /** Lets go of the last command, which may be large. */
     void forget() {
         args.clear();
+        keys.effects().forgetRequest();
         current = null;
     }
 
@@ -218,7 +252,7 @@ public final class Runner {
             session.setUnloggedWrite(true);
         }
         if (failure instanceof OutOfSpace || failure instanceof OutOfMemoryError) {
-            return Gate.OUT_OF_MEMORY;
+            return failure instanceof OutOfSpace ? Gate.OUT_OF_MEMORY : OUT_OF_HEAP;
         }
         log.bug("Internal error in " + command.spec().name(), failure);
         return INTERNAL_ERROR + " in '" + command.spec().label() + "'; the server's log has the details";

@@ -47,7 +47,7 @@ public final class ScriptCalls {
     private @Nullable Router router;
     private BiFunction<CommandSpec, Request, Conduct> declared = (spec, request) -> Conduct.UNDECLARED;
     private long longestReply = Long.MAX_VALUE;
-    private RespWriter replies = newReplies();
+    private final RespWriter replies = new RespWriter(new ByteQueue(this::mayReplyMore));
     private boolean allowsHarmless;
 
     // The running script.
@@ -79,7 +79,7 @@ public final class ScriptCalls {
                         && declared.apply(spec, request).writes());
     }
 
-    /** A reply that grows beyond this is discarded. */
+    /** A command whose reply grows beyond this fails, with an error that {@link Runner#isReplyTooLarge} knows. */
     public void setLongestReply(long bytes) {
         longestReply = bytes;
     }
@@ -120,6 +120,7 @@ public final class ScriptCalls {
         caller = session;
         callersDatabase = session.database;
         session.scriptReplies = replies;
+        session.longestScriptReply = longestReply;
         replies.setResp3(false);
         keys.effects().beginTransaction();
     }
@@ -141,10 +142,6 @@ public final class ScriptCalls {
     /** Runs a command. Returns its error, or null with the answer in {@link #reply}. */
     public @Nullable String run(Request request) {
         Session session = caller();
-        if (reply().isDiscarding()) {
-            replies = newReplies();
-            session.scriptReplies = replies;
-        }
         reply().truncate(0);
         Command command = find(request);
         String error = command == null
@@ -229,6 +226,15 @@ public final class ScriptCalls {
                 || (spec.has(Flag.MAY_REPLICATE) && declared.apply(spec, command.request()) != Conduct.READS);
     }
 
+    /** Whether a request calls a script that could add its arguments to the data. */
+    boolean mayStore(Command command) {
+        CommandSpec spec = command.spec();
+        return spec.has(Flag.MAY_REPLICATE)
+                && spec.group().equals("scripting")
+                && command.request().size() <= longestReply
+                && declared.apply(spec, command.request()) != Conduct.READS;
+    }
+
     /** What TIME answers. Inside a script it stands still, in the millisecond that expiry goes by. */
     Instant time(Instant now) {
         if (caller != null && time == null) {
@@ -289,8 +295,11 @@ public final class ScriptCalls {
         return mayGrow && shortOfMemory ? Gate.OUT_OF_MEMORY : gate().writeError();
     }
 
-    private RespWriter newReplies() {
-        return new RespWriter(new ByteQueue(() -> reply().size() < longestReply));
+    private boolean mayReplyMore() {
+        if (reply().replyBytes() >= longestReply) {
+            reply().cutReply();
+        }
+        return true;
     }
 
     private Session caller() {

@@ -53,6 +53,8 @@ public final class Session {
     @Nullable
     RespWriter scriptReplies;
 
+    long longestScriptReply;
+
     /** How many of the next replies CLIENT REPLY drops; negative for all. */
     int repliesToDrop;
 
@@ -77,7 +79,7 @@ public final class Session {
         this.link = link;
         createdMs = nowMs;
         lastActiveMs = nowMs;
-        output = new RespWriter(new ByteQueue(link::mayBufferMore));
+        output = new RespWriter(new ByteQueue(link::mayReplyMore));
     }
 
     public RespWriter output() {
@@ -200,6 +202,11 @@ public final class Session {
                 + (subscriptions == null ? 0 : subscriptions.bytes)
                 + (tracker == null ? 0 : tracker.bytes)
                 + (heldMessages == null ? 0 : heldMessages.queue().footprint());
+    }
+
+    /** For a command that must know before it changes anything. */
+    boolean hasRoomForReply(long bytes) {
+        return scriptReplies != null ? bytes <= longestScriptReply : link.hasRoomForReply(bytes);
     }
 
     public long lastActiveMs() {

@@ -19,6 +19,9 @@ public final class Stats {
 
     public long replicaBytes;
 
+    /** The part of those two that is on the Java heap. */
+    public long backlogHeapBytes;
+
     /** What waits to be sent to other nodes of a cluster. */
     public long busBytes;
 

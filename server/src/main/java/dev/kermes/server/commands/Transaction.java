@@ -9,6 +9,8 @@ import java.util.Set;
 
 /** The commands queued between MULTI and EXEC. */
 final class Transaction {
+    static final String TOO_LARGE = "OOM the transaction is too large for the memory that clients may use";
+
     private static final Set<String> CONTROL = Set.of("MULTI", "EXEC", "DISCARD", "WATCH", "QUIT", "RESET");
 
     /** About what the objects around a queued command's bytes take. */

@@ -1,5 +1,6 @@
 package dev.kermes.server.commands;
 
+import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
@@ -83,7 +84,10 @@ final class Transactions {
         try {
             for (Command command : transaction.commands()) {
                 String refusal = session.refusal(command.spec(), command.request(), User.Context.EXEC);
-
+                // Many short replies can add up to too much, and the writes among them must still be answered.
+                if (refusal == null && command.spec().has(Flag.READONLY) && !session.hasRoomForReply(0)) {
+                    refusal = Runner.REPLY_TOO_LARGE;
+                }
                 if (refusal != null) {
                     runner.refuse(session, refusal);
                     continue;

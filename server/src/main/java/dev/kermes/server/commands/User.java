@@ -54,6 +54,11 @@ public interface User {
         return true;
     }
 
+    /** Whether it may run any command that adds data. */
+    default boolean mayStore() {
+        return true;
+    }
+
     /** What {@link Session#refusal} answers. */
     default @Nullable String refusal(Session session, CommandSpec spec, Request request, Context context) {
         return null;

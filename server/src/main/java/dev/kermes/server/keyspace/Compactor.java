@@ -25,6 +25,10 @@ public final class Compactor implements Upkeep {
     private boolean wanted;
     private boolean trimming;
     private boolean running;
+
+    /** Near the budget, the alternative to moving blocks is to lose keys, so a small gain is worth a pass. */
+    private boolean tightly;
+
     private int number;
     private long cursor;
     private boolean tableDone;
@@ -95,12 +99,14 @@ public final class Compactor implements Upkeep {
     }
 
     private boolean begin(boolean pressed) {
+        tightly = pressed || memory.isShortOfPages();
         long waste = waste();
         stubbornWaste = Math.min(stubbornWaste, waste);
         // Gaps in slabs do no harm until new pages are taken in spite of them.
-        boolean harmful = pressed || memory.occupied() > lastOccupied || memory.spareArenaBytes() > 0;
+        boolean harmful = pressed || memory.occupied() > lastOccupied || memory.spareArenaBytes(false) > 0;
         lastOccupied = memory.occupied();
-        boolean worthwhile = wanted || (harmful && waste > stubbornWaste + NOTABLE_BYTES + memory.used() / 16);
+        long tolerated = NOTABLE_BYTES + memory.used() / (tightly ? 128 : 16);
+        boolean worthwhile = wanted || (harmful && waste > stubbornWaste + tolerated);
         if (!worthwhile || keyspace.snapshot() != null || keyspace.reclaimer().isBusy()) {
             return false;
         }
@@ -108,7 +114,7 @@ public final class Compactor implements Upkeep {
             wanted = false;
             running = true;
             number = 0;
-            memory.beginCompaction();
+            memory.beginCompaction(tightly);
         }
         return true;
     }
@@ -150,6 +156,6 @@ public final class Compactor implements Upkeep {
     }
 
     private long waste() {
-        return memory.occupied() - memory.used() + memory.spareArenaBytes();
+        return memory.occupied() - memory.used() + memory.spareArenaBytes(tightly);
     }
 }

@@ -32,6 +32,8 @@ public final class Effects {
         long offset();
     }
 
+    private static final byte[] NOTHING = {};
+
     private final Slice view = new Slice();
     private final CommandEncoder encoder = new CommandEncoder();
     private @Nullable Sink sink;
@@ -128,6 +130,11 @@ public final class Effects {
         if (!supplied && isLogging()) {
             append(database, request.encoded(view), toSink, toFeed);
         }
+    }
+
+    /** Lets go of the last request, which may be large. */
+    public void forgetRequest() {
+        view.set(NOTHING, 0, 0);
     }
 
     void begin(int database) {

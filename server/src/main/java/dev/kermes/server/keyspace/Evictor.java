@@ -79,8 +79,7 @@ public final class Evictor implements Upkeep {
     }
 
     private void updateLimit() {
-        // Below the level of refusal, to leave room for compaction and for commands that outgrow their own size.
-        long budgetLimit = policy().evicts() ? memory.budget() / 16 * 13 : Long.MAX_VALUE;
+        long budgetLimit = policy().evicts() ? memory.evictionLevel() : Long.MAX_VALUE;
         limit = idle ? Long.MAX_VALUE : maxmemory == 0 ? budgetLimit : Math.min(maxmemory, budgetLimit);
     }
 
@@ -168,6 +167,11 @@ public final class Evictor implements Upkeep {
         return false;
     }
 
+    /** As {@link #isFull}, for a command that nothing has been evicted for. */
+    public boolean cannotFit(long bytes) {
+        return policy().evicts() ? isTooLarge(bytes) : isFull(bytes);
+    }
+
     /** As {@link #isFull}, but the budget does not count. */
     public boolean isOverMaxmemory() {
         return maxmemory > 0 && counted() > maxmemory && isFull(0);
@@ -238,7 +242,7 @@ public final class Evictor implements Upkeep {
         Outcome outcome = Outcome.DONE;
         for (int moves = 1; outcome == Outcome.DONE && !fits(level, bytes); moves++) {
             boolean bulky = keyspace.reclaimer().step() || compacts(level, bytes);
-            outcome = bulky ? Outcome.DONE : counted() <= level && heldBytes() > 0 ? Outcome.BLOCKED : evict();
+            outcome = bulky ? Outcome.DONE : waitsForSnapshot(level, bytes) ? Outcome.BLOCKED : evict();
             boolean late = (bulky || moves % MOVES_PER_CLOCK_READING == 0) && System.nanoTime() - startNs > sliceNs;
             if (outcome == Outcome.DONE && late && !fits(level, bytes)) {
                 outcome = Outcome.UNFINISHED;
@@ -254,6 +258,12 @@ public final class Evictor implements Upkeep {
     /** When the bytes are there and only scattered, moving blocks beats losing keys. */
     private boolean compacts(long level, long bytes) {
         return counted() <= level && memory.used() + bytes <= memory.room() && compactor.step(true);
+    }
+
+    /** A snapshot keeps flushed data, and keeps blocks from moving. Evicting more would make up for neither. */
+    private boolean waitsForSnapshot(long level, long bytes) {
+        return counted() <= level
+                && (heldBytes() > 0 || (keyspace.snapshot() != null && memory.couldCompactFor(bytes)));
     }
 
     private Outcome evict() {

@@ -32,6 +32,7 @@ final class Allocator {
     private LongSupplier spare = () -> Long.MAX_VALUE;
     private BooleanSupplier garbage = () -> false;
     private long reserved;
+    private long lent;
     private long occupied;
     private long used;
     private long peak;
@@ -58,7 +59,17 @@ final class Allocator {
     void updateBudget() {
         // Slivers would make many arenas of no use.
         long more = Math.max(0, spare.getAsLong()) / FIRST_ARENA * FIRST_ARENA;
-        budget = reserved + Math.min(more, largestBudget - reserved);
+        budget = reserved + Math.min(more, largestBudget - lent - reserved);
+    }
+
+    /** Lowers the budget by what is used for other things than blocks, or raises it again. */
+    void lend(long bytes) {
+        lent += bytes;
+        updateBudget();
+    }
+
+    long lent() {
+        return lent;
     }
 
     long budget() {
@@ -143,13 +154,16 @@ final class Allocator {
         return false;
     }
 
-    /** Marks as draining the emptiest arenas and slabs, as far as the others have room for their blocks. */
-    void beginCompaction() {
+    /**
+     * Marks as draining the emptiest arenas and slabs, as far as the others have room for their blocks and for {@code
+     * slackBytes} more.
+     */
+    void beginCompaction(long slackBytes) {
         compacting = true;
         drained = 0;
         List<Arena> emptiestFirst = new ArrayList<>(shared.subList(1, shared.size()));
         emptiestFirst.sort(Comparator.comparingLong(arena -> arena.usedBytes));
-        long spare = -used / 16;
+        long spare = -slackBytes;
         for (Arena arena : shared) {
             spare += arena.size() - arena.usedBytes;
         }

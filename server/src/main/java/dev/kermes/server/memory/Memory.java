@@ -5,6 +5,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Words;
 import dev.kermes.protocol.resp.RespWriter;
+import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
@@ -17,6 +18,7 @@ import java.util.function.LongSupplier;
 public final class Memory implements AutoCloseable {
     static final int CACHE_LINE = 64;
 
+    private static final int LEAST_RESERVE = 3 << 20;
     private static final int PROBES = 32;
     private static final byte[] ZEROS = new byte[8192];
 
@@ -100,9 +102,22 @@ public final class Memory implements AutoCloseable {
         return allocator.arenas().stream().mapToLong(Arena::touchedBytes).sum();
     }
 
-    /** The bytes in whole arenas that the blocks could do without, if they lay close together. */
-    public long spareArenaBytes() {
-        return Math.max(0, reserved() - used() - used() / 8 - Arena.SIZE / 32) / Arena.SIZE * Arena.SIZE;
+    /**
+     * The bytes in whole arenas that the blocks could do without, if they lay close together, or {@code tightly}, with no
+     * room left to grow.
+     */
+    public long spareArenaBytes(boolean tightly) {
+        long slack = 2 * slack(tightly) + Arena.SIZE / 32;
+        return Math.max(0, reserved() - used() - slack) / Arena.SIZE * Arena.SIZE;
+    }
+
+    /** Whether moving blocks together would be sure to give a place for so many bytes. */
+    public boolean couldCompactFor(long bytes) {
+        return used() + bytes + Arena.SIZE + 4 * slack(true) <= room();
+    }
+
+    private long slack(boolean tightly) {
+        return used() / (tightly ? 128 : 16);
     }
 
     /** The arenas and size classes, for people to read. */
@@ -112,12 +127,40 @@ public final class Memory implements AutoCloseable {
 
     /** The budget, less a reserve for what a command needs beyond its own size. */
     public long room() {
-        return budget() - budget() / 8;
+        return budget() - reserve();
+    }
+
+    /** Where a cache starts to evict. It is below the level of refusal, so that eviction can lag a little. */
+    public long evictionLevel() {
+        return room() - reserve() / 4;
+    }
+
+    /** Whether free pages are about to run out, however few bytes the blocks in the others have. */
+    public boolean isShortOfPages() {
+        return occupied() > room();
+    }
+
+    /** How much more the data could take without a key being evicted for it, and has not taken from the system yet. */
+    long idleBytes() {
+        return Math.min(budget() - reserved(), evictionLevel() - occupied());
+    }
+
+    /** Lowers the budget by so many bytes, or raises it again. */
+    void lend(long bytes) {
+        allocator.lend(bytes);
+    }
+
+    long lent() {
+        return allocator.lent();
+    }
+
+    private long reserve() {
+        return Math.min(budget() / 8, budget() / 64 + LEAST_RESERVE);
     }
 
     /** Whether so many more bytes would leave the reserve, and some whole pages of it. */
     public boolean hasRoomFor(long bytes) {
-        return used() + bytes <= room() && occupied() + bytes <= budget() - budget() / 16;
+        return used() + bytes <= room() && occupied() + bytes <= budget() - reserve() / 2;
     }
 
     /** As {@link #hasRoomFor}, even if the bytes are one block. */
@@ -127,7 +170,7 @@ public final class Memory implements AutoCloseable {
 
     /** Whether a few small blocks can be had, even when the reserve is nearly gone. */
     public boolean hasRoomForSlabs() {
-        return occupied() <= budget() - budget() / 32;
+        return occupied() <= budget() - reserve() / 4;
     }
 
     /** Throws {@link OutOfSpace} if there is no room, so allocate before changing anything. */
@@ -178,7 +221,12 @@ public final class Memory implements AutoCloseable {
 
     /** Chooses sparse pages to empty. Until {@link #endCompaction}, pass every block to {@link #relocate}. */
     public void beginCompaction() {
-        allocator.beginCompaction();
+        beginCompaction(false);
+    }
+
+    /** {@code tightly} leaves the arenas that stay no room to grow, and so empties more of the others. */
+    public void beginCompaction(boolean tightly) {
+        allocator.beginCompaction(slack(tightly));
     }
 
     /** Moves the block if its page is being emptied, and returns its address now. Never fails. */
@@ -250,6 +298,11 @@ public final class Memory implements AutoCloseable {
 
     public void read(long address, byte[] to, int offset, int length) {
         buffer(address).get((int) address, to, offset, length);
+    }
+
+    /** The bytes where they lie, for as long as the address is good. */
+    public ByteBuffer view(long address, int length) {
+        return buffer(address).slice((int) address, length).asReadOnlyBuffer();
     }
 
     /** Writes the bytes as a bulk string, with no copy in between. */

@@ -1,17 +1,40 @@
 package dev.kermes.server.net;
 
 import com.sun.management.UnixOperatingSystemMXBean;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Overflow;
 import dev.kermes.server.commands.Stats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.OutputLimits;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.memory.HeapShares;
+import dev.kermes.server.memory.OffHeapBuffers;
 import java.lang.management.ManagementFactory;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps clients from exhausting the server, each by its own buffers or all together. One that would is dropped. */
-final class ClientLimits {
+/**
+ * Keeps clients from exhausting the server, each by its own buffers or all together. Large buffers move off the heap
+ * while the data leaves room there. When both are full, a large request or reply is refused with an error. A client is
+ * dropped only by a directive, or where no command of its own could be refused instead.
+ */
+final class ClientLimits implements Overflow {
+    /** A request or a reply up to this size is never refused, so that the server stays usable. */
+    static final int SMALL_BYTES = 64 << 10;
+
+    /** A client that has neither sent nor read for this long gives up large buffers that others need. */
+    static final long STALLED_MS = 5000;
+
+    private static final int LARGE_BYTES = 1 << 20;
+
+    /** With more replies than this unread, a client's further commands may have to wait. */
+    private static final int UNREAD_BYTES = 8 << 20;
+
+    /** More than this on the heap makes collections long, however large the heap may grow. */
+    private static final long PLENTIFUL_BYTES = 64 << 20;
+
     /** As in Redis, short replies pass any hard limit, so that one set too low can be seen and raised again. */
     private static final long LEAST_HARD_BYTES = 16 << 10;
 
@@ -32,15 +55,29 @@ final class ClientLimits {
     private final Stats stats;
     private final Log log;
     private final Collection<Connection> connections;
+    private final OffHeapBuffers offHeap;
+    private final long defaultHeapShare;
     private final long descriptorsForClients;
     private long queryBytes;
     private long backlogBytes;
     private long budgetBytes;
-    private long ceilingBytes;
+    private long heapShare;
     private long sparedBytes;
     private long totalBytes;
+    private long heapBytes;
 
-    ClientLimits(Config config, Stats stats, Log log, Collection<Connection> connections) {
+    /** Something has been refused, or has had to wait, since the last check. */
+    private boolean shortage;
+
+    ClientLimits(
+            Config config,
+            Stats stats,
+            Log log,
+            Collection<Connection> connections,
+            OffHeapBuffers offHeap,
+            long defaultHeapShare) {
+        this.offHeap = offHeap;
+        this.defaultHeapShare = defaultHeapShare;
         this.config = config;
         this.stats = stats;
         this.log = log;
@@ -58,13 +95,11 @@ final class ClientLimits {
         config.maxmemory.follow(bytes -> setBudget());
     }
 
-    /** The ceiling holds for spared clients too. */
+    /** The share of the heap holds for spared clients too. */
     private void setBudget() {
-        // The rest of the heap is for copies: a buffer that grows, and a large write on its way to the log.
-        long share = Runtime.getRuntime().maxMemory() / 3;
         long given = config.maxmemoryClientsBytes();
-        budgetBytes = given == 0 ? share : Math.max(given, SMALLEST_BUDGET);
-        ceilingBytes = Math.max(share, budgetBytes);
+        budgetBytes = given == 0 ? Long.MAX_VALUE : Math.max(given, SMALLEST_BUDGET);
+        heapShare = Math.max(defaultHeapShare, Math.min(given, HeapShares.forBuffers(true)));
     }
 
     /** As {@code maxclients} says, unless they would take the descriptors that the data files need. */
@@ -72,8 +107,74 @@ final class ClientLimits {
         return Math.min(config.maxclients.get(), descriptorsForClients);
     }
 
-    long backlogBytes() {
-        return backlogBytes;
+    /** With more input than this waiting for a client to read its replies, nothing more is read from it. */
+    long inputBacklogBytes() {
+        return Math.min(backlogBytes, heapShare / 4);
+    }
+
+    /**
+     * A client may send a whole pipeline before it reads. Its commands then wait only while they take less memory than
+     * their replies do already, so neither side of the backlog grows far beyond the other. Once its input can grow no
+     * more, its replies may, as far as there is room for them.
+     */
+    boolean holdsBack(long unread, long input) {
+        if (unread <= UNREAD_BYTES && !isHeapShort()) {
+            return false;
+        }
+        return input <= inputBacklogBytes()
+                ? unread > input
+                : unread > backlogBytes || freeHeap() + offHeap.room() < heapShare / 8;
+    }
+
+    boolean isHeapShort() {
+        return freeHeap() < heapShare / 2;
+    }
+
+    /** Whether the heap can take so many more bytes without that being felt. */
+    boolean isPlentiful(Connection connection, long bytes) {
+        account(connection);
+        return heapBytes + bytes <= plentifulBytes();
+    }
+
+    /** What is left of the share of the heap. */
+    long heapRoom(Connection connection) {
+        account(connection);
+        return freeHeap();
+    }
+
+    /** Whether so many more bytes can be kept for a client. */
+    boolean hasRoom(Connection connection, long bytes, boolean mayLeaveHeap) {
+        account(connection);
+        boolean fits = connection.accountedBytes + bytes <= SMALL_BYTES
+                || bytes < freeHeap() + (mayLeaveHeap ? offHeap.room() : 0);
+        shortage |= !fits;
+        return fits;
+    }
+
+    long largestRequest() {
+        return Math.min(heapShare, Inbox.MAX_BYTES);
+    }
+
+    /** With more than this of one request, it becomes a {@link LargeRequest}. */
+    long largestInInbox() {
+        return isHeapShort() ? SMALL_BYTES : Math.min(Inbox.KEPT_WHILE_BUSY, heapShare / 32);
+    }
+
+    void noteShortage() {
+        shortage = true;
+    }
+
+    @Override
+    public @Nullable Chunk store(Slice bytes) {
+        return heapBytes > plentifulBytes() ? offHeap.store(bytes) : null;
+    }
+
+    private long plentifulBytes() {
+        return Math.min(heapShare / 4, PLENTIFUL_BYTES);
+    }
+
+    private long freeHeap() {
+        return Math.max(0, heapShare - heapBytes - stats.backlogHeapBytes);
     }
 
     long totalBytes() {
@@ -117,10 +218,12 @@ final class ClientLimits {
 
     /** Brings the total up to date with what a connection holds now. */
     private void account(Connection connection) {
-        account(connection, connection.footprint());
+        account(connection, connection.footprint(), connection.offHeapBytes());
     }
 
-    private void account(Connection connection, long bytes) {
+    private void account(Connection connection, long bytes, long offHeapBytes) {
+        heapBytes += bytes - offHeapBytes - connection.heapBytes;
+        connection.heapBytes = bytes - offHeapBytes;
         long spared = connection.session.isSpared() ? bytes : 0;
         totalBytes += bytes - connection.accountedBytes;
         sparedBytes += spared - connection.sparedBytes;
@@ -134,7 +237,7 @@ final class ClientLimits {
     }
 
     void forget(Connection connection) {
-        account(connection, 0);
+        account(connection, 0, 0);
     }
 
     /** Starts or stops the time that it has been over its soft limit. */
@@ -148,7 +251,13 @@ final class ClientLimits {
     }
 
     /** Applies the limits that depend on time. */
-    void check(Connection connection, long nowMs) {
+    void checkAll(long nowMs) {
+        boolean needed = shortage || offHeap.isWantedBack();
+        shortage = false;
+        connections.forEach(connection -> check(connection, nowMs, needed));
+    }
+
+    private void check(Connection connection, long nowMs, boolean memoryNeeded) {
         OutputLimits.Limit limit = outputLimit(connection);
         watchSoftLimit(connection, nowMs);
         long idleMs = nowMs - connection.session.lastActiveMs();
@@ -163,6 +272,10 @@ final class ClientLimits {
             connection.drop();
         } else if (idleMs > 2000) {
             connection.trim();
+            if (memoryNeeded && idleMs > STALLED_MS && connection.stuckBytes() > LARGE_BYTES) {
+                stats.evictedClients++;
+                drop(connection, "it has neither sent nor read for 5 seconds, and its buffers' memory is needed");
+            }
         }
         account(connection);
     }
@@ -171,13 +284,14 @@ final class ClientLimits {
     private boolean makeRoom(Connection connection, long growth) {
         account(connection);
         long counted = connection.session.isSpared() ? 0 : growth;
-        while (totalBytes + growth > ceilingBytes || totalBytes - sparedBytes + counted > budgetBytes) {
-            boolean anyone = totalBytes + growth > ceilingBytes;
-            Connection largest = Collections.max(
-                    connections,
-                    Comparator.comparingLong(other -> anyone || !other.session.isSpared()
-                            ? other.accountedBytes + (other == connection ? growth + 1 : 0)
-                            : -1));
+        // Above the share, where large requests and replies are refused, there is still room for small ones.
+        long ceilingBytes = heapShare + heapShare / 16;
+        while (heapBytes + growth > ceilingBytes || totalBytes - sparedBytes + counted > budgetBytes) {
+            boolean anyone = heapBytes + growth > ceilingBytes;
+            Connection largest = Collections.max(connections, Comparator.comparingLong(other -> {
+                long held = anyone ? other.heapBytes : other.accountedBytes;
+                return anyone || !other.session.isSpared() ? held + (other == connection ? growth + 1 : 0) : -1;
+            }));
             stats.evictedClients++;
             drop(
                     largest,

@@ -28,15 +28,13 @@ final class Connection implements Link {
     /** How much may be on its way to a replica. It is more than for a client, since it gets what all clients write. */
     private static final int REPLICA_WINDOW_BYTES = 2 << 20;
 
-    /** With more replies than this unread, a client's further commands may have to wait. */
-    private static final int UNREAD_BYTES = 8 << 20;
-
     final Session session;
     final Inbox inbox = new Inbox();
 
     // The state of the loop's queue and of the limits, which those classes keep here.
     boolean awake;
     long accountedBytes;
+    long heapBytes;
     long sparedBytes;
     long overSoftLimitSinceMs = Long.MAX_VALUE;
     long lastSentMs;
@@ -46,6 +44,10 @@ final class Connection implements Link {
     private final ByteQueue replies;
     private final RequestParser parser = new RequestParser();
     private final Peer peer;
+
+    /** It comes before all that is in the inbox. */
+    private @Nullable LargeRequest large;
+
     private int receivedThisTurn;
     private int runningBytes;
     private long peakReplyBytes;
@@ -64,6 +66,7 @@ final class Connection implements Link {
         this.peer = peer;
         session = connections.sessions.open(this);
         replies = session.output().queue();
+        replies.setOverflow(connections.limits);
     }
 
     void onInput(ByteBuffer bytes, int offset, int count) {
@@ -73,15 +76,30 @@ final class Connection implements Link {
         if (outflow != null) {
             outflow.onInput();
         }
-        if (!dropped && !session.isClosing() && connections.limits.allowsInput(this, count, !reading)) {
-            inbox.add(bytes, offset, count);
-            backlog = true;
+        if (!dropped && !session.isClosing()) {
+            keep(bytes, offset, count);
             receivedThisTurn += count;
-            if (receivedThisTurn > TURN_BYTES) {
+            if (receivedThisTurn > ClientLimits.SMALL_BYTES
+                    && (receivedThisTurn > TURN_BYTES || connections.limits.isHeapShort())) {
                 setReading(false);
             }
         }
         wake();
+    }
+
+    private void keep(ByteBuffer bytes, int offset, int count) {
+        int taken = 0;
+        if (large != null && !large.isComplete()) {
+            taken = large.add(bytes, offset, count);
+            backlog = large.isComplete();
+            if (!connections.limits.isWithinInputLimit(this, large.size()) || taken == count) {
+                return;
+            }
+        }
+        if (connections.limits.allowsInput(this, count - taken, !reading)) {
+            inbox.add(bytes, offset + taken, count - taken);
+            backlog = true;
+        }
     }
 
     void onInputEnd() {
@@ -102,7 +120,7 @@ final class Connection implements Link {
     }
 
     /** Runs the requests that have arrived, as far as this turn allows. */
-    void serve(Batch batch, Dispatcher dispatcher, long maxBulkBytes) {
+    void serve(Batch batch, Dispatcher dispatcher, long maxBulkBytes, long nowMs) {
         long quotaEnd = inbox.start + 2L * TURN_BYTES;
         postponed = false;
         inbox.pinned = true;
@@ -112,6 +130,13 @@ final class Connection implements Link {
                 if (!session.isAuthenticated()) {
                     parser.limitToStranger();
                 }
+                if (large != null) {
+                    if (!runLarge(large, batch, dispatcher, nowMs)) {
+                        return;
+                    }
+                    backlog = inbox.size() > 0;
+                    continue;
+                }
                 int count = batch.fill(parser, inbox, session.database());
                 dispatcher.setBackToBack(true);
                 if (!run(batch, count, dispatcher)) {
@@ -119,6 +144,9 @@ final class Connection implements Link {
                     return;
                 }
                 backlog = count == batch.requests.length || (count > 0 && inbox.size() > 0);
+            }
+            if (!backlog && inbox.size() > ClientLimits.SMALL_BYTES) {
+                considerLarge(maxBulkBytes);
             }
         } catch (ProtocolException e) {
             dispatcher.protocolError(session, e.reason());
@@ -196,15 +224,15 @@ final class Connection implements Link {
     }
 
     /** Decides whether to read on, and closes the socket when all is done. Returns false once it is closed. */
-    boolean settle(long backlogLimit) {
+    boolean settle() {
         receivedThisTurn = 0;
         boolean over = dropped || session.isClosing() || (inputEnded && (!backlog || session.isBlocked()));
         if (!over) {
-            boolean wanted = !isRunnable() && !(isStalled() && inbox.size() > backlogLimit);
+            boolean wanted = !isRunnable() && !(isStalled() && inbox.size() > connections.limits.inputBacklogBytes());
             setReading(wanted && (reading || connections.limits.isWithinInputLimit(this, inbox.size())));
             return true;
         }
-        inbox.clear();
+        releaseInput();
         backlog = false;
         session.closeAfterReply();
         // What still comes is thrown away, since the client may read no reply before it has sent everything.
@@ -231,7 +259,26 @@ final class Connection implements Link {
     }
 
     long footprint() {
-        return dropped ? 0 : inbox.bytes.length + session.keptBytes() + replies.footprint() + inFlightReplyBytes();
+        long input = inbox.bytes.length + (large == null ? 0 : large.footprint());
+        return dropped ? 0 : input + session.keptBytes() + replies.footprint() + inFlightReplyBytes();
+    }
+
+    /** The part of the {@link #footprint} that is not on the heap. */
+    long offHeapBytes() {
+        return dropped ? 0 : replies.storedBytes() + (large == null ? 0 : large.offHeapBytes());
+    }
+
+    /** What it holds until the client reads on, or sends the rest of a request or a transaction. */
+    long stuckBytes() {
+        return dropped ? 0 : replies.size() + session.queuedBytes() + (large == null ? 0 : large.footprint());
+    }
+
+    void releaseInput() {
+        inbox.clear();
+        if (large != null) {
+            large.refuse();
+            large = null;
+        }
     }
 
     void trim() {
@@ -278,7 +325,7 @@ final class Connection implements Link {
     @Override
     public Buffers buffers() {
         return new Buffers(
-                inbox.size() + runningBytes,
+                inbox.size() + runningBytes + (large == null ? 0 : large.size()),
                 inbox.bytes.length - inbox.end,
                 unsentBytes(),
                 Math.max(peakReplyBytes, replies.size()),
@@ -289,6 +336,25 @@ final class Connection implements Link {
     @Override
     public boolean mayBufferMore() {
         return !dropped && connections.limits.allowsOutput(this);
+    }
+
+    @Override
+    public boolean mayReplyMore() {
+        boolean isLarge = replies.replyBytes() > ClientLimits.SMALL_BYTES && !session.isListening();
+        if (isLarge && !hasRoomForReply(0)) {
+            replies.cutReply();
+        }
+        return mayBufferMore();
+    }
+
+    @Override
+    public boolean hasRoomFor(long bytes) {
+        return connections.limits.hasRoom(this, bytes, false);
+    }
+
+    @Override
+    public boolean hasRoomForReply(long bytes) {
+        return connections.limits.hasRoom(this, bytes, true);
     }
 
     @Override
@@ -306,6 +372,44 @@ final class Connection implements Link {
         replies.discard();
         wire.close();
         wake();
+    }
+
+    /** Call it when the inbox holds nothing but the start of one request. */
+    private void considerLarge(long maxBulkBytes) {
+        if (large == null && session.isAuthenticated() && inbox.size() > connections.limits.largestInInbox()) {
+            ByteBuffer start = ByteBuffer.wrap(inbox.bytes, inbox.start, inbox.size());
+            inbox.clear();
+            parser.reset();
+            large = new LargeRequest(this, connections.limits, connections.offHeap, maxBulkBytes);
+            large.add(start, start.position(), start.remaining());
+            backlog = large.isComplete();
+        }
+    }
+
+    /** Returns false if it must be offered again on a later turn. */
+    private boolean runLarge(LargeRequest request, Batch batch, Dispatcher dispatcher, long nowMs)
+            throws ProtocolException {
+        Slice whole = request.gather(nowMs);
+        try {
+            if (request.isRefused()) {
+                dispatcher.refuseUnread(session, LargeRequest.TOO_LARGE);
+            } else if (whole == null || !runWhole(whole, batch, dispatcher)) {
+                postponed = !session.isBlocked();
+                return false;
+            }
+            large = null;
+            return true;
+        } finally {
+            // The next one may need the same memory.
+            batch.clear();
+            dispatcher.forgetRequest();
+        }
+    }
+
+    private boolean runWhole(Slice whole, Batch batch, Dispatcher dispatcher) throws ProtocolException {
+        batch.fill(parser, whole.array(), 0, whole.length(), session.database());
+        return !matters(batch.requests[0], batch.specs[0])
+                || dispatcher.execute(session, batch.requests[0], batch.specs[0], false);
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -339,13 +443,10 @@ final class Connection implements Link {
         return !dropped && !session.isClosing() && !session.isBlocked() && !isStalled();
     }
 
-    /**
-     * A client may send a whole pipeline before it reads. Its commands then wait only while they take less memory than
-     * their replies do already, so neither side of the backlog grows far beyond the other.
-     */
+    /** Whether its commands wait until it has read more of its replies. */
     private boolean isStalled() {
         long unread = replies.size();
-        return unread > UNREAD_BYTES && unread > Math.min(inbox.size(), connections.limits.backlogBytes());
+        return unread > ClientLimits.SMALL_BYTES && connections.limits.holdsBack(unread, inbox.size());
     }
 
     /** A replica has limits of its own. */

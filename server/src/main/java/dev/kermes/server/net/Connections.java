@@ -11,6 +11,7 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Prefetcher;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.memory.OffHeapBuffers;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
 import java.io.IOException;
@@ -32,6 +33,7 @@ public final class Connections implements Upkeep {
     final Sessions sessions;
     final Stats stats;
     final ClientLimits limits;
+    final OffHeapBuffers offHeap;
 
     private final Config config;
     private final Dispatcher dispatcher;
@@ -65,6 +67,8 @@ public final class Connections implements Upkeep {
             Commands commands,
             Dispatcher dispatcher,
             Storage storage,
+            OffHeapBuffers offHeap,
+            long heapShare,
             InstantSource clock,
             Log log) {
         this.config = config;
@@ -74,7 +78,8 @@ public final class Connections implements Upkeep {
         this.log = log;
         sessions = commands.sessions;
         stats = commands.stats;
-        limits = new ClientLimits(config, stats, log, all);
+        this.offHeap = offHeap;
+        limits = new ClientLimits(config, stats, log, all, offHeap, heapShare);
         batch = new Batch(new Prefetcher(keys));
         innerBatch = new Batch(new Prefetcher(keys));
         commands.info.add("Memory", fields -> fields.put("mem_clients_normal", limits.totalBytes()));
@@ -86,8 +91,7 @@ public final class Connections implements Upkeep {
         innerBatch.clear();
         releaseDropped();
         if (++ticks % 2 == 0) {
-            long nowMs = clock.millis();
-            all.forEach(connection -> limits.check(connection, nowMs));
+            limits.checkAll(clock.millis());
         }
     }
 
@@ -121,7 +125,7 @@ public final class Connections implements Upkeep {
             Connection connection = awake.get(i);
             if (connection != outer) {
                 serving = connection;
-                connection.serve(outer == null ? batch : innerBatch, dispatcher, maxBulkBytes);
+                connection.serve(outer == null ? batch : innerBatch, dispatcher, maxBulkBytes, nowMs);
                 serving = outer;
                 connection.wake(); // An inner turn takes it off the list.
             }
@@ -193,7 +197,7 @@ public final class Connections implements Upkeep {
     private void releaseDropped() {
         for (Connection connection : dropped) {
             sessions.close(connection.session);
-            connection.inbox.clear();
+            connection.releaseInput();
         }
         dropped.clear();
     }
@@ -217,9 +221,10 @@ public final class Connections implements Upkeep {
             connection.session.setUnloggedWrite(false);
             connection.send(piece, nowMs);
         }
-        if (!connection.settle(limits.backlogBytes())) {
+        if (!connection.settle()) {
             if (all.remove(connection)) {
                 sessions.close(connection.session);
+                connection.session.output().queue().discard();
                 limits.forget(connection);
             }
             return;

@@ -7,7 +7,7 @@ final class Inbox {
     /** Java's arrays end just short of 2 GiB. */
     static final int MAX_BYTES = Integer.MAX_VALUE - 16;
 
-    private static final int KEPT_WHILE_BUSY = 4 << 20;
+    static final int KEPT_WHILE_BUSY = 4 << 20;
     private static final byte[] NOTHING = {};
 
     byte[] bytes = NOTHING;

@@ -6,6 +6,7 @@ import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.ProtocolException;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RequestParser;
+import dev.kermes.server.commands.Runner;
 import dev.kermes.server.commands.ScriptCalls;
 
 /** Puts a command together from a script's values, and runs it. */
@@ -59,10 +60,10 @@ final class Caller {
         request.clear();
         supervisor.check(calls.lastEndNs()); // A few slow commands take long without reaching a hook.
         if (error != null) {
+            if (Runner.isReplyTooLarge(error)) {
+                supervisor.requireRoom(Long.MAX_VALUE);
+            }
             throw ScriptError.reply(error);
-        }
-        if (calls.reply().isDiscarding()) {
-            supervisor.requireRoom(Long.MAX_VALUE);
         }
         return calls.reply();
     }

@@ -89,7 +89,7 @@ final class BitFields {
         }
         try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
             // Only growing can fail, so it comes before the first step.
-            Bitmap bits = BitmapCommands.grow(keys, edit, writtenEnd);
+            Bitmap bits = bitmaps.grow(keys, edit, writtenEnd);
             steps.forEach(step -> apply(step, bits, edit, reply));
         }
     }

@@ -42,11 +42,11 @@ final class BitmapCommands {
     }
 
     /** Makes an open string hold so many bits. Growing is a change, even if no bit is set. */
-    static Bitmap grow(Keyspace keys, Edit<Text> edit, long bits) {
+    Bitmap grow(Keyspace keys, Edit<Text> edit, long bits) {
         int length = (int) ((bits + 7) / 8);
         boolean longer = length > edit.value().length();
         if (longer) {
-            StringLimit.checkHeap(keys, length);
+            limit.checkHeap(keys, length);
         }
         edit.value().grow(length);
         if (longer) {

@@ -9,7 +9,7 @@ import dev.kermes.server.types.Limits;
 public final class DataCommands {
     private DataCommands() {}
 
-    public static void register(Commands commands, Config config, Limits limits) {
+    public static void register(Commands commands, Config config, Limits limits, long heapShare) {
         config.hashMaxListpackEntries.follow(value -> limits.hashMaxListpackEntries = value);
         config.hashMaxListpackValue.follow(value -> limits.hashMaxListpackValue = value);
         config.setMaxIntsetEntries.follow(value -> limits.setMaxIntsetEntries = value);
@@ -22,7 +22,7 @@ public final class DataCommands {
         config.streamNodeMaxBytes.follow(value -> limits.streamNodeMaxBytes = value);
 
         Handlers handlers = commands.handlers;
-        StringLimit stringLimit = new StringLimit(config);
+        StringLimit stringLimit = new StringLimit(config, heapShare);
         KeyCommands.register(handlers);
         ExpiryCommands.register(handlers);
         DatabaseCommands.register(handlers);
@@ -35,7 +35,7 @@ public final class DataCommands {
         new ListPopCommands(commands.blocking).register(handlers);
         SortCommand.register(handlers, commands.runner);
         HashCommands.register(handlers);
-        SetCommands.register(handlers);
+        SetCommands.register(handlers, commands.runner);
         SetAlgebraCommands.register(handlers);
         ScoredSetCommands.register(handlers);
         ScoredRangeCommands.register(handlers);

@@ -7,6 +7,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.Runner;
 import dev.kermes.server.keyspace.Counters;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
@@ -14,7 +15,9 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Hash;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Commands that set, clear and tell when the fields of a hash expire, and the others that take a list of FIELDS. */
 final class FieldExpiryCommands {
@@ -88,11 +91,9 @@ final class FieldExpiryCommands {
         int at = form != null ? 4 : args.is(2, "PERSIST") ? 3 : 2;
         FieldLookup lookup = fields(args, at, BAD_COUNT, reply);
         try (Change change = new Change(lookup.edit(args, keys), args, keys, deadlineMs, "")) {
-            for (Slice field : lookup.fields(args)) {
-                reply.bulkOrNull(change.hash.get(field));
-                if (at > 2) {
-                    change.offer(field);
-                }
+            replyValues(change.hash, lookup.fields(args), at > 2 && change.passed, reply);
+            if (at > 2) {
+                lookup.fields(args).forEach(change::offer);
             }
             change.finish();
         }
@@ -103,8 +104,8 @@ final class FieldExpiryCommands {
         FieldLookup lookup = fields(args, 2, BAD_COUNT, reply);
         List<Slice> removed = new ArrayList<>();
         try (Edit<Hash> edit = lookup.edit(args, keys)) {
+            replyValues(edit.value(), lookup.fields(args), true, reply);
             for (Slice field : lookup.fields(args)) {
-                reply.bulkOrNull(edit.value().get(field));
                 if (edit.value().remove(field)) {
                     removed.add(field);
                 }
@@ -113,6 +114,15 @@ final class FieldExpiryCommands {
                 edit.changed(Event.HDEL, removed.size());
                 new FieldEffects(keys.effects(), args.get(1)).log("HDEL", removed);
             }
+        }
+    }
+
+    /** Answers before anything changes. A field that is about to be {@code removed} is absent when named again. */
+    private static void replyValues(Hash hash, List<Slice> fields, boolean removed, RespWriter reply) {
+        Set<Slice> named = new HashSet<>();
+        for (Slice field : fields) {
+            reply.bulkOrNull(removed && !named.add(field) ? null : hash.get(field));
+            Runner.requireWholeReply(reply);
         }
     }
 

@@ -9,6 +9,7 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Blocking;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.Runner;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
@@ -109,6 +110,7 @@ final class ListPopCommands {
         } else {
             ListCommands.replyRange(list, end, 0, taken, reply);
         }
+        Runner.requireWholeReply(reply);
         if (taken > 0) {
             list.drop(end, taken);
             edit.changed(popEvent(end), taken);
@@ -144,6 +146,7 @@ final class ListPopCommands {
             Sequence list = source.value();
             Slice element = list.walk(from, 0).next();
             reply.bulk(element);
+            Runner.requireWholeReply(reply);
             if (within) {
                 if (from != to) {
                     list.rotate(from);

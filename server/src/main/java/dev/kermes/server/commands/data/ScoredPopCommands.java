@@ -7,6 +7,7 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Blocking;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.Runner;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
@@ -98,6 +99,7 @@ final class ScoredPopCommands {
         ScoredSet set = edit.value();
         long first = highest ? set.size() - count : 0;
         set.range(first, count, highest, new ElementReplies(reply, true, paired));
+        Runner.requireWholeReply(reply);
         set.removeRange(first, count);
         edit.changed(highest ? Event.ZPOPMAX : Event.ZPOPMIN, count);
     }

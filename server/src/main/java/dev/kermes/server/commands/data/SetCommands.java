@@ -6,6 +6,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.Runner;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
@@ -21,13 +22,15 @@ final class SetCommands {
     /** How many members SPOP holds at a time, and logs in one SREM. */
     private static final int POP_BATCH = 1024;
 
+    private static final int SIZE_SAMPLES = 16;
+
     private SetCommands() {}
 
-    static void register(Handlers handlers) {
+    static void register(Handlers handlers, Runner runner) {
         handlers.add("SADD", SetCommands::sadd);
         handlers.add("SREM", Names.remover(SET, Event.SREM));
         handlers.add("SMOVE", (args, keys, reply) -> reply.integer(move(args.get(1), args.get(2), args.get(3), keys)));
-        handlers.add("SPOP", SetCommands::spop);
+        handlers.add("SPOP", (args, keys, reply) -> spop(args, keys, reply, runner));
         handlers.add("SCARD", (args, keys, reply) -> reply.integer(keys.sizeOf(args.get(1), SET)));
         handlers.add("SISMEMBER", SetCommands::replyMemberships);
         handlers.add("SMISMEMBER", (args, keys, reply) -> {
@@ -89,7 +92,7 @@ final class SetCommands {
         }
     }
 
-    private static void spop(Args args, Keyspace keys, RespWriter reply) {
+    private static void spop(Args args, Keyspace keys, RespWriter reply, Runner runner) {
         if (args.count() > 3) {
             throw Refusal.syntax();
         }
@@ -109,8 +112,13 @@ final class SetCommands {
             whole = counted && count >= edit.value().size();
             if (whole) {
                 replyAll(edit.value(), reply);
+                Runner.requireWholeReply(reply);
             } else {
                 if (counted) {
+                    // Members go batch by batch, so the size of the reply has to be judged before the first.
+                    long memberBytes =
+                            edit.value().footprint(SIZE_SAMPLES) / edit.value().size();
+                    runner.requireRoomForReply(count * (memberBytes + memberBytes / 8));
                     reply.set(count);
                 }
                 pop(key, edit.value(), count, keys, reply);

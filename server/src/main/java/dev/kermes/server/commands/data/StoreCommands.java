@@ -6,6 +6,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.Runner;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
@@ -104,6 +105,7 @@ final class StoreCommands {
         Entry old = get ? keys.read(key) : keys.find(key);
         if (get) {
             StringCommands.replyText(old == null ? null : old.as(STRING), reply);
+            Runner.requireWholeReply(reply);
         }
         boolean allowed = condition == null || condition.holds(old, args.get(comparand));
         if (allowed && keep) {
@@ -135,6 +137,7 @@ final class StoreCommands {
 
     private static void getset(Args args, Keyspace keys, RespWriter reply) {
         StringCommands.replyText(keys.read(args.get(1), STRING), reply);
+        Runner.requireWholeReply(reply);
         store(keys, args.get(1), args.get(2));
     }
 

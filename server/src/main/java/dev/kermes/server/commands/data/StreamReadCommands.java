@@ -4,6 +4,7 @@ import static dev.kermes.server.types.ValueType.STREAM;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Blocking;
@@ -42,7 +43,7 @@ final class StreamReadCommands {
     static void entries(StreamRange range, long most, RespWriter reply) {
         RespWriter.OpenAggregate array = reply.open();
         long count = 0;
-        for (; count < most && range.next(); count++) {
+        for (; count < most && !reply.queue().isDiscarding() && range.next(); count++) {
             range.reply(reply);
         }
         array.endArray(count);
@@ -76,9 +77,11 @@ final class StreamReadCommands {
         Sections sections = new Sections(reply);
         keys.effects().beginTransaction();
         try {
-            for (int i = 0; i < after.length; i++) {
+            for (int i = 0; i < after.length && !reply.queue().isReplyCut(); i++) {
                 if (read.inGroup) {
+                    long start = reply.queue().size();
                     readInGroup(read, read.key(i), after[i], keys, sections);
+                    sections.takeBackIfCut(start);
                 } else {
                     readAlone(read, read.key(i), after[i], keys, sections);
                 }
@@ -144,14 +147,13 @@ final class StreamReadCommands {
         StreamRange range = delivery.stream.range(delivery.group.lastDelivered().next(), StreamId.MAX, false);
         RespWriter.OpenAggregate array = reply.open();
         long count = 0;
-        for (; count < read.most && range.next(); count++) {
+        for (; count < read.most && range.next() && fits(range, count, reply); count++) {
             StreamId id = range.id();
             if (read.acknowledged) {
                 delivery.give(id, nowMs, 1);
                 delivery.consumer.setActiveAtMs(nowMs);
             }
             delivery.group.advanceTo(id);
-            range.reply(reply);
         }
         array.endArray(count);
     }
@@ -166,12 +168,31 @@ final class StreamReadCommands {
                 reply.array(2);
                 reply.bulk(pending.id().text());
                 reply.nullArray();
-            } else {
+            } else if (fits(entry, count, reply)) {
                 delivery.give(pending.id(), nowMs, Stream.increment(pending.deliveries()));
-                entry.reply(reply);
+            } else {
+                break;
             }
         }
         array.endArray(count);
+    }
+
+    /**
+     * Writes an entry if there is memory for that. A consumer is given only what it will see, and the rest waits for its
+     * next call. If not even the first fits, the reply stays cut, and so becomes an error.
+     */
+    private static boolean fits(StreamRange entry, long before, RespWriter reply) {
+        ByteQueue queue = reply.queue();
+        if (queue.isReplyCut()) {
+            return false;
+        }
+        long start = queue.size();
+        entry.reply(reply);
+        boolean cut = queue.isReplyCut();
+        if (cut && before > 0) {
+            queue.resumeAt(start);
+        }
+        return !cut;
     }
 
     /** What {@code $} means now, it must also mean when the command runs again. */
@@ -204,6 +225,14 @@ final class StreamReadCommands {
             }
             reply.bulk(key);
             return reply;
+        }
+
+        /** A stream whose first entry does not fit is left out, if that saves the entries of those before it. */
+        void takeBackIfCut(long start) {
+            if (count > 1 && reply.queue().isReplyCut()) {
+                reply.queue().resumeAt(start);
+                count--;
+            }
         }
 
         /** Returns whether there is a reply. */

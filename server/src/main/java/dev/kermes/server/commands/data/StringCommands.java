@@ -6,6 +6,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.commands.Runner;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
@@ -52,6 +53,7 @@ final class StringCommands {
 
     private static void getdel(Args args, Keyspace keys, RespWriter reply) {
         replyText(keys.read(args.get(1), STRING), reply);
+        Runner.requireWholeReply(reply);
         if (keys.delete(args.get(1))) {
             keys.effects().log("DEL", args.get(1));
         }
@@ -78,6 +80,7 @@ final class StringCommands {
             return;
         }
         entry.as(STRING).reply(reply);
+        Runner.requireWholeReply(reply);
         if (form != null) {
             ExpiryCommands.expireAt(keys, args.get(1), entry, form.positiveDeadlineMs(args, time, keys));
         } else if (persist) {

@@ -9,11 +9,11 @@ final class StringLimit {
     /** A key and its value must fit one block together, whatever {@code proto-max-bulk-len} says. */
     private static final long CEILING = 1 << 30;
 
-    private static final long SURELY_SAVED = 1 << 20;
-
     private final Config config;
+    private final long heapShare;
 
-    StringLimit(Config config) {
+    StringLimit(Config config, long heapShare) {
+        this.heapShare = heapShare;
         this.config = config;
     }
 
@@ -29,12 +29,10 @@ final class StringLimit {
         checkHeap(keys, offset + added);
     }
 
-    /** Saving a string copies it to the heap, so one that is too long for that would make every save fail. */
-    static void checkHeap(Keyspace keys, long length) {
-        if (length > SURELY_SAVED
-                && !keys.isReplaying()
-                && length > Runtime.getRuntime().maxMemory() / 4) {
-            throw new Refusal("OOM string would be longer than a quarter of the Java heap (-Xmx)");
+    /** A string is loaded through the heap, so one that is too long for that would stop the next start. */
+    void checkHeap(Keyspace keys, long length) {
+        if (length > heapShare && !keys.isReplaying()) {
+            throw new Refusal("OOM string would be longer than the Java heap (-Xmx) allows: " + heapShare + " bytes");
         }
     }
 }
