@@ -69,6 +69,7 @@ public final class Snapshot {
     private int walking;
     private long cursor;
     private long written;
+    private boolean outOfHeap;
 
     Snapshot(Keyspace keyspace, Database[] databases, long epoch, Output output) {
         this.keyspace = keyspace;
@@ -92,6 +93,11 @@ public final class Snapshot {
 
     public boolean isAbandoned() {
         return output == null;
+    }
+
+    /** Whether it has given up by itself, because the heap had no room for a copy of a key or an element. */
+    public boolean ranOutOfHeap() {
+        return outOfHeap;
     }
 
     /** Does some tens of microseconds of work. Returns false once the snapshot is complete. */
@@ -175,8 +181,12 @@ public final class Snapshot {
         if (block != 0 && isOwed(block)) {
             Entry entry = keyspace.newView().point(next.database(), block);
             stamp(entry);
-            if (output != null) {
-                open = new Open(entry, output.begin(databases.indexOf(next.database()), entry, false));
+            try {
+                if (output != null) {
+                    open = new Open(entry, output.begin(databases.indexOf(next.database()), entry, false));
+                }
+            } catch (OutOfMemoryError e) {
+                onOutOfHeap();
             }
         }
     }
@@ -185,7 +195,7 @@ public final class Snapshot {
         try {
             value.cursor = value.entry.value().export(value.cursor, STEP_ELEMENTS, value.to);
         } catch (OutOfMemoryError e) {
-            abandon();
+            onOutOfHeap();
         }
         if (value.cursor == 0 && output != null) {
             output.end(false);
@@ -202,9 +212,15 @@ public final class Snapshot {
                 entry.value().exportAll(to.begin(databases.indexOf(entry.database()), entry, aside));
                 to.end(aside);
             } catch (OutOfMemoryError e) {
-                abandon(); // The output has part of an entry, so it must never become the file.
+                onOutOfHeap();
             }
         }
+    }
+
+    /** The output has part of an entry, so it must never become the file. */
+    private void onOutOfHeap() {
+        outOfHeap = true;
+        abandon();
     }
 
     private static boolean takesSteps(Entry entry) {

@@ -5,14 +5,18 @@ import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.server.types.Elements;
 import dev.kermes.server.types.Hash;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 
 /** Writes a hash of which some field has a deadline, in the RDB format of Redis 7.4. */
 final class ExpiringHashEncoder implements Elements {
     private final RdbWriter writer;
+    private final Consumer<ByteBuffer> longStrings;
     private final long earliestMs;
 
     /** Writes what comes before the fields. */
-    ExpiringHashEncoder(RdbWriter writer, Hash hash) {
+    ExpiringHashEncoder(RdbWriter writer, Consumer<ByteBuffer> longStrings, Hash hash) {
+        this.longStrings = longStrings;
         this.writer = writer;
         earliestMs = hash.earliestMs();
         writer.earliestFieldExpiry(earliestMs);
@@ -29,5 +33,12 @@ final class ExpiringHashEncoder implements Elements {
         writer.fieldExpiry(deadlineMs, earliestMs);
         writer.string(field);
         writer.string(value);
+    }
+
+    @Override
+    public void longField(Slice field, ByteBuffer value, long deadlineMs) {
+        writer.fieldExpiry(deadlineMs == Hash.NEVER ? Rdb.NONE : deadlineMs, earliestMs);
+        writer.string(field);
+        longStrings.accept(value);
     }
 }

@@ -5,6 +5,7 @@ import dev.kermes.protocol.Version;
 import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.protocol.rdb.BloomWriter;
 import dev.kermes.protocol.rdb.Dump;
+import dev.kermes.protocol.rdb.LongStringWriter;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.keyspace.Entry;
@@ -15,8 +16,10 @@ import dev.kermes.server.types.Hash;
 import dev.kermes.server.types.StreamParts;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Entries in the RDB format. */
@@ -27,6 +30,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
     static final String AOF_BASE = "aof-base";
 
     private final RdbWriter writer;
+    private final Consumer<ByteBuffer> longStrings;
     private final @Nullable Usage usage;
     private @Nullable StreamParts streams;
     private @Nullable BloomWriter bloom;
@@ -36,6 +40,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
         this.usage = usage;
         writer = new RdbWriter(out);
         writer.setCompression(compression);
+        longStrings = text -> LongStringWriter.write(text, writer, out, compression);
     }
 
     /** The payload of DUMP. */
@@ -89,6 +94,17 @@ final class RdbEncoder implements EntryEncoder, Elements {
     }
 
     @Override
+    public void longElement(ByteBuffer element) {
+        longStrings.accept(element);
+    }
+
+    @Override
+    public void longField(Slice field, ByteBuffer value, long deadlineMs) {
+        writer.string(field);
+        longStrings.accept(value);
+    }
+
+    @Override
     public void scored(Slice member, double score) {
         writer.string(member);
         writer.score(score);
@@ -114,7 +130,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
 
     private Elements counted(ValueType<?> type, Value value) {
         if (value instanceof Hash hash && hash.earliestMs() != Hash.NEVER) {
-            return new ExpiringHashEncoder(writer, hash);
+            return new ExpiringHashEncoder(writer, longStrings, hash);
         }
         if (type != ValueType.STRING && type != ValueType.STREAM && type != ValueType.BLOOM_FILTER) {
             writer.count(value.size());

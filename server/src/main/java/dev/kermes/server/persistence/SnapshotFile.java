@@ -43,6 +43,7 @@ final class SnapshotFile {
     private final BlockingQueue<Slice> spare = new LinkedBlockingQueue<>();
     private final CompletableFuture<@Nullable IOException> outcome = new CompletableFuture<>();
     private volatile boolean failed;
+    private volatile @Nullable String abortReason;
     private int blocksMade;
     private @Nullable AtomicFile asides;
 
@@ -71,9 +72,10 @@ final class SnapshotFile {
         return true;
     }
 
-    /** Says that no more bytes come. */
-    void end(boolean commit) {
-        filled.add(new Message(commit ? Kind.COMMIT : Kind.ABORT, new Slice()));
+    /** Says that no more bytes come. With a reason to abort, the target stays as it was. */
+    void end(@Nullable String abortReason) {
+        this.abortReason = abortReason;
+        filled.add(new Message(abortReason == null ? Kind.COMMIT : Kind.ABORT, new Slice()));
     }
 
     /** Whether writing has failed. It still takes bytes, and drops them, until {@link #end}. */
@@ -107,7 +109,7 @@ final class SnapshotFile {
                 giveBack(message);
             }
             if (message.kind == Kind.ABORT) {
-                throw new InterruptedIOException("It was cancelled");
+                throw new InterruptedIOException(abortReason);
             }
             commit();
         } catch (IOException | RuntimeException | OutOfMemoryError e) {

@@ -7,6 +7,7 @@ import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Snapshot;
+import dev.kermes.server.memory.HeapShares;
 import dev.kermes.server.types.Elements;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One snapshot on its way into one file. A slow disk stops the walk first, then writers, and at last everything. */
 final class SnapshotJob implements Snapshot.Output {
-    private static final long WRITERS_WAIT_BYTES = 4 << 20;
-    private static final long ALL_WAIT_BYTES = 16 << 20;
+    private static final long ALL_WAIT_BYTES = HeapShares.forQueue(16 << 20);
+    private static final long WRITERS_WAIT_BYTES = ALL_WAIT_BYTES / 4;
 
     /** The main line of entries, or the asides. */
     private final class Lane {
@@ -133,6 +134,12 @@ final class SnapshotJob implements Snapshot.Output {
         asides.bytes.discard();
     }
 
+    private String whyAbandoned() {
+        return snapshot.ranOutOfHeap()
+                ? "The Java heap (-Xmx) had no room for a copy of a large key or element"
+                : "It was cancelled";
+    }
+
     private boolean advance(boolean mayWait) {
         if (ended) {
             return false;
@@ -145,7 +152,7 @@ final class SnapshotJob implements Snapshot.Output {
             return false;
         }
         if (!walking) {
-            file.end(!abandoned);
+            file.end(abandoned ? whyAbandoned() : null);
             ended = true;
         } else if (!snapshot.step()) {
             walking = false;

@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.server.memory.HeapShares;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * goes to a file with no name. Either way, nobody waits for a replica.
  */
 public final class Spool {
-    private static final int RING_BYTES = 8 << 20;
+    private static final int RING_BYTES = HeapShares.forQueue(8 << 20);
 
     /** Each byte taken earns the walk this much rest, so the slowest pace is 10 MB a second. */
     private static final long REST_NS_PER_BYTE = 100;

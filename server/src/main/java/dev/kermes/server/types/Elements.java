@@ -2,15 +2,28 @@ package dev.kermes.server.types;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.BloomShape;
+import java.nio.ByteBuffer;
 
 /**
  * Takes the contents of a value, whatever its encoding: the way into and out of files, copies and digests. A slice is
  * valid only during the call.
  */
 public interface Elements {
+    /** A string of this length or more is offered where it lies, since the heap may have no room for a copy. */
+    int LONG_BYTES = 256 << 10;
+
     /** A whole string, a list's element or a set's member. */
     default void element(Slice element) {
         throw new UnsupportedOperationException();
+    }
+
+    default void longElement(ByteBuffer element) {
+        element(copyOf(element));
+    }
+
+    /** The deadline may be {@link Hash#NEVER}. */
+    default void longField(Slice field, ByteBuffer value, long deadlineMs) {
+        Fields.pass(field, copyOf(value), deadlineMs, this);
     }
 
     /** A field of a hash. */
@@ -41,5 +54,11 @@ public interface Elements {
     /** A member of a sorted set. */
     default void scored(Slice member, double score) {
         throw new UnsupportedOperationException();
+    }
+
+    private static Slice copyOf(ByteBuffer bytes) {
+        byte[] copy = new byte[bytes.limit()];
+        bytes.get(0, copy);
+        return Slice.of(copy);
     }
 }

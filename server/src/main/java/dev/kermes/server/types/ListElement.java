@@ -58,6 +58,14 @@ final class ListElement {
         return tag == LONG ? memory.read(at + LONG_PREFIX, memory.getInt(at + 1)) : Slice.of(number(memory, at, tag));
     }
 
+    static void export(Memory memory, long at, Elements to) {
+        if (memory.getByte(at) == LONG && memory.getInt(at + 1) >= Elements.LONG_BYTES) {
+            to.longElement(memory.view(at + LONG_PREFIX, memory.getInt(at + 1)));
+        } else {
+            to.element(read(memory, at));
+        }
+    }
+
     static void reply(Memory memory, long at, RespWriter reply) {
         int tag = memory.getByte(at);
         if (tag <= LONGEST_SHORT) {

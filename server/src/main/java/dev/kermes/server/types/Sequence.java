@@ -195,7 +195,7 @@ public final class Sequence implements Value {
     private void export(Chunk chunk, Elements to) {
         Memory memory = cell.memory();
         for (long at = chunk.first(); at < chunk.end(); at = ListElement.next(memory, at)) {
-            to.element(ListElement.read(memory, at));
+            ListElement.export(memory, at, to);
         }
     }
 

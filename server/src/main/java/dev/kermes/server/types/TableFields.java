@@ -216,10 +216,16 @@ final class TableFields implements Fields {
 
     private boolean pass(long item, long fromMs, Elements to) {
         long deadlineMs = deadlineOf(item);
-        if (deadlineMs >= fromMs) {
-            Fields.pass(members.name(item), members.value(item), deadlineMs, to);
+        if (deadlineMs < fromMs) {
+            return false;
         }
-        return deadlineMs >= fromMs;
+        int length = members.valueLength(item);
+        if (length < Elements.LONG_BYTES) {
+            Fields.pass(members.name(item), members.value(item), deadlineMs, to);
+        } else {
+            to.longField(members.name(item), memory.view(members.valueAddress(item), length), deadlineMs);
+        }
+        return true;
     }
 
     /** The item may be 0. */

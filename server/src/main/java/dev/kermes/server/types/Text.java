@@ -114,7 +114,11 @@ public final class Text implements Value {
 
     @Override
     public long export(long cursor, int count, Elements to) {
-        to.element(bytes());
+        if (length() < Elements.LONG_BYTES) {
+            to.element(bytes());
+        } else {
+            to.longElement(cell.memory().view(cell.address(), length()));
+        }
         return 0;
     }
 
