@@ -1,29 +1,40 @@
 package dev.kermes.server.memory;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
+import com.sun.management.VMOption;
+import com.sun.management.VMOption.Origin;
 import io.netty.util.internal.PlatformDependent;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.util.function.LongSupplier;
 
 /** How much memory the data may take, so that it is Kermes that refuses more, and not the JVM or the kernel. */
 public final class Budget {
-    /** The JVM's code, classes and stacks. */
-    private static final long JVM_BYTES = 96 << 20;
+    /** The JVM's code, classes and stacks, its compiler's work, and sockets' buffers. */
+    private static final long JVM_BYTES = 92 << 20;
 
     private static final long LEAST_BYTES = 16 << 20;
 
     private Budget() {}
 
-    /** In a container, this is the cgroup's limit. */
+    /** What the process may take: the machine's memory, or less under a cgroup's limit or {@code -XX:MaxRAM}. */
     public static long machineBytes() {
-        return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+        long machine = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+        VMOption maxRam = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                .getVMOption("MaxRAM");
+        boolean given = maxRam.getOrigin() != Origin.DEFAULT && maxRam.getOrigin() != Origin.ERGONOMIC;
+        long limit = Math.min(machine, ControlGroups.memoryLimit(Path.of("/")));
+        return given ? Math.min(limit, Long.parseLong(maxRam.getValue())) : limit;
     }
 
     public static long bytes() {
-        long direct = Math.min(
-                machineBytes() - Runtime.getRuntime().maxMemory() - JVM_BYTES, PlatformDependent.maxDirectMemory());
-        return Math.max(direct - direct / 8, LEAST_BYTES); // Sockets' buffers are direct memory too.
+        long machine = machineBytes();
+        long pageTables = machine / 256;
+        long left = machine - pageTables - JVM_BYTES - Runtime.getRuntime().maxMemory();
+        long direct = PlatformDependent.maxDirectMemory();
+        return Math.max(Math.min(left, direct - direct / 8), LEAST_BYTES); // Sockets' buffers are direct memory too.
     }
 
     /**
