@@ -132,6 +132,17 @@ class HostNamesIT {
         replica.awaitReply("CLIENT LIST", "name=sentinel");
     }
 
+    @Test
+    void migrateSendsNoKeyToAStranger() {
+        Server target = redis("stranger.test");
+        Server source = kermes(List.of(), "--tls-cluster", "yes");
+        source.ok("SET k v");
+        String migrate = "MIGRATE db.test " + target.tlsPort + " k 0 20000";
+        assertThat(source.client.run(migrate)).startsWith("-IOERR").contains(MISMATCH + "db.test");
+        target.show("db.test");
+        source.ok(migrate);
+    }
+
     /** Each answer is looked for once, so a cache of any length would show. */
     @Test
     void everyConnectionLooksItsNameUpAgain() throws IOException {

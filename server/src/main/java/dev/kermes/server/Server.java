@@ -137,8 +137,8 @@ final class Server implements Closeable, Persistence.Loop {
         return new SentinelMode(config, commands, parts, host.clock(), log);
     }
 
-    private @Nullable SSLEngine newEngine() {
-        return loop.newNodeEngine();
+    private @Nullable SSLEngine newEngine(String host) {
+        return loop.newNodeEngine(host);
     }
 
     private boolean shutDown(ShutdownOptions options) {

@@ -106,12 +106,6 @@ final class Dialing implements Dialer {
         return tls == null ? null : tls.clientEngine(host, origins);
     }
 
-    /** For MIGRATE. */
-    @Nullable
-    SSLEngine newEngine() {
-        return newEngine("localhost", List.of());
-    }
-
     void dropAll() {
         List.copyOf(open).forEach(Channel::close);
     }

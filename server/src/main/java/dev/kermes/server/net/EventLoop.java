@@ -86,8 +86,8 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /** For MIGRATE. Null unless {@code tls-cluster} is on. */
-    public @Nullable SSLEngine newNodeEngine() {
-        return nodeDialing.newEngine();
+    public @Nullable SSLEngine newNodeEngine(String host) {
+        return nodeDialing.newEngine(host, List.of());
     }
 
     /** Opens a cluster's bus, and returns its port. The greeter gives the listener of each line that comes in. */

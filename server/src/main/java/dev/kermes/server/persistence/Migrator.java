@@ -12,12 +12,13 @@ import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.persistence.Migration.Target;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
@@ -38,17 +39,18 @@ public final class Migrator implements Upkeep {
 
     private final Keyspace keys;
     private final Config config;
-    private final Supplier<@Nullable SSLEngine> tls;
+    private final Function<String, @Nullable SSLEngine> tls;
 
     /** The least recently used comes first. A link is taken out while it is in use. */
     private final Map<Target, Kept> kept = new LinkedHashMap<>();
 
-    /** {@code tls} gives an engine for each new connection, or null for one in the clear. */
-    public Migrator(Keyspace keys, Config config, Supplier<@Nullable SSLEngine> tls) {
+    /** {@code tls} gives an engine for each new connection to a host, or null for one in the clear. */
+    public Migrator(Keyspace keys, Config config, Function<String, @Nullable SSLEngine> tls) {
         this.keys = keys;
         this.config = config;
         this.tls = tls;
         config.tlsCluster.follow(secured -> close());
+        config.tlsVerifyHostname.follow(checked -> close());
     }
 
     public void register(Commands commands) {
@@ -136,10 +138,12 @@ public final class Migrator implements Upkeep {
     }
 
     private TargetLink connect(Migration call) {
+        String host = call.target().host();
         try {
-            return new TargetLink(call.target().host(), call.target().port(), call.timeoutMs(), tls.get());
+            return new TargetLink(host, call.target().port(), call.timeoutMs(), tls.apply(host));
         } catch (IOException e) {
-            throw new Refusal("IOERR error or timeout connecting to the client");
+            String distrust = e.getCause() instanceof CertificateException ? ": " + e.getMessage() : "";
+            throw new Refusal("IOERR error or timeout connecting to the client" + distrust);
         }
     }
 
