@@ -144,6 +144,13 @@ class ShellFaultsIT extends ShellFixture {
         assertThat(outcome.err()).contains("No space left on device");
     }
 
+    @Test
+    void aScriptThatIsCutOffInsideATransactionFails() {
+        Outcome outcome = sh("cli", "MULTI\nSET k v\n");
+        assertThat(outcome.status()).isOne();
+        assertThat(outcome.err()).contains("MULTI with no EXEC");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"INCR a", "SET b \"open", "MULTI\nINCR a\nEXEC"})
     void stopsAtAPipedErrorWhenAskedTo(String bad) {

@@ -1,9 +1,9 @@
 package dev.kermes.shell.options;
 
+import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.shell.io.Failure;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -133,7 +133,7 @@ public final class Arguments {
     /** The bytes of the file that the option names. */
     public byte[] file(Option option) {
         try {
-            return Files.readAllBytes(path(option));
+            return DataFiles.read(path(option));
         } catch (IOException e) {
             throw new Failure("Cannot read '" + text(option, "") + "'", e);
         }

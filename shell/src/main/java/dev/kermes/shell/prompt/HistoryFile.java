@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.sun.security.auth.module.UnixSystem;
+import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.options.ProcessBytes;
@@ -47,8 +48,7 @@ final class HistoryFile {
         try {
             checkOwners(path);
             Files.setPosixFilePermissions(path, OWNER_ONLY);
-            List<String> all =
-                    new String(Files.readAllBytes(path), UTF_8).lines().toList();
+            List<String> all = new String(DataFiles.read(path), UTF_8).lines().toList();
             List<String> recent = all.subList(Math.max(0, all.size() - MAX_LINES), all.size());
             if (all.size() > 2 * MAX_LINES) {
                 Files.write(path, recent);

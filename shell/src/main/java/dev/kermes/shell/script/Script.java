@@ -41,6 +41,9 @@ public final class Script {
             throw new Failure(Failure.outOfMemory("at line " + place));
         }
         pipeline.finish();
+        if (session.inTransaction() && !printer.mustStop()) {
+            printer.onFailure("The input ends after a MULTI with no EXEC, so none of that transaction ran.");
+        }
         return printer.status();
     }
 

@@ -1,6 +1,7 @@
 package dev.kermes.shell.snapshot;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.options.ProcessBytes;
@@ -59,7 +60,7 @@ public final class SnapshotFile {
                 }
             }
             Path partial = createPartial(file.resolveSibling("."));
-            try (FileChannel channel = FileChannel.open(partial, StandardOpenOption.WRITE)) {
+            try (FileChannel channel = DataFiles.open(partial, StandardOpenOption.WRITE)) {
                 long size = content.writeTo(writer(Channels.newOutputStream(channel), name));
                 channel.force(true);
                 Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
