@@ -26,8 +26,10 @@ public final class Compactor implements Upkeep {
     private boolean trimming;
     private boolean running;
 
-    /** Near the budget, the alternative to moving blocks is to lose keys, so a small gain is worth a pass. */
+    /** A large block is waiting for an arena to be emptied. */
     private boolean tightly;
+
+    private long gapsAtStart;
 
     private int number;
     private long cursor;
@@ -60,11 +62,16 @@ public final class Compactor implements Upkeep {
 
     @Override
     public boolean step() {
-        return step(false);
+        return step(false, false);
     }
 
-    /** {@code pressed} says that a command is short of pages. */
-    boolean step(boolean pressed) {
+    /** For a command that is short of pages for so many bytes. */
+    boolean stepFor(long bytes) {
+        return step(true, memory.hasRoomFor(bytes));
+    }
+
+    /** {@code needsRun} says that the pages are there, and must lie together. */
+    private boolean step(boolean pressed, boolean needsRun) {
         if (trimming) {
             trimming = memory.trim();
             if (trimming) {
@@ -72,7 +79,7 @@ public final class Compactor implements Upkeep {
             }
         }
         if (!running) {
-            return begin(pressed);
+            return begin(pressed, needsRun);
         }
         if (number == keyspace.databaseCount() || keyspace.snapshot() != null) {
             finish();
@@ -98,14 +105,18 @@ public final class Compactor implements Upkeep {
         return true;
     }
 
-    private boolean begin(boolean pressed) {
-        tightly = pressed || memory.isShortOfPages();
+    private boolean begin(boolean pressed, boolean needsRun) {
+        tightly = needsRun;
         long waste = waste();
         stubbornWaste = Math.min(stubbornWaste, waste);
         // Gaps in slabs do no harm until new pages are taken in spite of them.
         boolean harmful = pressed || memory.occupied() > lastOccupied || memory.spareArenaBytes(false) > 0;
         lastOccupied = memory.occupied();
-        long tolerated = NOTABLE_BYTES + memory.used() / (tightly ? 128 : 16);
+        // Near the budget, the alternative to moving blocks is to lose keys, so a smaller gain is worth a pass.
+        long tolerated = NOTABLE_BYTES + memory.used() / (memory.isShortOfPages() ? 32 : 16);
+        if (needsRun && memory.spareArenaBytes(true) > 0) {
+            tolerated = Math.min(tolerated, 4 * NOTABLE_BYTES);
+        }
         boolean worthwhile = wanted || (harmful && waste > stubbornWaste + tolerated);
         if (!worthwhile || keyspace.snapshot() != null || keyspace.reclaimer().isBusy()) {
             return false;
@@ -113,6 +124,7 @@ public final class Compactor implements Upkeep {
         if (!memory.trim()) {
             wanted = false;
             running = true;
+            gapsAtStart = memory.occupied() - memory.used();
             number = 0;
             memory.beginCompaction(tightly);
         }
@@ -147,7 +159,7 @@ public final class Compactor implements Upkeep {
         long emptied = memory.endCompaction();
         trimming = true;
         boolean gained = memory.trim() || emptied >= NOTABLE_BYTES;
-        stubbornWaste = complete && !gained ? waste() : 0;
+        stubbornWaste = !complete ? 0 : gained ? Math.max(0, gapsAtStart - emptied) : waste();
         running = false;
         tableDone = false;
         cursor = 0;

@@ -257,7 +257,7 @@ public final class Evictor implements Upkeep {
 
     /** When the bytes are there and only scattered, moving blocks beats losing keys. */
     private boolean compacts(long level, long bytes) {
-        return counted() <= level && memory.used() + bytes <= memory.room() && compactor.step(true);
+        return counted() <= level && memory.used() + bytes <= memory.room() && compactor.stepFor(bytes);
     }
 
     /** A snapshot keeps flushed data, and keeps blocks from moving. Evicting more would make up for neither. */

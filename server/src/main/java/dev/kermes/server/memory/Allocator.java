@@ -266,23 +266,38 @@ final class Allocator {
         int pages = sizeClass == Slab.NO_CLASS ? (size - 1) / Arena.PAGE + 1 : SizeClasses.slabPages(sizeClass);
         Slab slab = carve(pages, sizeClass, mayReserve);
         if (slab == null && mayReserve) {
-            // At the budget, pages that were being emptied or kept spare are needed after all.
-            if (compacting) {
-                endCompaction();
-            }
-            boolean trimmed;
-            do {
-                trimmed = trim();
-                slab = carve(pages, sizeClass, true);
-            } while (slab == null && trimmed);
+            slab = carveAtBudget(pages, sizeClass);
         }
-        if (slab == null && mayReserve && sizeClass != Slab.NO_CLASS) {
-            // The free pages may lie in short runs, which still take a block or a few.
-            slab = carve((SizeClasses.blockSize(sizeClass) - 1) / Arena.PAGE + 1, sizeClass, true);
+        if (slab == null && mayReserve && compacting) {
+            // The pages that were being emptied are needed after all, and the rest of the walk is in vain.
+            endCompaction();
+            slab = carveAtBudget(pages, sizeClass);
         }
         if (slab != null) {
             occupied += (long) slab.pages * Arena.PAGE;
             link(slab);
+        }
+        return slab;
+    }
+
+    private @Nullable Slab carveAtBudget(int pages, int sizeClass) {
+        Slab slab;
+        boolean trimmed;
+        do {
+            trimmed = trim();
+            slab = carve(pages, sizeClass, true);
+        } while (slab == null && trimmed);
+        return slab != null || sizeClass == Slab.NO_CLASS ? slab : carveShort(sizeClass, pages);
+    }
+
+    /** The free pages may lie in short runs, which still take a block or a few. The longest wastes the least. */
+    private @Nullable Slab carveShort(int sizeClass, int usualPages) {
+        int blockSize = SizeClasses.blockSize(sizeClass);
+        Slab slab = null;
+        for (int pages = usualPages - 1; slab == null && pages * Arena.PAGE >= blockSize; pages--) {
+            if (pages * Arena.PAGE % blockSize < Arena.PAGE) { // Otherwise its last page would stay empty.
+                slab = carve(pages, sizeClass, true);
+            }
         }
         return slab;
     }
