@@ -82,7 +82,7 @@ final class Server implements Closeable, Persistence.Loop {
         persistence = new Persistence(config, keys, commands, scripting.functions(), host.files(), host.clock(), log);
         migrator = new Migrator(keys, config, this::newEngine);
         migrator.register(commands);
-        replication = new Replication(config, keys, commands, persistence, host.clock(), log);
+        replication = new Replication(config, keys, commands, persistence, offHeap, heapShare, host.clock(), log);
         Storage storage = replication.storage(persistence);
         shutdown = new Shutdown(commands, config, keys, replication.followers(), this::shutDown, log);
         MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);

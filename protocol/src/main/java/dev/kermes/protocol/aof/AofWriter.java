@@ -56,6 +56,19 @@ public final class AofWriter {
 
     /** Logs one command in RESP, other than SELECT, MULTI and EXEC. {@code nowMs} is Unix time. */
     public void append(int database, Slice command, long nowMs) {
+        beginCommand(database, nowMs);
+        put(command);
+        checkpointIfDue();
+    }
+
+    /** The same for a command in pieces. */
+    public void append(int database, List<Slice> pieces, long nowMs) {
+        beginCommand(database, nowMs);
+        pieces.forEach(this::put);
+        checkpointIfDue();
+    }
+
+    private void beginCommand(int database, long nowMs) {
         if (!multiWritten) {
             beginUnit(nowMs);
         }
@@ -66,7 +79,9 @@ public final class AofWriter {
             put(MULTI);
             multiWritten = true;
         }
-        put(command);
+    }
+
+    private void checkpointIfDue() {
         if (blockBytes >= CHECKPOINT_BYTES) {
             checkpoint();
         }
@@ -84,9 +99,7 @@ public final class AofWriter {
         }
         inTransaction = false;
         multiWritten = false;
-        if (blockBytes >= CHECKPOINT_BYTES) {
-            checkpoint();
-        }
+        checkpointIfDue();
     }
 
     /** Call this now and then: it covers commands that have waited a second for a checkpoint. */

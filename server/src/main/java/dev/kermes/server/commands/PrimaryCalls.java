@@ -49,4 +49,9 @@ public final class PrimaryCalls {
         monitors.show(session, session.database, spec, request);
         blocking.serveReady();
     }
+
+    /** Lets go of the last request, which may be large. */
+    public void forgetRequest() {
+        runner.forget();
+    }
 }

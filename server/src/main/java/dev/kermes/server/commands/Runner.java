@@ -207,14 +207,6 @@ public final class Runner {
         return error.startsWith(REPLY_TOO_LARGE);
     }
 
-    /** Whether an error is what the command says to such data, and not a failure of this server. */
-    public static boolean isCommandsOwnError(String error) {
-        return !error.startsWith("OOM")
-                && !error.startsWith("NOSCRIPT")
-                && !error.startsWith(INTERNAL_ERROR)
-                && !error.contains("Bad data");
-    }
-
     void refuse(Session session, String error) {
         meter.errors.count(error);
         session.replies().error(error);

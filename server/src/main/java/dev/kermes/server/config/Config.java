@@ -153,7 +153,7 @@ public final class Config extends DirectiveTable {
             "maxmemory-clients",
             Format.BYTES_OR_PERCENT,
             "0",
-            "All clients' buffers, in bytes or as a share of `maxmemory` such as `5%`. 0 is a third of the heap");
+            "All clients' buffers, in bytes or as a share of `maxmemory` such as `5%`. 0 leaves only the limits of the heap and the budget");
     public final Setting<Long> busyReplyThreshold = limits.add(
             "busy-reply-threshold lua-time-limit",
             LARGE_COUNT,
@@ -163,7 +163,7 @@ public final class Config extends DirectiveTable {
             "lua-memory-limit",
             BYTES,
             "0",
-            "The memory of scripts, and apart from that of functions. 0 is a sixteenth of what data may take, up to 1 GB");
+            "The memory of scripts, and apart from that of functions. 0 is a twentieth of what data may take, up to 1 GB");
     public final Setting<Long> trackingTableMaxKeys = limits.add(
             "tracking-table-max-keys", LARGE_COUNT, "1000000", "Keys remembered for `CLIENT TRACKING`. 0 is no limit");
 

@@ -21,6 +21,12 @@ public final class Effects {
         /** Takes one command in RESP. The slice is valid only during the call. */
         void append(int database, Slice command);
 
+        /** The same for a command in pieces. */
+        void append(int database, List<Slice> pieces);
+
+        /** The heap had no room for an effect, so those that have come no longer add up to the data. */
+        void onGap();
+
         void beginTransaction();
 
         void endTransaction();
@@ -70,7 +76,7 @@ public final class Effects {
     public void log(String command, List<Slice> arguments) {
         supplied = true;
         if (isLogging()) {
-            append(database, encoder.encode(command, arguments), toSink, toFeed);
+            encode(database, command, arguments, toSink, toFeed);
         }
     }
 
@@ -145,14 +151,39 @@ public final class Effects {
     /** A key went of its own accord, which is no effect of the running command. */
     void logRemoval(int database, Slice key) {
         if (isLogging()) {
-            append(database, encoder.encode("DEL", List.of(key)), true, true);
+            encode(database, "DEL", List.of(key), true, true);
         }
     }
 
     /** As {@link #logRemoval}, for a field of a hash. */
     void logFieldRemoval(int database, Slice key, Slice field) {
         if (isLogging()) {
-            append(database, encoder.encode("HDEL", List.of(key, field)), true, true);
+            encode(database, "HDEL", List.of(key, field), true, true);
+        }
+    }
+
+    /** A change cannot be logged. The log has to be rewritten, and replicas need a new copy. */
+    void reportGap() {
+        if (sink != null) {
+            sink.onGap();
+        }
+        if (feed != null) {
+            feed.onGap();
+        }
+    }
+
+    private void encode(int database, String name, List<Slice> arguments, boolean logged, boolean replicated) {
+        if (!CommandEncoder.hasLongArgument(arguments)) {
+            append(database, encoder.encode(name, arguments), logged, replicated);
+            return;
+        }
+        List<Slice> pieces = CommandEncoder.pieces(name, arguments);
+        if (logged && sink != null) {
+            position++;
+            sink.append(database, pieces);
+        }
+        if (replicated && feed != null) {
+            feed.append(database, pieces);
         }
     }
 

@@ -44,6 +44,8 @@ public final class Rebuilder implements Elements {
                 stored.value().exportAll(rebuilder.begin(stored));
                 rebuilder.end();
             }
+        } catch (OutOfMemoryError e) {
+            keys.effects().reportGap();
         } finally {
             keys.effects().endTransaction();
         }
@@ -68,7 +70,12 @@ public final class Rebuilder implements Elements {
 
     @Override
     public void element(Slice element) {
-        add(element);
+        if (element.length() > COMMAND_BYTES) {
+            arguments.add(element); // It is passed on at once, and the heap may have no room for a copy.
+            bytes += element.length();
+        } else {
+            add(element);
+        }
         if (arguments.size() > COMMAND_ARGUMENTS || bytes > COMMAND_BYTES) {
             flush();
         }

@@ -225,6 +225,8 @@ final class WritePath {
                 }
                 after(database, key, Event.RESTORE);
             }
+        } catch (OutOfMemoryError e) {
+            effects.reportGap(); // The DEL must not stand without all that rebuilds the key.
         } finally {
             effects.endTransaction(); // Left open, it would take every later write with it at the next start.
         }

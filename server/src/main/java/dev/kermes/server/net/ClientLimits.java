@@ -24,6 +24,9 @@ final class ClientLimits implements Overflow {
     /** A request or a reply up to this size is never refused, so that the server stays usable. */
     static final int SMALL_BYTES = 64 << 10;
 
+    /** With no more than this of a request, it stays in the inbox however short the heap is. */
+    static final int FEW_BYTES = 16 << 10;
+
     /** A client that has neither sent nor read for this long gives up large buffers that others need. */
     static final long STALLED_MS = 5000;
 
@@ -65,9 +68,12 @@ final class ClientLimits implements Overflow {
     private long sparedBytes;
     private long totalBytes;
     private long heapBytes;
+    private long inFlightBytes;
 
     /** Something has been refused, or has had to wait, since the last check. */
     private boolean shortage;
+
+    private boolean trimmed;
 
     ClientLimits(
             Config config,
@@ -126,6 +132,11 @@ final class ClientLimits implements Overflow {
                 : unread > backlogBytes || freeHeap() + offHeap.room() < heapShare / 8;
     }
 
+    /** Replies that sockets have yet to take are direct memory, on top of the heap and the budget. */
+    boolean hasMuchInFlight() {
+        return inFlightBytes > heapShare / 8;
+    }
+
     boolean isHeapShort() {
         return freeHeap() < heapShare / 2;
     }
@@ -139,16 +150,20 @@ final class ClientLimits implements Overflow {
     /** What is left of the share of the heap. */
     long heapRoom(Connection connection) {
         account(connection);
+        trimAll();
         return freeHeap();
     }
 
     /** Whether so many more bytes can be kept for a client. */
     boolean hasRoom(Connection connection, long bytes, boolean mayLeaveHeap) {
         account(connection);
-        boolean fits = connection.accountedBytes + bytes <= SMALL_BYTES
-                || bytes < freeHeap() + (mayLeaveHeap ? offHeap.room() : 0);
-        shortage |= !fits;
-        return fits;
+        long needed = bytes - (mayLeaveHeap ? offHeap.room() : 0);
+        if (connection.accountedBytes + bytes <= SMALL_BYTES || needed < freeHeap()) {
+            return true;
+        }
+        trimAll();
+        shortage |= needed >= freeHeap();
+        return needed < freeHeap();
     }
 
     long largestRequest() {
@@ -157,7 +172,7 @@ final class ClientLimits implements Overflow {
 
     /** With more than this of one request, it becomes a {@link LargeRequest}. */
     long largestInInbox() {
-        return isHeapShort() ? SMALL_BYTES : Math.min(Inbox.KEPT_WHILE_BUSY, heapShare / 32);
+        return isHeapShort() ? FEW_BYTES : Math.min(Inbox.KEPT_WHILE_BUSY, heapShare / 32);
     }
 
     void noteShortage() {
@@ -167,6 +182,17 @@ final class ClientLimits implements Overflow {
     @Override
     public @Nullable Chunk store(Slice bytes) {
         return heapBytes > plentifulBytes() ? offHeap.store(bytes) : null;
+    }
+
+    /** Buffers that are only kept for reuse go before anything is refused. It is tried once between two checks. */
+    private void trimAll() {
+        if (!trimmed && isHeapShort()) {
+            trimmed = true;
+            for (Connection connection : connections) {
+                connection.trim();
+                account(connection);
+            }
+        }
     }
 
     private long plentifulBytes() {
@@ -222,6 +248,9 @@ final class ClientLimits implements Overflow {
     }
 
     private void account(Connection connection, long bytes, long offHeapBytes) {
+        long inFlight = Math.min(bytes, connection.inFlightReplyBytes());
+        inFlightBytes += inFlight - connection.inFlightBytes;
+        connection.inFlightBytes = inFlight;
         heapBytes += bytes - offHeapBytes - connection.heapBytes;
         connection.heapBytes = bytes - offHeapBytes;
         long spared = connection.session.isSpared() ? bytes : 0;
@@ -254,6 +283,7 @@ final class ClientLimits implements Overflow {
     void checkAll(long nowMs) {
         boolean needed = shortage || offHeap.isWantedBack();
         shortage = false;
+        trimmed = false;
         connections.forEach(connection -> check(connection, nowMs, needed));
     }
 
@@ -286,6 +316,9 @@ final class ClientLimits implements Overflow {
         long counted = connection.session.isSpared() ? 0 : growth;
         // Above the share, where large requests and replies are refused, there is still room for small ones.
         long ceilingBytes = heapShare + heapShare / 16;
+        if (heapBytes + growth > ceilingBytes) {
+            trimAll();
+        }
         while (heapBytes + growth > ceilingBytes || totalBytes - sparedBytes + counted > budgetBytes) {
             boolean anyone = heapBytes + growth > ceilingBytes;
             Connection largest = Collections.max(connections, Comparator.comparingLong(other -> {

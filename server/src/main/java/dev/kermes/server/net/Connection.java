@@ -25,6 +25,9 @@ final class Connection implements Link {
 
     private static final int LARGEST_WRITE = 128 << 10;
 
+    /** While many sockets are full, each is given only this much at a time. */
+    private static final int SPARING_WRITE = 16 << 10;
+
     /** How much may be on its way to a replica. It is more than for a client, since it gets what all clients write. */
     private static final int REPLICA_WINDOW_BYTES = 2 << 20;
 
@@ -35,6 +38,7 @@ final class Connection implements Link {
     boolean awake;
     long accountedBytes;
     long heapBytes;
+    long inFlightBytes;
     long sparedBytes;
     long overSoftLimitSinceMs = Long.MAX_VALUE;
     long lastSentMs;
@@ -56,6 +60,7 @@ final class Connection implements Link {
     private boolean dropped;
     private boolean finishing;
     private boolean postponed;
+    private boolean hasCut;
 
     /** Whole requests may be left in the inbox. */
     private boolean backlog;
@@ -99,6 +104,10 @@ final class Connection implements Link {
         if (connections.limits.allowsInput(this, count - taken, !reading)) {
             inbox.add(bytes, offset + taken, count - taken);
             backlog = true;
+            // With many large requests arriving in one turn, there is no room to wait for the turn's end.
+            if (inbox.size() > ClientLimits.FEW_BYTES && connections.limits.isHeapShort() && startsIncomplete()) {
+                considerLarge();
+            }
         }
     }
 
@@ -120,13 +129,13 @@ final class Connection implements Link {
     }
 
     /** Runs the requests that have arrived, as far as this turn allows. */
-    void serve(Batch batch, Dispatcher dispatcher, long maxBulkBytes, long nowMs) {
+    void serve(Batch batch, Dispatcher dispatcher, long nowMs) {
         long quotaEnd = inbox.start + 2L * TURN_BYTES;
         postponed = false;
         inbox.pinned = true;
         try {
             while (isRunnable() && inbox.start <= quotaEnd) {
-                parser.setMaxBulkBytes(maxBulkBytes);
+                parser.setMaxBulkBytes(connections.maxBulkBytes());
                 if (!session.isAuthenticated()) {
                     parser.limitToStranger();
                 }
@@ -145,8 +154,8 @@ final class Connection implements Link {
                 }
                 backlog = count == batch.requests.length || (count > 0 && inbox.size() > 0);
             }
-            if (!backlog && inbox.size() > ClientLimits.SMALL_BYTES) {
-                considerLarge(maxBulkBytes);
+            if (!backlog && inbox.size() > ClientLimits.FEW_BYTES) {
+                considerLarge();
             }
         } catch (ProtocolException e) {
             dispatcher.protocolError(session, e.reason());
@@ -158,6 +167,10 @@ final class Connection implements Link {
             runningBytes = 0;
             dispatcher.setBackToBack(false);
             inbox.rewindIfEmpty();
+            if (hasCut) {
+                hasCut = false;
+                connections.limits.charge(this); // The next client may need what was taken back.
+            }
         }
     }
 
@@ -166,7 +179,7 @@ final class Connection implements Link {
         return backlog && mayRun();
     }
 
-    /** Whether its next request was told to wait for a later turn. */
+    /** Whether its next request, or its next write to the socket, was told to wait for a later turn. */
     boolean isPostponed() {
         return postponed;
     }
@@ -182,8 +195,13 @@ final class Connection implements Link {
             return;
         }
         peakReplyBytes = Math.max(peakReplyBytes, replies.size());
+        boolean sparing = connections.limits.hasMuchInFlight();
+        if (sparing && wire.unsentBytes() > 0) {
+            postponed = true;
+            return;
+        }
         do {
-            int size = (int) Math.min(replies.size(), LARGEST_WRITE);
+            int size = (int) Math.min(replies.size(), sparing ? SPARING_WRITE : LARGEST_WRITE);
             ByteBuf buffer = wire.buffer(size);
             for (int left = size; left > 0; ) {
                 int step = Math.min(replies.peek(piece).length(), left);
@@ -193,7 +211,8 @@ final class Connection implements Link {
             }
             connections.stats.outputBytes += size;
             wire.write(buffer);
-        } while (!replies.isEmpty() && wire.isWritable());
+        } while (!replies.isEmpty() && wire.isWritable() && !sparing);
+        postponed |= sparing && !replies.isEmpty(); // Only a socket that has been full tells when it has room.
         connections.stats.writes++;
         lastSentMs = nowMs;
         wire.flush();
@@ -281,7 +300,11 @@ final class Connection implements Link {
         }
     }
 
+    /** Gives back the buffers that it keeps for reuse, unless its commands are running. */
     void trim() {
+        if (inbox.pinned) {
+            return;
+        }
         inbox.trim();
         replies.trim();
         peakReplyBytes = 0;
@@ -343,6 +366,7 @@ final class Connection implements Link {
         boolean isLarge = replies.replyBytes() > ClientLimits.SMALL_BYTES && !session.isListening();
         if (isLarge && !hasRoomForReply(0)) {
             replies.cutReply();
+            hasCut = true;
         }
         return mayBufferMore();
     }
@@ -374,13 +398,29 @@ final class Connection implements Link {
         wake();
     }
 
+    private boolean startsIncomplete() {
+        if (inbox.pinned || large != null || !session.isAuthenticated()) {
+            return false;
+        }
+        try {
+            parser.setMaxBulkBytes(connections.maxBulkBytes());
+            return parser.parse(inbox.bytes, inbox.start, inbox.end, new Request()) == RequestParser.INCOMPLETE;
+        } catch (ProtocolException reportedWhenServed) {
+            return false;
+        }
+    }
+
     /** Call it when the inbox holds nothing but the start of one request. */
-    private void considerLarge(long maxBulkBytes) {
-        if (large == null && session.isAuthenticated() && inbox.size() > connections.limits.largestInInbox()) {
+    private void considerLarge() {
+        boolean isArray = inbox.bytes[inbox.start] == '*';
+        if (large == null
+                && isArray
+                && session.isAuthenticated()
+                && inbox.size() > connections.limits.largestInInbox()) {
             ByteBuffer start = ByteBuffer.wrap(inbox.bytes, inbox.start, inbox.size());
             inbox.clear();
             parser.reset();
-            large = new LargeRequest(this, connections.limits, connections.offHeap, maxBulkBytes);
+            large = new LargeRequest(this, connections.limits, connections.offHeap, connections.maxBulkBytes());
             large.add(start, start.position(), start.remaining());
             backlog = large.isComplete();
         }
@@ -450,7 +490,7 @@ final class Connection implements Link {
     }
 
     /** A replica has limits of its own. */
-    private long inFlightReplyBytes() {
+    long inFlightReplyBytes() {
         return session.isReplica() ? 0 : wire.unsentBytes();
     }
 

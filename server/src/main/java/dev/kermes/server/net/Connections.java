@@ -100,6 +100,10 @@ public final class Connections implements Upkeep {
         return limits.totalBytes();
     }
 
+    long maxBulkBytes() {
+        return config.protoMaxBulkLen.get();
+    }
+
     /** How long the loop may sleep, as far as clients are concerned. */
     long msUntilWork() {
         return !awake.isEmpty() ? 0 : Math.min(waiting.isEmpty() ? Long.MAX_VALUE : 1, dispatcher.msUntilNextTimeout());
@@ -113,7 +117,6 @@ public final class Connections implements Upkeep {
         }
         waiting.clear();
         long nowMs = clock.millis();
-        long maxBulkBytes = config.protoMaxBulkLen.get();
         if (outer == null && awake.size() > 1) {
             batch.fetchAcross(awake);
         }
@@ -125,7 +128,7 @@ public final class Connections implements Upkeep {
             Connection connection = awake.get(i);
             if (connection != outer) {
                 serving = connection;
-                connection.serve(outer == null ? batch : innerBatch, dispatcher, maxBulkBytes, nowMs);
+                connection.serve(outer == null ? batch : innerBatch, dispatcher, nowMs);
                 serving = outer;
                 connection.wake(); // An inner turn takes it off the list.
             }

@@ -3,6 +3,7 @@ package dev.kermes.server.net;
 import dev.kermes.server.commands.Dialer;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.Setting;
+import dev.kermes.server.memory.OffHeapBuffers;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
@@ -32,6 +33,7 @@ final class Dialing implements Dialer {
     private final ManualIoEventLoop io;
     private final Executor loop;
     private final Transport transport;
+    private final OffHeapBuffers offHeap;
     private final Config config;
     private final Setting<Boolean> secured;
     private final Set<Channel> open = new HashSet<>();
@@ -47,7 +49,14 @@ final class Dialing implements Dialer {
     private boolean started;
 
     /** {@code secured} is the directive that has these connections use TLS. */
-    Dialing(ManualIoEventLoop io, Executor loop, Transport transport, Config config, Setting<Boolean> secured) {
+    Dialing(
+            ManualIoEventLoop io,
+            Executor loop,
+            Transport transport,
+            OffHeapBuffers offHeap,
+            Config config,
+            Setting<Boolean> secured) {
+        this.offHeap = offHeap;
         this.secured = secured;
         this.io = io;
         this.loop = loop;
@@ -68,7 +77,7 @@ final class Dialing implements Dialer {
 
     @Override
     public Line dial(String name, String host, int port, List<String> origins, Runnable listener) {
-        Outgoing line = new Outgoing(loop);
+        Outgoing line = new Outgoing(loop, offHeap);
         line.setListener(listener);
         Supplier<@Nullable SSLEngine> engines = () -> newEngine(name, origins);
         String source = config.bindSourceAddr.get();
@@ -94,7 +103,7 @@ final class Dialing implements Dialer {
     /** Makes a line of a connection that another server has opened. The greeter gives its listener. */
     void adopt(Channel channel, Function<Line, Runnable> greeter) {
         channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
-        Outgoing line = new Outgoing(loop);
+        Outgoing line = new Outgoing(loop, offHeap);
         watch(line, channel);
         line.onConnect(channel);
         line.setListener(greeter.apply(line));

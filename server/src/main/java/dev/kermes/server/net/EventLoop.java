@@ -51,8 +51,8 @@ public final class EventLoop implements Executor, AutoCloseable {
         io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
         ring = transport == Transport.IO_URING ? new Ring(io) : null;
         listeners = new Listeners(new Binder(io, transport, ring, config, log), config, connections, log);
-        dialing = new Dialing(io, this, transport, config, config.tlsReplication);
-        nodeDialing = new Dialing(io, this, transport, config, config.tlsCluster);
+        dialing = new Dialing(io, this, transport, connections.offHeap, config, config.tlsReplication);
+        nodeDialing = new Dialing(io, this, transport, connections.offHeap, config, config.tlsCluster);
     }
 
     public static EventLoop create(Config config, Connections connections, Log log) {

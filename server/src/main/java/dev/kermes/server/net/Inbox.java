@@ -1,5 +1,7 @@
 package dev.kermes.server.net;
 
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.server.memory.OffHeapBuffers;
 import java.nio.ByteBuffer;
 
 /** The bytes that a client has sent and the server has not run yet, side by side so that they parse in place. */
@@ -40,6 +42,28 @@ final class Inbox {
         }
         received.get(offset, bytes, end, count);
         end += count;
+    }
+
+    /**
+     * Grows as {@link #add} would, but to no more than {@code usualBytes} at once, and with the bytes outside the heap
+     * meanwhile, which then need not hold both arrays. It does nothing while the inbox is small.
+     */
+    void growThrough(OffHeapBuffers offHeap, int count, long usualBytes) {
+        int capacity = capacityFor(count);
+        if (pinned || capacity == bytes.length || size() < KEPT_WHILE_BUSY || offHeap.room() < size()) {
+            return;
+        }
+        long least = size() + count + size() / 16L;
+        ByteQueue parked = new ByteQueue();
+        parked.setOverflow(offHeap);
+        try {
+            parked.add(bytes, start, size());
+            clear();
+            bytes = new byte[(int) Math.min(capacity, Math.max(least, usualBytes))];
+            end = parked.moveTo(bytes);
+        } finally {
+            parked.discard();
+        }
     }
 
     /** Call it only when no parsed request is in use any more. */

@@ -128,10 +128,10 @@ final class LargeRequest {
         long announced = framer.announcedSize();
         long least = announced <= TRUST * size ? announced : size;
         long wanted = framer.isComplete() ? size : Math.max(least + SLACK_BYTES, size + size / 2);
-        if (!limits.isPlentiful(connection, wanted) && offHeap.room() > count) {
+        if (announced > ClientLimits.SMALL_BYTES && !limits.isPlentiful(connection, wanted) && offHeap.room() > count) {
             return;
         }
-        long capacity = Math.min(wanted, heapRoom());
+        long capacity = announced <= ClientLimits.SMALL_BYTES ? wanted : Math.min(wanted, heapRoom());
         if (capacity < least) {
             limits.noteShortage();
             refuse();

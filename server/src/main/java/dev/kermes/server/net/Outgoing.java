@@ -2,6 +2,8 @@ package dev.kermes.server.net;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Dialer;
+import dev.kermes.server.memory.HeapShares;
+import dev.kermes.server.memory.OffHeapBuffers;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -24,7 +26,13 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
     /** About this much is read in one turn, so that clients get theirs. */
     private static final int TURN_BYTES = 256 << 10;
 
+    /** As much as a client's request can have. */
+    private static final long USUAL_BYTES = HeapShares.forBuffers(true);
+
+    private static final byte[] NOTHING = {};
+
     private final Executor loop;
+    private final OffHeapBuffers offHeap;
     private final Inbox inbox = new Inbox();
     private final Slice view = new Slice();
     private final List<byte[]> early = new ArrayList<>();
@@ -41,7 +49,8 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
     private boolean holding;
     private boolean closed;
 
-    Outgoing(Executor loop) {
+    Outgoing(Executor loop, OffHeapBuffers offHeap) {
+        this.offHeap = offHeap;
         this.loop = loop;
     }
 
@@ -76,6 +85,7 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
                 fail("more than 2 GiB has arrived that cannot be used yet");
             } else if (failure == null) {
                 ByteBuffer bytes = received.nioBuffer();
+                inbox.growThrough(offHeap, count, USUAL_BYTES);
                 inbox.add(bytes, bytes.position(), bytes.remaining());
                 receivedThisTurn += count;
                 heardNs = System.nanoTime();
@@ -233,6 +243,7 @@ final class Outgoing extends ChannelInboundHandlerAdapter implements Dialer.Line
         } finally {
             inbox.pinned = false;
             inbox.rewindIfEmpty();
+            view.set(NOTHING, 0, 0);
             receivedThisTurn = 0;
             followDemand();
         }

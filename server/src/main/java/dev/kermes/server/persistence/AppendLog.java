@@ -8,11 +8,13 @@ import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Effects;
+import dev.kermes.server.memory.HeapShares;
 import dev.kermes.server.metrics.Stall;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,7 @@ final class AppendLog implements Effects.Sink {
     /** A burst is synced sooner than each second, so that no one sync is long. */
     private static final long SYNC_BYTES = 32 << 20;
 
-    private static final long MOST_QUEUED_BYTES = 8 << 20;
+    private static final long MOST_QUEUED_BYTES = HeapShares.forQueue(8 << 20);
     private static final int WRITE_BYTES = 256 << 10;
     private static final long NONE = Long.MAX_VALUE;
 
@@ -99,7 +101,16 @@ final class AppendLog implements Effects.Sink {
             // Only timestamps are worth reading the clock for each command.
             writer.append(database, command, timestamps ? context.keys().nowMs() : nowMs);
         } catch (OutOfMemoryError e) {
-            giveUp();
+            onGap();
+        }
+    }
+
+    @Override
+    public void append(int database, List<Slice> pieces) {
+        try {
+            writer.append(database, pieces, context.keys().nowMs());
+        } catch (OutOfMemoryError e) {
+            onGap();
         }
     }
 
@@ -114,7 +125,7 @@ final class AppendLog implements Effects.Sink {
         try {
             writer.endTransaction();
         } catch (OutOfMemoryError e) {
-            giveUp();
+            onGap();
         }
     }
 
@@ -229,7 +240,8 @@ final class AppendLog implements Effects.Sink {
     }
 
     /** Part of a command is queued, and nothing may follow it. As after a failed sync, only a rewrite helps. */
-    private void giveUp() {
+    @Override
+    public void onGap() {
         queue.discard();
         collectSync(true);
         syncFailure = "the heap is full";

@@ -23,7 +23,13 @@ final class CommandsEncoder implements EntryEncoder {
         writer.setCheckpoints(config.aofChecksums.get());
         writer.setTimestamps(config.aofTimestampEnabled.get());
         CommandEncoder encoder = new CommandEncoder();
-        commands = (name, arguments) -> writer.append(database, encoder.encode(name, arguments), nowMs);
+        commands = (name, arguments) -> {
+            if (CommandEncoder.hasLongArgument(arguments)) {
+                writer.append(database, CommandEncoder.pieces(name, arguments), nowMs);
+            } else {
+                writer.append(database, encoder.encode(name, arguments), nowMs);
+            }
+        };
         rebuilder = new Rebuilder(commands);
     }
 

@@ -18,6 +18,7 @@ final class ReplayErrors {
                     // A script chooses its error's code too, so it takes the server's own sentence.
                     case "EVAL", "EVALSHA" ->
                         error.startsWith("OOM command not allowed")
+                                || error.startsWith("OOM the command needs more memory")
                                 || error.startsWith("NOSCRIPT No matching script")
                                 || error.matches("(?s)ERR Bad data format(:.*| script: .*)?");
                     default -> error.startsWith("OOM ");

@@ -2,6 +2,7 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.AtomicFile;
+import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.rdb.Crc64;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
@@ -10,7 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -124,8 +125,9 @@ final class SnapshotFile {
     }
 
     private void commit() throws IOException {
-        try (InputStream in =
-                asides == null ? InputStream.nullInputStream() : Files.newInputStream(asides.temporary())) {
+        try (InputStream in = asides == null
+                ? InputStream.nullInputStream()
+                : Channels.newInputStream(DataFiles.open(asides.temporary()))) {
             byte[] bytes = new byte[BLOCK_BYTES];
             for (int count = in.read(bytes); count > 0; count = in.read(bytes)) {
                 write(new Slice().set(bytes, 0, count));

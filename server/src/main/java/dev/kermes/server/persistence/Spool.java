@@ -112,7 +112,7 @@ public final class Spool {
     synchronized void takeFrom(Path saved) {
         try {
             if (failure == null) {
-                file = FileChannel.open(saved, READ);
+                file = DataFiles.open(saved, READ);
                 fileStart = 0;
                 size = file.size();
                 complete = true;

@@ -84,6 +84,8 @@ final class Applier {
             }
             batch.clear();
             scouted.clear();
+            scouted.encoded(word);
+            calls.forgetRequest();
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.kermes.server.replication;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Overflow;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -10,15 +11,31 @@ import org.jspecify.annotations.Nullable;
  */
 final class Backlog {
     static final int CHUNK_BYTES = 16 << 10;
+    static final int USUAL_HEAP_BYTES = 16 << 20;
     private static final int SMALLEST_RING = 16;
 
-    /** A chunk's place follows from its offset. The length is a power of two. */
-    private byte[] @Nullable [] ring = new byte[SMALLEST_RING][];
+    /** It has one of the two. */
+    private record Chunk(byte @Nullable [] bytes, Overflow.@Nullable Chunk stored) {}
 
+    private final Overflow overflow;
+    private final long heapBytes;
+    private final byte[] loaded = new byte[CHUNK_BYTES];
+
+    /** A chunk's place follows from its offset. The length is a power of two. */
+    private @Nullable Chunk[] ring = new Chunk[SMALLEST_RING];
+
+    private byte[] newest = {};
     private byte @Nullable [] spare;
     private Runnable beforeGrowing = () -> {};
     private long start;
     private long end;
+    private long offHeapBytes;
+
+    /** Once it has {@code heapBytes} on the heap, each full chunk is offered to the overflow. */
+    Backlog(Overflow overflow, long heapBytes) {
+        this.overflow = overflow;
+        this.heapBytes = heapBytes;
+    }
 
     /** The task runs before each new chunk, and should {@link #trim}. */
     void beforeGrowing(Runnable task) {
@@ -37,9 +54,14 @@ final class Backlog {
         return end - start;
     }
 
+    long offHeapBytes() {
+        return offHeapBytes;
+    }
+
     /** Forgets all bytes, and goes on from this offset. */
     void reset(long offset) {
-        ring = new byte[SMALLEST_RING][];
+        trim(end);
+        ring = new Chunk[SMALLEST_RING];
         spare = null;
         start = offset;
         end = offset;
@@ -48,45 +70,69 @@ final class Backlog {
     void add(Slice bytes) {
         for (int done = 0; done < bytes.length(); ) {
             int at = within(end);
-            byte[] chunk = at == 0 || start == end ? grow() : chunk(end);
+            if (at == 0 || start == end) {
+                grow();
+            }
             int step = Math.min(bytes.length() - done, CHUNK_BYTES - at);
-            System.arraycopy(bytes.array(), bytes.offset() + done, chunk, at, step);
+            System.arraycopy(bytes.array(), bytes.offset() + done, newest, at, step);
             end += step;
             done += step;
         }
     }
 
-    /** Points the view at the first bytes that lie side by side between two offsets, and returns it. */
+    /** Points the view at the first bytes that lie side by side between two offsets. It is good until the next call. */
     Slice peek(long from, long to, Slice view) {
         assert start <= from && from < to && to <= end;
-        return view.set(chunk(from), within(from), (int) Math.min(to - from, CHUNK_BYTES - within(from)));
+        Chunk chunk = chunk(from);
+        if (chunk.stored != null) {
+            chunk.stored.read(loaded);
+        }
+        byte[] bytes = Objects.requireNonNullElse(chunk.bytes, loaded);
+        return view.set(bytes, within(from), (int) Math.min(to - from, CHUNK_BYTES - within(from)));
     }
 
     /** Frees the chunks that end at or before an offset. */
     void trim(long offset) {
         for (long next = start - within(start) + CHUNK_BYTES; next <= offset; next += CHUNK_BYTES) {
-            spare = chunk(start);
+            Chunk chunk = chunk(start);
+            if (chunk.stored != null) {
+                chunk.stored.free();
+                offHeapBytes -= CHUNK_BYTES;
+            } else {
+                spare = chunk.bytes;
+            }
             ring[place(start, ring.length)] = null;
             start = next;
         }
     }
 
-    private byte[] grow() {
+    private void grow() {
         beforeGrowing.run();
+        if (start < end && size() - offHeapBytes > heapBytes) {
+            storeNewest();
+        }
         if ((size() + within(start)) / CHUNK_BYTES >= ring.length) {
-            byte[] @Nullable [] larger = new byte[2 * ring.length][];
+            @Nullable Chunk[] larger = new Chunk[2 * ring.length];
             for (long offset = start - within(start); offset < end; offset += CHUNK_BYTES) {
                 larger[place(offset, larger.length)] = chunk(offset);
             }
             ring = larger;
         }
-        byte[] chunk = spare != null ? spare : new byte[CHUNK_BYTES];
+        newest = spare != null ? spare : new byte[CHUNK_BYTES];
         spare = null;
-        ring[place(end, ring.length)] = chunk;
-        return chunk;
+        ring[place(end, ring.length)] = new Chunk(newest, null);
     }
 
-    private byte[] chunk(long offset) {
+    private void storeNewest() {
+        Overflow.Chunk stored = overflow.store(Slice.of(newest));
+        if (stored != null) {
+            ring[place(end - 1, ring.length)] = new Chunk(null, stored);
+            offHeapBytes += CHUNK_BYTES;
+            spare = newest;
+        }
+    }
+
+    private Chunk chunk(long offset) {
         return Objects.requireNonNull(ring[place(offset, ring.length)]);
     }
 

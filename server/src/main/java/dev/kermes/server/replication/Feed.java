@@ -5,6 +5,8 @@ import dev.kermes.protocol.aof.AofWriter;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.commands.ProcessInfo;
 import dev.kermes.server.keyspace.Effects;
+import dev.kermes.server.log.Log;
+import java.util.List;
 
 /**
  * Writes the replication stream: on a primary from its own effects, and on a replica from the primary's bytes as they
@@ -14,11 +16,15 @@ final class Feed implements Effects.Feed {
     private static final Slice MULTI = Slice.of("*1\r\n$5\r\nMULTI\r\n");
     private static final Slice EXEC = Slice.of("*1\r\n$4\r\nEXEC\r\n");
 
+    private static final int LONGEST_FIRST = 64 << 10;
+
     final History history;
 
     private final Backlog backlog;
     private final Effects effects;
     private final Runnable dropReplicas;
+    private final Log log;
+
     /** A transaction's first command waits here, since it needs no MULTI if it stays alone. */
     private final ByteQueue first = new ByteQueue();
 
@@ -28,7 +34,8 @@ final class Feed implements Effects.Feed {
     private boolean relaying;
     private int database = Effects.NO_DATABASE;
 
-    Feed(History history, Effects effects, Runnable dropReplicas) {
+    Feed(History history, Effects effects, Runnable dropReplicas, Log log) {
+        this.log = log;
         this.history = history;
         this.effects = effects;
         this.dropReplicas = dropReplicas;
@@ -114,23 +121,37 @@ final class Feed implements Effects.Feed {
         try {
             write(database, command);
         } catch (OutOfMemoryError e) {
-            giveUp();
+            onGap();
+        }
+    }
+
+    @Override
+    public void append(int database, List<Slice> pieces) {
+        try {
+            beginCommand(database);
+            pieces.forEach(backlog::add);
+        } catch (OutOfMemoryError e) {
+            onGap();
         }
     }
 
     private void write(int database, Slice command) {
+        if (!multiWritten && effects.inTransaction() && first.isEmpty() && command.length() <= LONGEST_FIRST) {
+            firstDatabase = database;
+            first.add(command);
+        } else {
+            beginCommand(database);
+            backlog.add(command);
+        }
+    }
+
+    private void beginCommand(int database) {
         if (!multiWritten && effects.inTransaction()) {
-            if (first.isEmpty()) {
-                firstDatabase = database;
-                first.add(command);
-                return;
-            }
             backlog.add(MULTI);
             multiWritten = true;
             writeFirst();
         }
         select(database);
-        backlog.add(command);
     }
 
     @Override
@@ -145,7 +166,7 @@ final class Feed implements Effects.Feed {
                 backlog.add(EXEC);
             }
         } catch (OutOfMemoryError e) {
-            giveUp();
+            onGap();
         }
         if (relaying) {
             connect();
@@ -153,10 +174,12 @@ final class Feed implements Effects.Feed {
     }
 
     /** The stream holds part of a command, so replicas have to start afresh. */
-    private void giveUp() {
+    @Override
+    public void onGap() {
         first.truncate(0);
         multiWritten = false;
         forget();
+        log.warning("Replicas need a full copy, since the Java heap (-Xmx) had no room for a write");
     }
 
     private void writeFirst() {

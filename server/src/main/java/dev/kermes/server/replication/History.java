@@ -9,12 +9,16 @@ import org.jspecify.annotations.Nullable;
  * a promotion the stream has a new id, and answers to the old one too, up to where the two part.
  */
 final class History {
-    final Backlog backlog = new Backlog();
+    final Backlog backlog;
 
     private String id = ProcessInfo.newId();
     private @Nullable String formerId;
     private long formerEnd;
     private boolean recording;
+
+    History(Backlog backlog) {
+        this.backlog = backlog;
+    }
 
     String id() {
         return id;

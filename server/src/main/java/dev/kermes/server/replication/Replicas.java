@@ -6,6 +6,7 @@ import dev.kermes.server.commands.Stats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.OutputLimits;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.memory.OffHeapBuffers;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,13 +25,24 @@ final class Replicas {
     private final List<Replica> all = new ArrayList<>();
     private final List<Replica> view = Collections.unmodifiableList(all);
 
-    /** The backlog is on the heap, and clients' buffers may take a third of that. */
-    private final long ceilingBytes = Runtime.getRuntime().maxMemory() / 3;
+    private final OffHeapBuffers offHeap;
+
+    /** The part of the heap that the backlog shares with clients' buffers. */
+    private final long heapShare;
 
     private long sendableOffset;
     private long nowMs;
 
-    Replicas(Config config, Backlog backlog, Stats stats, InstantSource clock, Log log) {
+    Replicas(
+            Config config,
+            Backlog backlog,
+            OffHeapBuffers offHeap,
+            long heapShare,
+            Stats stats,
+            InstantSource clock,
+            Log log) {
+        this.offHeap = offHeap;
+        this.heapShare = heapShare;
         this.config = config;
         this.backlog = backlog;
         this.stats = stats;
@@ -154,13 +166,15 @@ final class Replicas {
 
     /** Drops those that are too far behind, then frees what neither the others nor a reconnection need. */
     private void trim() {
-        long kept = Math.min(config.replBacklogSize.get(), ceilingBytes);
+        long borrowed = offHeap.isWantedBack() ? 0 : backlog.offHeapBytes() + offHeap.room();
+        long kept = Math.min(config.replBacklogSize.get(), heapShare / 2 + borrowed);
+        long ceilingBytes = heapShare / 4 * 3 + backlog.offHeapBytes();
         long hard = config.clientOutputBufferLimit.get().replica().hardBytes();
         long from = backlog.end() - kept;
         for (int i = all.size() - 1; i >= 0; i--) {
             Replica replica = all.get(i);
             if (replica.owedBytes() > ceilingBytes + Backlog.CHUNK_BYTES) {
-                dropForOutput(replica, "a third of the Java heap, " + ceilingBytes + " bytes");
+                dropForOutput(replica, "all the memory that the data leaves for them, " + ceilingBytes + " bytes");
             } else if (hard > 0 && replica.owedBytes() > Math.max(hard, kept + Backlog.CHUNK_BYTES)) {
                 dropForOutput(replica, "client-output-buffer-limit");
             } else {
@@ -170,6 +184,7 @@ final class Replicas {
         backlog.trim(from);
         stats.backlogBytes = Math.min(backlog.size(), kept + Backlog.CHUNK_BYTES);
         stats.replicaBytes = backlog.size() - stats.backlogBytes;
+        stats.backlogHeapBytes = backlog.size() - backlog.offHeapBytes();
     }
 
     private void dropForOutput(Replica replica, String limit) {

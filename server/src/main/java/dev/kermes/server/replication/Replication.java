@@ -10,6 +10,7 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.memory.OffHeapBuffers;
 import dev.kermes.server.persistence.Persistence;
 import java.time.InstantSource;
 import java.util.List;
@@ -18,7 +19,7 @@ import java.util.function.IntSupplier;
 /** Puts this package together, and is all that the rest of the server sees of it. */
 public final class Replication {
     private final Config config;
-    private final History history = new History();
+    private final History history;
     private final Replicas replicas;
     private final Following upstream;
     private final Persistence persistence;
@@ -26,10 +27,18 @@ public final class Replication {
     final Feed feed;
 
     public Replication(
-            Config config, Keyspace keys, Commands commands, Persistence persistence, InstantSource clock, Log log) {
+            Config config,
+            Keyspace keys,
+            Commands commands,
+            Persistence persistence,
+            OffHeapBuffers offHeap,
+            long heapShare,
+            InstantSource clock,
+            Log log) {
         this.config = config;
-        replicas = new Replicas(config, history.backlog, commands.stats, clock, log);
-        feed = new Feed(history, keys.effects(), replicas::dropAll);
+        history = new History(new Backlog(offHeap, Math.min(heapShare / 8, Backlog.USUAL_HEAP_BYTES)));
+        replicas = new Replicas(config, history.backlog, offHeap, heapShare, commands.stats, clock, log);
+        feed = new Feed(history, keys.effects(), replicas::dropAll, log);
         this.persistence = persistence;
         upstream =
                 new Following(new Parts(config, keys, commands, persistence, persistence.intake, feed, log), replicas);

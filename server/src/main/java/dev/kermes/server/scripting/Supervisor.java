@@ -53,7 +53,7 @@ final class Supervisor {
         this.calls = calls;
         this.log = log;
         this.serveClients = serveClients;
-        long byDefault = Math.max(LEAST_MEMORY, Math.min(memoryBudget / 16, MOST_DEFAULT_MEMORY));
+        long byDefault = Math.max(LEAST_MEMORY, Math.min(memoryBudget / 20, MOST_DEFAULT_MEMORY));
         config.luaMemoryLimit.follow(bytes -> {
             memoryLimit = bytes == 0 ? byDefault : Math.max(bytes, LEAST_MEMORY);
             calls.setLongestReply(memoryLimit);
