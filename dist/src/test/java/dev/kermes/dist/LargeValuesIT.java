@@ -4,15 +4,18 @@ import static dev.kermes.dist.LimitedServer.MB;
 import static dev.kermes.dist.LimitedServer.VALUE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kermes.testkit.Await;
 import dev.kermes.testkit.Client;
+import dev.kermes.testkit.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -145,6 +148,47 @@ class LargeValuesIT {
                 assertThat(digest(server.client)).isEqualTo(digest);
                 assertThat(server.client.call("GET", "expiring").text().equals(value))
                         .isTrue();
+            }
+        }
+    }
+
+    @Test
+    void aSnapshotsStringNeedNotFitTheHeapAndAnElementThatDoesNotIsNamed() throws IOException {
+        String value = noise(20 * MB) + "x".repeat(30 * MB);
+        try (ServerProcess redis = ServerProcess.redis(folder);
+                Client client = redis.connect()) {
+            client.call("SET", "string", value);
+            client.run("SAVE");
+            try (LimitedServer server = new LimitedServer(256, folder, "--appendonly", "no")) {
+                Client.Value seam = server.client.call("GETRANGE", "string", 19 * MB, 21 * MB - 1);
+                assertThat(seam.text().equals(value.substring(19 * MB, 21 * MB)))
+                        .isTrue();
+                assertThat(server.number("STRLEN string")).isEqualTo(value.length());
+            }
+            client.call("SADD", "set", value);
+            client.run("SAVE");
+        }
+        assertThatThrownBy(() -> new LimitedServer(256, folder, "--appendonly", "no"))
+                .hasMessageContaining("dump.rdb")
+                .hasMessageContaining("Raise -Xmx");
+    }
+
+    @Test
+    void manyClientsThatSendAtOnceToAFullCacheStayConnected() throws IOException {
+        try (LimitedServer server =
+                new LimitedServer(256, folder, "--appendonly", "no", "--maxmemory-policy", "allkeys-lru")) {
+            server.fill();
+            String request = Client.encode("SET", "k", "x".repeat(500_000));
+            List<Client> clients =
+                    Stream.generate(server.process::connect).limit(100).toList();
+            clients.forEach(
+                    client -> client.write(request.substring(0, 100_000)).flush());
+            clients.forEach(client -> client.write(request.substring(100_000)).flush());
+            for (Client client : clients) {
+                try (client) {
+                    assertThat(client.read().toString()).isIn("+OK", REQUEST_TOO_LARGE);
+                    assertThat(client.run("PING")).isEqualTo("+PONG");
+                }
             }
         }
     }

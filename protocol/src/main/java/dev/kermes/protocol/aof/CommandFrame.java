@@ -91,6 +91,7 @@ final class CommandFrame {
 
     Request request() throws IOException {
         if (!parsed && end - start <= MAX_ARRAY) {
+            request.clear(); // The heap may have no room for two large commands.
             byte[] bytes = new byte[(int) (end - start)];
             file.read(start, bytes, bytes.length);
             parsed = parse(bytes, 0, bytes.length);

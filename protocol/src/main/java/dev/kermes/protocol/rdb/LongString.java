@@ -84,7 +84,8 @@ final class LongString {
         }
     }
 
-    private void expand(long end, long length, Pieces pieces) throws IOException {
+    /** Only for compressed bytes that are known to be sound. */
+    void expand(long end, long length, Pieces pieces) throws IOException {
         byte[] window = new byte[(int) Math.min(length, PIECE_BYTES + LONGEST_COPY)];
         int given = 0;
         int at = 0;

@@ -6,11 +6,14 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.RdbFault.Kind;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the numbers and strings that an RDB is made of, and sums the bytes as they go by. */
 final class RdbInput {
     private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
+
+    private static final int LONG_BYTES = 4 << 20;
 
     private final FileWindow file;
     private final byte[] bytes;
@@ -145,6 +148,21 @@ final class RdbInput {
         return holder.view;
     }
 
+    /** Whether the string that comes next says that it is longer than {@link #LONG_BYTES}. */
+    boolean isLongStringNext() throws IOException {
+        if (at < limit && (bytes[at] & 0xff) < Rdb.LENGTH_32) {
+            return false;
+        }
+        long start = position();
+        int first = unsignedByte();
+        if (first == Rdb.LZF) {
+            number();
+        }
+        long length = first == Rdb.LZF ? number() : first <= Rdb.LENGTH_64 ? number(first) : 0;
+        seek(start);
+        return length > LONG_BYTES && length <= MAX_ARRAY;
+    }
+
     /** A string whose view lasts until its holder is used again. */
     Slice keptString(StringHolder holder) throws IOException {
         Slice view = string(holder);
@@ -206,7 +224,14 @@ final class RdbInput {
         if (length <= 0 || (large && expandedLength(start + stored) != length)) {
             throw badCompression(start);
         }
-        if (!shortens(length, holder)) {
+        boolean wanted = !shortens(length, holder);
+        if (wanted && stored > LONG_BYTES) {
+            // The heap may have no room for the compressed form beside the string.
+            ByteBuffer whole = ByteBuffer.wrap(holder.reserve((int) length));
+            seek(start);
+            new LongString(this)
+                    .expand(start + stored, length, piece -> whole.put(piece.array(), piece.offset(), piece.length()));
+        } else if (wanted) {
             if (large) {
                 file.read(start, compressed.reserve(Math.toIntExact(stored)), (int) stored);
             }

@@ -30,6 +30,15 @@ public interface RdbVisitor {
 
     default void onString(Slice value) throws IOException {}
 
+    /** Whether a long string may come as {@link #onLongString} and its pieces, so that it need not fit the heap. */
+    default boolean takesStringPieces() {
+        return false;
+    }
+
+    default void onLongString(int length) throws IOException {}
+
+    default void onStringPiece(Slice piece) throws IOException {}
+
     /** Of a list, in order, or of a set. */
     default void onElement(Slice element) throws IOException {}
 

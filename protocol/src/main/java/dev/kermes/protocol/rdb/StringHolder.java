@@ -15,8 +15,14 @@ final class StringHolder {
         if (length > room.length && length <= LARGEST_KEPT) {
             room = new byte[Math.max(length, 2 * room.length)];
         }
+        release(); // The heap may have no room for two long strings.
         return view.set(length > room.length ? new byte[length] : room, 0, length)
                 .array();
+    }
+
+    /** Lets go of a long string. */
+    void release() {
+        view.set(room, 0, 0);
     }
 
     Slice setInteger(long number) {

@@ -29,16 +29,32 @@ final class ValueReader {
     boolean read(RdbVisitor visitor) throws IOException {
         if (key.encoding == RdbEncoding.STRING) {
             visitor.onKey(key);
-            visitor.onString(in.string(first));
+            if (visitor.takesStringPieces() && in.isLongStringNext()) {
+                readInPieces(visitor);
+            } else {
+                visitor.onString(in.string(first));
+            }
             visitor.onKeyEnd(key);
             return true;
         }
         announced = false;
         readCollection(visitor);
+        blob.release();
+        first.release();
+        second.release();
         if (announced) {
             visitor.onKeyEnd(key);
         }
         return announced;
+    }
+
+    private void readInPieces(RdbVisitor visitor) throws IOException {
+        long start = in.position();
+        LongString string = new LongString(in);
+        int length = (int) string.skip();
+        in.seek(start);
+        visitor.onLongString(length);
+        string.read(visitor::onStringPiece);
     }
 
     private void readCollection(RdbVisitor visitor) throws IOException {

@@ -88,7 +88,7 @@ final class Fingerprints {
 
     private static LongBuffer mapped(Path folder, int capacity) throws IOException {
         Path file = Files.createTempFile(folder, "keys", ".tmp");
-        try (FileChannel channel = FileChannel.open(file, READ, WRITE, DELETE_ON_CLOSE)) {
+        try (FileChannel channel = DataFiles.open(file, READ, WRITE, DELETE_ON_CLOSE)) {
             // Written out first, because a full disk under a mapping is a crash rather than an exception.
             byte[] zeros = new byte[FIRST_SLOTS * Long.BYTES];
             for (int i = 0; i < capacity / FIRST_SLOTS; i++) {

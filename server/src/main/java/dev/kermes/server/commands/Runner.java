@@ -226,7 +226,7 @@ public final class Runner {
     }
 
     /** Lets go of the last command, which may be large. */
-    void forget() {
+    public void forget() {
         args.clear();
         keys.effects().forgetRequest();
         current = null;

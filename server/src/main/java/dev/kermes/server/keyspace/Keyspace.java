@@ -361,9 +361,14 @@ public final class Keyspace {
 
     /** As {@link #replace(Slice, ValueType)}, with a string that is put straight into a block of its size. */
     public Edit<Text> replace(Slice key, Slice string) {
-        Entry entry = nextView()
-                .create(databases[selected], key, hash(key), newWord(Encoding.STRING), string.length(), false);
-        memory.write(entry.address(), string);
+        Edit<Text> edit = replaceWithBlank(key, string.length());
+        edit.value().fill(0, string);
+        return edit;
+    }
+
+    /** The same, for a string whose bytes are garbage until the caller has filled in all of them. */
+    public Edit<Text> replaceWithBlank(Slice key, int length) {
+        Entry entry = nextView().create(databases[selected], key, hash(key), newWord(Encoding.STRING), length, false);
         return Edit.of(writes, selected, key, entry, entry.as(ValueType.STRING), true);
     }
 

@@ -13,7 +13,7 @@ import java.util.function.LongSupplier;
 /** How much memory the data may take, so that it is Kermes that refuses more, and not the JVM or the kernel. */
 public final class Budget {
     /** The JVM's code, classes and stacks, its compiler's work, and sockets' buffers. */
-    private static final long JVM_BYTES = 96 << 20;
+    private static final long JVM_BYTES = 94 << 20;
 
     private static final long LEAST_BYTES = 16 << 20;
 

@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One load of an RDB file or an AOF. It reads all of the data, or throws with the file, the offset and what to do. */
 final class Loader {
+    private static final String OUT_OF_HEAP =
+            "a command or an element does not fit in the Java heap. Raise -Xmx in KERMES_JAVA_OPTS";
     private static final int RECORDS_BETWEEN_POLLS = 2048;
     private static final String MULTI = "*1\r\n$5\r\nMULTI\r\n";
 
@@ -146,10 +148,15 @@ final class Loader {
                             .warning(window.name() + ", offset " + reader.start() + ": " + reader.spec()
                                     + " had no effect: " + error);
                 }
+                if (reader.end() - reader.start() > FileWindow.SPAN) {
+                    runner.forget();
+                }
                 advance(reader.end(), 1);
             }
             reader.notices().forEach(context.log()::notice);
             return reader.verdict();
+        } catch (OutOfMemoryError e) {
+            throw new FileFault(part.toString(), position, OUT_OF_HEAP);
         }
     }
 
@@ -177,6 +184,8 @@ final class Loader {
         } catch (OutOfSpace e) {
             throw new FileFault(
                     window.name(), values.offset(), "the data does not fit in the memory that the server has");
+        } catch (OutOfMemoryError e) {
+            throw new FileFault(window.name(), values.offset(), OUT_OF_HEAP);
         } catch (RdbFault e) {
             boolean sound = e.kind() == RdbFault.Kind.VERSION || e.kind() == RdbFault.Kind.UNSUPPORTED;
             String advice = sound ? ". Nothing was changed" : RepairTools.advice(tool);

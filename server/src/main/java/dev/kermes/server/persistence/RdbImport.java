@@ -11,6 +11,7 @@ import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.types.Hash;
 import dev.kermes.server.types.Stream;
+import dev.kermes.server.types.Text;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
 import java.io.IOException;
@@ -37,6 +38,7 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
     private @Nullable Edit<?> edit;
     private Slice name = new Slice();
     private long elements;
+    private int filledBytes;
     private @Nullable StreamImport stream;
 
     RdbImport(Keyspace keys) {
@@ -72,6 +74,24 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
     public final void onString(Slice value) {
         edit = keys.replace(name, value);
         elements = 1;
+    }
+
+    @Override
+    public final boolean takesStringPieces() {
+        return true;
+    }
+
+    @Override
+    public final void onLongString(int length) {
+        edit = keys.replaceWithBlank(name, length);
+        elements = 1;
+        filledBytes = 0;
+    }
+
+    @Override
+    public final void onStringPiece(Slice piece) {
+        ((Text) value()).fill(filledBytes, piece);
+        filledBytes += piece.length();
     }
 
     @Override

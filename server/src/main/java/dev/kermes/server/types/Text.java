@@ -74,6 +74,11 @@ public final class Text implements Value {
         cell.setEncoding(Encoding.STRING);
     }
 
+    /** Gives a new string some of its bytes. */
+    public void fill(int offset, Slice bytes) {
+        cell.memory().write(cell.address() + offset, bytes);
+    }
+
     /** Overwrites from an offset. The string grows as needed, with zeros in any gap. */
     public void write(int offset, Slice bytes) {
         int oldLength = length();

@@ -29,7 +29,7 @@ final class StringLimit {
         checkHeap(keys, offset + added);
     }
 
-    /** A string is loaded through the heap, so one that is too long for that would stop the next start. */
+    /** A string passes through the heap when it is logged as a whole, as after a failed command. */
     void checkHeap(Keyspace keys, long length) {
         if (length > heapShare && !keys.isReplaying()) {
             throw new Refusal("OOM string would be longer than the Java heap (-Xmx) allows: " + heapShare + " bytes");
