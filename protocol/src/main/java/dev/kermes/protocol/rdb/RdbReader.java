@@ -238,6 +238,12 @@ public final class RdbReader {
         if (beginning.length() < 2 || !beginning.part(0, 2).is("#!")) {
             throw fault("a function library does not start with #!");
         }
+        // Before the whole is read, which for damage may be megabytes at every few bytes.
+        for (int i = 0; i < beginning.length() && beginning.at(i) != '\n'; i++) {
+            if (beginning.at(i) < '\t') {
+                throw fault("the first line of a function library is not text");
+            }
+        }
         beginning = beginning.copy();
         in.seek(start);
         Slice code = in.string(first);
