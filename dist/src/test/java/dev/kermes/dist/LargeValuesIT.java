@@ -81,7 +81,7 @@ class LargeValuesIT {
             assertThat(digest(client)).isEqualTo(digest);
 
             int read = 0;
-            for (Client.Value reply; (reply = readGroup(client)).type() == '*'; ) {
+            for (Client.Value reply = readGroup(client); reply.type() == '*'; reply = readGroup(client)) {
                 read += reply.items().get(0).items().get(1).items().size();
             }
             assertThat(read).isEqualTo(count);

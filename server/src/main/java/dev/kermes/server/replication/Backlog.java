@@ -15,7 +15,7 @@ final class Backlog {
     private static final int SMALLEST_RING = 16;
 
     /** It has one of the two. */
-    private record Chunk(byte @Nullable [] bytes, Overflow.@Nullable Chunk stored) {}
+    private record Chunk(@Nullable Slice bytes, Overflow.@Nullable Chunk stored) {}
 
     private final Overflow overflow;
     private final long heapBytes;
@@ -87,7 +87,7 @@ final class Backlog {
         if (chunk.stored != null) {
             chunk.stored.read(loaded);
         }
-        byte[] bytes = Objects.requireNonNullElse(chunk.bytes, loaded);
+        byte[] bytes = chunk.bytes == null ? loaded : chunk.bytes.array();
         return view.set(bytes, within(from), (int) Math.min(to - from, CHUNK_BYTES - within(from)));
     }
 
@@ -98,8 +98,8 @@ final class Backlog {
             if (chunk.stored != null) {
                 chunk.stored.free();
                 offHeapBytes -= CHUNK_BYTES;
-            } else {
-                spare = chunk.bytes;
+            } else if (chunk.bytes != null) {
+                spare = chunk.bytes.array();
             }
             ring[place(start, ring.length)] = null;
             start = next;
@@ -120,7 +120,7 @@ final class Backlog {
         }
         newest = spare != null ? spare : new byte[CHUNK_BYTES];
         spare = null;
-        ring[place(end, ring.length)] = new Chunk(newest, null);
+        ring[place(end, ring.length)] = new Chunk(Slice.of(newest), null);
     }
 
     private void storeNewest() {
