@@ -2,11 +2,11 @@ package dev.kermes.checkaof;
 
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.DataLock;
-import dev.kermes.repair.Output;
-import dev.kermes.repair.Refusal;
+import dev.kermes.repair.OutputFile;
+import dev.kermes.repair.RepairRefusedException;
+import dev.kermes.repair.RepairTool;
+import dev.kermes.repair.ReportText;
 import dev.kermes.repair.Streams;
-import dev.kermes.repair.Text;
-import dev.kermes.repair.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,7 +38,7 @@ import picocli.CommandLine.Parameters;
             "  # Undo a FLUSHALL",
             "  kermes-check-aof --drop-command FLUSHALL --output undone.aof appendonlydir"
         })
-public final class Main extends Tool {
+public final class Main extends RepairTool {
     @Parameters(paramLabel = "FILE|MANIFEST|FOLDER", description = "One file, or a multi-part AOF.")
     private Path input = Path.of("");
 
@@ -84,7 +84,7 @@ public final class Main extends Tool {
         validateOptions();
         report.set("valid", false);
         if (!fix && second == null) {
-            List<Part> parts = check();
+            List<AofPart> parts = check();
             return list ? list(parts) : rewrites() ? rewrite(parts) : conclude(parts);
         }
         // Held from before the first read, so that no server can append between the check and the cut.
@@ -99,30 +99,31 @@ public final class Main extends Tool {
         return salvage || !unwanted.isEmpty();
     }
 
-    private void validateOptions() throws Refusal {
+    private void validateOptions() throws RepairRefusedException {
         if (Stream.of(fix, second != null, rewrites(), list)
                         .filter(given -> given)
                         .count()
                 > 1) {
-            throw new Refusal(
+            throw new RepairRefusedException(
                     "give only one of --fix, --truncate-to-timestamp, --list, and --salvage or --drop-command");
         }
         if (rewrites()) {
             requireOutput(salvage ? "--salvage" : "--drop-command");
         } else if (output != null) {
-            throw new Refusal("--output goes with --salvage or --drop-command");
+            throw new RepairRefusedException("--output goes with --salvage or --drop-command");
         }
         if (unwanted.stream().anyMatch(name -> name.matches("(?i)SELECT|MULTI|EXEC|"))) {
-            throw new Refusal("--drop-command takes the name of a command other than SELECT, MULTI and EXEC");
+            throw new RepairRefusedException(
+                    "--drop-command takes the name of a command other than SELECT, MULTI and EXEC");
         }
     }
 
-    private List<Part> check() throws IOException {
-        List<Part> parts = new ArrayList<>();
-        Layout layout = Layout.of(input, report);
+    private List<AofPart> check() throws IOException {
+        List<AofPart> parts = new ArrayList<>();
+        AofLayout layout = AofLayout.of(input, report);
         RedisPhrases phrases = new RedisPhrases(layout, report);
         for (Path path : layout.parts()) {
-            Part part = Part.check(path, progress);
+            AofPart part = AofPart.check(path, progress);
             phrases.describe(part);
             parts.add(part);
         }
@@ -133,19 +134,20 @@ public final class Main extends Tool {
         return parts;
     }
 
-    private static boolean isValid(List<Part> parts) {
-        return parts.stream().allMatch(Part::isValid);
+    private static boolean isValid(List<AofPart> parts) {
+        return parts.stream().allMatch(AofPart::isValid);
     }
 
-    private static boolean isIntact(List<Part> parts) {
-        return parts.stream().allMatch(Part::isIntact);
+    private static boolean isIntact(List<AofPart> parts) {
+        return parts.stream().allMatch(AofPart::isIntact);
     }
 
-    private boolean conclude(List<Part> parts) throws IOException {
+    private boolean conclude(List<AofPart> parts) throws IOException {
         if (!isIntact(parts)) {
             try {
-                report.remedy("a cut " + Cut.beforeFault(parts).describe(progress), command(input, "--fix"));
-            } catch (Refusal refusal) {
+                report.remedy(
+                        "a cut " + TruncationPoint.beforeFault(parts).describe(progress), command(input, "--fix"));
+            } catch (RepairRefusedException refusal) {
                 report.notice("--fix would refuse: " + refusal.getMessage());
             }
             proposeSalvage(parts);
@@ -154,43 +156,43 @@ public final class Main extends Tool {
         return isValid(parts);
     }
 
-    private void proposeSalvage(List<Part> parts) throws IOException {
+    private void proposeSalvage(List<AofPart> parts) throws IOException {
         try {
-            Rewrite trial = Rewrite.trial(parts, progress);
+            AofSalvage trial = AofSalvage.trial(parts, progress);
             if (trial.keys() + trial.keptCommands() > 0) {
                 report.remedy(
                         "a salvage " + trial.describe(),
-                        command(input, "--salvage", "--output", Output.freeName("salvaged", ".aof")));
+                        command(input, "--salvage", "--output", OutputFile.freeName("salvaged", ".aof")));
             }
-        } catch (Refusal refusal) {
+        } catch (RepairRefusedException refusal) {
             report.notice("--salvage would refuse: " + refusal.getMessage());
         }
     }
 
-    private boolean list(List<Part> parts) throws IOException {
+    private boolean list(List<AofPart> parts) throws IOException {
         progress.erase();
-        Listing.print(parts, streams.out(), json);
+        CommandListing.print(parts, streams.out(), json);
         return isValid(parts);
     }
 
-    private boolean fix(List<Part> parts) throws IOException {
+    private boolean fix(List<AofPart> parts) throws IOException {
         if (isValid(parts)) {
             return conclude(parts);
         }
         if (!isIntact(parts)) {
             proposeSalvage(parts);
         }
-        Cut cut = Cut.beforeFault(parts);
+        TruncationPoint cut = TruncationPoint.beforeFault(parts);
         report.say("The cut " + cut.describe(progress) + ".");
         if (!yes && !confirm("Cut " + cut.part().path() + " at offset " + cut.offset() + "?")) {
-            throw new Refusal("nothing was changed");
+            throw new RepairRefusedException("nothing was changed");
         }
         return apply(cut, parts);
     }
 
-    private boolean goBack(List<Part> parts, long second) throws IOException {
+    private boolean goBack(List<AofPart> parts, long second) throws IOException {
         PointInTime search = new PointInTime(second);
-        Cut cut = search.find(parts, progress);
+        TruncationPoint cut = search.find(parts, progress);
         if (cut == null) {
             report.notice(
                     search.sawTimestamp()
@@ -202,10 +204,11 @@ public final class Main extends Tool {
         return apply(cut, parts);
     }
 
-    private boolean apply(Cut cut, List<Part> parts) throws IOException {
+    private boolean apply(TruncationPoint cut, List<AofPart> parts) throws IOException {
         Path file = cut.part().path();
         if (Files.size(file) != cut.part().size()) {
-            throw new Refusal(file + " has changed since it was read; stop the server that writes to it");
+            throw new RepairRefusedException(
+                    file + " has changed since it was read; stop the server that writes to it");
         }
         Path backup = DataFiles.setTailAside(file, cut.offset());
         report.set("cutFile", file.toString());
@@ -218,17 +221,18 @@ public final class Main extends Tool {
         return valid;
     }
 
-    private boolean rewrite(List<Part> parts) throws IOException {
+    private boolean rewrite(List<AofPart> parts) throws IOException {
         if (!salvage && !isIntact(parts)) {
-            throw new Refusal("the AOF has faults; add --salvage to write what is intact");
+            throw new RepairRefusedException("the AOF has faults; add --salvage to write what is intact");
         }
         Path target = requireOutput("--salvage");
         Set<String> names =
                 unwanted.stream().map(name -> name.toUpperCase(Locale.ROOT)).collect(Collectors.toSet());
-        try (Output out = new Output(target)) {
-            Rewrite rewrite = new Rewrite(out.stream(), DataFiles.folderOf(target), names, report).run(parts, progress);
+        try (OutputFile out = new OutputFile(target)) {
+            AofSalvage rewrite =
+                    new AofSalvage(out.stream(), DataFiles.folderOf(target), names, report).run(parts, progress);
             if (rewrite.keys() + rewrite.keptCommands() == 0 && !isIntact(parts)) {
-                throw new Refusal("nothing intact was found in " + input + ", so nothing was written");
+                throw new RepairRefusedException("nothing intact was found in " + input + ", so nothing was written");
             }
             out.commit();
             if (!names.isEmpty() && rewrite.droppedCommands() == 0) {
@@ -239,7 +243,7 @@ public final class Main extends Tool {
             report.set("doubtfulKeys", rewrite.doubtfulKeys());
             report.set("keptCommands", rewrite.keptCommands());
             report.set("lostBytes", rewrite.lostBytes());
-            String dropped = "drops " + Text.count(rewrite.droppedCommands(), "command") + ", ";
+            String dropped = "drops " + ReportText.count(rewrite.droppedCommands(), "command") + ", ";
             wrote(target, (names.isEmpty() ? "" : dropped) + rewrite.describe());
             report.say(
                     "To use it, stop the server, move the old AOF (with its whole folder, if it has one) away, and put"

@@ -4,7 +4,7 @@ import dev.kermes.protocol.aof.AofScanner;
 import dev.kermes.protocol.aof.AofWriter;
 import dev.kermes.protocol.files.ByteSink;
 import dev.kermes.protocol.files.FileWindow;
-import dev.kermes.repair.Report;
+import dev.kermes.repair.RepairReport;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
@@ -15,13 +15,13 @@ final class PlainAof {
     private final OutputStream out;
     private final ByteSink sink;
     private final Set<String> unwanted;
-    private final Report report;
+    private final RepairReport report;
     private int database = -1;
     private long kept;
     private long dropped;
 
     /** {@code unwanted} names, in capitals, the commands to leave out. */
-    PlainAof(OutputStream out, Set<String> unwanted, Report report) {
+    PlainAof(OutputStream out, Set<String> unwanted, RepairReport report) {
         this.out = out;
         this.sink = out::write;
         this.unwanted = unwanted;

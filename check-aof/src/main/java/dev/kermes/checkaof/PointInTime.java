@@ -4,8 +4,8 @@ import dev.kermes.protocol.aof.AofScanner;
 import dev.kermes.protocol.aof.AofScanner.Item;
 import dev.kermes.protocol.aof.Verdict;
 import dev.kermes.protocol.files.FileWindow;
-import dev.kermes.repair.Progress;
-import dev.kermes.repair.Refusal;
+import dev.kermes.repair.ProgressBar;
+import dev.kermes.repair.RepairRefusedException;
 import dev.kermes.repair.snapshot.SnapshotCheck;
 import java.io.IOException;
 import java.util.List;
@@ -27,32 +27,33 @@ final class PointInTime {
 
     /** Returns null if nothing is later. */
     @Nullable
-    Cut find(List<Part> parts, Progress progress) throws IOException {
-        for (Part part : parts) {
-            Verdict verdict = Cut.readable(part);
+    TruncationPoint find(List<AofPart> parts, ProgressBar progress) throws IOException {
+        for (AofPart part : parts) {
+            Verdict verdict = TruncationPoint.readable(part);
             SnapshotCheck snapshot = part.snapshot();
             if (snapshot != null && snapshot.createdAt() > second) {
-                throw new Refusal("the snapshot in " + part.path() + " was taken at " + snapshot.createdAt()
-                        + ", and the AOF holds nothing older");
+                throw new RepairRefusedException("the snapshot in " + part.path() + " was taken at "
+                        + snapshot.createdAt() + ", and the AOF holds nothing older");
             }
             sawData |= snapshot != null;
             long offset = firstLater(part, verdict.soundBytes(), progress);
             if (offset >= 0 && !sawData) {
-                throw new Refusal(
+                throw new RepairRefusedException(
                         "the AOF holds nothing as old as " + second + "; aborting, since a cut would empty it");
             }
             if (offset >= 0) {
-                return Cut.atEnd(parts, new Cut(part, offset), "to timestamp " + second);
+                return TruncationPoint.atEnd(parts, new TruncationPoint(part, offset), "to timestamp " + second);
             }
             if (verdict.kind() != Verdict.Kind.CLEAN) {
-                throw new Refusal("the fault comes before any timestamp later than " + second + "; repair it first");
+                throw new RepairRefusedException(
+                        "the fault comes before any timestamp later than " + second + "; repair it first");
             }
         }
         return null;
     }
 
     /** The offset of the first later timestamp, or of the MULTI that it follows; or -1. */
-    private long firstLater(Part part, long soundBytes, Progress progress) throws IOException {
+    private long firstLater(AofPart part, long soundBytes, ProgressBar progress) throws IOException {
         try (FileWindow file = progress.open(part.path())) {
             AofScanner scanner = new AofScanner(file);
             long multi = -1;

@@ -2,24 +2,24 @@ package dev.kermes.checkaof;
 
 import dev.kermes.protocol.aof.Verdict;
 import dev.kermes.protocol.files.FileWindow;
-import dev.kermes.repair.Report;
+import dev.kermes.repair.RepairReport;
 import dev.kermes.repair.snapshot.SnapshotCheck;
 import java.io.IOException;
 
 /** The lines of the report that scripts written for redis-check-aof look for. */
 final class RedisPhrases {
-    private final Layout layout;
-    private final Report report;
+    private final AofLayout layout;
+    private final RepairReport report;
     private int partsSeen;
 
-    RedisPhrases(Layout layout, Report report) {
+    RedisPhrases(AofLayout layout, RepairReport report) {
         this.layout = layout;
         this.report = report;
         report.say("Start checking " + (layout.isMultiPart() ? "Multi Part AOF" : "Old-Style AOF"));
     }
 
     /** Call it for each part in turn. */
-    void describe(Part part) throws IOException {
+    void describe(AofPart part) throws IOException {
         SnapshotCheck snapshot = part.snapshot();
         boolean isBase = layout.hasBase() && partsSeen == 0;
         if (isBase) {
@@ -48,7 +48,7 @@ final class RedisPhrases {
         }
     }
 
-    private static long lineAt(Part part, long offset) throws IOException {
+    private static long lineAt(AofPart part, long offset) throws IOException {
         long[] line = {1};
         try (FileWindow file = FileWindow.open(part.path())) {
             file.copy(0, offset, (bytes, from, length) -> {

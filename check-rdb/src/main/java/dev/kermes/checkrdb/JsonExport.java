@@ -11,7 +11,7 @@ import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.StreamId;
-import dev.kermes.repair.Json;
+import dev.kermes.repair.AsciiJson;
 import java.io.IOException;
 import java.io.OutputStream;
 
@@ -32,7 +32,7 @@ final class JsonExport implements RdbVisitor {
     }
 
     static void write(FileWindow file, OutputStream out) throws IOException {
-        try (JsonGenerator json = Json.generator(out)) {
+        try (JsonGenerator json = AsciiJson.generator(out)) {
             JsonExport export = new JsonExport(json);
             RdbReader reader = RdbReader.open(file);
             json.writeStartArray();
@@ -72,7 +72,7 @@ final class JsonExport implements RdbVisitor {
 
     @Override
     public void onElement(Slice element) throws IOException {
-        Json.writeBytes(json, element);
+        AsciiJson.writeBytes(json, element);
     }
 
     @Override
@@ -175,7 +175,7 @@ final class JsonExport implements RdbVisitor {
 
     private void bytes(String name, Slice value) throws IOException {
         json.writeFieldName(name);
-        Json.writeBytes(json, value);
+        AsciiJson.writeBytes(json, value);
     }
 
     private void expiry(long expiresAtMs) throws IOException {

@@ -3,12 +3,12 @@ package dev.kermes.checkrdb;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.Rdb;
-import dev.kermes.repair.Output;
-import dev.kermes.repair.Refusal;
-import dev.kermes.repair.Report;
+import dev.kermes.repair.OutputFile;
+import dev.kermes.repair.RepairRefusedException;
+import dev.kermes.repair.RepairReport;
+import dev.kermes.repair.RepairTool;
+import dev.kermes.repair.ReportText;
 import dev.kermes.repair.Streams;
-import dev.kermes.repair.Text;
-import dev.kermes.repair.Tool;
 import dev.kermes.repair.snapshot.SnapshotCheck;
 import dev.kermes.repair.snapshot.SnapshotSalvage;
 import java.io.BufferedOutputStream;
@@ -37,7 +37,7 @@ import picocli.CommandLine.Parameters;
             "  # Load one into a running server",
             "  kermes-check-rdb --export resp dump.rdb | kermes-cli --pipe"
         })
-public final class Main extends Tool {
+public final class Main extends RepairTool {
     enum Format {
         JSON,
         RESP
@@ -79,37 +79,39 @@ public final class Main extends Tool {
     protected boolean work() throws IOException {
         boolean onlyChecks = validateOptions();
         try (FileWindow file = progress.open(input)) {
-            Summary summary = new Summary();
+            SnapshotSummary summary = new SnapshotSummary();
             SnapshotCheck check = SnapshotCheck.of(file, summary);
             report.set("file", file.name());
             report.set("version", check.version());
             report.set("keys", check.keys());
             report.set("valid", check.isValid());
             if (onlyChecks && check.version() > 0) {
-                report.say(file.name() + ": RDB version " + check.version() + ", " + Text.count(file.size(), "byte")
-                        + ", " + Text.count(check.keys(), "key") + (check.end() < 0 ? " before the fault" : ""));
+                report.say(file.name() + ": RDB version " + check.version() + ", "
+                        + ReportText.count(file.size(), "byte") + ", " + ReportText.count(check.keys(), "key")
+                        + (check.end() < 0 ? " before the fault" : ""));
                 summary.reportTo(report);
             }
             check.reportTo(report);
             if (check.end() >= 0 && check.end() < file.size()) {
-                report.notice("the " + Text.count(file.size() - check.end(), "byte") + " after offset " + check.end()
-                        + " are no part of the snapshot; if this is an AOF, use kermes-check-aof");
+                report.notice("the " + ReportText.count(file.size() - check.end(), "byte") + " after offset "
+                        + check.end() + " are no part of the snapshot; if this is an AOF, use kermes-check-aof");
             }
             return salvage ? salvage(file, check) : check.isIntact() ? use(file, check) : advise(file, check);
         }
     }
 
     /** Returns whether nothing but the check was asked for. */
-    private boolean validateOptions() throws Refusal {
+    private boolean validateOptions() throws RepairRefusedException {
         int tasks = (salvage ? 1 : 0) + (version != null ? 1 : 0) + (export != null ? 1 : 0);
         if (tasks > 1 || (tasks == 0 && output != null)) {
-            throw new Refusal("give one of --salvage, --rdb-version and --export");
+            throw new RepairRefusedException("give one of --salvage, --rdb-version and --export");
         }
         if (salvage || version != null) {
             requireOutput(salvage ? "--salvage" : "--rdb-version");
         }
-        if (version != null && (version < Conversion.OLDEST_VERSION || version > Rdb.NEWEST_VERSION)) {
-            throw new Refusal("--rdb-version takes " + Conversion.OLDEST_VERSION + " to " + Rdb.NEWEST_VERSION);
+        if (version != null && (version < VersionConversion.OLDEST_VERSION || version > Rdb.NEWEST_VERSION)) {
+            throw new RepairRefusedException(
+                    "--rdb-version takes " + VersionConversion.OLDEST_VERSION + " to " + Rdb.NEWEST_VERSION);
         }
         return tasks == 0;
     }
@@ -130,12 +132,12 @@ public final class Main extends Tool {
         if (check.version() == 0 && (file.at(0) == '*' || file.at(0) == '#')) {
             report.remedy("this looks like an AOF, which has its own tool", "kermes-check-aof", input.toString());
         } else if (!check.isForeign() && (check.version() > 0 || SnapshotCheck.hasTraces(file, file.size()))) {
-            SnapshotSalvage.Result trial =
-                    SnapshotSalvage.run(file, check, null, OutputStream.nullOutputStream(), null, Report.discarded());
+            SnapshotSalvage.Result trial = SnapshotSalvage.run(
+                    file, check, null, OutputStream.nullOutputStream(), null, RepairReport.discarded());
             if (trial.keys() > 0) {
                 report.remedy(
                         "a salvage keeps " + describe(trial),
-                        command(input, "--salvage", "--output", Output.freeName("salvaged", ".rdb")));
+                        command(input, "--salvage", "--output", OutputFile.freeName("salvaged", ".rdb")));
             }
         }
         report.say("The file is not valid.");
@@ -144,11 +146,11 @@ public final class Main extends Tool {
 
     private boolean salvage(FileWindow file, SnapshotCheck check) throws IOException {
         Path target = requireOutput("--salvage");
-        try (Output out = new Output(target)) {
+        try (OutputFile out = new OutputFile(target)) {
             SnapshotSalvage.Result result =
                     SnapshotSalvage.run(file, check, null, out.stream(), DataFiles.folderOf(target), report);
             if (result.keys() == 0 && !check.isIntact()) {
-                throw new Refusal("no intact key was found in " + input + ", so nothing was written");
+                throw new RepairRefusedException("no intact key was found in " + input + ", so nothing was written");
             }
             out.commit();
             report.set("keptKeys", result.keys());
@@ -161,12 +163,12 @@ public final class Main extends Tool {
 
     private boolean convert(FileWindow file, int version) throws IOException {
         Path target = requireOutput("--rdb-version");
-        try (Output out = new Output(target);
+        try (OutputFile out = new OutputFile(target);
                 FileWindow again = FileWindow.open(input)) {
-            long misfits = new Conversion(file, again, version, out.stream(), report).run();
+            long misfits = new VersionConversion(file, again, version, out.stream(), report).run();
             if (misfits > 0) {
-                throw new Refusal("version " + version + " cannot hold " + Text.count(misfits, "record")
-                        + " of the file, so nothing was written");
+                throw new RepairRefusedException("version " + version + " cannot hold "
+                        + ReportText.count(misfits, "record") + " of the file, so nothing was written");
             }
             out.commit();
             return wrote(target, "is in RDB version " + version);
@@ -174,7 +176,7 @@ public final class Main extends Tool {
     }
 
     private void export(FileWindow file, Format format) throws IOException {
-        try (Output out = output == null ? null : new Output(output)) {
+        try (OutputFile out = output == null ? null : new OutputFile(output)) {
             OutputStream stream = out != null ? out.stream() : new BufferedOutputStream(streams.out(), 64 << 10);
             if (format == Format.JSON) {
                 JsonExport.write(file, stream);
@@ -190,6 +192,7 @@ public final class Main extends Tool {
     }
 
     private static String describe(SnapshotSalvage.Result result) {
-        return Text.keys(result.keys(), result.doubtful()) + ", and loses " + Text.count(result.lostBytes(), "byte");
+        return ReportText.keys(result.keys(), result.doubtful()) + ", and loses "
+                + ReportText.count(result.lostBytes(), "byte");
     }
 }

@@ -10,7 +10,7 @@ import dev.kermes.protocol.rdb.RdbFault.Kind;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.repair.ChangedByte;
-import dev.kermes.repair.Report;
+import dev.kermes.repair.RepairReport;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -108,7 +108,7 @@ public final class SnapshotCheck {
         return verified;
     }
 
-    public void reportTo(Report report) {
+    public void reportTo(RepairReport report) {
         modules.values().forEach(module -> report.fault(file.name(), module));
         if (fault != null) {
             report.fault(file.name(), fault);
@@ -178,7 +178,8 @@ public final class SnapshotCheck {
         }
         boolean isWholePreamble = fault == null && keys >= announcedKeys && EndMarkers.startsLog(file, end);
         return !isWholePreamble
-                && new Resync(file, version, new KeyNames(), database -> false).keysFollow(end, file.size());
+                && new NextRecordSearch(file, version, new KeyNameProfile(), database -> false)
+                        .keysFollow(end, file.size());
     }
 
     private void readRecords(RdbReader reader, KeyListener listener) throws IOException {

@@ -7,11 +7,11 @@ import dev.kermes.protocol.rdb.RdbFault.Kind;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader.RecordKind;
 import dev.kermes.repair.ChangedByte;
-import dev.kermes.repair.Refusal;
-import dev.kermes.repair.Report;
-import dev.kermes.repair.snapshot.Databases.Place;
-import dev.kermes.repair.snapshot.Doubts.Zeros;
-import dev.kermes.repair.snapshot.SwallowedKeys.Finding;
+import dev.kermes.repair.RepairRefusedException;
+import dev.kermes.repair.RepairReport;
+import dev.kermes.repair.snapshot.DatabaseTracker.Place;
+import dev.kermes.repair.snapshot.RecordOverrun.Finding;
+import dev.kermes.repair.snapshot.RecordPlausibility.Zeros;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -37,17 +37,17 @@ public final class SnapshotSalvage {
     private final int version;
     private final SnapshotCheck check;
     private final @Nullable LogFinder logFinder;
-    private final Report report;
-    private final Probe probe;
-    private final Doubts doubts;
-    private final KeyNames known = new KeyNames();
-    private final Resync resync;
-    private final SwallowedKeys swallowed;
-    private final Suspicions suspicions;
-    private final Databases databases = new Databases();
+    private final RepairReport report;
+    private final RecordProbe probe;
+    private final RecordPlausibility doubts;
+    private final KeyNameProfile known = new KeyNameProfile();
+    private final NextRecordSearch resync;
+    private final RecordOverrun swallowed;
+    private final KeyPlausibility suspicions;
+    private final DatabaseTracker databases = new DatabaseTracker();
     private final Fingerprints names;
 
-    private @Nullable Strays strays;
+    private @Nullable StrayKeyFilter strays;
     private long keys;
     private long doubtful;
     private long lostBytes;
@@ -68,17 +68,21 @@ public final class SnapshotSalvage {
     private boolean hasModuleData;
 
     private SnapshotSalvage(
-            FileWindow file, SnapshotCheck check, @Nullable LogFinder logFinder, Report report, @Nullable Path spill) {
+            FileWindow file,
+            SnapshotCheck check,
+            @Nullable LogFinder logFinder,
+            RepairReport report,
+            @Nullable Path spill) {
         this.file = file;
         this.check = check;
         this.logFinder = logFinder;
         this.report = report;
         version = check.version() == 0 ? Rdb.NEWEST_VERSION : check.version();
-        probe = new Probe(file, version);
-        doubts = new Doubts(file, version);
-        resync = new Resync(file, version, known, databases::isListed);
-        swallowed = new SwallowedKeys(file, version, known);
-        suspicions = new Suspicions(file, check, doubts, resync, known);
+        probe = new RecordProbe(file, version);
+        doubts = new RecordPlausibility(file, version);
+        resync = new NextRecordSearch(file, version, known, databases::isListed);
+        swallowed = new RecordOverrun(file, version, known);
+        suspicions = new KeyPlausibility(file, check, doubts, resync, known);
         onLastRun = check.end() >= 0;
         names = new Fingerprints(SnapshotCheck.MAX_KEY_SLOTS, spill);
     }
@@ -90,10 +94,11 @@ public final class SnapshotSalvage {
             @Nullable LogFinder logFinder,
             OutputStream out,
             @Nullable Path spillFolder,
-            Report report)
+            RepairReport report)
             throws IOException {
         if (check.isForeign()) {
-            throw new Refusal(file.name() + " is of a version that Kermes does not know, and may be perfectly good");
+            throw new RepairRefusedException(
+                    file.name() + " is of a version that Kermes does not know, and may be perfectly good");
         }
         ChangedByte changed = check.changed();
         if (changed != null) {
@@ -108,7 +113,7 @@ public final class SnapshotSalvage {
         }
         int version = Math.max(check.version(), Rdb.CHECKSUM_VERSION + 1);
         if (check.version() == 0) {
-            SnapshotSalvage trial = new SnapshotSalvage(file, check, logFinder, Report.discarded(), null);
+            SnapshotSalvage trial = new SnapshotSalvage(file, check, logFinder, RepairReport.discarded(), null);
             trial.walk(new SnapshotOutput(OutputStream.nullOutputStream(), version));
             version = trial.neededVersion;
         }
@@ -266,11 +271,17 @@ public final class SnapshotSalvage {
         return describe() + " comes a second time in database " + databases.current();
     }
 
-    private Strays strays(long start) throws IOException {
+    private StrayKeyFilter strays(long start) throws IOException {
         if (strays == null) {
-            Resync ahead = new Resync(file, version, known, databases::isListed);
-            strays = new Strays(
-                    new Probe(file, version), ahead, doubts, swallowed, names, start, limit < 0 ? file.size() : limit);
+            NextRecordSearch ahead = new NextRecordSearch(file, version, known, databases::isListed);
+            strays = new StrayKeyFilter(
+                    new RecordProbe(file, version),
+                    ahead,
+                    doubts,
+                    swallowed,
+                    names,
+                    start,
+                    limit < 0 ? file.size() : limit);
         }
         return strays;
     }
@@ -334,7 +345,7 @@ public final class SnapshotSalvage {
         gapEnd = next;
         onLastRun = resync.reachesEnd();
         suspicions.onGap(next, hasNoEdges && next != likely, !onLastRun);
-        followsShortGap = next - start <= Strays.EDGE_BYTES;
+        followsShortGap = next - start <= StrayKeyFilter.EDGE_BYTES;
         return next;
     }
 

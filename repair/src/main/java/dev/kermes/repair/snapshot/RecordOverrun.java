@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * value may hold keys too, as a piece of another snapshot. But those stop making sense where the value ends, while the
  * file's own lead on to the records after it.
  */
-final class SwallowedKeys {
+final class RecordOverrun {
     enum Finding {
         NONE,
         /** The record ends in what may be a key, or just as well an empty string and two more of a collection. */
@@ -35,8 +35,8 @@ final class SwallowedKeys {
     private static final int LONG_RUN = 8;
 
     private final FileWindow file;
-    private final Probe probe;
-    private final KeyNames known;
+    private final RecordProbe probe;
+    private final KeyNameProfile known;
     private final Slice view = new Slice();
 
     /** The start and the end of the last keys that proved to be the file's own. */
@@ -44,9 +44,9 @@ final class SwallowedKeys {
 
     private long provenEnd;
 
-    SwallowedKeys(FileWindow file, int version, KeyNames known) {
+    RecordOverrun(FileWindow file, int version, KeyNameProfile known) {
         this.file = file;
-        this.probe = new Probe(file, version);
+        this.probe = new RecordProbe(file, version);
         this.known = known;
     }
 
@@ -87,11 +87,11 @@ final class SwallowedKeys {
     }
 
     private int weigh(Slice name) {
-        boolean familiar = known.has(KeyNames.trait(name));
-        if (familiar && KeyNames.isText(name)) {
+        boolean familiar = known.has(KeyNameProfile.trait(name));
+        if (familiar && KeyNameProfile.isText(name)) {
             return FAMILIAR;
         }
-        return name.length() >= SHORTEST_TELLING_NAME && (familiar || KeyNames.isUtf8Text(name)) ? 1 : 0;
+        return name.length() >= SHORTEST_TELLING_NAME && (familiar || KeyNameProfile.isUtf8Text(name)) ? 1 : 0;
     }
 
     /** Whether the snapshot ends here, or goes on with two more records of which the first is no nonsense. */

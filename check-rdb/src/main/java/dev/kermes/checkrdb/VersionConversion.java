@@ -8,15 +8,15 @@ import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbVisitor;
-import dev.kermes.repair.Report;
-import dev.kermes.repair.Text;
+import dev.kermes.repair.RepairReport;
+import dev.kermes.repair.ReportText;
 import dev.kermes.repair.snapshot.RecordCheck;
 import dev.kermes.repair.snapshot.SnapshotOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** Rewrites an intact snapshot in another version. A value whose encoding that version has is copied as it is. */
-final class Conversion {
+final class VersionConversion {
     /** Older versions differ inside their ziplists. */
     static final int OLDEST_VERSION = 6;
 
@@ -26,14 +26,14 @@ final class Conversion {
     private final FileWindow file;
     private final int version;
     private final SnapshotOutput out;
-    private final Report report;
+    private final RepairReport report;
     /** Reads a value a second time, through a window of its own, so that bytes can be copied meanwhile. */
     private final RdbReader rereader;
 
     private long misfits;
     private long trimmedStreams;
 
-    Conversion(FileWindow file, FileWindow again, int version, OutputStream out, Report report) {
+    VersionConversion(FileWindow file, FileWindow again, int version, OutputStream out, RepairReport report) {
         this.file = file;
         this.version = version;
         this.out = new SnapshotOutput(out, version);
@@ -66,8 +66,8 @@ final class Conversion {
         }
         out.finish();
         if (trimmedStreams > 0 && misfits == 0) {
-            report.notice("dropped the newer counters of " + Text.count(trimmedStreams, "stream") + ", which version "
-                    + version + " lacks; entries, groups and pending entries are kept");
+            report.notice("dropped the newer counters of " + ReportText.count(trimmedStreams, "stream")
+                    + ", which version " + version + " lacks; entries, groups and pending entries are kept");
         }
         return misfits;
     }

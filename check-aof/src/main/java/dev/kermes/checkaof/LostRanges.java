@@ -1,13 +1,13 @@
 package dev.kermes.checkaof;
 
-import dev.kermes.repair.Report;
+import dev.kermes.repair.RepairReport;
 
 /** Reports the byte ranges that a salvage leaves out, and sums them. */
-final class Losses {
-    private final Report report;
+final class LostRanges {
+    private final RepairReport report;
     private long bytes;
 
-    Losses(Report report) {
+    LostRanges(RepairReport report) {
         this.report = report;
     }
 

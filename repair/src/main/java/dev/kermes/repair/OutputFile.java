@@ -13,12 +13,12 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 
 /** The file that {@code --output} names. It appears whole on {@link #commit}, or not at all, even after Ctrl-C. */
-public final class Output implements Closeable {
+public final class OutputFile implements Closeable {
     private final AtomicFile file;
     private final OutputStream stream;
     private final Thread cleanup = new Thread(this::abandon);
 
-    public Output(Path target) throws IOException {
+    public OutputFile(Path target) throws IOException {
         requireNew(target);
         file = new AtomicFile(target);
         stream = new BufferedOutputStream(Channels.newOutputStream(file.channel()), 256 << 10);
@@ -26,12 +26,12 @@ public final class Output implements Closeable {
     }
 
     /** An input exists, so this also keeps the output from being one, under any name. */
-    static void requireNew(Path target) throws Refusal {
+    static void requireNew(Path target) throws RepairRefusedException {
         if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
-            throw new Refusal(target + " exists, and --output overwrites nothing");
+            throw new RepairRefusedException(target + " exists, and --output overwrites nothing");
         }
         if (!Files.isDirectory(DataFiles.folderOf(target)) || !Files.isWritable(DataFiles.folderOf(target))) {
-            throw new Refusal("cannot create " + target + ": its folder is missing or not writable");
+            throw new RepairRefusedException("cannot create " + target + ": its folder is missing or not writable");
         }
     }
 

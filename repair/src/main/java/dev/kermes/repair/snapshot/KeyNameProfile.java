@@ -8,7 +8,7 @@ import java.nio.CharBuffer;
 import java.util.BitSet;
 
 /** What some keys' names look like: how those in text begin, and how long the binary ones are. */
-final class KeyNames {
+final class KeyNameProfile {
     private static final int TEXT_TRAITS = 1 << 16;
 
     /** With so many names for each trait, a new trait is a surprise. */

@@ -4,21 +4,21 @@ import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbFault.Kind;
 import dev.kermes.protocol.rdb.RdbKey;
-import dev.kermes.repair.snapshot.Doubts.Zeros;
-import dev.kermes.repair.snapshot.SwallowedKeys.Finding;
+import dev.kermes.repair.snapshot.RecordOverrun.Finding;
+import dev.kermes.repair.snapshot.RecordPlausibility.Zeros;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** What speaks against a key that parses, given the last gap before it: for giving it up, or for naming it. */
-final class Suspicions {
+final class KeyPlausibility {
     /** The smallest record that is too much to give up for a doubt about its expiry. */
     private static final int LARGE_RECORD = 4096;
 
     private final FileWindow file;
     private final SnapshotCheck check;
-    private final Doubts doubts;
-    private final Resync resync;
-    private final KeyNames known;
+    private final RecordPlausibility doubts;
+    private final NextRecordSearch resync;
+    private final KeyNameProfile known;
 
     /** The end of the last gap, if nothing shows where its damage stopped. */
     private long blurredEnd = -1;
@@ -30,7 +30,12 @@ final class Suspicions {
     /** Whether some value has ended in what reads as a key, as the one that a hole cuts into may. */
     private boolean hasLookalikes;
 
-    Suspicions(FileWindow file, SnapshotCheck check, Doubts doubts, Resync resync, KeyNames known) {
+    KeyPlausibility(
+            FileWindow file,
+            SnapshotCheck check,
+            RecordPlausibility doubts,
+            NextRecordSearch resync,
+            KeyNameProfile known) {
         this.file = file;
         this.check = check;
         this.doubts = doubts;
@@ -60,7 +65,7 @@ final class Suspicions {
 
     /** Why the probe's key is better given up, or null. */
     @Nullable
-    String objection(RdbKey key, Probe probe) {
+    String objection(RdbKey key, RecordProbe probe) {
         if (key.start() != blurredEnd) {
             return null;
         }

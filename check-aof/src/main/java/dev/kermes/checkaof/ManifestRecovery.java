@@ -1,8 +1,8 @@
 package dev.kermes.checkaof;
 
 import dev.kermes.protocol.aof.Manifest;
-import dev.kermes.repair.Report;
-import dev.kermes.repair.Text;
+import dev.kermes.repair.RepairReport;
+import dev.kermes.repair.ReportText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Works out from the names in a folder what its missing or damaged manifest said. */
-final class ManifestRemedy {
+final class ManifestRecovery {
     private static final Pattern PART =
             Pattern.compile("([\\w.-]+)\\.(\\d{1,18})\\.(base\\.rdb|base\\.aof|incr\\.aof)");
 
@@ -24,9 +24,9 @@ final class ManifestRemedy {
         }
     }
 
-    private ManifestRemedy() {}
+    private ManifestRecovery() {}
 
-    static void propose(Path folder, Report report) throws IOException {
+    static void propose(Path folder, RepairReport report) throws IOException {
         List<Found> parts = partsIn(folder);
         if (parts.stream().map(Found::prefix).distinct().count() != 1) {
             return;
@@ -41,8 +41,9 @@ final class ManifestRemedy {
         List<String> print = new ArrayList<>(List.of("printf", "%s\\n"));
         print.addAll(lines);
         report.shellRemedy(
-                "a new manifest keeps the " + Text.count(parts.size(), "file") + " in the folder",
-                Text.commandLine(print.toArray(String[]::new)) + " > " + Text.commandLine(manifest.toString()));
+                "a new manifest keeps the " + ReportText.count(parts.size(), "file") + " in the folder",
+                ReportText.commandLine(print.toArray(String[]::new)) + " > "
+                        + ReportText.commandLine(manifest.toString()));
     }
 
     /** A crash in a rewrite can leave older parts behind, and their names do not tell them from the current ones. */

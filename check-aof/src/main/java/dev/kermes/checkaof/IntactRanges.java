@@ -1,6 +1,6 @@
 package dev.kermes.checkaof;
 
-import dev.kermes.checkaof.Run.Gap;
+import dev.kermes.checkaof.IntactRange.Gap;
 import dev.kermes.protocol.aof.AofScanner;
 import dev.kermes.protocol.aof.AofScanner.Item;
 import dev.kermes.protocol.aof.CheckpointChain;
@@ -11,7 +11,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Divides a log into runs of good items and the gaps between them. */
-final class Runs {
+final class IntactRanges {
     private static final long CRC32C_POLYNOMIAL = 0x82f63b78L;
 
     /** In a longer block, other damage would too often pass for one changed byte. */
@@ -21,21 +21,21 @@ final class Runs {
 
     private final FileWindow file;
     private final AofScanner scanner;
-    private final Resync resync;
+    private final NextCommandSearch resync;
 
-    Runs(FileWindow file) throws IOException {
+    IntactRanges(FileWindow file) throws IOException {
         this.file = file;
         scanner = new AofScanner(file);
-        resync = new Resync(scanner);
+        resync = new NextCommandSearch(scanner);
     }
 
     /** The run at the start of the commands, which is empty if they start with damage. */
-    Run first(long logStart) throws IOException {
+    IntactRange first(long logStart) throws IOException {
         return new Survey(logStart == 0 ? AofScanner.textStart(file) : logStart).run();
     }
 
     @Nullable
-    Run after(Run run) throws IOException {
+    IntactRange after(IntactRange run) throws IOException {
         return run.gap() == null ? null : new Survey(run.gap().end()).run();
     }
 
@@ -48,13 +48,13 @@ final class Runs {
         private long marker = Long.MAX_VALUE;
         private long orphanEnd = -1;
         private long databaseShown = Long.MAX_VALUE;
-        private int database = Run.SELECTS;
+        private int database = IntactRange.SELECTS;
 
         Survey(long start) {
             this.start = start;
         }
 
-        Run run() throws IOException {
+        IntactRange run() throws IOException {
             long previous = -1;
             for (long at = start; ; at = scanner.end()) {
                 Item item = scanner.scan(at);
@@ -63,7 +63,7 @@ final class Runs {
                 }
                 if (!item.isWhole()) {
                     String reason = file.at(at) == 0 ? "zeros" : scanner.fault().reason();
-                    Run shorter = previous < 0 ? null : withoutSwallower(previous, at);
+                    IntactRange shorter = previous < 0 ? null : withoutSwallower(previous, at);
                     if (shorter != null) {
                         return shorter;
                     }
@@ -81,7 +81,7 @@ final class Runs {
                 if (unloadable != null) {
                     return withoutItem(item, unloadable);
                 }
-                Run cutShort = item == Item.CHECKPOINT ? verify() : null;
+                IntactRange cutShort = item == Item.CHECKPOINT ? verify() : null;
                 if (cutShort != null) {
                     return cutShort;
                 }
@@ -104,11 +104,11 @@ final class Runs {
                 databaseShown = at;
                 database = scanner.checkpoint().database();
             } else if (at < databaseShown && (item == Item.COMMAND || item == Item.UNKNOWN_COMMAND)) {
-                database = Run.UNKNOWN;
+                database = IntactRange.UNKNOWN;
             }
         }
 
-        private @Nullable Run verify() throws IOException {
+        private @Nullable IntactRange verify() throws IOException {
             long block = checkpoints.blockStart();
             long line = scanner.start();
             Finding finding = checkpoints.onCheckpoint(scanner);
@@ -136,16 +136,16 @@ final class Runs {
             return withoutItem(item, "the checksum shows that the byte at offset " + changed.offset() + " has changed");
         }
 
-        private Run withoutBlock(long block, long line) {
+        private IntactRange withoutBlock(long block, long line) {
             return endAt(block, new Gap(line, "these bytes fail their checksum", true));
         }
 
         /** For a block that is too long, because a command has swallowed the checkpoint before. */
-        private Run withoutSwallowerIn(long block, long line) throws IOException {
+        private IntactRange withoutSwallowerIn(long block, long line) throws IOException {
             for (long at = block; at < line; ) {
                 scanner.scan(at);
                 long end = scanner.end();
-                Run run = withoutSwallower(at, end);
+                IntactRange run = withoutSwallower(at, end);
                 if (run != null) {
                     return run;
                 }
@@ -155,24 +155,29 @@ final class Runs {
         }
 
         /** Ends the run before a command, if a false length makes that reach over others. */
-        private @Nullable Run withoutSwallower(long command, long end) throws IOException {
+        private @Nullable IntactRange withoutSwallower(long command, long end) throws IOException {
             long next = resync.swallowedBy(command, end);
             String reason = "a damaged length makes a command swallow those after it";
             return next < 0 ? null : endAt(command, new Gap(next, reason, true));
         }
 
         /** Ends the run before the scanner's item, which is the whole gap unless it has swallowed others. */
-        private Run withoutItem(Item item, String reason) throws IOException {
+        private IntactRange withoutItem(Item item, String reason) throws IOException {
             long from = scanner.start();
             Gap gap = new Gap(scanner.end(), reason, item.isCommand() && scanner.count() == 2);
-            Run shorter = withoutSwallower(from, gap.end());
+            IntactRange shorter = withoutSwallower(from, gap.end());
             return shorter != null ? shorter : endAt(from, gap);
         }
 
-        private Run endAt(long end, @Nullable Gap gap) {
+        private IntactRange endAt(long end, @Nullable Gap gap) {
             boolean marked = marker < end;
-            return new Run(
-                    start, end, marked ? orphanEnd : -1, marked, databaseShown < end ? database : Run.UNKNOWN, gap);
+            return new IntactRange(
+                    start,
+                    end,
+                    marked ? orphanEnd : -1,
+                    marked,
+                    databaseShown < end ? database : IntactRange.UNKNOWN,
+                    gap);
         }
     }
 }

@@ -11,7 +11,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Tries whether a record starts at an offset of a damaged snapshot. */
-final class Probe {
+final class RecordProbe {
     /** Three zeros are an empty key with an empty value. No second one can follow it. */
     private static final String HOLE = "\0".repeat(5);
 
@@ -20,7 +20,7 @@ final class Probe {
     private final RecordCheck record;
     private String failure = "";
 
-    Probe(FileWindow file, int version) {
+    RecordProbe(FileWindow file, int version) {
         this.file = file;
         reader = RdbReader.unanchored(file, version);
         record = new RecordCheck(reader);

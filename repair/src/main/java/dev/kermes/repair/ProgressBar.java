@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 
 /** A bar on the terminal that follows the reading of a long file. */
-public final class Progress {
+public final class ProgressBar {
     private static final long LONG_FILE_BYTES = 32 << 20;
     private static final long REDRAW_NS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final int WIDTH = 40;
@@ -15,7 +15,7 @@ public final class Progress {
     private long drawnAtNs = System.nanoTime() - REDRAW_NS;
     private boolean shown;
 
-    Progress(Streams streams) {
+    ProgressBar(Streams streams) {
         this.streams = streams;
     }
 

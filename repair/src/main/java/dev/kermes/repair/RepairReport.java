@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** What a tool found and did. Each finding is a line of text, shown at once, and an entry in a list of the JSON. */
-public final class Report {
+public final class RepairReport {
     /** The most of a key's name that an entry holds. */
     public static final int MAX_KEPT_NAME = 1024;
 
@@ -27,20 +27,20 @@ public final class Report {
     private final Map<String, List<Map<String, Object>>> lists = new LinkedHashMap<>();
     private long omitted;
 
-    Report(Consumer<String> lines) {
+    RepairReport(Consumer<String> lines) {
         this.lines = lines;
         List.of("faults", "notices", "remedies", "lost", "doubtful")
                 .forEach(name -> lists.put(name, new ArrayList<>()));
     }
 
     /** A report that nobody sees, for a trial run. */
-    public static Report discarded() {
-        return new Report(line -> {});
+    public static RepairReport discarded() {
+        return new RepairReport(line -> {});
     }
 
     /** A line that only the text has. */
     public void say(String line) {
-        lines.accept(Text.printable(line));
+        lines.accept(ReportText.printable(line));
     }
 
     /** A string, number or boolean that only the JSON has. */
@@ -91,7 +91,7 @@ public final class Report {
     }
 
     public void remedy(String effect, String... command) {
-        shellRemedy(effect, Text.commandLine(command));
+        shellRemedy(effect, ReportText.commandLine(command));
     }
 
     /** For a command line that is quoted already. */
@@ -101,7 +101,7 @@ public final class Report {
     }
 
     void writeJson(OutputStream out) throws IOException {
-        try (JsonGenerator json = Json.generator(out).setPrettyPrinter(new DefaultPrettyPrinter())) {
+        try (JsonGenerator json = AsciiJson.generator(out).setPrettyPrinter(new DefaultPrettyPrinter())) {
             json.writeStartObject();
             writeFields(json, properties);
             for (Map.Entry<String, List<Map<String, Object>>> list : lists.entrySet()) {
@@ -122,7 +122,7 @@ public final class Report {
         for (Map.Entry<String, Object> field : fields.entrySet()) {
             json.writeFieldName(field.getKey());
             if (field.getValue() instanceof Slice bytes) {
-                Json.writeBytes(json, bytes);
+                AsciiJson.writeBytes(json, bytes);
             } else {
                 json.writeObject(field.getValue());
             }

@@ -8,8 +8,8 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.aof.AofScanner;
 import dev.kermes.protocol.aof.AofScanner.Item;
 import dev.kermes.protocol.files.FileWindow;
-import dev.kermes.repair.Json;
-import dev.kermes.repair.Text;
+import dev.kermes.repair.AsciiJson;
+import dev.kermes.repair.ReportText;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -18,7 +18,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Prints the commands of an AOF with their offsets and times, on both sides of any damage. Long ones are shortened. */
-final class Listing {
+final class CommandListing {
     private static final int MAX_ARGUMENTS = 16;
     private static final int MAX_ARGUMENT_BYTES = 200;
 
@@ -28,28 +28,28 @@ final class Listing {
     private long timestamp = -1;
     private int database;
 
-    private Listing(OutputStream out, @Nullable JsonGenerator json) {
+    private CommandListing(OutputStream out, @Nullable JsonGenerator json) {
         this.out = out;
         this.json = json;
     }
 
-    static void print(List<Part> parts, OutputStream stdout, boolean asJson) throws IOException {
+    static void print(List<AofPart> parts, OutputStream stdout, boolean asJson) throws IOException {
         OutputStream out = new BufferedOutputStream(stdout, 64 << 10);
         if (asJson) {
-            try (JsonGenerator json = Json.generator(out)) {
+            try (JsonGenerator json = AsciiJson.generator(out)) {
                 json.writeStartArray();
-                new Listing(out, json).list(parts);
+                new CommandListing(out, json).list(parts);
                 json.writeEndArray();
                 json.writeRaw('\n');
             }
         } else {
-            new Listing(out, null).list(parts);
+            new CommandListing(out, null).list(parts);
         }
         out.flush();
     }
 
-    private void list(List<Part> parts) throws IOException {
-        for (Part part : parts) {
+    private void list(List<AofPart> parts) throws IOException {
+        for (AofPart part : parts) {
             if (!part.isMissing() && part.logStart() >= 0) {
                 try (FileWindow file = FileWindow.open(part.path())) {
                     list(file, part.logStart());
@@ -59,16 +59,16 @@ final class Listing {
     }
 
     private void list(FileWindow file, long logStart) throws IOException {
-        comment(file.name() + (logStart > 0 ? ", after a snapshot of " + Text.count(logStart, "byte") : ""));
+        comment(file.name() + (logStart > 0 ? ", after a snapshot of " + ReportText.count(logStart, "byte") : ""));
         database = 0;
         AofScanner scanner = new AofScanner(file);
-        Runs runs = new Runs(file);
-        for (Run run = runs.first(logStart); run != null; run = runs.after(run)) {
+        IntactRanges runs = new IntactRanges(file);
+        for (IntactRange run = runs.first(logStart); run != null; run = runs.after(run)) {
             database = run.database() >= 0 ? run.database() : database;
             for (long at = run.start(); at < run.end(); at = scanner.end()) {
                 list(scanner.scan(at), scanner);
             }
-            Run.Gap gap = run.gap();
+            IntactRange.Gap gap = run.gap();
             if (gap != null) {
                 comment("offsets " + run.end() + " to " + gap.end() + ": " + gap.reason());
             }
@@ -111,7 +111,7 @@ final class Listing {
         json.writeArrayFieldStart("command");
         boolean cut = command.count() > MAX_ARGUMENTS;
         for (int i = 0; i < Math.min(command.count(), MAX_ARGUMENTS); i++) {
-            Json.writeBytes(json, shortened(command, i));
+            AsciiJson.writeBytes(json, shortened(command, i));
             cut |= view.length() > MAX_ARGUMENT_BYTES;
         }
         json.writeEndArray();
@@ -126,7 +126,7 @@ final class Listing {
 
     private void comment(String text) throws IOException {
         if (json == null) {
-            out.write(("# " + Text.printable(text) + "\n").getBytes(UTF_8));
+            out.write(("# " + ReportText.printable(text) + "\n").getBytes(UTF_8));
         }
     }
 }

@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.util.BitSet;
 
 /** Tells whether damage has reached into a record that still parses. Nothing but its surroundings can show that. */
-final class Doubts {
+final class RecordPlausibility {
     private static final int SECTOR = 512;
     private static final int BLOCK = 4096;
     private static final int MAX_RECORDS = 4;
@@ -27,14 +27,14 @@ final class Doubts {
     }
 
     private final FileWindow file;
-    private final Probe follower;
+    private final RecordProbe follower;
     private final Slice view = new Slice();
     private long run;
     private long longestRun;
 
-    Doubts(FileWindow file, int version) {
+    RecordPlausibility(FileWindow file, int version) {
         this.file = file;
-        this.follower = new Probe(file, version);
+        this.follower = new RecordProbe(file, version);
     }
 
     /** Whether the bytes after a record show that damage began only after it. {@code name} is the last key's. */
@@ -117,11 +117,11 @@ final class Doubts {
             present++;
         }
         boolean typed = file.at(type) < 0 || RdbEncoding.of(file.at(type)) != null;
-        boolean text = present > 0 && KeyNames.isUtf8Text(file.slice(name, present, view));
+        boolean text = present > 0 && KeyNameProfile.isUtf8Text(file.slice(name, present, view));
         if (text && present == Math.min(length, SECTOR)) {
             return typed || present > 3; // Just the type's byte may be damaged.
         }
-        boolean alike = length == other.length() && !KeyNames.isText(other);
+        boolean alike = length == other.length() && !KeyNameProfile.isText(other);
         return typed && (alike || ((text || present == 0) && isHole(name + present)));
     }
 

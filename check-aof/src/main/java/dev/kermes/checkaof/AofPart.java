@@ -8,9 +8,9 @@ import dev.kermes.protocol.aof.Verdict;
 import dev.kermes.protocol.files.FileFault;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.RdbReader;
-import dev.kermes.repair.Progress;
-import dev.kermes.repair.Report;
-import dev.kermes.repair.Text;
+import dev.kermes.repair.ProgressBar;
+import dev.kermes.repair.RepairReport;
+import dev.kermes.repair.ReportText;
 import dev.kermes.repair.snapshot.SnapshotCheck;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +21,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One file of an AOF, and what reading it as the server does has found. */
-final class Part {
+final class AofPart {
     private static final int MAX_UNKNOWN_NAMES = 20;
 
     private final Path path;
@@ -37,12 +37,12 @@ final class Part {
     private long highestDatabase;
     private boolean hasDamagedCommand;
 
-    private Part(Path path) {
+    private AofPart(Path path) {
         this.path = path;
     }
 
-    static Part check(Path path, Progress progress) throws IOException {
-        Part part = new Part(path);
+    static AofPart check(Path path, ProgressBar progress) throws IOException {
+        AofPart part = new AofPart(path);
         part.missing = Files.notExists(path);
         if (!part.missing) {
             try (FileWindow file = progress.open(path)) {
@@ -96,21 +96,21 @@ final class Part {
                 && unloadable.values().stream().allMatch(first -> first.offset() >= end);
     }
 
-    void reportTo(Report report) {
+    void reportTo(RepairReport report) {
         String name = path.toString();
         if (missing) {
             report.fault(name, new FileFault(name, 0, "the manifest lists this file, but it is missing"));
             return;
         }
         long keys = snapshot == null ? 0 : snapshot.keys();
-        String content = snapshot == null ? "" : ", a snapshot of " + Text.count(keys, "key");
+        String content = snapshot == null ? "" : ", a snapshot of " + ReportText.count(keys, "key");
         if (verdict != null && logStart() < size) {
-            content += ", " + Text.count(commands, "command");
+            content += ", " + ReportText.count(commands, "command");
         }
         boolean whole = verdict != null && verdict.kind() == Verdict.Kind.CLEAN;
         report.add(
                 "files",
-                name + ": " + Text.count(size, "byte") + content
+                name + ": " + ReportText.count(size, "byte") + content
                         + (whole || content.isEmpty() ? "" : " before the fault"),
                 Map.of("file", name, "bytes", size, "keys", keys, "commands", commands, "valid", isValid()));
         if (snapshot != null) {

@@ -1,20 +1,20 @@
 package dev.kermes.checkaof;
 
-import dev.kermes.checkaof.Run.Gap;
+import dev.kermes.checkaof.IntactRange.Gap;
 import dev.kermes.protocol.aof.AofScanner;
 import dev.kermes.protocol.aof.AofScanner.Item;
 import dev.kermes.protocol.files.FileWindow;
 import java.io.IOException;
 
 /** Copies the good commands of one file, each to its database, and of a transaction all or none. */
-final class LogCopy {
+final class CommandCopier {
     private static final String BROKEN_TRANSACTION = "part of a transaction that is not whole";
 
     private final FileWindow file;
     private final AofScanner scanner;
-    private final Runs runs;
+    private final IntactRanges runs;
     private final PlainAof out;
-    private final Losses losses;
+    private final LostRanges losses;
 
     private int database;
     /** The start of a gap that may have held a SELECT, until the database is known again; else -1. */
@@ -26,10 +26,10 @@ final class LogCopy {
 
     private boolean execAhead;
 
-    LogCopy(FileWindow file, PlainAof out, Losses losses) throws IOException {
+    CommandCopier(FileWindow file, PlainAof out, LostRanges losses) throws IOException {
         this.file = file;
         this.scanner = new AofScanner(file);
-        this.runs = new Runs(file);
+        this.runs = new IntactRanges(file);
         this.out = out;
         this.losses = losses;
     }
@@ -38,10 +38,10 @@ final class LogCopy {
     void run(long logStart, boolean afterGap) throws IOException {
         doubtfulSince = afterGap ? logStart : -1;
         boolean first = !afterGap;
-        Run unmarked = null;
-        for (Run run = runs.first(logStart); run != null; run = runs.after(run)) {
-            if (run.database() != Run.UNKNOWN) {
-                database = run.database() == Run.SELECTS ? database : run.database();
+        IntactRange unmarked = null;
+        for (IntactRange run = runs.first(logStart); run != null; run = runs.after(run)) {
+            if (run.database() != IntactRange.UNKNOWN) {
+                database = run.database() == IntactRange.SELECTS ? database : run.database();
                 doubtfulSince = -1;
             }
             if (unmarked != null && run.orphanEnd() >= 0) {
@@ -60,7 +60,7 @@ final class LogCopy {
     }
 
     /** After a gap, drops what belongs to a transaction that began before the run. Returns where to go on. */
-    private long dropRestOfTransaction(Run run) throws IOException {
+    private long dropRestOfTransaction(IntactRange run) throws IOException {
         if (open && !run.isMarked() && isClosedLater(run)) {
             return drop(run.start(), run.end());
         }
@@ -71,9 +71,9 @@ final class LogCopy {
         return run.orphanEnd() < 0 ? run.start() : drop(run.start(), run.orphanEnd());
     }
 
-    private boolean isClosedLater(Run run) throws IOException {
+    private boolean isClosedLater(IntactRange run) throws IOException {
         if (run.start() > searchedTo) {
-            Run later = run;
+            IntactRange later = run;
             while (later != null && !later.isMarked()) {
                 later = runs.after(later);
             }
@@ -83,7 +83,7 @@ final class LogCopy {
         return execAhead;
     }
 
-    private void doubtTransaction(Run run) {
+    private void doubtTransaction(IntactRange run) {
         losses.notice(file.name() + ": it cannot be ruled out that the commands from offset " + run.start()
                 + " on belong to a transaction that the damage has broken; they are kept");
     }

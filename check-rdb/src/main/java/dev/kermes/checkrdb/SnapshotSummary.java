@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbType;
-import dev.kermes.repair.Report;
+import dev.kermes.repair.RepairReport;
 import dev.kermes.repair.snapshot.SnapshotCheck;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -13,7 +13,7 @@ import java.util.PriorityQueue;
 import java.util.TreeMap;
 
 /** Keys, expiries and bytes by database and type, and the largest keys. Bytes are those in the file. */
-final class Summary implements SnapshotCheck.KeyListener {
+final class SnapshotSummary implements SnapshotCheck.KeyListener {
     private static final int LARGEST = 10;
     private static final String TOTALS_ROW = "%8s  %-6s  %12s  %12s  %12s  %14s";
     private static final String LARGEST_ROW = "%8s  %-6s  %12s  %14s  %s";
@@ -43,7 +43,7 @@ final class Summary implements SnapshotCheck.KeyListener {
             totals.expired += key.expiresAtMs() < nowMs ? 1 : 0;
         }
         if (largest.size() < LARGEST || bytes > largest.element().bytes()) {
-            Slice name = key.name().part(0, Math.min(key.name().length(), Report.MAX_KEPT_NAME));
+            Slice name = key.name().part(0, Math.min(key.name().length(), RepairReport.MAX_KEPT_NAME));
             largest.add(new Large(key.database(), key.type(), name.copy(), elements, bytes));
             if (largest.size() > LARGEST) {
                 largest.remove();
@@ -51,7 +51,7 @@ final class Summary implements SnapshotCheck.KeyListener {
         }
     }
 
-    void reportTo(Report report) {
+    void reportTo(RepairReport report) {
         if (databases.isEmpty()) {
             return;
         }

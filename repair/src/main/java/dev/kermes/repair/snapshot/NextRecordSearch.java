@@ -19,7 +19,7 @@ import java.util.function.IntPredicate;
  * vouches for all but its first, which must also look like the file's other keys. If it does not, or may have lost its
  * expiry to the damage, it is given up and the second is taken: a missing key is reported, an invented one would not be.
  */
-final class Resync {
+final class NextRecordSearch {
     private static final int CHAIN = 8;
     private static final int KEYS_AFTER_SELECT = 3;
     private static final int LONGEST_USAGE = 6;
@@ -29,8 +29,8 @@ final class Resync {
 
     private final FileWindow file;
     private final int version;
-    private final Probe probe;
-    private final KeyNames known;
+    private final RecordProbe probe;
+    private final KeyNameProfile known;
     private final IntPredicate isListed;
     private final Slice view = new Slice();
 
@@ -43,11 +43,11 @@ final class Resync {
     private boolean reachesEnd;
 
     /** {@code isListed} tells the databases that the file is known to have. */
-    Resync(FileWindow file, int version, KeyNames known, IntPredicate isListed) {
+    NextRecordSearch(FileWindow file, int version, KeyNameProfile known, IntPredicate isListed) {
         this.isListed = isListed;
         this.file = file;
         this.version = version;
-        this.probe = new Probe(file, version);
+        this.probe = new RecordProbe(file, version);
         this.known = known;
     }
 
@@ -60,10 +60,10 @@ final class Resync {
         vouched.add(likely);
         reachesEnd = false;
         // The damage may begin with a header, just where the caller's record should have.
-        long from = start > Rdb.HEADER_BYTES && Probe.isHeader(file, start - 1) ? start - 1 : start;
+        long from = start > Rdb.HEADER_BYTES && RecordProbe.isHeader(file, start - 1) ? start - 1 : start;
         for (long at = Math.max(from, Rdb.HEADER_BYTES); at < limit; at++) {
             int first = file.at(at);
-            if (first == 'R' && Probe.isHeader(file, at)) {
+            if (first == 'R' && RecordProbe.isHeader(file, at)) {
                 at = passSnapshot(at) - 1;
             } else if (mayStartRecord(first, at) && startsRecord(at)) {
                 long stop = endOfRun(at, likely);
@@ -107,8 +107,8 @@ final class Resync {
         long at = header + Rdb.HEADER_BYTES;
         for (; probe.reads(at, 0) && probe.kind() != RecordKind.END; at = probe.end()) {
             RdbKey key = probe.key();
-            boolean familiar = key != null && known.has(KeyNames.trait(key.name()));
-            if (key != null && (familiar || KeyNames.isUtf8Text(key.name()) || firstKey < 0)) {
+            boolean familiar = key != null && known.has(KeyNameProfile.trait(key.name()));
+            if (key != null && (familiar || KeyNameProfile.isUtf8Text(key.name()) || firstKey < 0)) {
                 firstKey = firstKey < 0 ? at : firstKey;
                 firstOwn = firstOwn < 0 && familiar ? at : firstOwn;
                 lastKey = at;
@@ -137,7 +137,7 @@ final class Resync {
         int length = RdbEncoding.of(first) == null ? 0 : file.at(at + 1);
         // A name of more than a kilobyte must be text, or noise would take far longer to get through.
         boolean isLong = length >= Rdb.LENGTH_14 + 4 && length < Rdb.INT_8;
-        return length > 0 && length <= Rdb.LZF && (!isLong || KeyNames.isText(file.slice(at + 6, 16, view)));
+        return length > 0 && length <= Rdb.LZF && (!isLong || KeyNameProfile.isText(file.slice(at + 6, 16, view)));
     }
 
     private boolean startsRecord(long at) throws IOException {
@@ -170,8 +170,8 @@ final class Resync {
                 return EndMarkers.isFinal(file, probe.end());
             }
             if (key != null) {
-                int own = KeyNames.trait(key.name());
-                keys += own == trait || known.has(own) || KeyNames.isUtf8Text(key.name()) ? 1 : 0;
+                int own = KeyNameProfile.trait(key.name());
+                keys += own == trait || known.has(own) || KeyNameProfile.isUtf8Text(key.name()) ? 1 : 0;
                 trait = own;
             }
         }
@@ -183,9 +183,9 @@ final class Resync {
             return false;
         }
         long second = probe.end();
-        boolean text = KeyNames.isText(first.name());
+        boolean text = KeyNameProfile.isText(first.name());
         boolean usage = hasUsage(first);
-        int trait = KeyNames.trait(first.name());
+        int trait = KeyNameProfile.trait(first.name());
         boolean doubtful = followsNumber(first);
         boolean familiar = known.has(trait) || (text && vouched.contains(at));
         boolean convincing = false;
@@ -199,16 +199,16 @@ final class Resync {
             if (key == null) {
                 continue;
             }
-            boolean alsoText = KeyNames.isText(key.name());
+            boolean alsoText = KeyNameProfile.isText(key.name());
             if (keys == 1 && ((alsoText && !text) || (usage && !hasUsage(key)))) {
                 return false;
             }
-            if (!text && !known.has(trait) && known.has(KeyNames.trait(key.name()))) {
+            if (!text && !known.has(trait) && known.has(KeyNameProfile.trait(key.name()))) {
                 return false;
             }
             doubtful |= !usage && hasUsage(key);
-            familiar |= KeyNames.trait(key.name()) == trait;
-            keys += alsoText || !text || known.has(KeyNames.trait(key.name())) ? 1 : 0;
+            familiar |= KeyNameProfile.trait(key.name()) == trait;
+            keys += alsoText || !text || known.has(KeyNameProfile.trait(key.name())) ? 1 : 0;
             convincing |= keys >= (text ? 2 : 4) * (known.has(trait) ? 1 : 2);
         }
         if (convincing) {
@@ -251,7 +251,7 @@ final class Resync {
 
     private boolean isFamiliar(long at) throws IOException {
         RdbKey key = probe.reads(at, 0) ? probe.key() : null;
-        return key != null && known.has(KeyNames.trait(key.name()));
+        return key != null && known.has(KeyNameProfile.trait(key.name()));
     }
 
     /**

@@ -14,8 +14,8 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
 /** The JSON that the tools write: ASCII, with a line for each item of a top-level array. */
-public final class Json {
-    private Json() {}
+public final class AsciiJson {
+    private AsciiJson() {}
 
     /** Closing the generator only flushes. It completes nothing, so output that a failure cut short does not parse. */
     public static JsonGenerator generator(OutputStream out) throws IOException {

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ManifestRemedyTest extends AofFixture {
+class ManifestRecoveryTest extends AofFixture {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void thePrintedCommandMendsAMissingOrDamagedManifest(boolean damaged) throws IOException {

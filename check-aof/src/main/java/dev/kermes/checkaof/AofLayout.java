@@ -7,8 +7,8 @@ import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.FileFault;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.RdbReader;
-import dev.kermes.repair.Refusal;
-import dev.kermes.repair.Report;
+import dev.kermes.repair.RepairRefusedException;
+import dev.kermes.repair.RepairReport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,12 +20,12 @@ import java.util.stream.Stream;
  *
  * @param parts in the order in which they load. Those that a manifest lists may be missing
  */
-record Layout(List<Path> parts, boolean isMultiPart, boolean hasBase) {
+record AofLayout(List<Path> parts, boolean isMultiPart, boolean hasBase) {
     /** The input is a file, a manifest or a folder. */
-    static Layout of(Path input, Report report) throws IOException {
+    static AofLayout of(Path input, RepairReport report) throws IOException {
         Path file = Files.isDirectory(input) ? manifestIn(input, report) : input;
         if (!isManifest(file)) {
-            return new Layout(List.of(file), false, false);
+            return new AofLayout(List.of(file), false, false);
         }
         Path manifest = Files.isSymbolicLink(file) && file.equals(input) ? file.toRealPath() : file;
         try {
@@ -33,14 +33,14 @@ record Layout(List<Path> parts, boolean isMultiPart, boolean hasBase) {
             List<Path> parts = listed.parts().stream()
                     .map(part -> manifest.resolveSibling(part.name()))
                     .toList();
-            return new Layout(parts, true, listed.base() != null);
+            return new AofLayout(parts, true, listed.base() != null);
         } catch (FileFault damaged) {
-            ManifestRemedy.propose(DataFiles.folderOf(manifest), report);
+            ManifestRecovery.propose(DataFiles.folderOf(manifest), report);
             throw new IOException("Invalid AOF manifest file format: " + damaged.getMessage(), damaged);
         }
     }
 
-    private static Path manifestIn(Path folder, Report report) throws IOException {
+    private static Path manifestIn(Path folder, RepairReport report) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
             // A crash can leave the next manifest behind under a temporary name.
             List<Path> manifests = files.filter(file -> file.toString().endsWith(Manifest.SUFFIX))
@@ -48,10 +48,10 @@ record Layout(List<Path> parts, boolean isMultiPart, boolean hasBase) {
                     .sorted()
                     .toList();
             if (manifests.isEmpty()) {
-                ManifestRemedy.propose(folder, report);
+                ManifestRecovery.propose(folder, report);
             }
             if (manifests.size() != 1) {
-                throw new Refusal(
+                throw new RepairRefusedException(
                         manifests.isEmpty()
                                 ? folder + " holds no manifest; name the AOF's own folder, or one of its files"
                                 : folder + " holds several manifests; name one of " + manifests);

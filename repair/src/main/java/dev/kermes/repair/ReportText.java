@@ -6,8 +6,8 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Wording that the reports share. */
-public final class Text {
-    private Text() {}
+public final class ReportText {
+    private ReportText() {}
 
     /** "1 key", "2 keys". */
     public static String count(long number, String noun) {

@@ -2,7 +2,7 @@ package dev.kermes.repair.snapshot;
 
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader.RecordKind;
-import dev.kermes.repair.snapshot.SwallowedKeys.Finding;
+import dev.kermes.repair.snapshot.RecordOverrun.Finding;
 import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,7 +13,7 @@ import java.util.TreeSet;
  * Such a key must not take the place of the file's own. So the names in the rest of the file are gathered first, each
  * with the rank of its run: a longer run is more likely the file's own, and the one that leads to its end surely is.
  */
-final class Strays {
+final class StrayKeyFilter {
     private static final int HIGHEST_RANK = Long.SIZE;
     /** A longer gap is not the mere edge of a block, and may well have held a SELECT. */
     static final int EDGE_BYTES = 4096;
@@ -23,18 +23,18 @@ final class Strays {
     /** Keys of one run that are in one database. Stretches of the same {@code group} are in the same database too. */
     private record Stretch(long end, long group, int rank) {}
 
-    private final Probe probe;
+    private final RecordProbe probe;
     private final Fingerprints names;
     private final TreeMap<Long, Stretch> stretches = new TreeMap<>();
     private final TreeSet<Integer> ranks = new TreeSet<>();
     private long group;
 
     /** Looks through the file from a record after a gap on. It keeps the probe and the resync for itself. */
-    Strays(
-            Probe probe,
-            Resync resync,
-            Doubts doubts,
-            SwallowedKeys swallowed,
+    StrayKeyFilter(
+            RecordProbe probe,
+            NextRecordSearch resync,
+            RecordPlausibility doubts,
+            RecordOverrun swallowed,
             Fingerprints names,
             long start,
             long limit)
@@ -70,7 +70,7 @@ final class Strays {
         return false;
     }
 
-    private boolean isSound(long start, Doubts doubts, SwallowedKeys swallowed) throws IOException {
+    private boolean isSound(long start, RecordPlausibility doubts, RecordOverrun swallowed) throws IOException {
         RdbKey key = probe.key();
         return (key == null || doubts.endsCleanly(probe.end(), key.name()))
                 && swallowed.in(start, probe.end(), key) != Finding.SEVERAL;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param database the database of the first commands if a checkpoint tells it, {@link #SELECTS} or {@link #UNKNOWN}
  * @param gap the damage after the run; null at the end of the file
  */
-record Run(
+record IntactRange(
         long start,
         long end,
         long orphanEnd,

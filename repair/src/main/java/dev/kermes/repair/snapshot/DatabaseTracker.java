@@ -8,7 +8,7 @@ import java.util.Map;
  * noise can pass for one, and would send every later key astray. Redis announces a database as it comes to it. Kermes
  * announces all of them first, and may then go back and forth.
  */
-final class Databases {
+final class DatabaseTracker {
     /** Where a SELECT stands. */
     enum Place {
         /** Right before or after damage. */

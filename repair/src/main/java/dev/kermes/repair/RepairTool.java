@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
         exitCodeOnInvalidInput = 1,
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {"0:The input is valid or was repaired, or OUT was written.", "1:Anything else."})
-public abstract class Tool implements Callable<Integer> {
+public abstract class RepairTool implements Callable<Integer> {
     @Option(names = "--output", paramLabel = "OUT", description = "The file to write. It must not exist.")
     protected @Nullable Path output;
 
@@ -28,15 +28,15 @@ public abstract class Tool implements Callable<Integer> {
     protected boolean json;
 
     protected final Streams streams;
-    protected final Progress progress;
-    protected final Report report = new Report(this::print);
+    protected final ProgressBar progress;
+    protected final RepairReport report = new RepairReport(this::print);
 
     private final PrintStream out;
     private String name = "";
 
-    protected Tool(Streams streams) {
+    protected RepairTool(Streams streams) {
         this.streams = streams;
-        this.progress = new Progress(streams);
+        this.progress = new ProgressBar(streams);
         this.out = new PrintStream(streams.out(), true, Charset.defaultCharset());
     }
 
@@ -64,7 +64,7 @@ public abstract class Tool implements Callable<Integer> {
         int status;
         try {
             if (output != null) {
-                Output.requireNew(output);
+                OutputFile.requireNew(output);
             }
             status = work() ? 0 : 1;
         } catch (IOException e) {
@@ -89,9 +89,9 @@ public abstract class Tool implements Callable<Integer> {
         return words;
     }
 
-    protected final Path requireOutput(String option) throws Refusal {
+    protected final Path requireOutput(String option) throws RepairRefusedException {
         if (output == null) {
-            throw new Refusal(option + " needs --output OUT");
+            throw new RepairRefusedException(option + " needs --output OUT");
         }
         return output;
     }
@@ -107,7 +107,7 @@ public abstract class Tool implements Callable<Integer> {
     protected final boolean confirm(String question) throws IOException {
         PrintStream prompt = json ? streams.err() : out;
         progress.erase();
-        prompt.print(Text.printable(question) + " [y/N]: ");
+        prompt.print(ReportText.printable(question) + " [y/N]: ");
         prompt.flush();
         StringBuilder answer = new StringBuilder();
         for (int b = streams.in().read();
@@ -135,7 +135,7 @@ public abstract class Tool implements Callable<Integer> {
     private int complain(String message) {
         progress.erase();
         report.set("error", message);
-        streams.err().println(name + ": " + Text.printable(message));
+        streams.err().println(name + ": " + ReportText.printable(message));
         return 1;
     }
 }

@@ -15,7 +15,7 @@ import java.io.IOException;
  * own stretches end with the file, or in more damage. One inside a value ends within the length that the value announced,
  * or in the line break that closes the value, or in the value's other text, just where a command should start.
  */
-final class Resync {
+final class NextCommandSearch {
     /** A stretch that ends in something unclear counts as a part of a value only if it is shorter than this. */
     private static final int DOUBTFUL_STRETCH = 256 << 10;
 
@@ -34,7 +34,7 @@ final class Resync {
 
     private boolean reachesTail;
 
-    Resync(AofScanner scanner) {
+    NextCommandSearch(AofScanner scanner) {
         this.scanner = scanner;
         this.search = new AofSearch(scanner);
         this.file = scanner.file();

@@ -1,0 +1,75 @@
+package dev.kermes.checkaof;
+
+import dev.kermes.protocol.aof.Verdict;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.repair.ProgressBar;
+import dev.kermes.repair.RepairRefusedException;
+import dev.kermes.repair.RepairReport;
+import dev.kermes.repair.ReportText;
+import dev.kermes.repair.snapshot.SnapshotCheck;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Set;
+
+/** A place where an AOF can be truncated, so that what is left is a state that the data once had. */
+record TruncationPoint(AofPart part, long offset) {
+    /** The cut before the first fault. */
+    static TruncationPoint beforeFault(List<AofPart> parts) throws IOException {
+        for (AofPart part : parts) {
+            Verdict verdict = readable(part);
+            if (verdict.kind() != Verdict.Kind.CLEAN) {
+                if (verdict.kind() == Verdict.Kind.DAMAGED && verdict.soundBytes() == 0) {
+                    throw new RepairRefusedException(
+                            part.path() + " is damaged at its very start, which may have been a snapshot's"
+                                    + " header; a cut there would empty it");
+                }
+                return atEnd(
+                        parts, new TruncationPoint(part, verdict.soundBytes()), "at offset " + verdict.soundBytes());
+            }
+        }
+        throw new RepairRefusedException(
+                "the files are whole, and a cut would throw away the good commands after one that cannot load");
+    }
+
+    /** Refuses a file that no cut can mend. */
+    static Verdict readable(AofPart part) throws RepairRefusedException {
+        Verdict verdict = part.verdict();
+        SnapshotCheck snapshot = part.snapshot();
+        if (verdict == null) {
+            String state = snapshot == null
+                    ? " is missing"
+                    : snapshot.isForeign() ? " is of a version that Kermes does not know" : " has a damaged snapshot";
+            throw new RepairRefusedException(part.path() + state + ", which no cut can mend");
+        }
+        return verdict;
+    }
+
+    /** Refuses a cut that would leave a hole in the history. */
+    static TruncationPoint atEnd(List<AofPart> parts, TruncationPoint cut, String where) throws RepairRefusedException {
+        for (AofPart later : parts.subList(parts.indexOf(cut.part) + 1, parts.size())) {
+            if (later.isMissing() || later.size() > 0) {
+                throw new RepairRefusedException("Failed to truncate AOF " + cut.part.path() + " " + where
+                        + " because it is not the last file: " + later.path() + " follows it");
+            }
+        }
+        return cut;
+    }
+
+    /** Whether the server loads what is left. */
+    boolean leavesValid(List<AofPart> parts) {
+        return part.isLoadableUpTo(offset)
+                && parts.subList(0, parts.indexOf(part)).stream().allMatch(AofPart::isValid);
+    }
+
+    String describe(ProgressBar progress) throws IOException {
+        PlainAof removed = new PlainAof(OutputStream.nullOutputStream(), Set.of(), RepairReport.discarded());
+        try (FileWindow file = progress.open(part.path())) {
+            new CommandCopier(file, removed, new LostRanges(RepairReport.discarded())).run(offset, false);
+        }
+        return "keeps the first " + ReportText.count(offset, "byte") + " of " + part.path() + ", and moves "
+                + ReportText.count(part.size() - offset, "byte") + " with "
+                + ReportText.count(removed.kept(), "intact command")
+                + " to a backup";
+    }
+}
