@@ -1,0 +1,7 @@
+/**
+ * What kermes-check-aof and kermes-check-rdb share: their common options, the report, the output file, and the checks
+ * that belong to neither format.
+ *
+ * <p>May use: nothing.
+ */
+package dev.kermes.repair;
