@@ -30,7 +30,7 @@ import picocli.CommandLine.Model.CommandSpec;
 /** kermes-cli. */
 public final class Main extends Program {
     Main(Stdio stdio) {
-        super("kermes-cli", ShellOption.values(), stdio);
+        super("kermes-cli", CommonOption.and(ShellOption.values()), stdio);
     }
 
     public static void main(String[] arguments) throws InterruptedException {

@@ -16,12 +16,8 @@ import picocli.CommandLine.Model.CommandSpec;
 public abstract class Program implements Thread.UncaughtExceptionHandler {
     protected final Stdio stdio;
 
-    protected final List<Option> options;
+    private final List<Option> options;
     private final String name;
-
-    protected Program(String name, Option[] ownOptions, Stdio stdio) {
-        this(name, CommonOption.and(ownOptions), stdio);
-    }
 
     protected Program(String name, List<Option> options, Stdio stdio) {
         this.stdio = stdio;
@@ -35,10 +31,14 @@ public abstract class Program implements Thread.UncaughtExceptionHandler {
     /** Returns the exit status. */
     protected abstract int run(Arguments arguments) throws IOException, InterruptedException;
 
+    public final Arguments parse(List<String> words) {
+        return new Arguments(words, options);
+    }
+
     protected final void runAndExit(String[] given) throws InterruptedException {
         Thread.setDefaultUncaughtExceptionHandler(this);
         boolean asksForHelp = given.length == 1 && given[0].equals("-h");
-        Arguments arguments = new Arguments(asksForHelp ? List.of("--help") : ProcessBytes.arguments(given), options);
+        Arguments arguments = parse(asksForHelp ? List.of("--help") : ProcessBytes.arguments(given));
         try {
             int status = 0;
             if (arguments.has(CommonOption.HELP)) {

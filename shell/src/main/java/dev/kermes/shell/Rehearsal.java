@@ -5,10 +5,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.kermes.shell.io.Output;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Threads;
-import dev.kermes.shell.options.Arguments;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -22,11 +20,10 @@ public final class Rehearsal {
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Threads.start("server", () -> answer(server));
             for (String use : List.of("PING", "--no-raw PING", "--json -2 PING", "--pipeline", "--pipe")) {
-                Output nowhere = new Output(OutputStream.nullOutputStream(), false);
+                Output nowhere = Output.discarding();
                 Main shell = new Main(
                         new Stdio(new ByteArrayInputStream("PING\n".getBytes(US_ASCII)), false, nowhere, nowhere));
-                shell.run(
-                        new Arguments(List.of(("-p " + server.getLocalPort() + " " + use).split(" ")), shell.options));
+                shell.run(shell.parse(List.of(("-p " + server.getLocalPort() + " " + use).split(" "))));
             }
         }
     }

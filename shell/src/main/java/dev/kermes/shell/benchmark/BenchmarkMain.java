@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.Program;
 import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Endpoint;
 import dev.kermes.shell.client.Kind;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.client.Targets;
@@ -20,13 +19,10 @@ import dev.kermes.shell.options.CommonOption;
 import dev.kermes.shell.options.Usage;
 import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -150,12 +146,10 @@ public final class BenchmarkMain extends Program {
 
     private Target target(Arguments arguments, Plan plan) throws IOException {
         // redis-benchmark does not warn of a password among its arguments, and scripts take any warning for a failure.
-        Output warnings = stdio.err().isTerminal() ? stdio.err() : new Output(OutputStream.nullOutputStream(), false);
+        Output warnings = stdio.err().isTerminal() ? stdio.err() : Output.discarding();
         Target given = Targets.from(arguments, new Stdio(stdio.in(), stdio.inIsTerminal(), stdio.out(), warnings));
-        Endpoint at = given.endpoint();
-        int timeoutMs = (int) Math.min((plan.timeoutNs() + 999_999) / 1_000_000, Integer.MAX_VALUE);
         return new Target(
-                new Endpoint(at.host(), at.port(), at.socketPath(), at.preferIpv6(), timeoutMs, at.tls()),
+                given.endpoint().withTimeout(plan.timeoutNs()),
                 given.login(),
                 arguments.last(BenchmarkOption.DATABASE, CommonOption.DATABASE) == BenchmarkOption.DATABASE
                         ? Long.toString(arguments.integer(BenchmarkOption.DATABASE, 0, 0, Integer.MAX_VALUE))
@@ -163,23 +157,16 @@ public final class BenchmarkMain extends Program {
     }
 
     private static List<Node> primaries(Target target, Plan plan) throws InterruptedException {
-        FutureTask<List<Node>> question = new FutureTask<>(() -> Node.primaries(target));
-        TimeUnit.NANOSECONDS.timedJoin(
-                Threads.start("slots", question), plan.timeoutNs() > 0 ? plan.timeoutNs() : Long.MAX_VALUE);
-        if (!question.isDone()) {
+        Runnable giveUp = () -> {
             throw Load.silence(target.endpoint(), plan);
-        }
-        return Load.outcome(question);
+        };
+        long limitNs = plan.timeoutNs() > 0 ? plan.timeoutNs() : Long.MAX_VALUE;
+        return Threads.runEach("slots", List.of(target), Node::primaries, limitNs, giveUp)
+                .get(0);
     }
 
     private static List<Request> greeting(Arguments arguments, Target target) {
-        List<Request> commands = new ArrayList<>();
-        if (target.login() != null) {
-            commands.add(target.login());
-        }
-        if (!target.database().equals(Target.FIRST_DATABASE)) {
-            commands.add(Commands.of("SELECT", target.database()));
-        }
+        List<Request> commands = target.setUpCommands();
         if (arguments.has(BenchmarkOption.RESP3)) {
             commands.add(Commands.of("HELLO", "3"));
         }

@@ -8,20 +8,12 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** All connections, and the threads that drive them. The caller's thread only keeps time, and hears of failures. */
 final class Load {
     private static final long TICK_NS = Threads.SECOND_NS / 4;
-
-    private interface Job<T> {
-        T run(Worker worker, int index) throws IOException;
-    }
 
     private final Plan plan;
     private final List<Node> nodes;
@@ -37,15 +29,13 @@ final class Load {
         while (workers.size() < plan.threads()) {
             workers.add(new Worker(plan, greeting));
         }
-        onEachWorker(
-                (worker, index) -> {
-                    worker.connect(IntStream.iterate(index, at -> at < plan.clients(), at -> at + plan.threads())
+        Threads.runEach("load", workers, worker -> {
+            worker.connect(
+                    IntStream.iterate(workers.indexOf(worker), at -> at < plan.clients(), at -> at + plan.threads())
                             .mapToObj(at -> nodes.get(at % nodes.size()))
                             .toList());
-                    return worker;
-                },
-                TICK_NS,
-                () -> {});
+            return worker;
+        });
     }
 
     static Failure silence(Endpoint server, Plan plan) {
@@ -60,61 +50,28 @@ final class Load {
         long startNs = System.nanoTime();
         // A tick that divides the duration falls on its end.
         long tickNs = durationNs > 0 ? durationNs / (durationNs / TICK_NS + 1) + 1 : TICK_NS;
-        List<Result> parts = onEachWorker((worker, index) -> worker.run(round), Math.max(tickNs, 1_000_000), () -> {
+        Runnable onTick = () -> {
             if (durationNs > 0 && System.nanoTime() - startNs >= durationNs) {
                 round.stop();
             }
             watcher.accept(round);
-        });
+        };
+        List<Result> parts =
+                Threads.runEach("load", workers, worker -> worker.run(round), Math.max(tickNs, 1_000_000), onTick);
         return parts.stream().reduce(Result::merge).orElseThrow();
     }
 
     /** Keeps the connections open, and fails when one is lost. */
     void hold() throws InterruptedException {
-        onEachWorker(
-                (worker, index) -> {
-                    worker.hold();
-                    return worker;
-                },
-                Long.MAX_VALUE,
-                () -> {});
+        Threads.runEach("load", workers, worker -> {
+            worker.hold();
+            return worker;
+        });
     }
 
     void close() throws IOException {
         for (Worker worker : workers) {
             worker.close();
-        }
-    }
-
-    private <T> List<T> onEachWorker(Job<T> job, long tickNs, Runnable onTick) throws InterruptedException {
-        var threads = new ExecutorCompletionService<T>(work -> Threads.start("load", work));
-        List<Future<T>> started = IntStream.range(0, workers.size())
-                .mapToObj(index -> threads.submit(() -> job.run(workers.get(index), index)))
-                .toList();
-        List<T> results = new ArrayList<>();
-        while (results.size() < started.size()) {
-            Future<T> next = threads.poll(tickNs, TimeUnit.NANOSECONDS);
-            if (next == null) {
-                onTick.run();
-            } else {
-                results.add(outcome(next));
-            }
-        }
-        return results;
-    }
-
-    /** Waits for another thread's work, and throws its failure here. */
-    static <T> T outcome(Future<T> work) throws InterruptedException {
-        try {
-            return work.get();
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof IOException cause) {
-                throw new Failure(Failure.reason(cause));
-            }
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof Failure failure ? failure : new IllegalStateException(e.getCause());
         }
     }
 }

@@ -1,13 +1,13 @@
 package dev.kermes.shell.benchmark;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.format.JsonFormat;
+import dev.kermes.shell.format.Records;
+import dev.kermes.shell.format.Table;
 import dev.kermes.shell.io.Output;
 import dev.kermes.shell.io.Text;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.Option;
-import java.util.ArrayList;
+import dev.kermes.shell.options.ShellOption;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -70,19 +70,15 @@ final class Report {
     }
 
     private void json(String title, Result result, String rate, Map<String, String> latencies) {
-        Map<String, String> numbers = new LinkedHashMap<>();
-        numbers.put("clients", Integer.toString(plan.clients()));
-        numbers.put("pipeline", Integer.toString(plan.pipeline()));
-        numbers.put("requests", Long.toString(result.requests()));
-        numbers.put("seconds", decimal(result.seconds(), 6));
-        numbers.put("rps", rate);
-        latencies.forEach((name, figure) -> numbers.put(column(name), figure));
-        List<Reply> fields =
-                new ArrayList<>(List.of(scalar(Reply.Type.STRING, "test"), scalar(Reply.Type.STRING, title)));
-        numbers.forEach((name, number) ->
-                fields.addAll(List.of(scalar(Reply.Type.STRING, name), scalar(Reply.Type.DOUBLE, number))));
-        new JsonFormat(false).print(new Reply(Reply.Type.MAP, new Slice(), fields), out);
-        out.flush();
+        Map<String, Object> row = new LinkedHashMap<>();
+        row.put("test", title);
+        row.put("clients", plan.clients());
+        row.put("pipeline", plan.pipeline());
+        row.put("requests", result.requests());
+        row.put("seconds", Table.unquoted(decimal(result.seconds(), 6)));
+        row.put("rps", Table.unquoted(rate));
+        latencies.forEach((name, figure) -> row.put(column(name), Table.unquoted(figure)));
+        new Records(ShellOption.JSON, out).print(Table.of(row));
     }
 
     private void page(String title, Result result, String rate, Map<String, String> latencies) {
@@ -129,9 +125,5 @@ final class Report {
 
     private static String column(String figure) {
         return figure + "_latency_ms";
-    }
-
-    private static Reply scalar(Reply.Type type, String text) {
-        return new Reply(type, Slice.of(text), List.of());
     }
 }

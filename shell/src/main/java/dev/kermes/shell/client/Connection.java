@@ -42,9 +42,13 @@ public final class Connection implements AutoCloseable {
         }
     }
 
-    public Reply call(Request command) throws IOException {
+    public void sendNow(Request command) throws IOException {
         send(command);
         flush();
+    }
+
+    public Reply call(Request command) throws IOException {
+        sendNow(command);
         return read();
     }
 

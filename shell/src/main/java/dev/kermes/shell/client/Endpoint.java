@@ -29,7 +29,12 @@ public record Endpoint(
         return new Endpoint(otherHost, otherPort, "", preferIpv6, timeoutMs, tls);
     }
 
-    Connection connect() throws IOException {
+    public Endpoint withTimeout(long timeoutNs) {
+        int roundedMs = (int) Math.min((timeoutNs + 999_999) / 1_000_000, Integer.MAX_VALUE);
+        return new Endpoint(host, port, socketPath, preferIpv6, roundedMs, tls);
+    }
+
+    public Connection connect() throws IOException {
         try {
             if (!socketPath.isEmpty()) {
                 return UnixSocket.connect(socketPath);

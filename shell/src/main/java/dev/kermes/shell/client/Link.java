@@ -44,8 +44,7 @@ final class Link {
         if (kind != Kind.SUBSCRIPTION) {
             return call(command);
         }
-        connection.send(command);
-        connection.flush();
+        connection.sendNow(command);
         for (int awaited = subscriptions.confirmations(command); awaited > 0; ) {
             Reply reply = next();
             if (!deliver(reply, true)) {
@@ -59,8 +58,7 @@ final class Link {
     }
 
     Reply call(Request command) throws IOException {
-        connection.send(command);
-        connection.flush();
+        connection.sendNow(command);
         return nextReply();
     }
 

@@ -7,8 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster's word that a slot is served elsewhere: from now on, or for one command if it only {@code asks}. */
 public record Redirect(boolean asks, String slot, String host, int port) {
+    public static boolean is(Reply reply) {
+        return reply.isError("MOVED ") || reply.isError("ASK ");
+    }
+
     public static @Nullable Redirect of(Reply reply, Endpoint sender) {
-        if (!reply.isError("MOVED ") && !reply.isError("ASK ")) {
+        if (!is(reply)) {
             return null;
         }
         String[] words = reply.string().split(" ", -1);

@@ -16,7 +16,7 @@ final class Settings {
     private boolean resp3;
 
     /** The commands that the connection still needs, in order. */
-    private final List<Request> owed = new ArrayList<>();
+    private List<Request> owed = new ArrayList<>();
     /** Why the server will not accept the first of them. */
     private @Nullable String obstacle;
     /** Why the user's own last SELECT or login is not in force. */
@@ -42,10 +42,10 @@ final class Settings {
 
     void onConnect(Link link) throws IOException {
         obstacle = null;
-        owed.clear();
-        owe(target.login());
-        owe(target.select());
-        owe(resp3 ? Commands.of("HELLO", "3") : null);
+        owed = target.setUpCommands();
+        if (resp3) {
+            owed.add(Commands.of("HELLO", "3"));
+        }
         String failure = settle(link);
         if (failure != null) {
             listener.onWarning(failure);
@@ -89,12 +89,6 @@ final class Settings {
         unmet.remove(kind);
         owed.removeIf(command -> Kind.of(command) == kind);
         obstacle = null;
-    }
-
-    private void owe(@Nullable Request command) {
-        if (command != null) {
-            owed.add(command);
-        }
     }
 
     /** Sends what is owed, and returns why it had to stop, if it did. */

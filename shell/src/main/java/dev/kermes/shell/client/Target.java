@@ -2,6 +2,8 @@ package dev.kermes.shell.client;
 
 import dev.kermes.protocol.resp.Request;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,12 +18,8 @@ public record Target(Endpoint endpoint, @Nullable Request login, String database
     public Connection open() throws IOException {
         Connection connection = endpoint.connect();
         try {
-            if (login != null) {
-                connection.require(login);
-            }
-            Request select = select();
-            if (select != null) {
-                connection.require(select);
+            for (Request command : setUpCommands()) {
+                connection.require(command);
             }
             return connection;
         } catch (IOException e) {
@@ -44,14 +42,21 @@ public record Target(Endpoint endpoint, @Nullable Request login, String database
         };
     }
 
-    Target at(String host, int port) {
+    /** Another server, with the same login and database. */
+    public Target at(String host, int port) {
         return new Target(endpoint.at(host, port), login, database);
     }
 
-    /** The command that takes a new connection to the database, if it is not there already. */
-    @Nullable
-    Request select() {
-        return database.equals(FIRST_DATABASE) ? null : Commands.of("SELECT", database);
+    /** The AUTH and SELECT that a new connection needs, in a list that the caller may add to. */
+    public List<Request> setUpCommands() {
+        List<Request> commands = new ArrayList<>();
+        if (login != null) {
+            commands.add(login);
+        }
+        if (!database.equals(FIRST_DATABASE)) {
+            commands.add(Commands.of("SELECT", database));
+        }
+        return commands;
     }
 
     private static Request loginOf(Request command) {

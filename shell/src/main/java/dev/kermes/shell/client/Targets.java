@@ -6,10 +6,12 @@ import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.CommonOption;
+import dev.kermes.shell.options.Option;
 import dev.kermes.shell.options.ProcessBytes;
 import dev.kermes.shell.prompt.Terminals;
 import java.io.IOException;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the {@link Target} from a command line. */
@@ -19,13 +21,13 @@ public final class Targets {
     private Targets() {}
 
     public static Target from(Arguments arguments, Stdio stdio) throws IOException {
-        long timeoutMs = (arguments.durationNs(CommonOption.TIMEOUT, 0) + 999_999) / 1_000_000;
+        long timeoutNs = arguments.durationNs(CommonOption.TIMEOUT, 0);
         Endpoint endpoint = new Endpoint(
                 arguments.text(CommonOption.HOST, "127.0.0.1"),
                 (int) arguments.integer(CommonOption.PORT, 6379, 1, MAX_PORT),
                 arguments.text(CommonOption.SOCKET, ""),
                 arguments.oneOf(CommonOption.IPV4, CommonOption.IPV6) == CommonOption.IPV6,
-                (int) Math.min(timeoutMs, Integer.MAX_VALUE),
+                0,
                 arguments.oneOf(CommonOption.TLS, CommonOption.SOCKET) == CommonOption.TLS
                         ? new Tls(arguments, () -> keyPassphrase(stdio))
                         : null);
@@ -33,28 +35,29 @@ public final class Targets {
             NameCache.turnOff();
         }
         long database = arguments.integer(CommonOption.DATABASE, 0, 0, Integer.MAX_VALUE);
-        return new Target(endpoint, login(arguments, stdio), Long.toString(database));
+        Request login = login(arguments, CommonOption.USER, password(arguments, stdio));
+        return new Target(endpoint.withTimeout(timeoutNs), login, Long.toString(database));
     }
 
     private static boolean hasLetter(String host) {
         return !host.toLowerCase(Locale.ROOT).equals(host.toUpperCase(Locale.ROOT));
     }
 
-    private static @Nullable Request login(Arguments arguments, Stdio stdio) throws IOException {
-        String password = password(arguments, stdio);
-        if (arguments.has(CommonOption.USER)) {
+    /** The AUTH command for a password, which may be empty, and for the user if that option was given. */
+    public static @Nullable Request login(Arguments arguments, Option user, String password) {
+        if (arguments.has(user)) {
             // With no password, this still works for a user that needs none, and never runs as another.
-            return Commands.of("AUTH", arguments.text(CommonOption.USER, ""), password == null ? "" : password);
+            return Commands.of("AUTH", arguments.text(user, ""), password);
         }
-        return password == null || password.isEmpty() ? null : Commands.of("AUTH", password);
+        return password.isEmpty() ? null : Commands.of("AUTH", password);
     }
 
-    private static @Nullable String password(Arguments arguments, Stdio stdio) throws IOException {
+    private static String password(Arguments arguments, Stdio stdio) throws IOException {
         if (arguments.has(CommonOption.ASK_PASSWORD)) {
             return askPassword(stdio);
         }
         if (!arguments.has(CommonOption.PASSWORD)) {
-            return ProcessBytes.variable("REDISCLI_AUTH");
+            return Objects.requireNonNullElse(ProcessBytes.variable("REDISCLI_AUTH"), "");
         }
         if (!arguments.has(CommonOption.NO_AUTH_WARNING)) {
             stdio.warn("Warning: other users of this machine can see a password given with -a or -u."

@@ -5,7 +5,6 @@ import static dev.kermes.shell.io.Threads.SECOND_NS;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.Connection;
-import dev.kermes.shell.client.Endpoint;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Threads;
@@ -67,10 +66,10 @@ final class Access {
 
     /** A connection that has not logged in. */
     Connection connect(Address address) throws IOException {
-        Endpoint usual = target.endpoint();
-        Endpoint endpoint =
-                new Endpoint(address.host(), address.port(), "", usual.preferIpv6(), contactMs(), usual.tls());
-        return new Target(endpoint, null, Target.FIRST_DATABASE).open();
+        return target.endpoint()
+                .at(address.host(), address.port())
+                .withTimeout(contactMs() * 1_000_000L)
+                .connect();
     }
 
     /** The host as a number, which is all that CLUSTER MEET takes. */

@@ -1,7 +1,6 @@
 package dev.kermes.shell.cluster;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.shell.io.Colour;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Lines;
 import dev.kermes.shell.io.Output;
@@ -31,7 +30,7 @@ final class Console {
     /** Prints a line. On a terminal, its beginning gives it a colour. */
     void say(String line) {
         Output out = stdio.out();
-        String style = out.isTerminal() && Colour.isWanted() ? style(line) : "";
+        String style = out.isTerminal() && Output.isColourWanted() ? style(line) : "";
         out.write(style).text(Slice.of(line)).line(style.isEmpty() ? "" : "\033[0m");
     }
 

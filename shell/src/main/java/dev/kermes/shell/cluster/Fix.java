@@ -139,7 +139,7 @@ final class Fix {
                         .get(3);
                 results.items().forEach(result -> stray.accepted(exec, result));
             } else {
-                stray.requireAll(List.of(importing));
+                stray.require(importing);
             }
         }
     }
@@ -182,7 +182,7 @@ final class Fix {
         }
         console.say(">>> Fixing open slot " + slot);
         if (owner.equals(heir)) {
-            owner.requireAll(List.of(stable));
+            owner.require(stable);
         } else {
             console.say("Moving slot " + slot + " from " + owner + " to " + heir);
             mover.awaitEpochs(owner, heir);

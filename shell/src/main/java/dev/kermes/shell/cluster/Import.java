@@ -4,7 +4,6 @@ import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Commands;
 import dev.kermes.shell.client.Targets;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.options.Arguments;
@@ -63,9 +62,6 @@ record Import(Cluster cluster, Console console, Arguments arguments) {
         String password = arguments.has(ShellOption.CLUSTER_FROM_ASK_PASSWORD)
                 ? Targets.askPassword(console.stdio())
                 : arguments.text(ShellOption.CLUSTER_FROM_PASSWORD, "");
-        if (arguments.has(ShellOption.CLUSTER_FROM_USER)) {
-            return Commands.of("AUTH", arguments.text(ShellOption.CLUSTER_FROM_USER, ""), password);
-        }
-        return password.isEmpty() ? null : Commands.of("AUTH", password);
+        return Targets.login(arguments, ShellOption.CLUSTER_FROM_USER, password);
     }
 }

@@ -61,7 +61,10 @@ class Line {
 
     /** As {@link #call}, for a caller that cannot go on after an error reply. */
     final Reply require(Object... words) {
-        Request command = command(words);
+        return require(command(words));
+    }
+
+    final Reply require(Request command) {
         return accepted(command, call(command));
     }
 

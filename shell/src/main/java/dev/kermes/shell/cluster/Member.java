@@ -74,9 +74,14 @@ record Member(
 
     /** The slots that it is giving away or taking. */
     BitSet openSlots() {
-        BitSet open = new BitSet();
-        migrating.keySet().forEach(open::set);
-        importing.keySet().forEach(open::set);
+        BitSet open = slotsOf(migrating);
+        open.or(slotsOf(importing));
         return open;
+    }
+
+    static BitSet slotsOf(Map<Integer, String> moves) {
+        BitSet slots = new BitSet();
+        moves.keySet().forEach(slots::set);
+        return slots;
     }
 }

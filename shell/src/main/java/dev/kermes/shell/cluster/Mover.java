@@ -68,13 +68,13 @@ record Mover(Cluster cluster, Transfer transfer) {
     }
 
     void move(int slot, Node source, Node target, IntConsumer onKeys) {
-        List<Request> migrating = List.of(Node.setSlot(slot, "MIGRATING", target));
+        Request migrating = Node.setSlot(slot, "MIGRATING", target);
         try {
-            target.requireAll(List.of(Node.setSlot(slot, "IMPORTING", source)));
-            source.requireAll(migrating);
+            target.require(Node.setSlot(slot, "IMPORTING", source));
+            source.require(migrating);
             if (transfer.drain(slot, source, target, true, onKeys)) {
                 // This fails if the source has failed over meanwhile. Its slot would then only seem to be empty.
-                source.requireAll(migrating);
+                source.require(migrating);
             }
         } catch (Failure e) {
             throw new Failure(e.line() + "\nSlot " + slot
@@ -88,12 +88,12 @@ record Mover(Cluster cluster, Transfer transfer) {
     /** Closes the slot again if the target has no key of it, as when it takes none at all. Returns whether it did. */
     private static boolean backOut(int slot, Node source, Node target) {
         try {
-            target.requireAll(List.of(Node.setStable(slot))); // First, so that no client can add one.
+            target.require(Node.setStable(slot)); // First, so that no client can add one.
             if (target.keyCount(slot) == 0) {
-                source.requireAll(List.of(Node.setStable(slot)));
+                source.require(Node.setStable(slot));
                 return true;
             }
-            target.requireAll(List.of(Node.setSlot(slot, "IMPORTING", source)));
+            target.require(Node.setSlot(slot, "IMPORTING", source));
             return false;
         } catch (Failure e) {
             return false;
@@ -103,7 +103,7 @@ record Mover(Cluster cluster, Transfer transfer) {
     /** The last two steps. */
     private void handOver(int slot, Node target) {
         Request owner = Node.setSlot(slot, "NODE", target);
-        target.requireAll(List.of(owner));
+        target.require(owner);
         List<Node> others = cluster.primaries().stream()
                 .filter(node -> !node.equals(target))
                 .toList();

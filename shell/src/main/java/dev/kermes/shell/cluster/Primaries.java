@@ -166,9 +166,9 @@ public final class Primaries {
             Member self = node.self();
             assigned.or(member.slots());
             takers.addAll(self.migrating().values());
-            Target target =
-                    new Target(entry.endpoint().at(address.host(), address.port()), entry.login(), entry.database());
-            all.add(new Primary(target, self.slots(), slots(self.importing()), slots(self.migrating())));
+            Target target = entry.at(address.host(), address.port());
+            all.add(new Primary(
+                    target, self.slots(), Member.slotsOf(self.importing()), Member.slotsOf(self.migrating())));
         }
     }
 
@@ -189,11 +189,5 @@ public final class Primaries {
             return "several nodes claim slots " + Console.ranges(shared);
         }
         return reached.containsAll(takers) ? null : "a slot is half moved to a node that cannot be reached";
-    }
-
-    private static BitSet slots(Map<Integer, String> open) {
-        BitSet slots = new BitSet();
-        open.keySet().forEach(slots::set);
-        return slots;
     }
 }

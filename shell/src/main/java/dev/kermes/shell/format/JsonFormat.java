@@ -1,6 +1,5 @@
 package dev.kermes.shell.format;
 
-import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.shell.io.Output;
@@ -19,8 +18,8 @@ public final class JsonFormat implements Format {
 
     private final boolean quoted;
 
-    /** If {@code quoted}, a string holds its bytes as {@link Quoting} spells them. */
-    public JsonFormat(boolean quoted) {
+    /** If {@code quoted}, a string holds its bytes as {@link Text#escape(Slice)} spells them. */
+    JsonFormat(boolean quoted) {
         this.quoted = quoted;
     }
 
@@ -82,13 +81,8 @@ public final class JsonFormat implements Format {
         };
     }
 
-    private static String spelling(Slice bytes) {
-        String text = Quoting.quote(bytes);
-        return text.substring(1, text.length() - 1);
-    }
-
     private Output string(Slice bytes, Output out) {
-        String text = quoted ? spelling(bytes) : Text.decode(bytes);
+        String text = quoted ? Text.escape(bytes) : Text.decode(bytes);
         StringBuilder json = new StringBuilder(text.length() + 2).append('"');
         for (int at = 0; at < text.length(); ) {
             int codePoint = text.codePointAt(at);

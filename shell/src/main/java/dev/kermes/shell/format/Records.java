@@ -22,7 +22,8 @@ public final class Records {
 
     private boolean headed;
 
-    private Records(Option format, Output out) {
+    /** The format is --csv, --json or --quoted-json. */
+    public Records(Option format, Output out) {
         this.out = out;
         this.json = format == ShellOption.CSV ? null : new JsonFormat(format == ShellOption.QUOTED_JSON);
     }

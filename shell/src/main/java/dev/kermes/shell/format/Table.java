@@ -5,6 +5,7 @@ import dev.kermes.protocol.resp.Reply;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,16 @@ public final class Table {
 
     public Table(String... columns) {
         this.columns = List.of(columns);
+    }
+
+    /** One row, under its values' names. */
+    public static Table of(Map<String, ?> row) {
+        return new Table(row.keySet().toArray(String[]::new)).add(row.values().toArray());
+    }
+
+    /** A value that CSV does not quote. JSON has it as a number if it is one, and else as a string. */
+    public static Reply unquoted(Object value) {
+        return scalar(Reply.Type.DOUBLE, value.toString());
     }
 
     /** Each char of a string stands for one byte. */

@@ -4,12 +4,13 @@ import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.Commands;
 import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.client.Redirect;
 import dev.kermes.shell.cluster.Primary;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Threads;
 import dev.kermes.shell.options.Arguments;
 import dev.kermes.shell.options.ShellOption;
-import dev.kermes.shell.script.OneCommand;
+import dev.kermes.shell.script.Line;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ final class KeyScan implements AutoCloseable {
 
     KeyScan(Scope scope, Arguments arguments, int stepsPerPause) throws IOException {
         String glob = arguments.last(ShellOption.PATTERN, ShellOption.QUOTED_PATTERN) == ShellOption.QUOTED_PATTERN
-                ? OneCommand.unquote(arguments.text(ShellOption.QUOTED_PATTERN, ""))
+                ? Line.unquote(arguments.text(ShellOption.QUOTED_PATTERN, ""))
                 : arguments.text(ShellOption.PATTERN, "*");
         if (glob == null) {
             throw new Failure("--quoted-pattern must be one word, with its quotes closed.");
@@ -110,7 +111,7 @@ final class KeyScan implements AutoCloseable {
     }
 
     private Reply accepted(Request command, Reply reply) throws IOException {
-        boolean left = scope.cluster() != null && (reply.isError("ASK ") || reply.isError("MOVED "));
+        boolean left = scope.cluster() != null && Redirect.is(reply);
         if (reply.isError() && !reply.isError("WRONGTYPE") && !left) {
             throw new IOException(Commands.failed(command, reply));
         }

@@ -7,7 +7,6 @@ import dev.kermes.shell.cluster.Primary;
 import dev.kermes.shell.format.CsvFormat;
 import dev.kermes.shell.format.Format;
 import dev.kermes.shell.format.JsonFormat;
-import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Threads;
 import dev.kermes.shell.options.Arguments;
@@ -17,10 +16,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionService;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.Future;
 
 /** --rdb, --functions-rdb and --replica, of one server or of a cluster. */
 public record Snapshots(Scope scope, Stdio stdio) {
@@ -68,29 +63,12 @@ public record Snapshots(Scope scope, Stdio stdio) {
 
     /** Runs a job on all servers at once, and fails as soon as one does. The results are in the servers' order. */
     private <T> List<T> onEach(List<Primary> servers, Job<T> job) throws InterruptedException {
-        CompletionService<T> service = new ExecutorCompletionService<>(work -> Threads.start("sync", work));
-        List<Future<T>> futures = servers.stream()
-                .map(server -> service.submit(() -> run(server, job)))
-                .toList();
-        List<T> results = new ArrayList<>();
-        try {
-            for (int i = 0; i < futures.size(); i++) {
-                service.take().get();
+        return Threads.runEach("sync", servers, server -> {
+            try (Connection connection = server.target().open()) {
+                return job.run(server, new SnapshotDownload(connection));
+            } catch (IOException e) {
+                throw scope.blame(server, e);
             }
-            for (Future<T> future : futures) {
-                results.add(future.get());
-            }
-            return results;
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof Failure failure ? failure : new Failure(Failure.reason(e));
-        }
-    }
-
-    private <T> T run(Primary server, Job<T> job) {
-        try (Connection connection = server.target().open()) {
-            return job.run(server, new SnapshotDownload(connection));
-        } catch (IOException e) {
-            throw new Failure(Failure.reason(scope.blame(server, e)));
-        }
+        });
     }
 }

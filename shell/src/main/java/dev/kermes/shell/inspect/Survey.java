@@ -10,7 +10,6 @@ import dev.kermes.shell.io.Interrupt;
 import dev.kermes.shell.io.Output;
 import dev.kermes.shell.options.Arguments;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ public abstract class Survey {
     Survey(Arguments arguments, Output out) {
         this.arguments = arguments;
         this.records = Records.asked(arguments, out);
-        this.out = records == null ? out : new Output(OutputStream.nullOutputStream(), false);
+        this.out = records == null ? out : Output.discarding();
     }
 
     abstract void examine(List<Reply> keys, KeyScan scan) throws IOException;

@@ -1,14 +1,11 @@
 package dev.kermes.shell.io;
 
-import java.io.IOException;
-import java.nio.file.AccessDeniedException;
+import dev.kermes.protocol.files.SystemErrors;
 import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 
 /** Ends the program with a line for the user. As in all of the shell, each char of the text stands for one byte. */
 public final class Failure extends RuntimeException {
-    private final String line;
     private final int status;
 
     public Failure(String line) {
@@ -23,12 +20,11 @@ public final class Failure extends RuntimeException {
     /** An empty line ends the program in silence. */
     public Failure(String line, int status) {
         super(line, null, false, false);
-        this.line = line;
         this.status = status;
     }
 
     public String line() {
-        return line;
+        return reason(this);
     }
 
     public int status() {
@@ -40,15 +36,11 @@ public final class Failure extends RuntimeException {
         return ("Out of memory " + where).strip() + ". Allow more with KERMES_JAVA_OPTS=-Xmx<size>.";
     }
 
-    /** The cause in the system's words, which for some {@link IOException}s are only in the name of the class. */
+    /** The cause in the system's words, without the name of any file. */
     public static String reason(Exception cause) {
-        if (cause instanceof NoSuchFileException) {
-            return "No such file or directory";
-        }
-        if (cause instanceof AccessDeniedException) {
-            return "Permission denied";
-        }
-        String reason = cause instanceof FileSystemException file ? file.getReason() : cause.getMessage();
-        return Objects.requireNonNullElse(reason, cause.getClass().getSimpleName());
+        return cause instanceof FileSystemException file
+                ? SystemErrors.reason(file)
+                : Objects.requireNonNullElse(
+                        cause.getMessage(), cause.getClass().getSimpleName());
     }
 }

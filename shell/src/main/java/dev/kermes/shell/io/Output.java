@@ -29,6 +29,16 @@ public final class Output {
         this.terminal = terminal;
     }
 
+    /** An output that leads nowhere. */
+    public static Output discarding() {
+        return new Output(OutputStream.nullOutputStream(), false);
+    }
+
+    /** Whether the user lets a terminal be sent colours. */
+    public static boolean isColourWanted() {
+        return System.getenv().getOrDefault("NO_COLOR", "").isEmpty() && !"dumb".equals(System.getenv("TERM"));
+    }
+
     public boolean isTerminal() {
         return terminal;
     }

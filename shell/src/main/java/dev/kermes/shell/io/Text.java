@@ -51,7 +51,7 @@ public final class Text {
 
     /** The text with its lines and tabs, and with all else that is not visible escaped. */
     public static String printable(Slice bytes) {
-        return escape(decode(bytes).replace("\r\n", "\n"), "\n\t", "");
+        return escapeInvisible(decode(bytes).replace("\r\n", "\n"), "\n\t", "");
     }
 
     /** The text, with only the bytes that are not UTF-8 escaped. */
@@ -69,12 +69,16 @@ public final class Text {
 
     /** As {@link Quoting#quote}, but visible UTF-8 stays as it is. */
     public static String quote(Slice bytes) {
-        return '"' + escape(decode(bytes), "", "\"\\") + '"';
+        return '"' + escapeInvisible(decode(bytes), "", "\"\\") + '"';
     }
 
-    /** One code point as {@link Quoting} spells its bytes. */
     public static String escape(int codePoint) {
-        String quoted = Quoting.quote(encode(Character.toString(codePoint)));
+        return escape(encode(Character.toString(codePoint)));
+    }
+
+    /** As {@link Quoting#quote}, without the quotes around it. */
+    public static String escape(Slice bytes) {
+        String quoted = Quoting.quote(bytes);
         return quoted.substring(1, quoted.length() - 1);
     }
 
@@ -88,7 +92,7 @@ public final class Text {
         };
     }
 
-    private static String escape(String text, String alsoKept, String alsoEscaped) {
+    private static String escapeInvisible(String text, String alsoKept, String alsoEscaped) {
         StringBuilder shown = new StringBuilder(text.length());
         for (int at = 0; at < text.length(); ) {
             int codePoint = text.codePointAt(at);

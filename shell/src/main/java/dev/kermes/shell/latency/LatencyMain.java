@@ -35,7 +35,7 @@ public final class LatencyMain extends Program {
     private static final Pattern TIME = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?|\\.\\d+) ?(us|ms|s)");
 
     private LatencyMain() {
-        super("kermes-latency", LatencyOption.values(), Stdio.ofProcess());
+        super("kermes-latency", CommonOption.and(LatencyOption.values()), Stdio.ofProcess());
     }
 
     public static void main(String[] arguments) throws InterruptedException {

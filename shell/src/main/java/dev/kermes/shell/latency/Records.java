@@ -1,21 +1,21 @@
 package dev.kermes.shell.latency;
 
+import static dev.kermes.shell.format.Table.unquoted;
+
 import dev.kermes.shell.io.Output;
+import dev.kermes.shell.options.ShellOption;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** A line of CSV or JSON for each interval, and one for the whole run. Times are in microseconds. */
 final class Records implements Report {
-    private final Output out;
-    private final boolean json;
-    private boolean begun;
+    private final dev.kermes.shell.format.Records records;
 
     Records(Output out, boolean json) {
-        this.out = out;
-        this.json = json;
+        this.records = new dev.kermes.shell.format.Records(json ? ShellOption.JSON : ShellOption.CSV, out);
     }
 
     @Override
@@ -29,32 +29,21 @@ final class Records implements Report {
     }
 
     private void print(String kind, Span span) {
-        String quote = json ? "\"" : "";
-        Map<String, String> fields = new LinkedHashMap<>();
-        fields.put("span", quote + kind + quote);
-        fields.put("start", quote + Instant.ofEpochMilli(span.samples().getStartTimeStamp()) + quote);
-        fields.put("seconds", Double.toString(span.seconds()));
-        fields.put("samples", Long.toString(span.count()));
-        fields.put("errors", Long.toString(span.errors()));
+        Map<String, @Nullable Object> row = new LinkedHashMap<>();
+        row.put("span", unquoted(kind));
+        row.put("start", unquoted(Instant.ofEpochMilli(span.samples().getStartTimeStamp())));
+        row.put("seconds", span.seconds());
+        row.put("samples", span.count());
+        row.put("errors", span.errors());
         for (Span.Figure figure : Span.Figure.values()) {
-            fields.put(figure.name().toLowerCase(Locale.ROOT) + "_us", micros(span, (double) span.ns(figure)));
+            row.put(figure.name().toLowerCase(Locale.ROOT) + "_us", micros(span, (double) span.ns(figure)));
         }
-        fields.put("mean_us", micros(span, span.samples().getMean()));
-        if (json) {
-            StringJoiner object = new StringJoiner(",", "{", "}");
-            fields.forEach((name, value) -> object.add('"' + name + "\":" + value));
-            out.line(object.toString());
-            return;
-        }
-        if (!begun) {
-            begun = true;
-            out.line(String.join(",", fields.keySet()));
-        }
-        out.line(String.join(",", fields.values()));
+        row.put("mean_us", micros(span, span.samples().getMean()));
+        records.print(dev.kermes.shell.format.Table.of(row));
     }
 
     /** Without samples there is no figure, and 0 would read as a very good one. */
-    private String micros(Span span, double ns) {
-        return span.count() > 0 ? Long.toString(Math.round(ns / 1e3)) : json ? "null" : "";
+    private static @Nullable Long micros(Span span, double ns) {
+        return span.count() > 0 ? Math.round(ns / 1e3) : null;
     }
 }

@@ -1,6 +1,5 @@
 package dev.kermes.shell.latency;
 
-import dev.kermes.shell.io.Colour;
 import dev.kermes.shell.io.Output;
 import dev.kermes.shell.options.Option;
 
@@ -12,7 +11,7 @@ interface Report {
 
     /** A chart needs a terminal, and becomes a table elsewhere. */
     static Report of(Option view, String subject, Output out) {
-        Shades shades = new Shades(out.isTerminal() && Colour.isWanted());
+        Shades shades = new Shades(out.isTerminal() && Output.isColourWanted());
         if (view == LatencyOption.CSV || view == LatencyOption.JSON) {
             return new Records(out, view == LatencyOption.JSON);
         }

@@ -76,8 +76,7 @@ final class ServerProbe extends Sampler {
     private void send() {
         try {
             // The first exchange is slowed by our own start, so it is not a sample.
-            connection.send(Commands.of("PING"));
-            connection.flush();
+            connection.sendNow(Commands.of("PING"));
             long heldUntilNs = System.nanoTime();
             for (long dueNs = heldUntilNs + Math.min(periodNs, HELD_UP_NS); ; dueNs += periodNs) {
                 Threads.sleepUntil(dueNs);

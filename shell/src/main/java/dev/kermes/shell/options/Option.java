@@ -2,10 +2,17 @@ package dev.kermes.shell.options;
 
 /** One option, described once for the parser, the help text and the man page. */
 public interface Option {
-    /** Its names and value: {@code --raw}, {@code -a|--pass <password>}, or {@code --pipeline[=<count>]}. */
-    String usage();
+    /** Its {@link #usage}, two spaces, and its {@link #help}. */
+    String description();
 
-    String help();
+    /** Its names and value: {@code --raw}, {@code -a|--pass <password>}, or {@code --pipeline[=<count>]}. */
+    default String usage() {
+        return description().substring(0, description().indexOf("  "));
+    }
+
+    default String help() {
+        return description().substring(usage().length() + 2);
+    }
 
     default String[] names() {
         int end = usage().indexOf(valueIsOptional() ? '[' : ' ');

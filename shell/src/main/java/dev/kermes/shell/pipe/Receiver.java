@@ -2,6 +2,7 @@ package dev.kermes.shell.pipe;
 
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.client.Redirect;
 import dev.kermes.shell.io.Failure;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -99,7 +100,7 @@ final class Receiver implements Runnable {
         if (reply.isError()) {
             errors++;
             onError.accept(Source.describe(place) + ": " + reply.string());
-            if (!sawRedirect && (reply.isError("MOVED ") || reply.isError("ASK "))) {
+            if (!sawRedirect && Redirect.is(reply)) {
                 sawRedirect = true;
                 onError.accept("Warning: --pipe sees only one node of a cluster. Add -c to cover the whole cluster.");
             }

@@ -235,7 +235,7 @@ final class Router {
         }
         for (int i = 0; i < trip.unit.commands().size(); i++) {
             Reply reply = trip.lane.read();
-            if (reply.isError("MOVED ") || reply.isError("ASK ") || reply.isError("TRYAGAIN ")) {
+            if (Redirect.is(reply) || reply.isError("TRYAGAIN ")) {
                 trip.refusal = trip.refusal == null ? reply : trip.refusal;
             }
             note(trip, i, reply);

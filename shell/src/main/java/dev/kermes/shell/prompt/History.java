@@ -24,27 +24,26 @@ final class History {
 
     private final Manual manual;
     private final Consumer<String> recall;
-    private final HistoryFile file;
+    private final Consumer<String> save;
 
-    History(Manual manual, Consumer<String> recall, HistoryFile file) {
+    History(Manual manual, Consumer<String> recall, Consumer<String> save) {
         this.manual = manual;
         this.recall = recall;
-        this.file = file;
-        file.load().forEach(recall);
+        this.save = save;
     }
 
     void onEntered(String line, boolean wellQuoted) {
         if (!showsPassword(line)) {
             recall.accept(line);
             if (wellQuoted && !isDoubtful(line)) {
-                file.add(line);
+                save.accept(line);
             }
         }
     }
 
     void onAccepted(String line) {
         if (!showsPassword(line) && isDoubtful(line)) {
-            file.add(line);
+            save.accept(line);
         }
     }
 

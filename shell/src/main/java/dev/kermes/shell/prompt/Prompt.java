@@ -8,7 +8,6 @@ import dev.kermes.shell.client.Session;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.docs.Manual;
 import dev.kermes.shell.format.Printer;
-import dev.kermes.shell.io.Colour;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Output;
 import dev.kermes.shell.io.Stdio;
@@ -47,13 +46,15 @@ public final class Prompt {
 
     private Prompt(Arguments arguments, Target target, Stdio real, Terminal terminal) throws IOException {
         this.terminal = terminal;
-        editor = new Editor(terminal, new Highlights(manual, Colour.isWanted()));
+        editor = new Editor(terminal, new Highlights(manual, Output.isColourWanted()));
         Stdio stdio = new Stdio(real.in(), true, above(real.out(), editor), above(real.err(), editor));
         interpreter = new Interpreter(arguments, target, stdio, manual);
         session = interpreter.session();
         printer = interpreter.printer();
         editor.setCompleter(new Completions(manual, session::target));
-        history = new History(manual, editor.getHistory()::add, new HistoryFile(stdio));
+        HistoryFile file = new HistoryFile(stdio);
+        file.load().forEach(editor.getHistory()::add);
+        history = new History(manual, editor.getHistory()::add, file::add);
     }
 
     private static Output above(Output real, Editor editor) {

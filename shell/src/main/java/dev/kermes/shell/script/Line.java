@@ -1,5 +1,7 @@
 package dev.kermes.shell.script;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
@@ -25,7 +27,7 @@ public record Line(long repeat, Request command) {
     }
 
     /** What a line with bad quoting seems to be meant as. It is never sent. */
-    static Request guess(Slice text) {
+    public static Request guess(Slice text) {
         Line line = parse(Slice.of(text.toString().replace('"', ' ').replace('\'', ' ')));
         return line == null || line.isBlank() ? Commands.of("") : line.command;
     }
@@ -48,6 +50,12 @@ public record Line(long repeat, Request command) {
             }
         }
         return words;
+    }
+
+    /** The one word that the text spells, or null. */
+    public static @Nullable String unquote(String text) {
+        List<byte[]> words = Quoting.split(Slice.of(text));
+        return words == null || words.size() != 1 ? null : new String(words.get(0), ISO_8859_1);
     }
 
     /** Whether it has a repeat count that can be carried out. */

@@ -2,8 +2,6 @@ package dev.kermes.shell.script;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.kermes.protocol.Quoting;
-import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.Commands;
 import dev.kermes.shell.io.Failure;
@@ -15,7 +13,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Runs the command that the arguments spell. */
 public final class OneCommand {
@@ -24,7 +21,7 @@ public final class OneCommand {
     public static int run(Arguments arguments, Interpreter interpreter, Stdio stdio) throws IOException {
         List<String> words = new ArrayList<>();
         for (String word : arguments.words()) {
-            String decoded = arguments.has(ShellOption.QUOTED_INPUT) ? unquote(word) : word;
+            String decoded = arguments.has(ShellOption.QUOTED_INPUT) ? Line.unquote(word) : word;
             if (decoded == null) {
                 interpreter.printer().onInvalid("Invalid quoted string");
                 return 1;
@@ -40,12 +37,6 @@ public final class OneCommand {
         interpreter.repeat(command, arguments.integer(ShellOption.REPEAT, 1, -1, Long.MAX_VALUE));
         interpreter.session().listen();
         return interpreter.printer().status();
-    }
-
-    /** The one word that the text spells, or null. */
-    public static @Nullable String unquote(String text) {
-        List<byte[]> words = Quoting.split(Slice.of(text));
-        return words == null || words.size() != 1 ? null : new String(words.get(0), ISO_8859_1);
     }
 
     private static void addInput(List<String> words, Arguments arguments, Stdio stdio) {

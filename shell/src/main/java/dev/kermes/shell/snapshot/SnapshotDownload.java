@@ -8,6 +8,7 @@ import dev.kermes.shell.client.Connection;
 import dev.kermes.shell.format.Format;
 import dev.kermes.shell.io.InputBuffer;
 import dev.kermes.shell.io.Stdio;
+import dev.kermes.shell.io.Threads;
 import java.io.IOException;
 import java.util.function.Consumer;
 
@@ -44,9 +45,7 @@ public final class SnapshotDownload {
         connection.call(Commands.of("REPLCONF", "rdb-filter-only", ""));
         long size = fetch(discarded -> {});
         stdio.warn("SYNC done after " + size + " bytes. Logging commands from master.");
-        Thread acks = new Thread(this::acknowledge);
-        acks.setDaemon(true);
-        acks.start();
+        Threads.start("acks", this::acknowledge);
         while (true) {
             Reply command = connection.read();
             synchronized (stdio.out()) {
@@ -62,8 +61,7 @@ public final class SnapshotDownload {
     private void acknowledge() {
         try {
             while (true) {
-                connection.send(Commands.of("REPLCONF", "ACK", "0"));
-                connection.flush();
+                connection.sendNow(Commands.of("REPLCONF", "ACK", "0"));
                 Thread.sleep(1000);
             }
         } catch (IOException | InterruptedException e) {
@@ -73,8 +71,7 @@ public final class SnapshotDownload {
 
     /** The snapshot follows either its length, or a random mark that is sent again at its end. */
     private long fetch(Consumer<Slice> sink) throws IOException {
-        connection.send(Commands.of("SYNC"));
-        connection.flush();
+        connection.sendNow(Commands.of("SYNC"));
         String header = header();
         boolean marked = header.startsWith(ENDS_AT_MARK);
         Slice mark = Slice.of(marked ? header.substring(ENDS_AT_MARK.length()) : "");
