@@ -227,7 +227,7 @@
                     <data>
                       <type>archive</type>
                       <src>${project.build.directory}/kermes-${project.version}.tar.gz</src>
-                      <includes>*/*.md,*/docs/*</includes>
+                      <includes>*/*.md,*/THIRD-PARTY-NOTICES.txt,*/docs/*</includes>
                       <mapper>
                         <type>perm</type>
                         <strip>1</strip>

@@ -23,5 +23,15 @@
       <outputDirectory>lib/systemd/system</outputDirectory>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>src/deb/kermes-sentinel.service</source>
+      <outputDirectory>lib/systemd/system</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>src/deb/sentinel.conf</source>
+      <outputDirectory>etc/kermes</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
 </assembly>

@@ -12,6 +12,7 @@
       <directory>${project.build.directory}/kermes</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
+        <include>THIRD-PARTY-NOTICES.txt</include>
         <include>etc/**</include>
         <include>share/**</include>
       </includes>

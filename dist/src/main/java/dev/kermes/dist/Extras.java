@@ -50,6 +50,7 @@ public final class Extras {
         }
         write(tar.resolve("etc/kermes.conf"), SampleConfig.text(Map.of()));
         write(deb.resolve("etc/kermes/kermes.conf"), SampleConfig.text(DEBIAN_SETTINGS));
+        write(tar.resolve("THIRD-PARTY-NOTICES.txt"), Notices.text(list(tar.resolve("lib"))));
         // This link is not packed. The assembly plugin would leave out those in usr/bin if they led nowhere.
         link(deb.resolve("usr/share/kermes"), tar.toString());
     }

@@ -73,13 +73,13 @@ class PackagesIT {
     @Test
     void theDebHasAServiceAndKeepsClearOfRedis() throws IOException {
         String dpkg = Programs.require("dpkg-deb");
-        sh(dpkg + " -R '" + DEB + "' root; for script in root/DEBIAN/p*; do sh -n $script; done");
-        Path root = folder.resolve("root");
+        Path root = unpackDeb();
+        sh("for script in root/DEBIAN/p*; do sh -n $script; done");
         assertHasAllPrograms(root.resolve("usr"), "vendor-completions", ".gz");
         assertThat(sh("cd root; find . -name 'redis*' -prune -o -name '*.jsa*' -o -name cache"))
                 .isEqualTo("./usr/share/kermes/redis-bin\n");
         assertThat(sh(dpkg + " -c '" + DEB + "'").lines()).allMatch(line -> line.matches(".....-..-. root/root .*"));
-        assertThat(root.resolve("DEBIAN/conffiles")).hasContent("/etc/kermes/kermes.conf");
+        assertThat(root.resolve("DEBIAN/conffiles")).hasContent("/etc/kermes/kermes.conf\n/etc/kermes/sentinel.conf");
         assertThat(root.resolve("lib/systemd/system/kermes.service"))
                 .content()
                 .contains("Type=notify", "/usr/bin/kermes-server /etc/kermes/kermes.conf --supervised systemd");
@@ -88,6 +88,46 @@ class PackagesIT {
                 .containsExactly("port 6380", "dir /var/lib/kermes");
         assertThat(root.resolve("usr/share/kermes/lib/native/META-INF/native")).isNotEmptyDirectory();
         assertThat(sh("root/usr/bin/kermes-check-rdb --version")).contains(Version.KERMES);
+    }
+
+    @Test
+    void theDebHasASentinelThatIsNotEnabled() throws IOException {
+        Path root = unpackDeb();
+        assertThat(root.resolve("lib/systemd/system/kermes-sentinel.service"))
+                .content()
+                .contains("Type=notify", "/usr/bin/kermes-sentinel /etc/kermes/sentinel.conf --supervised systemd");
+        assertThat(root.resolve("DEBIAN/postinst")).content().doesNotContain("enable kermes-sentinel");
+
+        Path config = root.resolve("etc/kermes/sentinel.conf");
+        String primaryPort = "" + ServerProcess.freePort();
+        Files.writeString(config, Files.readString(config).replace(" 6380 ", " " + primaryPort + " "));
+        List<String> program = List.of(Packaged.program("kermes-sentinel"), config.toString());
+        try (ServerProcess sentinel = new ServerProcess(program, ServerProcess.freePort(), folder);
+                Client client = sentinel.connect()) {
+            assertThat(client.call("SENTINEL", "GET-MASTER-ADDR-BY-NAME", "mymaster")
+                            .texts())
+                    .containsExactly("127.0.0.1", primaryPort);
+            assertThat(config)
+                    .content()
+                    .contains("sentinel myid " + client.call("SENTINEL", "MYID").text());
+        }
+    }
+
+    @Test
+    void bothPackagesHaveTheLicenceOfEveryBundledLibrary() throws IOException {
+        Path home = unpackTarball();
+        String notices = Files.readString(home.resolve("THIRD-PARTY-NOTICES.txt"));
+        assertThat(home.resolve("lib").toFile().list())
+                .filteredOn(name -> name.endsWith(".jar") && !name.startsWith("kermes-"))
+                .isNotEmpty()
+                .allSatisfy(jar -> assertThat(notices.lines())
+                        .withFailMessage("%s needs an entry in dist's Notices", jar)
+                        .contains("  lib/" + jar));
+        assertThat(notices)
+                .contains("TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION")
+                .contains("Lua.org, PUC-Rio", "Neither the name of JLine", "Gil Tene", "# Jackson JSON processor");
+        assertThat(unpackDeb().resolve("usr/share/doc/kermes/THIRD-PARTY-NOTICES.txt"))
+                .hasSameBinaryContentAs(home.resolve("THIRD-PARTY-NOTICES.txt"));
     }
 
     @Test
@@ -162,6 +202,11 @@ class PackagesIT {
         String name = "kermes-" + Version.KERMES;
         sh("tar xzf '" + TARGET.resolve(name + ".tar.gz") + "'; mv " + name + " 'a b'");
         return folder.resolve("a b");
+    }
+
+    private Path unpackDeb() {
+        sh(Programs.require("dpkg-deb") + " -R '" + DEB + "' root");
+        return folder.resolve("root");
     }
 
     /** Runs a script that must succeed without a warning, and returns its output. */
