@@ -26,6 +26,12 @@
       <groupId>dev.kermes</groupId>
       <artifactId>kermes-testkit</artifactId>
     </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <version>1.9.3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,0 +1,176 @@
+package dev.kermes.protocol.rdb;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kermes.protocol.CodecProperties;
+import dev.kermes.protocol.SeededProperty;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.resp.ByteQueue;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
+
+/** Lengths, strings, LZF, listpacks and DUMP payloads read back as they were written. */
+class RdbPropertyTest extends CodecProperties {
+    /** Random bytes in which a share of the runs repeats earlier ones. It stands for them, to keep a report short. */
+    record Text(int length, int percentRepeated, long seed) {
+        byte[] bytes() {
+            Random random = new Random(seed);
+            byte[] bytes = new byte[length];
+            random.nextBytes(bytes);
+            for (int at = 1, end; at < length; at = end) {
+                end = Math.min(length, at + 1 + random.nextInt(400));
+                if (random.nextInt(100) < percentRepeated) {
+                    int distance = 1 + random.nextInt(Math.min(at, random.nextBoolean() ? 20 : 9000));
+                    for (int i = at; i < end; i++) {
+                        bytes[i] = bytes[i - distance];
+                    }
+                }
+            }
+            return bytes;
+        }
+    }
+
+    @SeededProperty
+    void lengthsReadBack(@ForAll("integer") long length) throws IOException {
+        ByteQueue out = new ByteQueue();
+        new RdbWriter(out).count(length);
+        RdbInput in = input(drain(out));
+        assertThat(in.number()).isEqualTo(length);
+        assertThat(in.remaining()).isZero();
+    }
+
+    @SeededProperty
+    void stringsReadBack(@ForAll("word") String word, @ForAll boolean compression) throws IOException {
+        ByteQueue out = new ByteQueue();
+        RdbWriter writer = new RdbWriter(out);
+        writer.setCompression(compression);
+        writer.string(Slice.of(word));
+        assertReadsBack(drain(out), Slice.of(word).toBytes());
+    }
+
+    @Property(seed = SeededProperty.SEED, tries = 60)
+    void oneCompressorServesStringAfterString(@ForAll("text") Text first, @ForAll("text") Text second)
+            throws IOException {
+        ByteQueue out = new ByteQueue();
+        RdbWriter writer = new RdbWriter(out);
+        for (Text text : List.of(first, second)) {
+            writer.string(Slice.of(text.bytes()));
+            assertReadsBack(drain(out), text.bytes());
+        }
+    }
+
+    @Property(seed = SeededProperty.SEED, tries = 60)
+    void longStringsReadBack(@ForAll("text") Text text, @ForAll boolean compression) throws IOException {
+        assertReadsBack(writeLong(text, compression), text.bytes());
+    }
+
+    @Property(seed = SeededProperty.SEED, tries = 3)
+    void aStringThatIsCompressedTwiceReadsBack(@ForAll long seed) throws IOException {
+        Text text = new Text(3 << 20, 50, seed);
+        Slice written = writeLong(text, true);
+        assertThat(written.length()).isBetween(1 << 20, 5 << 19);
+        assertReadsBack(written, text.bytes());
+    }
+
+    @SeededProperty
+    void listpacksReadBack(@ForAll("words") List<String> words, @ForAll("entryLength") int length) throws IOException {
+        List<String> entries = new ArrayList<>(words);
+        entries.add(words.size() / 2, "x".repeat(length));
+        ListpackWriter writer = new ListpackWriter();
+        writer.begin();
+        entries.forEach(entry -> writer.string(Slice.of(entry)));
+        Slice packed = writer.finish();
+
+        Packed listpack = new Listpack(input(packed)).open(packed, 0);
+        List<String> read = new ArrayList<>();
+        while (listpack.next()) {
+            read.add(listpack.text(new StringHolder()).toString());
+        }
+        assertThat(read).isEqualTo(entries);
+    }
+
+    @SeededProperty
+    void aPayloadReadsBack(@ForAll("words") List<String> elements) throws IOException {
+        Slice payload = dumpList(elements);
+        assertThat(Dump.hasValidFooter(payload)).isTrue();
+        Contents contents = new Contents();
+        Dump.read(payload, contents);
+        assertThat(contents.keys.values()).containsExactly(elements);
+    }
+
+    @SeededProperty
+    void aChangedByteSpoilsAPayload(
+            @ForAll("words") List<String> elements,
+            @ForAll @IntRange(max = 1000) int place,
+            @ForAll @IntRange(min = 1, max = 255) int flipped) {
+        byte[] payload = dumpList(elements).toBytes();
+        payload[place % payload.length] ^= (byte) flipped;
+        assertThat(Dump.hasValidFooter(Slice.of(payload))).isFalse();
+    }
+
+    /** Of any length, and of those around the ends of the compressor's steps and the writer's pieces. */
+    @Provide
+    Arbitrary<Text> text() {
+        Arbitrary<Integer> lengths = Arbitraries.oneOf(
+                Arbitraries.integers().between(4, 300_000),
+                Combinators.combine(
+                                Arbitraries.of(16, 32, 48, 64, 128, 192, 256),
+                                Arbitraries.integers().between(-4, 4))
+                        .as((kibibytes, step) -> (kibibytes << 10) + step));
+        return Combinators.combine(lengths, Arbitraries.of(0, 10, 60, 100), Arbitraries.longs())
+                .as(Text::new);
+    }
+
+    /** Around those at which an entry's header, or the length at its end, gets wider. */
+    @Provide
+    Arbitrary<Integer> entryLength() {
+        return Combinators.combine(
+                        Arbitraries.of(64, 126, 4096, 16_378),
+                        Arbitraries.integers().between(-2, 2))
+                .as(Integer::sum);
+    }
+
+    private static Slice writeLong(Text text, boolean compression) {
+        ByteQueue out = new ByteQueue();
+        LongStringWriter.write(ByteBuffer.wrap(text.bytes()), new RdbWriter(out), out, compression);
+        return drain(out);
+    }
+
+    private static Slice dumpList(List<String> elements) {
+        ByteQueue out = new ByteQueue();
+        RdbWriter writer = new RdbWriter(out);
+        writer.encoding(RdbEncoding.LIST);
+        writer.count(elements.size());
+        elements.forEach(element -> writer.string(Slice.of(element)));
+        return Dump.finish(out);
+    }
+
+    /** Both whole and in pieces, which have an LZF decoder each. */
+    private static void assertReadsBack(Slice written, byte[] text) throws IOException {
+        RdbInput in = input(written);
+        assertThat(in.string(new StringHolder()).toBytes()).isEqualTo(text);
+        assertThat(in.remaining()).isZero();
+
+        in.seek(0);
+        assertThat(new LongString(in).skip()).isEqualTo(text.length);
+        in.seek(0);
+        ByteQueue pieces = new ByteQueue();
+        new LongString(in).read(pieces::add);
+        assertThat(drain(pieces).toBytes()).isEqualTo(text);
+    }
+
+    private static RdbInput input(Slice bytes) {
+        return new RdbInput(FileWindow.of("test", bytes));
+    }
+}
