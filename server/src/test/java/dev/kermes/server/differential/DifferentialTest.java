@@ -171,7 +171,7 @@ class DifferentialTest {
     private boolean compare(List<Call> calls, List<Value> ours, List<Value> theirs) {
         for (Exchange exchange : Exchange.of(calls, ours, theirs)) {
             boolean older = olderRedis || exchange.call().is("ZSCAN"); // It has kept 7.0's digits.
-            Value expected = older ? OlderRedis.update(exchange) : exchange.theirs();
+            Value expected = older ? OlderRedis.update(exchange.call(), exchange.theirs()) : exchange.theirs();
             if (!Agreement.holds(exchange.call(), exchange.ours(), expected)) {
                 differences.add(exchange.toString());
                 return false;

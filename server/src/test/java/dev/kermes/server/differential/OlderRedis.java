@@ -1,10 +1,22 @@
 package dev.kermes.server.differential;
 
-import dev.kermes.protocol.Doubles;
 import dev.kermes.testkit.Client.Value;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Where Redis 7.0, which Debian ships, differs from 7.4, which Kermes follows. */
 final class OlderRedis {
+    private static final String SYNTAX_ERROR = "ERR syntax error";
+    private static final String NOT_AN_INTEGER = "ERR value is not an integer or out of range";
+    /** 7.0 always names XREAD. */
+    private static final String UNBALANCED =
+            "ERR Unbalanced '%s' list of streams: for each stream key an ID or '%s' must be specified.";
+
     private OlderRedis() {}
 
     /** Whether 7.0 does with this call what 7.4 does. */
@@ -24,19 +36,36 @@ final class OlderRedis {
         };
     }
 
-    /** The reply as 7.4 gives it. */
-    static Value update(Exchange exchange) {
-        Call call = exchange.call();
-        Value reply = exchange.theirs();
-        if (call.is("BITCOUNT", "BITPOS")
-                && exchange.ours().text().startsWith("ERR")
-                && reply.toString().matches(":0|:-1|-WRONGTYPE.*")) {
-            return exchange.ours(); // 7.0 looks at the arguments only once it has found a string.
+    /** Redis's reply to the call, as 7.4 gives it. */
+    static Value update(Call call, Value reply) {
+        // 7.0 looks at the arguments only once it has found a string.
+        if (call.is("BITCOUNT", "BITPOS") && reply.toString().matches(":0|:-1|-WRONGTYPE.*")) {
+            return rangeError(call).map(OlderRedis::error).orElse(reply);
         }
-        if (reply.text().startsWith("ERR Unbalanced") && exchange.ours().text().startsWith("ERR Unbalanced")) {
-            return exchange.ours(); // 7.0 always names XREAD.
+        if (reply.text().startsWith("ERR Unbalanced")) {
+            return error(call.is("XREAD") ? UNBALANCED.formatted("xread", "$") : UNBALANCED.formatted("xreadgroup", ">"));
         }
         return call.name().contains("Z") ? withShortestScores(reply) : reply;
+    }
+
+    /** The first that Redis finds in {@code start end [BIT|BYTE]}. BITPOS needs no end, and reads it last. */
+    private static Optional<String> rangeError(Call call) {
+        boolean counts = call.is("BITCOUNT");
+        List<String> range = call.words().subList(counts ? 2 : 3, call.words().size());
+        if (range.size() > 3 || (counts && range.size() == 1)) {
+            return Optional.of(SYNTAX_ERROR);
+        }
+        boolean badUnit = range.size() == 3 && !range.get(2).matches("(?i)bit|byte");
+        boolean badNumber = !range.stream().limit(badUnit && !counts ? 1 : 2).allMatch(OlderRedis::isInteger);
+        return badNumber ? Optional.of(NOT_AN_INTEGER) : badUnit ? Optional.of(SYNTAX_ERROR) : Optional.empty();
+    }
+
+    private static boolean isInteger(String word) {
+        return word.matches("0|-?[1-9]\\d*") && new BigInteger(word).bitLength() < Long.SIZE;
+    }
+
+    private static Value error(String text) {
+        return new Value('-', text, List.of());
     }
 
     /** 7.0 prints 17 digits, where 7.4 prints as few as will do. */
@@ -45,7 +74,23 @@ final class OlderRedis {
         boolean score = reply.type() != ':' && text.matches("-?\\d*\\.\\d*(e.*)?") && text.length() > 16;
         return new Value(
                 reply.type(),
-                score ? Doubles.format(Double.parseDouble(text)) : text,
+                score ? shortest(Double.parseDouble(text)) : text,
                 reply.items().stream().map(OlderRedis::withShortestScores).toList());
+    }
+
+    /** By trial, and so with none of the code that Kermes spells a double with. */
+    private static String shortest(double score) {
+        if (score == Math.rint(score) && Math.abs(score) <= 0x1p62) {
+            return Long.toString((long) score);
+        }
+        BigDecimal digits = IntStream.rangeClosed(1, 17)
+                .mapToObj(count -> new BigDecimal(score).round(new MathContext(count, RoundingMode.HALF_EVEN)))
+                .filter(rounded -> Double.parseDouble(rounded.toString()) == score)
+                .findFirst()
+                .orElseThrow();
+        int exponent = digits.precision() - digits.scale() - 1;
+        return (digits.scale() > -8 && digits.scale() < 7) || Math.abs(exponent) < 4
+                ? digits.toPlainString()
+                : digits.scaleByPowerOfTen(-exponent) + (exponent < 0 ? "e" : "e+") + exponent;
     }
 }
