@@ -411,10 +411,13 @@ class ConnectionTest {
 
     private static long allocatedByServers() {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        return Thread.getAllStackTraces().keySet().stream()
+        List<Long> bytes = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().equals("kermes"))
-                .mapToLong(thread -> threads.getThreadAllocatedBytes(thread.getId()))
-                .sum();
+                .map(thread -> threads.getThreadAllocatedBytes(thread.getId()))
+                .toList();
+        // A JVM that does not count gives -1.
+        assertThat(bytes).as("what each server's thread has allocated").isNotEmpty().allMatch(count -> count > 0);
+        return bytes.stream().mapToLong(Long::longValue).sum();
     }
 
     private static void sendUntilClosed(Client sender, String bytes, int times) {
