@@ -124,7 +124,7 @@ public final class Cluster implements Upkeep, Closeable {
 
     /** At the next start, what is left of a lost slot would be taken for keys that are being imported. */
     public void beforeShutdown() {
-        if (!keys.isLoading() && !keys.effects().inTransaction()) {
+        if (!keys.context().isLoading() && !keys.effects().inTransaction()) {
             lost.finish();
         }
     }

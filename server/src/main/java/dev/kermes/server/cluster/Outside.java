@@ -102,7 +102,8 @@ final class Outside implements World {
         commands.pause.holdWrites(this, paused);
         if (paused && !keys.effects().inTransaction()) {
             lost.finish(); // The next primary would not know to.
-            keys.setStill(true); // The offset goes out now, and not even an eviction may come after it.
+            keys.context()
+                    .setWritesPaused(true); // The offset goes out now, and not even an eviction may come after it.
         }
     }
 

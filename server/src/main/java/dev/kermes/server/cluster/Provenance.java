@@ -58,7 +58,7 @@ final class Provenance {
     boolean isOfPrimary() {
         Node primary = myself.primary();
         return primary != null
-                && !keys.isLoading()
+                && !keys.context().isLoading()
                 && (replication.isLinkUp()
                         || primary.equals(source)
                         || (!slots.isEmpty() && slots.equals(primary.ranges())));

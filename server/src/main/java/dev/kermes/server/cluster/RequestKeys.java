@@ -64,7 +64,7 @@ final class RequestKeys {
     void lookUp(CommandSpec spec, Request request, Set<Slice> granted) {
         this.granted = granted;
         if (!spec.has(Flag.PUBSUB)) {
-            keys.thaw();
+            keys.context().advanceTime();
             visit(spec, request, finder);
         }
     }

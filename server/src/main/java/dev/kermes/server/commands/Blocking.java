@@ -176,10 +176,12 @@ public final class Blocking {
     }
 
     void serveReady() {
-        while (!ready.isEmpty() && !keys.isLoading() && !keys.effects().inTransaction()) {
+        while (!ready.isEmpty()
+                && !keys.context().isLoading()
+                && !keys.effects().inTransaction()) {
             DatabaseKey key = ready.iterator().next();
             ready.remove(key);
-            keys.thaw(); // The key may have expired while the transaction that filled it ran.
+            keys.context().advanceTime(); // The key may have expired while the transaction that filled it ran.
             parkedAgain = false;
             for (Waiter waiter = firstInLine(key); waiter != null && !parkedAgain; waiter = firstInLine(key)) {
                 serve(waiter);
@@ -192,7 +194,7 @@ public final class Blocking {
         if (byDeadline.isEmpty() || byDeadline.first().deadlineMs == FOREVER) {
             return FOREVER;
         }
-        keys.thaw();
+        keys.context().advanceTime();
         return byDeadline.first().deadlineMs + 1 - keys.nowMs();
     }
 
@@ -215,7 +217,7 @@ public final class Blocking {
 
     /** What a demoted primary's clients wait for will not come, so they are sent to find the new one. */
     void onRoleChange() {
-        while (keys.isFollowing() && !byDeadline.isEmpty()) {
+        while (keys.context().isReplica() && !byDeadline.isEmpty()) {
             Waiter waiter = byDeadline.first();
             release(
                     waiter,

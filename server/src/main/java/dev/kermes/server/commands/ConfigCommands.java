@@ -118,7 +118,7 @@ final class ConfigCommands {
         if (setting.is(Trait.PROTECTED) && !session.isPermitted(config.enableProtectedConfigs.get())) {
             throw new BadSetting("can't set protected config");
         }
-        if (setting.is(Trait.AFTER_LOADING) && keys.isLoading()) {
+        if (setting.is(Trait.AFTER_LOADING) && keys.context().isLoading()) {
             throw new Refusal("LOADING Redis is loading the dataset in memory");
         }
         if (setting.is(Trait.AT_START)) {

@@ -118,7 +118,7 @@ final class ConnectionCommands {
         reply.bulk(config.mode());
         if (!config.isSentinel()) {
             reply.bulk("role");
-            reply.bulk(keys.isFollowing() ? "replica" : "master");
+            reply.bulk(keys.context().isReplica() ? "replica" : "master");
         }
         reply.bulk("modules");
         reply.array(0);

@@ -92,7 +92,7 @@ final class Gate {
                 || spec.has(Flag.ADMIN)
                 || busy != null
                 || role.isStale()
-                || keys.isLoading();
+                || keys.context().isLoading();
         String error = unusual ? checkState(session, request, spec) : route(session, request, spec);
         if (error != null || !spec.has(Flag.WRITE)) {
             return error;
@@ -212,7 +212,7 @@ final class Gate {
         if (role.isStale() && !spec.has(Flag.STALE) && !spec.has(Flag.WRITE)) {
             return Role.STALE;
         }
-        if (keys.isLoading() && !spec.has(Flag.LOADING)) {
+        if (keys.context().isLoading() && !spec.has(Flag.LOADING)) {
             return "LOADING Redis is loading the dataset in memory";
         }
         if (busy != null && (!spec.has(Flag.ALLOW_BUSY) || wouldSave(spec, request))) {
@@ -242,7 +242,7 @@ final class Gate {
         if (role.isStale() && !transaction.allHave(Flag.STALE)) {
             return Role.STALE;
         }
-        if (keys.isLoading() && !transaction.allHave(Flag.LOADING)) {
+        if (keys.context().isLoading() && !transaction.allHave(Flag.LOADING)) {
             return "LOADING Redis is loading the dataset in memory";
         }
         return transaction.has(Flag.WRITE) ? checkWrite(transaction.has(Flag.DENYOOM), transaction.bytes()) : null;

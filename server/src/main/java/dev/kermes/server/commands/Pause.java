@@ -65,7 +65,7 @@ public final class Pause {
         if (msLeft() <= 0) {
             end();
         } else if (isOn()) {
-            keys.setStill(true);
+            keys.context().setWritesPaused(true);
         }
     }
 
@@ -73,7 +73,7 @@ public final class Pause {
         if (!on) {
             return Long.MAX_VALUE;
         }
-        keys.thaw();
+        keys.context().advanceTime();
         return untilMs - keys.nowMs() + 1;
     }
 
@@ -110,7 +110,7 @@ public final class Pause {
 
     /** Those whom another pause still holds find that out when they try again. */
     private void resume() {
-        keys.setStill(!holders.isEmpty());
+        keys.context().setWritesPaused(!holders.isEmpty());
         for (Session session : held) {
             session.paused = false;
             session.link.wake();

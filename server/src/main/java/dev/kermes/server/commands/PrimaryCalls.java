@@ -23,14 +23,8 @@ public final class PrimaryCalls {
     public @Nullable String run(Session session, CommandSpec spec, Request request, boolean follows) {
         int database = session.database;
         session.lastCommand = spec;
-        keys.thaw();
-        keys.setApplying(true);
-        String error;
-        try {
-            error = runner.runTimed(session, spec, request, follows ? runner.endNs() : System.nanoTime());
-        } finally {
-            keys.setApplying(false);
-        }
+        keys.context().advanceTime();
+        String error = runner.runTimed(session, spec, request, follows ? runner.endNs() : System.nanoTime());
         monitors.show(session, database, spec, request);
         blocking.serveReady();
         return error;
@@ -38,7 +32,7 @@ public final class PrimaryCalls {
 
     /** For MULTI. The commands up to {@link #end} are one step for the log, for snapshots and for blocked clients. */
     public void begin(Session session, CommandSpec spec, Request request) {
-        keys.thaw();
+        keys.context().advanceTime();
         keys.effects().beginTransaction();
         monitors.show(session, session.database, spec, request);
     }

@@ -52,7 +52,7 @@ final class Reactions implements Observer {
     }
 
     private void announce(int database, Slice key, Event event) {
-        if (classes.isEmpty() || keys.isLoading() || classes.indexOf(event.classLetter()) < 0) {
+        if (classes.isEmpty() || keys.context().isLoading() || classes.indexOf(event.classLetter()) < 0) {
             return;
         }
         if (classes.indexOf('K') >= 0) {

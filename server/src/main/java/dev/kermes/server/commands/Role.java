@@ -25,14 +25,14 @@ public final class Role {
     }
 
     public boolean isReplica() {
-        return keys.isFollowing();
+        return keys.context().isReplica();
     }
 
     /** A replica starts with its link down. */
     public void setReplica(boolean replica) {
         cutOff = replica;
         if (replica != isReplica()) {
-            keys.setFollowing(replica);
+            keys.context().setReplica(replica);
             log.setRole(replica ? 'S' : 'M');
             listeners.forEach(Runnable::run);
         }

@@ -5,6 +5,7 @@ import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.ExecutionContext.Mode;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.log.Log;
@@ -42,7 +43,7 @@ public final class Runner {
 
     /** Returns the error that the command answered with, or null. */
     public @Nullable String run(Session session, CommandSpec spec, Request request) {
-        boolean replayed = keys.isLoading() && session.link == Link.NONE;
+        boolean replayed = keys.context().isLoading() && session.link == Link.NONE;
         return replayed ? runHandler(session, spec, request) : runTimed(session, spec, request, System.nanoTime());
     }
 
@@ -56,7 +57,7 @@ public final class Runner {
             return;
         }
         streak.breakOff();
-        keys.thaw();
+        keys.context().advanceTime();
         long startNs = follows ? endNs : System.nanoTime();
         runTimed(session, spec, request, startNs);
         meter.addBusyTime(endNs - startNs);
@@ -151,11 +152,11 @@ public final class Runner {
         long replyStart = reply.queue().beginReply();
         current = session;
         args.set(spec, request);
-        keys.begin(session.database);
+        Mode mode = session.isPrimary() ? Mode.REPLAY : spec.has(Flag.WRITE) ? Mode.WRITE : Mode.READ;
+        Mode outer = keys.context().enter(session.database, mode);
         if (session.link != Link.NONE) {
             keys.usage().setTouching(!session.noTouch);
         }
-        keys.setWriting(spec.has(Flag.WRITE));
         tracking.setChanger(session);
         String error = null;
         try {
@@ -173,9 +174,10 @@ public final class Runner {
             reply.queue().resumeAt(replyStart);
             error = recover(session, new Command(spec, request), failure);
             replace(session, replyStart, error);
+        } finally {
+            keys.context().leave(outer);
         }
         reply.queue().endReply();
-        keys.setWriting(false);
         ownError = null;
         if (session.tracker != null) {
             tracking.onCommand(session.tracker, spec, request);

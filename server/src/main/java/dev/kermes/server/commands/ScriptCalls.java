@@ -136,7 +136,7 @@ public final class ScriptCalls {
         replies.queue().truncate(0);
         keys.effects().setTargets(true, true);
         keys.effects().endTransaction();
-        keys.begin(session.database); // The script's commands are logged, and its own changed nothing.
+        keys.context().select(session.database); // The script's commands are logged, and its own changed nothing.
     }
 
     /** Runs a command. Returns its error, or null with the answer in {@link #reply}. */

@@ -15,6 +15,7 @@ public final class Session {
     final Link link;
     final long createdMs;
     private final RespWriter output;
+    private final boolean primary;
 
     int database;
     String name = "";
@@ -77,6 +78,7 @@ public final class Session {
     Session(long id, Link link, long nowMs) {
         this.id = id;
         this.link = link;
+        primary = link.isPrimary();
         createdMs = nowMs;
         lastActiveMs = nowMs;
         output = new RespWriter(new ByteQueue(link::mayReplyMore));
@@ -145,6 +147,11 @@ public final class Session {
     /** Whether it gets messages that it did not ask for one by one. */
     public boolean isListening() {
         return subscriptions != null || monitoring || outflow != null;
+    }
+
+    /** Whether it is this replica's connection to its primary. */
+    public boolean isPrimary() {
+        return primary;
     }
 
     /** Whether it is a replica of this server. */

@@ -107,7 +107,7 @@ public final class Shutdown implements Upkeep {
             offset = followers.offset();
             deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
         }
-        boolean midway = keys.isLoading() || keys.effects().inTransaction();
+        boolean midway = keys.context().isLoading() || keys.effects().inTransaction();
         if (options.isUrgent() || seconds == 0 || midway || followers.behind(offset) == 0) {
             return false;
         }

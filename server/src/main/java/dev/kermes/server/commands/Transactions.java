@@ -98,7 +98,7 @@ final class Transactions {
             }
         } finally {
             keys.effects().endTransaction();
-            keys.begin(session.database); // The commands are logged, and EXEC itself changed nothing.
+            keys.context().select(session.database); // The commands are logged, and EXEC itself changed nothing.
         }
     }
 }

@@ -136,7 +136,7 @@ public final class Evictor implements Upkeep {
      */
     public boolean makeRoom(long bytes) {
         if (!mayEvict()) {
-            return !keyspace.isStill() || !policy().evicts();
+            return !keyspace.context().areWritesPaused() || !policy().evicts();
         }
         if (ceiling == UNSET) {
             step();
@@ -219,8 +219,8 @@ public final class Evictor implements Upkeep {
 
     private boolean mayEvict() {
         return !idle
-                && !keyspace.isLoading()
-                && !keyspace.isStill()
+                && !keyspace.context().isLoading()
+                && !keyspace.context().areWritesPaused()
                 && !keyspace.effects().inTransaction();
     }
 

@@ -1,6 +1,7 @@
 package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.keyspace.ExecutionContext.Mode;
 
 /** Removes keys and fields whose time has passed and that nobody asks for. Each tick starts a sweep that finds them all. */
 public final class Expirer implements Upkeep {
@@ -45,19 +46,24 @@ public final class Expirer implements Upkeep {
 
     @Override
     public boolean step() {
-        boolean moreFields =
-                enabled && !keyspace.keepsDue() && keyspace.fieldExpirer().step();
+        boolean moreFields = enabled
+                && !keyspace.context().keepsExpired()
+                && keyspace.fieldExpirer().step();
         return stepKeys() || moreFields;
     }
 
     private boolean stepKeys() {
-        for (; number < keyspace.databaseCount() && enabled && !keyspace.isStill(); number++, chunk = 0) {
-            keyspace.thaw();
+        for (;
+                number < keyspace.databaseCount()
+                        && enabled
+                        && !keyspace.context().areWritesPaused();
+                number++, chunk = 0) {
+            keyspace.context().advanceTime();
             if (expireLocal()) {
                 return true;
             }
             Deadlines deadlines = keyspace.database(number).deadlines;
-            chunk = keyspace.isFollowing() ? -1 : deadlines.nextDueChunk(chunk, keyspace.nowMs());
+            chunk = keyspace.context().isReplica() ? -1 : deadlines.nextDueChunk(chunk, keyspace.nowMs());
             if (chunk >= 0) {
                 long startNs = System.nanoTime();
                 chunk += deadlines.sweep(chunk, keyspace.nowMs(), this::expire) ? 1 : 0;
@@ -73,9 +79,7 @@ public final class Expirer implements Upkeep {
         Slice key = local.size() == 0 ? null : local.due(0, keyspace.nowMs());
         if (key != null) {
             local.remove(key);
-            keyspace.setWriting(true);
-            keyspace.find(number, key);
-            keyspace.setWriting(false);
+            keyspace.context().runAs(Mode.WRITE, () -> keyspace.find(number, key));
         }
         return key != null;
     }

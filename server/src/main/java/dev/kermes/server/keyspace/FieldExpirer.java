@@ -83,7 +83,7 @@ public final class FieldExpirer {
     boolean step() {
         for (; number < keyspace.databaseCount(); number++, skipped = 0) {
             FieldSchedule schedule = keyspace.database(number).fields;
-            keyspace.thaw();
+            keyspace.context().advanceTime();
             Slice key = schedule.size() == 0 ? null : schedule.due(skipped, keyspace.nowMs());
             if (key != null) {
                 skipped += expireSome(number, key) ? 0 : 1;
@@ -95,7 +95,7 @@ public final class FieldExpirer {
 
     private boolean mustWaitFor(int database, Slice key) {
         Snapshot snapshot = keyspace.snapshot();
-        return keyspace.keepsDue() || (snapshot != null && snapshot.mustWaitFor(database, key));
+        return keyspace.context().keepsExpired() || (snapshot != null && snapshot.mustWaitFor(database, key));
     }
 
     private boolean expireSome(int database, Slice key) {

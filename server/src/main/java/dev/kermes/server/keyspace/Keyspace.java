@@ -23,13 +23,12 @@ import org.jspecify.annotations.Nullable;
  * key whose time has passed, so callers never see one.
  */
 public final class Keyspace {
-    private static final long UNREAD = Long.MIN_VALUE;
-
     private final Memory memory;
     private final Limits limits;
     private final InstantSource clock;
     private final boolean bySlot;
     private final Effects effects = new Effects();
+    private final ExecutionContext context;
     private final Counters counters = new Counters();
     private final Database[] databases;
     private final Usage usage;
@@ -42,13 +41,6 @@ public final class Keyspace {
 
     private Consumer<BitSet> beforeFlush = flushed -> {};
     private int viewsUsed;
-    private int selected;
-    private long nowMs = UNREAD;
-    private boolean loading;
-    private boolean still;
-    private boolean following;
-    private boolean applying;
-    private boolean writing;
 
     /** {@code bySlot} keeps the keys of each of a cluster's slots together. */
     public Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount, boolean bySlot) {
@@ -67,6 +59,7 @@ public final class Keyspace {
         this.memory = memory;
         this.limits = limits;
         this.clock = clock;
+        context = new ExecutionContext(clock, effects, this::beginCommand);
         databases = new Database[databaseCount];
         for (int number = 0; number < databaseCount; number++) {
             databases[number] = newDatabase();
@@ -82,6 +75,10 @@ public final class Keyspace {
 
     public Memory memory() {
         return memory;
+    }
+
+    public ExecutionContext context() {
+        return context;
     }
 
     public Effects effects() {
@@ -108,57 +105,15 @@ public final class Keyspace {
         writes.observer = observer;
     }
 
-    /** While a log is replayed nothing expires: a later command in it may need the key, or keep it alive. */
-    public void setLoading(boolean loading) {
-        this.loading = loading;
-    }
-
-    /** While the data must stay as it is, nothing is evicted, and a key whose time has passed is only hidden. No write may run meanwhile. */
-    public void setStill(boolean still) {
-        this.still = still;
-    }
-
-    public boolean isStill() {
-        return still;
-    }
-
-    public boolean isLoading() {
-        return loading;
-    }
-
-    /** On a replica, a key whose time has passed is only hidden: it is for the primary to remove. */
-    public void setFollowing(boolean following) {
-        this.following = following;
-    }
-
-    public boolean isFollowing() {
-        return following;
-    }
-
-    /** While a primary's command runs, nothing has expired, just as while a log is replayed. */
-    public void setApplying(boolean applying) {
-        this.applying = applying;
-    }
-
     /** Whether the running command has run before, here or on a primary, and must now do the same whatever the limits. */
     public boolean isReplaying() {
-        return loading || applying;
-    }
-
-    /** A write on a writable replica removes what is due, since it cannot build on a hidden value. */
-    public void setWriting(boolean writing) {
-        this.writing = writing;
-    }
-
-    /** Whether keys and fields whose time has passed must stay for now. */
-    boolean keepsDue() {
-        return (still || following) && !writing;
+        return context.isReplaying();
     }
 
     /** An empty keyspace in the same memory, to load data into while this one is in use. */
     public Keyspace newTwin() {
         Keyspace twin = new Keyspace(memory, limits, clock, databases.length, bySlot, usage);
-        twin.loading = true;
+        twin.context.setLoading(true);
         return twin;
     }
 
@@ -174,33 +129,14 @@ public final class Keyspace {
         }
     }
 
-    /** Lets time move on. It then stands still from the first {@link #nowMs} until the next call. */
-    public void thaw() {
-        // Other clients are answered in the middle of a slow script, whose time must go on standing still.
-        if (!effects.inTransaction()) {
-            nowMs = UNREAD;
-        }
-    }
-
     public long nowMs() {
-        if (nowMs == UNREAD) {
-            nowMs = clock.millis();
-        }
-        return nowMs;
+        return context.nowMs();
     }
 
     /** Advances the coarse clock that records each key's last use. */
     public void tick() {
-        thaw();
+        context.advanceTime();
         usage.tick();
-    }
-
-    /** Starts a command in a database. Views from earlier commands are stale from here on. */
-    public void begin(int database) {
-        selected = database;
-        viewsUsed = 0;
-        writes.begin();
-        effects.begin(database);
     }
 
     /** Whether the command has changed anything. Keys that expired on the way do not count. */
@@ -210,11 +146,11 @@ public final class Keyspace {
 
     /** For a command that failed part-way; see {@link WritePath#logAsTheyAre}. */
     public void logAsTheyAre(List<Slice> keys) {
-        writes.logAsTheyAre(selected, keys);
+        writes.logAsTheyAre(selected(), keys);
     }
 
     public int selected() {
-        return selected;
+        return context.database();
     }
 
     public int databaseCount() {
@@ -284,10 +220,10 @@ public final class Keyspace {
 
     /** As {@link #read}, but the key does not count as used. */
     public @Nullable Entry inspect(Slice key) {
-        Entry entry = find(selected, key);
+        Entry entry = find(selected(), key);
         if (entry == null) {
             counters.misses++;
-            writes.observer.onMiss(selected, key);
+            writes.observer.onMiss(selected(), key);
         } else {
             counters.hits++;
         }
@@ -296,7 +232,7 @@ public final class Keyspace {
 
     /** A lookup that counts as nothing, for a write to check its ground. */
     public @Nullable Entry find(Slice key) {
-        return find(selected, key);
+        return find(selected(), key);
     }
 
     public @Nullable Entry find(int database, Slice key) {
@@ -330,8 +266,8 @@ public final class Keyspace {
 
     /** For debugging expiry: a lookup that leaves a key whose time has passed. */
     public @Nullable Entry findEvenIfDue(Slice key) {
-        long block = databases[selected].index.find(key, hash(key));
-        return block == 0 ? null : nextView().point(databases[selected], block);
+        long block = databases[selected()].index.find(key, hash(key));
+        return block == 0 ? null : nextView().point(databases[selected()], block);
     }
 
     /** Opens a key's value for changing, or returns null if there is none. Refuses a value of another type. */
@@ -343,8 +279,8 @@ public final class Keyspace {
     /** As {@link #edit}, but an absent key gives an empty value. */
     public <T extends Value> Edit<T> editOrCreate(Slice key, ValueType<T> type) {
         long hash = hash(key);
-        Entry entry = find(selected, key, hash);
-        return entry == null ? draft(selected, key, hash, type, false) : open(key, entry, type);
+        Entry entry = find(selected(), key, hash);
+        return entry == null ? draft(selected(), key, hash, type, false) : open(key, entry, type);
     }
 
     /**
@@ -352,7 +288,7 @@ public final class Keyspace {
      * it removes the key. Until then the old value can be read. Closed unchanged, it has served as scratch space.
      */
     public <T extends Value> Edit<T> replace(Slice key, ValueType<T> type) {
-        return replace(selected, key, type);
+        return replace(selected(), key, type);
     }
 
     public <T extends Value> Edit<T> replace(int database, Slice key, ValueType<T> type) {
@@ -368,8 +304,8 @@ public final class Keyspace {
 
     /** The same, for a string whose bytes are garbage until the caller has filled in all of them. */
     public Edit<Text> replaceWithBlank(Slice key, int length) {
-        Entry entry = nextView().create(databases[selected], key, hash(key), newWord(Encoding.STRING), length, false);
-        return Edit.of(writes, selected, key, entry, entry.as(ValueType.STRING), true);
+        Entry entry = nextView().create(databases[selected()], key, hash(key), newWord(Encoding.STRING), length, false);
+        return Edit.of(writes, selected(), key, entry, entry.as(ValueType.STRING), true);
     }
 
     /** Pulls into the processor's cache the places in the index that these new values will take when closed. */
@@ -392,7 +328,7 @@ public final class Keyspace {
             usage.touch(old);
             memory.write(old.address(), value);
         } else {
-            Database database = databases[selected];
+            Database database = databases[selected()];
             if (timed) {
                 database.deadlines.makeRoom();
             }
@@ -403,14 +339,14 @@ public final class Keyspace {
             if (old != null) {
                 entry.setUse(usage.next(old.use()));
             }
-            writes.link(selected, key, entry, old);
+            writes.link(selected(), key, entry, old);
         }
-        writes.after(selected, key, Event.SET);
+        writes.after(selected(), key, Event.SET);
     }
 
     /** Tells observers of a second thing that the command did to a key, such as SET's EXPIRE. */
-    public void also(Slice key, Event event) {
-        writes.observer.onChange(selected, key, event);
+    public void notifyEvent(Slice key, Event event) {
+        writes.observer.onChange(selected(), key, event);
     }
 
     /** Sets or, with {@link Entry#NO_DEADLINE}, clears the deadline of an entry that was just looked up. */
@@ -418,7 +354,7 @@ public final class Keyspace {
         writes.before(entry);
         entry.setDeadline(deadlineMs);
         usage.touch(entry);
-        writes.after(selected, key, deadlineMs == Entry.NO_DEADLINE ? Event.PERSIST : Event.EXPIRE);
+        writes.after(selected(), key, deadlineMs == Entry.NO_DEADLINE ? Event.PERSIST : Event.EXPIRE);
     }
 
     /** Returns whether the key was there. */
@@ -430,7 +366,7 @@ public final class Keyspace {
         Entry entry = find(key);
         if (entry != null) {
             writes.remove(entry, cause);
-            writes.after(selected, key, Event.DEL);
+            writes.after(selected(), key, Event.DEL);
         }
         return entry != null;
     }
@@ -455,7 +391,7 @@ public final class Keyspace {
         if (old != null) {
             writes.observer.onChange(toDatabase, toKey, Event.NEW);
         }
-        writes.after(selected, key, fromEvent);
+        writes.after(selected(), key, fromEvent);
         writes.after(toDatabase, toKey, toEvent);
     }
 
@@ -483,7 +419,7 @@ public final class Keyspace {
             beforeFlush.accept(filled);
         }
         for (int number = first; number < end; number++) {
-            writes.flush(number, lazily && !loading);
+            writes.flush(number, lazily && !context.isLoading());
         }
     }
 
@@ -508,7 +444,7 @@ public final class Keyspace {
 
     /** A scan of the selected database that may leave out the keys of other slots, unless the slot is negative. */
     public long scanSlot(int slot, long cursor, int count, Consumer<Entry> visitor) {
-        return Walks.scan(this, selected, slot, cursor, count, visitor);
+        return Walks.scan(this, selected(), slot, cursor, count, visitor);
     }
 
     /** Shows every stored entry. The visitor must not change the keyspace. */
@@ -555,7 +491,7 @@ public final class Keyspace {
         }
         Entry entry = nextView().point(database, block, hash);
         if (hasPassed(entry.deadlineMs())) {
-            if (!keepsDue()) {
+            if (!context.keepsExpired()) {
                 writes.expire(number, key, entry);
             }
             return null;
@@ -563,12 +499,17 @@ public final class Keyspace {
         return entry;
     }
 
+    private void beginCommand() {
+        viewsUsed = 0;
+        writes.begin();
+    }
+
     private <T extends Value> Edit<T> open(Slice key, Entry entry, ValueType<T> type) {
         T value = entry.as(type);
         writes.before(entry);
         usage.touch(entry);
         writes.collectionOpened |= type != ValueType.STRING;
-        return Edit.of(writes, selected, key, entry, value, false);
+        return Edit.of(writes, selected(), key, entry, value, false);
     }
 
     private <T extends Value> Edit<T> draft(int database, Slice key, long hash, ValueType<T> type, boolean mayReplace) {

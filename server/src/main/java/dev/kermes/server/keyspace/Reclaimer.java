@@ -93,7 +93,9 @@ public final class Reclaimer implements Upkeep {
     /** Takes an entry that is no longer in its database. */
     void discard(Entry entry, Cause cause) {
         // No upkeep runs during a load.
-        if (!entry.encoding().isLarge() || !lazy.contains(cause) || keyspace.isLoading()) {
+        if (!entry.encoding().isLarge()
+                || !lazy.contains(cause)
+                || keyspace.context().isLoading()) {
             entry.free();
             return;
         }

@@ -57,7 +57,10 @@ final class Walks {
     static @Nullable Slice randomKey(Keyspace keys) {
         Database database = keys.database(keys.selected());
         // Hidden keys stay, so there may be nothing else to find.
-        for (int tries = 0; database.index.size() > 0 && (tries < HIDDEN_TRIES || !keys.keepsDue()); tries++) {
+        for (int tries = 0;
+                database.index.size() > 0
+                        && (tries < HIDDEN_TRIES || !keys.context().keepsExpired());
+                tries++) {
             Slice key = Header.LAYOUT.key(keys.memory(), database.index.random());
             if (keys.find(key) != null) {
                 return key;

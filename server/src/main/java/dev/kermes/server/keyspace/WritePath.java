@@ -59,7 +59,7 @@ final class WritePath {
     void after(int database, Slice key, Event event) {
         changed = true;
         counters.changes++;
-        if (keyspace.isFollowing()) {
+        if (keyspace.context().isReplica()) {
             noteLocalDeadline(databases[database], key);
         }
         observer.onChange(database, key, event);

@@ -84,7 +84,7 @@ final class FileImport extends RdbImport {
         }
         if (batch.isEmpty() || key.database() != keys.selected()) {
             store();
-            keys.begin(key.database());
+            keys.context().select(key.database());
         }
         offset = key.start();
         name = key.name().copy();

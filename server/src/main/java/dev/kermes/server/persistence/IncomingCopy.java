@@ -98,7 +98,7 @@ public final class IncomingCopy {
         libraries.clear();
         loaded = context.keys().newTwin();
         values = new FileImport(loaded, code -> libraries.add(code.copy()), Long.MIN_VALUE);
-        intake.loadingBeside = !context.keys().isLoading();
+        intake.loadingBeside = !context.keys().context().isLoading();
     }
 
     private boolean loadSome(RdbReader from, FileImport into, Keyspace twin) throws IOException {

@@ -2,6 +2,7 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.StoredFunctions;
+import dev.kermes.server.keyspace.ExecutionContext.Mode;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import java.io.IOException;
@@ -51,7 +52,7 @@ public final class Intake {
         aof.makeDurable();
         stopSnapshots();
         dropped = dropped != null ? dropped : DatabaseSizes.of(keys);
-        keys.setLoading(true);
+        keys.context().setLoading(true);
         keys.flushAll();
     }
 
@@ -69,7 +70,7 @@ public final class Intake {
         aof.invalidate();
         stopSnapshots();
         keys.takeDataOf(loaded);
-        keys.setLoading(false);
+        keys.context().setLoading(false);
         if (saver.hasRules() || Files.exists(context.rdbFile())) {
             saver.schedule();
         }
@@ -95,11 +96,6 @@ public final class Intake {
     private void setLibraries(List<Slice> sources) {
         StoredFunctions functions = context.functions();
         functions.clear();
-        keys.setApplying(true);
-        try {
-            sources.forEach(functions::load);
-        } finally {
-            keys.setApplying(false);
-        }
+        keys.context().runAs(Mode.REPLAY, () -> sources.forEach(functions::load));
     }
 }

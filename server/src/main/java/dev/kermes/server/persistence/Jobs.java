@@ -23,7 +23,7 @@ final class Jobs {
     boolean canStart() {
         return job == null
                 && !context.keys().effects().inTransaction()
-                && !context.keys().isLoading();
+                && !context.keys().context().isLoading();
     }
 
     boolean isBehind() {

@@ -109,7 +109,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         }
         log.notice("User requested shutdown...");
         // Half-loaded data must never replace the files that it came from.
-        if (!context.keys().isLoading()) {
+        if (!context.keys().context().isLoading()) {
             saver.cancel();
             copies.cancel();
             saver.backup.writeMarker();

@@ -135,7 +135,7 @@ final class Recovery {
     }
 
     void describe(Info.Fields fields) {
-        fields.put("loading", keys.isLoading());
+        fields.put("loading", keys.context().isLoading());
         fields.put("async_loading", intake.loadingBeside);
         if (loader != null) {
             loader.describe(fields);
@@ -178,7 +178,7 @@ final class Recovery {
             // Going on would log new writes on top of files that no longer match the data.
             throw new DataLost(e);
         } finally {
-            keys.begin(database); // The command that asked for this has changed nothing that needs logging.
+            keys.context().select(database); // The command that asked for this has changed nothing that needs logging.
         }
     }
 
@@ -191,10 +191,10 @@ final class Recovery {
 
     private void load(BooleanSupplier poll, Load load) throws IOException {
         loader = new Loader(context, runner, poll);
-        keys.setLoading(true);
+        keys.context().setLoading(true);
         load.with(loader);
         // After a failure the keyspace stays marked as loading, so that nothing serves or saves it.
-        keys.setLoading(false);
+        keys.context().setLoading(false);
         loader = null;
     }
 

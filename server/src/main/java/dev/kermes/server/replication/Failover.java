@@ -72,7 +72,7 @@ final class Failover {
                 return;
             }
         }
-        keys.thaw();
+        keys.context().advanceTime();
         if (plan.timeoutMs > 0 && keys.nowMs() - startMs >= plan.timeoutMs) {
             if (plan.force && target != null) {
                 handOver(target, "time out exceeded");

@@ -25,7 +25,7 @@ class BloomCompactionTest {
     @Test
     void pagesMoveOutOfSparseArenas() {
         for (int key = 0; key < FILTERS; key++) {
-            keys.begin(0);
+            keys.context().select(0);
             try (Edit<BloomFilter> edit = keys.editOrCreate(Slice.of(key), BLOOM_FILTER)) {
                 edit.value().bloom(BloomShape.of(100, 0.01, 5000, true));
                 edit.value().addLayer(edit.value().nextLayer());
@@ -39,7 +39,7 @@ class BloomCompactionTest {
         for (int pass = 0; pass < 4; pass++) {
             compactor.tick();
             while (keys.reclaimer().step() || compactor.step()) {
-                keys.begin(0);
+                keys.context().select(0);
             }
         }
         assertThat(memory.reserved()).isLessThan(72 << 20);

@@ -25,7 +25,7 @@ class FieldScheduleTest {
     @Test
     void movesOutOfSparsePagesAndStillFindsWhatIsDue() {
         for (int number = 0; number < HASHES; number++) {
-            keys.begin(0);
+            keys.context().select(0);
             try (Edit<Hash> edit = keys.editOrCreate(key(number), HASH)) {
                 edit.value().put(Slice.of("f"), Slice.of("v"), number + 1);
                 edit.changed(Event.HSET);
@@ -38,7 +38,7 @@ class FieldScheduleTest {
             compactor.purge();
             compactor.tick();
             while (compactor.step()) {
-                keys.begin(0);
+                keys.context().select(0);
             }
         }
         // The schedule's copies of the keys are half of all, so moving the hashes alone would not get there.
@@ -57,7 +57,7 @@ class FieldScheduleTest {
         nowMs = timeMs;
         keys.fieldExpirer().startSweep();
         while (keys.fieldExpirer().step()) {
-            keys.begin(0);
+            keys.context().select(0);
         }
     }
 

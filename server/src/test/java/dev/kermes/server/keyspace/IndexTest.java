@@ -71,7 +71,7 @@ class IndexTest {
         List<Slice> added = new ArrayList<>();
         for (int i = 0; i < spread + crowded; i++) {
             added.add(Slice.of((i < spread ? "key:" : "{tag}") + i));
-            keys.begin(0);
+            keys.context().select(0);
             keys.setString(added.get(i), null, Slice.of("v"), Entry.NO_DEADLINE);
         }
         return added;

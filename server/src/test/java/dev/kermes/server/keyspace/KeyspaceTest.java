@@ -49,7 +49,7 @@ class KeyspaceTest {
         Map<Slice, Stored> model = new HashMap<>();
         long empty = memory.used();
         for (int step = 0; step < 40_000; step++) {
-            keys.begin(0);
+            keys.context().select(0);
             change(model, random);
             if (step % 500 == 0) {
                 nowMs += 100;
@@ -76,7 +76,7 @@ class KeyspaceTest {
     @Test
     void oneSweepRemovesAllKeysThatExpireTogether() {
         for (int i = 0; i < 100_000; i++) {
-            keys.begin(i % 2);
+            keys.context().select(i % 2);
             keys.setString(Slice.of(i), null, Slice.of("v"), nowMs + (i % 100 == 0 ? 5000 : 50));
         }
         nowMs += 51;
@@ -89,7 +89,7 @@ class KeyspaceTest {
     void memoryFollowsTheDataDown() {
         Slice value = Slice.of("v".repeat(500));
         for (int i = 0; i < 300_000; i++) {
-            keys.begin(i % 2);
+            keys.context().select(i % 2);
             keys.setString(Slice.of(i), null, value, i % 3 == 0 ? nowMs + 1000 : Entry.NO_DEADLINE);
             if (i % 20 == 0) {
                 try (Edit<Hash> edit = keys.editOrCreate(Slice.of("h" + i % 100), HASH)) {
@@ -99,7 +99,7 @@ class KeyspaceTest {
             }
         }
         for (int i = 0; i < 300_000; i++) {
-            keys.begin(i % 2);
+            keys.context().select(i % 2);
             if (i % 25 > 0) {
                 keys.delete(Slice.of(i));
             }
@@ -113,7 +113,7 @@ class KeyspaceTest {
         nowMs += 2000;
         finish(expirer);
         for (int i = 0; i < 300_000; i += 5) {
-            keys.begin(i % 2);
+            keys.context().select(i % 2);
             Text text = keys.read(Slice.of(i), STRING);
             assertThat(text == null ? null : text.bytes()).isEqualTo(i % 25 == 0 && i % 3 > 0 ? value : null);
             if (i % 20 == 0) {

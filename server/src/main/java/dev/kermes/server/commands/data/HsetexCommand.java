@@ -99,7 +99,7 @@ final class HsetexCommand {
         Hash stored = keepDeadlines ? keys.find(key, HASH) : null;
         effects.stored(pairs, field -> stored == null ? deadlineMs : stored.deadlineMs(field));
         if (deadlineMs != Hash.NEVER) {
-            keys.also(key, Event.HEXPIRE);
+            keys.notifyEvent(key, Event.HEXPIRE);
         }
         return true;
     }

@@ -68,7 +68,7 @@ final class HyperLogLogCommands {
         }
         Text text = keys.read(args.get(1), STRING);
         long count = text == null ? 0 : open(text).cached();
-        if (text != null && count < 0 && keys.isFollowing() && !keys.isReplaying()) {
+        if (text != null && count < 0 && keys.context().isReplica() && !keys.isReplaying()) {
             count = open(text).estimate(); // Only the primary may change the string.
         } else if (count < 0) {
             // The cache is part of the string, so filling it is a write.

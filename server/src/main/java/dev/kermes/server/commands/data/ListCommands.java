@@ -129,7 +129,7 @@ final class ListCommands {
                 Sequence list = edit.value();
                 Span kept = Span.of(start, stop, list.size());
                 if (kept.count() == list.size()) {
-                    keys.also(args.get(1), Event.LTRIM); // Redis announces it, but there is nothing to log.
+                    keys.notifyEvent(args.get(1), Event.LTRIM); // Redis announces it, but there is nothing to log.
                 } else {
                     long removed = list.size() - kept.count();
                     list.drop(LEFT, kept.first());

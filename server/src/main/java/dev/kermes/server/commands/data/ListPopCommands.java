@@ -151,7 +151,7 @@ final class ListPopCommands {
                 if (from != to) {
                     list.rotate(from);
                 }
-                keys.also(key, ListCommands.pushEvent(to));
+                keys.notifyEvent(key, ListCommands.pushEvent(to));
             } else {
                 try (Edit<Sequence> target = keys.editOrCreate(args.get(2), LIST)) {
                     target.value().push(to, element);

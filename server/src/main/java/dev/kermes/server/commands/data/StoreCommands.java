@@ -211,7 +211,7 @@ final class StoreCommands {
             Keyspace keys, Slice key, @Nullable Entry old, Slice value, long deadlineMs, Slice pxat) {
         keys.setString(key, old, value, deadlineMs);
         if (deadlineMs != Entry.NO_DEADLINE) {
-            keys.also(key, Event.EXPIRE);
+            keys.notifyEvent(key, Event.EXPIRE);
         }
         if (!keys.effects().isLogging()) {
             return;

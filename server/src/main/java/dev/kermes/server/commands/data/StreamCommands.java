@@ -109,7 +109,7 @@ final class StreamCommands {
             reply.bulk(text);
         }
         if (trimmed > 0) {
-            keys.also(key, Event.XTRIM);
+            keys.notifyEvent(key, Event.XTRIM);
         }
     }
 
