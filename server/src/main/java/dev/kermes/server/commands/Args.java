@@ -38,6 +38,14 @@ public final class Args {
         return word.part(0, Math.min(word.length(), LONGEST_QUOTED)).toString();
     }
 
+    /** Reads ON or OFF. */
+    public boolean isOn(int index) {
+        if (!is(index, "ON") && !is(index, "OFF")) {
+            throw Refusal.syntax();
+        }
+        return is(index, "ON");
+    }
+
     public int count() {
         return request.count();
     }

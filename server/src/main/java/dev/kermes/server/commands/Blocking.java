@@ -8,7 +8,6 @@ import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.ValueType;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,36 +24,7 @@ import org.jspecify.annotations.Nullable;
  * or transaction has filled the key, the waiting commands run again, first come, first served.
  */
 public final class Blocking {
-    private static final long FOREVER = Long.MAX_VALUE;
-
-    /** A parked command. */
-    static final class Waiter {
-        final Session session;
-        final Command command;
-        final List<DatabaseKey> keys = new ArrayList<>();
-        final ValueType<?> type;
-        final long deadlineMs;
-        final boolean silent;
-        long bytes;
-
-        /** Whether it also runs again when a key goes, to fail. */
-        boolean needsKeys;
-
-        /** How long the command has run, without the waiting. */
-        long spentNs;
-
-        /** The reply when the wait ends without the command running again. */
-        Consumer<RespWriter> lastWord = RespWriter::nullArray;
-
-        Waiter(Session session, Command command, ValueType<?> type, long deadlineMs) {
-            this.session = session;
-            this.command = command;
-            this.type = type;
-            this.deadlineMs = deadlineMs;
-            silent = session.repliesToDrop != 0;
-            bytes = command.request().size();
-        }
-    }
+    public static final long FOREVER = Long.MAX_VALUE;
 
     private final Keyspace keys;
     private final Runner runner;
@@ -125,18 +95,17 @@ public final class Blocking {
             boolean needsKeys,
             long deadlineMs) {
         Session session = Objects.requireNonNull(runner.current());
-        if (session.transaction != null || session.scriptReplies != null || keys.isReplaying()) {
+        if (!mayWait(session)) {
             return false;
         }
-        runner.onPark();
         if (session.waiter != null) {
+            runner.onPark();
             parkedAgain = true;
             return true;
         }
-        Waiter waiter = new Waiter(session, new Command(args.spec(), again.get()), type, deadlineMs);
+        Waiter waiter = block(session, new Command(args.spec(), again.get()), deadlineMs);
+        waiter.type = type;
         waiter.needsKeys = needsKeys;
-        session.waiter = waiter;
-        byDeadline.add(waiter);
         for (int i = 0; i < awaited.size() && session.link.mayBufferMore(); i++) {
             DatabaseKey key = new DatabaseKey(session.database, awaited.get(i).copy());
             waiter.keys.add(key);
@@ -147,6 +116,32 @@ public final class Blocking {
             waiter.bytes += (long) Registry.ENTRY_BYTES + key.key().length();
         }
         return true;
+    }
+
+    /**
+     * Leaves the running command unanswered. {@code reply} is written when the result is completed, or at the deadline.
+     * Returns null where nothing may wait: the handler then replies itself.
+     */
+    public @Nullable PendingReply defer(Args args, long deadlineMs, Consumer<RespWriter> reply) {
+        Session session = Objects.requireNonNull(runner.current());
+        if (!mayWait(session)) {
+            return null;
+        }
+        Waiter waiter = block(session, new Command(args.spec(), args.request().copy()), deadlineMs);
+        waiter.reply = reply;
+        return new PendingReply(this, waiter);
+    }
+
+    private boolean mayWait(Session session) {
+        return session.transaction == null && session.scriptReplies == null && !keys.isReplaying();
+    }
+
+    private Waiter block(Session session, Command command, long deadlineMs) {
+        runner.onPark();
+        Waiter waiter = new Waiter(session, command, deadlineMs);
+        session.waiter = waiter;
+        byDeadline.add(waiter);
+        return waiter;
     }
 
     int awaitedKeys() {
@@ -207,7 +202,7 @@ public final class Blocking {
     /** Ends a wait as if its time were up, or with an error. */
     void release(Waiter waiter, @Nullable String error) {
         if (!waiter.silent && error == null) {
-            waiter.lastWord.accept(waiter.session.output());
+            waiter.reply.accept(waiter.session.output());
         } else if (!waiter.silent && error != null) {
             runner.refuse(waiter.session, error);
         }

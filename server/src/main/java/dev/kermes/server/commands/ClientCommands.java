@@ -32,7 +32,7 @@ final class ClientCommands {
         handlers.addForSession("CLIENT UNBLOCK", this::unblock);
         handlers.addForSession("CLIENT REPLY", ClientCommands::reply);
         handlers.addForSession("CLIENT NO-EVICT", (args, session, reply) -> {
-            session.spared = isOn(args, 2);
+            session.spared = args.isOn(2);
             reply.ok();
         });
         sessions.onReset(session -> session.spared = false);
@@ -53,13 +53,6 @@ final class ClientCommands {
             throw new Refusal("ERR " + what + " cannot contain spaces, newlines or special characters.");
         }
         return label;
-    }
-
-    static boolean isOn(Args args, int index) {
-        if (!args.is(index, "ON") && !args.is(index, "OFF")) {
-            throw Refusal.syntax();
-        }
-        return args.is(index, "ON");
     }
 
     private static void setinfo(Args args, Session session, RespWriter reply) {
@@ -194,7 +187,7 @@ final class ClientCommands {
             throw new Refusal("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
         }
         Session session = sessions.find(args.integer(2));
-        Blocking.Waiter waiter = session == null ? null : session.waiter;
+        Waiter waiter = session == null ? null : session.waiter;
         if (waiter != null) {
             blocking.release(waiter, withError ? "UNBLOCKED client unblocked via CLIENT UNBLOCK" : null);
         }

@@ -6,10 +6,7 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Reclaimer;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.keyspace.Upkeep;
-import dev.kermes.server.types.ValueType;
 import java.util.ArrayDeque;
-import java.util.List;
-import java.util.Objects;
 
 /**
  * FLUSHDB and FLUSHALL. The keys go at once and their memory in steps, so that no other client waits. With SYNC, the
@@ -19,7 +16,7 @@ final class FlushCommands implements Upkeep {
     /** So much is done on the spot, which spares a small flush the waiting. */
     private static final int QUICK_STEPS = 8;
 
-    private record Parked(Blocking.Waiter waiter, long keysFreed) {}
+    private record Parked(PendingReply reply, long keysFreed) {}
 
     private final Config config;
     private final Keyspace keys;
@@ -44,10 +41,7 @@ final class FlushCommands implements Upkeep {
     @Override
     public boolean step() {
         while (!parked.isEmpty() && parked.getFirst().keysFreed <= reclaimer.keysFreed()) {
-            Blocking.Waiter waiter = parked.removeFirst().waiter;
-            if (waiter.session.waiter == waiter) {
-                blocking.release(waiter, null);
-            }
+            parked.removeFirst().reply.complete();
         }
         return false;
     }
@@ -59,13 +53,13 @@ final class FlushCommands implements Upkeep {
         boolean async = args.count() == 2 ? args.is(1, "ASYNC") : config.lazyfreeLazyUserFlush.get();
         boolean atomic = session.inTransaction() || keys.effects().inTransaction();
         keys.flush(first, end, async || !atomic);
-        if (async || atomic || finishesQuickly() || !blocking.park(args, List.of(), ValueType.STRING, Long.MAX_VALUE)) {
+        boolean waits = !async && !atomic && !finishesQuickly();
+        PendingReply later = waits ? blocking.defer(args, Blocking.FOREVER, RespWriter::ok) : null;
+        if (later == null) {
             reply.ok();
-            return;
+        } else {
+            parked.add(new Parked(later, reclaimer.keysQueued()));
         }
-        Blocking.Waiter waiter = Objects.requireNonNull(session.waiter);
-        waiter.lastWord = RespWriter::ok;
-        parked.add(new Parked(waiter, reclaimer.keysQueued()));
     }
 
     private boolean finishesQuickly() {

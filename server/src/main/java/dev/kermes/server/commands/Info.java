@@ -40,7 +40,7 @@ public final class Info {
         /** The number, and a second field that rounds it for people. */
         public void putBytes(String name, long bytes) {
             put(name, bytes);
-            put(name + "_human", MemoryReport.human(bytes));
+            put(name + "_human", human(bytes));
         }
     }
 
@@ -53,6 +53,13 @@ public final class Info {
         for (String title : TITLES.split(" ", -1)) {
             sections.put(title, new ArrayList<>());
         }
+    }
+
+    /** A size as the fields that end in {@code _human} have it. */
+    public static String human(long bytes) {
+        int power = Math.min((63 - Long.numberOfLeadingZeros(bytes | 1)) / 10, 5);
+        double scaled = bytes / Math.pow(1024, power);
+        return power == 0 ? bytes + "B" : String.format(Locale.ROOT, "%.2f%c", scaled, "BKMGTP".charAt(power));
     }
 
     public void add(String title, Consumer<Fields> source) {

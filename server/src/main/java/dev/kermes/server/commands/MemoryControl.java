@@ -8,7 +8,6 @@ import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Reclaimer;
 import dev.kermes.server.keyspace.Reclaimer.Cause;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.metrics.Stall;
 import dev.kermes.server.metrics.TimedUpkeep;
@@ -66,11 +65,7 @@ public final class MemoryControl {
             reply.ok();
         });
         commands.handlers.addForSession("CLIENT NO-TOUCH", (args, session, reply) -> {
-            session.noTouch = switch (args.keyword(2)) {
-                case "ON" -> true;
-                case "OFF" -> false;
-                default -> throw Refusal.syntax();
-            };
+            session.noTouch = args.isOn(2);
             reply.ok();
         });
         commands.sessions.onReset(session -> session.noTouch = false);

@@ -1,6 +1,6 @@
 package dev.kermes.server.commands;
 
-import static dev.kermes.server.commands.MemoryReport.human;
+import static dev.kermes.server.commands.Info.human;
 
 import dev.kermes.server.keyspace.EvictionPolicy;
 import dev.kermes.server.keyspace.Evictor;

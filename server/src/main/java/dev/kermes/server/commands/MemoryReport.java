@@ -53,11 +53,6 @@ final class MemoryReport {
         startupBytes = memory.used();
     }
 
-    static String human(long bytes) {
-        int power = Math.min((63 - Long.numberOfLeadingZeros(bytes | 1)) / 10, 5);
-        return power == 0 ? bytes + "B" : twoPlaces(bytes / Math.pow(1024, power)) + "BKMGTP".charAt(power);
-    }
-
     void register(Commands commands, Expirer expirer) {
         commands.info.add("Memory", this::memorySection);
         commands.info.add("Stats", fields -> statsSection(fields, expirer));

@@ -138,7 +138,7 @@ public final class Runner {
     }
 
     /** A parked command has ended without running again. */
-    void onRelease(Blocking.Waiter waiter, boolean failed) {
+    void onRelease(Waiter waiter, boolean failed) {
         meter.onEnd(waiter.session, waiter.command.spec(), waiter.command.request(), waiter.spentNs, failed);
     }
 

@@ -38,8 +38,11 @@ public final class Session {
     @Nullable
     Transaction transaction;
 
-    Watches.@Nullable Watcher watcher;
-    Blocking.@Nullable Waiter waiter;
+    @Nullable
+    Watcher watcher;
+
+    @Nullable
+    Waiter waiter;
 
     @Nullable
     Subscriptions subscriptions;

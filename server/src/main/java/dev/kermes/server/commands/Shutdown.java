@@ -1,7 +1,6 @@
 package dev.kermes.server.commands;
 
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Blocking.Waiter;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
@@ -9,7 +8,6 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
-import dev.kermes.server.types.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +26,7 @@ public final class Shutdown implements Upkeep {
     private final Followers followers;
     private final Predicate<ShutdownOptions> stop;
     private final Log log;
-    private final List<Waiter> askers = new ArrayList<>();
+    private final List<PendingReply> askers = new ArrayList<>();
     private @Nullable ShutdownOptions pending;
     private long offset;
     private long deadlineNs;
@@ -82,8 +80,9 @@ public final class Shutdown implements Upkeep {
             return;
         }
         ShutdownOptions options = parse(args);
-        if (waits(options) && blocking.park(args, List.of(), ValueType.STRING, Long.MAX_VALUE)) {
-            askers.add(session.waiter);
+        PendingReply later = waits(options) ? blocking.defer(args, Blocking.FOREVER, RespWriter::nullArray) : null;
+        if (later != null) {
+            askers.add(later);
         } else if (finish(options)) {
             session.closeAfterReply();
         } else {
@@ -135,9 +134,7 @@ public final class Shutdown implements Upkeep {
     private void giveUp() {
         pending = null;
         pause.holdWrites(this, false);
-        askers.stream()
-                .filter(asker -> asker.session.waiter == asker)
-                .forEach(asker -> blocking.release(asker, FAILED));
+        askers.forEach(asker -> asker.fail(FAILED));
         askers.clear();
     }
 }

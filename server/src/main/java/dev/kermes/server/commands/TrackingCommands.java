@@ -56,7 +56,7 @@ final class TrackingCommands {
                 default -> throw Refusal.syntax();
             }
         }
-        if (ClientCommands.isOn(args, 2)) {
+        if (args.isOn(2)) {
             Mode mode = mode(modes, !prefixes.isEmpty(), session.tracker);
             checkApart(prefixes, session.tracker == null ? new TreeSet<>() : session.tracker.prefixes);
             Tracker tracker =

@@ -1,11 +1,9 @@
 package dev.kermes.server.commands;
 
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Blocking.Waiter;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.keyspace.Upkeep;
-import dev.kermes.server.types.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,7 +14,7 @@ public final class Waits implements Upkeep {
     /** What a client waits for. For WAITAOF, only what is on a disk counts. */
     private record Goal(Session session, long offset, long replicas, boolean onDisk, boolean local) {}
 
-    private record Wait(Waiter waiter, Goal goal) {}
+    private record Wait(PendingReply reply, Goal goal) {}
 
     private final Config config;
     private final Blocking blocking;
@@ -72,11 +70,9 @@ public final class Waits implements Upkeep {
 
     private void answerOrPark(Args args, Goal goal, RespWriter reply) {
         long deadlineMs = blocking.deadlineAfterMs(args, args.count() - 1);
-        Session session = goal.session();
-        // It awaits no key, so any type will do.
-        if (!isMet(goal) && blocking.park(args, List.of(), ValueType.STRING, deadlineMs) && session.waiter != null) {
-            session.waiter.lastWord = later -> answer(goal, later);
-            waiting.add(new Wait(session.waiter, goal));
+        PendingReply later = isMet(goal) ? null : blocking.defer(args, deadlineMs, out -> answer(goal, out));
+        if (later != null) {
+            waiting.add(new Wait(later, goal));
             if (goal.replicas() > 0) {
                 followers.askForAcks();
             }
@@ -101,17 +97,17 @@ public final class Waits implements Upkeep {
     /** Returns whether the wait is over. */
     private boolean settle(Wait wait) {
         Goal goal = wait.goal();
-        if (goal.session().waiter != wait.waiter()) {
+        if (!wait.reply().isPending()) {
             return true;
         }
         if (goal.local() && !config.appendonly.get()) {
-            blocking.release(wait.waiter(), NO_AOF);
+            wait.reply().fail(NO_AOF);
         } else if (isMet(goal)) {
-            blocking.release(wait.waiter(), null);
+            wait.reply().complete();
         } else if (goal.local() && !isDurable(goal.session())) {
             storage.syncSoon();
         }
-        return goal.session().waiter == null;
+        return !wait.reply().isPending();
     }
 
     private boolean isDurable(Session session) {

@@ -3,20 +3,9 @@ package dev.kermes.server.commands;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import java.util.HashMap;
-import java.util.Map;
 
 /** Which clients WATCH which keys, and whether those have changed since. */
 final class Watches {
-    /** One client's watches. */
-    static final class Watcher {
-        /** Whether each key existed when it was first watched. */
-        final Map<DatabaseKey, Boolean> keys = new HashMap<>();
-
-        boolean tripped;
-        long bytes;
-    }
-
     private final Keyspace keys;
     private final Registry<DatabaseKey, Watcher> watchers = new Registry<>();
 

@@ -6,7 +6,7 @@ import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Blocking;
 import dev.kermes.server.commands.Glob;
 import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.commands.LateReply;
+import dev.kermes.server.commands.PendingReply;
 import dev.kermes.server.commands.Session;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Refusal;
@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
@@ -66,14 +67,19 @@ final class SettingCommands {
             reply.ok();
             return;
         }
-        LateReply late = new LateReply(blocking, args, session);
-        sentinel.world.lookUp(
-                address.host(),
-                ip -> late.finish(() -> {
+        PendingReply later = Objects.requireNonNull(blocking.defer(args, Blocking.FOREVER, RespWriter::ok));
+        sentinel.world.lookUp(address.host(), ip -> {
+            try {
+                if (later.isPending()) {
                     require(ip != null && sentinel.names.resolves, BAD_HOST);
                     sentinel.names.learn(address, ip);
                     monitor(name, address, (int) quorum);
-                }));
+                    later.complete();
+                }
+            } catch (Refusal e) {
+                later.fail(e.reply());
+            }
+        });
     }
 
     private void monitor(String name, Address address, int quorum) {
