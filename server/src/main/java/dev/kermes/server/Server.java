@@ -9,7 +9,7 @@ import dev.kermes.server.commands.LoopStats;
 import dev.kermes.server.commands.MemoryControl;
 import dev.kermes.server.commands.Shutdown;
 import dev.kermes.server.commands.Storage;
-import dev.kermes.server.commands.Waits;
+import dev.kermes.server.commands.WaitCommands;
 import dev.kermes.server.commands.data.DataCommands;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
@@ -84,7 +84,7 @@ final class Server implements Closeable, Persistence.Loop {
         migrator.register(commands);
         replication = new Replication(config, keys, commands, persistence, offHeap, heapShare, host.clock(), log);
         Storage storage = replication.storage(persistence);
-        shutdown = new Shutdown(commands, config, keys, replication.followers(), this::shutDown, log);
+        shutdown = new Shutdown(commands, config, keys, replication.progress(), this::shutDown, log);
         MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);
         cluster = clustered ? new Cluster(config, keys, commands, replication, storage, log) : null;
         Dispatcher dispatcher =
@@ -94,7 +94,7 @@ final class Server implements Closeable, Persistence.Loop {
         memoryControl.register(expirer, connections::bufferedBytes);
         loop = EventLoop.create(config, connections, log);
         loop.register(commands.handlers);
-        Waits waits = new Waits(commands, config, persistence, replication.followers());
+        WaitCommands waits = new WaitCommands(commands, config, persistence, replication.progress());
         String supervisor =
                 host.ownsJvm() ? new Supervisor(config.supervised.get(), System.getenv(), log).name() : "no";
         commands.info.add("Server", fields -> {

@@ -16,8 +16,8 @@ import dev.kermes.server.commands.Session;
 import dev.kermes.server.commands.Sessions;
 import dev.kermes.server.commands.User;
 import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.log.Log;
 import java.io.IOException;
 import java.security.SecureRandom;
@@ -75,7 +75,7 @@ final class AclCommands {
             accounts.change(
                     args.text(2), args.from(3).stream().map(Slice::toString).toList());
         } catch (BadRule e) {
-            throw new Refusal("ERR " + e.reason());
+            throw new CommandException("ERR " + e.reason());
         }
         expelThoseWithoutRights();
         reply.ok();
@@ -83,7 +83,7 @@ final class AclCommands {
 
     private void deluser(Args args, Keyspace keys, RespWriter reply) {
         if (args.from(2).contains(Slice.of(Accounts.DEFAULT))) {
-            throw new Refusal("ERR The 'default' user cannot be removed");
+            throw new CommandException("ERR The 'default' user cannot be removed");
         }
         int removed = 0;
         for (Slice name : args.from(2)) {
@@ -118,12 +118,12 @@ final class AclCommands {
     private void dryrun(Args args, Keyspace keys, RespWriter reply) {
         Account account = accounts.get(args.text(2));
         if (account == null) {
-            throw new Refusal("ERR User '" + args.excerpt(2) + "' not found");
+            throw new CommandException("ERR User '" + args.excerpt(2) + "' not found");
         }
         Command command = names.resolve(
                 Request.of(args.from(3).stream().map(Slice::toBytes).toList()));
         if (command == null) {
-            throw new Refusal("ERR Command '" + args.excerpt(3) + "' not found");
+            throw new CommandException("ERR Command '" + args.excerpt(3) + "' not found");
         }
         CommandSpec spec = command.spec();
         Request request = command.request();
@@ -143,7 +143,7 @@ final class AclCommands {
         try {
             accounts.replaceAll(definitions.readFile());
         } catch (BadSetting e) {
-            throw new Refusal("ERR " + Slice.of(e.reason().getBytes(UTF_8))
+            throw new CommandException("ERR " + Slice.of(e.reason().getBytes(UTF_8))
                     + " WARNING: ACL errors detected, no change to the previously active ACL rules was performed");
         }
         expelThoseWithoutRights();
@@ -156,7 +156,7 @@ final class AclCommands {
             definitions.writeFile(accounts.all());
         } catch (IOException e) {
             log.warning("ACL SAVE failed: " + DataFiles.describe(e));
-            throw new Refusal(
+            throw new CommandException(
                     "ERR There was an error trying to save the ACLs. Please check the server logs for more information");
         }
         reply.ok();
@@ -178,9 +178,9 @@ final class AclCommands {
             list(CommandRules.CATEGORIES, reply);
             return;
         }
-        String category = Words.lower(args.excerpt(2));
+        String category = RuleText.lower(args.excerpt(2));
         if (!CommandRules.CATEGORIES.contains(category)) {
-            throw new Refusal("ERR Unknown category '" + args.excerpt(2) + "'");
+            throw new CommandException("ERR Unknown category '" + args.excerpt(2) + "'");
         }
         list(
                 CommandRules.inCategory(category).stream()
@@ -193,8 +193,9 @@ final class AclCommands {
     private static void genpass(Args args, Keyspace keys, RespWriter reply) {
         long bits = hasOption(args) ? args.integer(2) : USUAL_PASSWORD_BITS;
         if (bits <= 0 || bits > MOST_PASSWORD_BITS) {
-            throw new Refusal("ERR ACL GENPASS argument must be the number of bits for the output password, a positive"
-                    + " number up to " + MOST_PASSWORD_BITS);
+            throw new CommandException(
+                    "ERR ACL GENPASS argument must be the number of bits for the output password, a positive"
+                            + " number up to " + MOST_PASSWORD_BITS);
         }
         byte[] random = new byte[(int) (bits + 7) / 8];
         new SecureRandom().nextBytes(random);
@@ -214,9 +215,10 @@ final class AclCommands {
 
     private void requireFile() {
         if (!definitions.areInFile()) {
-            throw new Refusal("ERR This Redis instance is not configured to use an ACL file. You may want to specify"
-                    + " users via the ACL SETUSER command and then issue a CONFIG REWRITE (assuming you have a Redis"
-                    + " configuration file set) in order to store users in the Redis configuration.");
+            throw new CommandException(
+                    "ERR This Redis instance is not configured to use an ACL file. You may want to specify"
+                            + " users via the ACL SETUSER command and then issue a CONFIG REWRITE (assuming you have a Redis"
+                            + " configuration file set) in order to store users in the Redis configuration.");
         }
     }
 

@@ -44,7 +44,7 @@ final class CommandRules {
     /** Takes {@code +} or {@code -}, then {@code @category}, {@code command} or {@code command|word}. */
     void apply(String rule) {
         boolean allow = rule.charAt(0) == '+';
-        String name = Words.lower(rule.substring(1));
+        String name = RuleText.lower(rule.substring(1));
         if (name.equals("@all")) {
             allowed.set(0, Catalogue.standard().all().size(), allow);
             firstArguments.clear();
@@ -90,7 +90,7 @@ final class CommandRules {
         Set<String> words = firstArguments.get(spec);
         return words != null
                 && request.count() > 1
-                && words.contains(Words.lower(request.argument(1).toString()));
+                && words.contains(RuleText.lower(request.argument(1).toString()));
     }
 
     /** The rules that give the same again. */
@@ -117,7 +117,7 @@ final class CommandRules {
             throw new BadRule("Allowing first-arg of a subcommand is not supported");
         }
         String argument = name.substring(bar + 1);
-        if (argument.isEmpty() || !Words.isOneWord(argument)) {
+        if (argument.isEmpty() || !RuleText.isOneWord(argument)) {
             throw BadRule.syntax();
         }
         if (!spec.hasSubcommands()) {

@@ -86,7 +86,7 @@ final class Definitions {
     }
 
     static void checkName(String name) {
-        if (!Words.isOneWord(name)) {
+        if (!RuleText.isOneWord(name)) {
             throw new BadRule("Usernames can't contain spaces or null characters");
         }
         if (name.isEmpty()) {

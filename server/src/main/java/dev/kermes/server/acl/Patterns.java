@@ -2,7 +2,7 @@ package dev.kermes.server.acl;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Glob;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,10 +45,10 @@ final class Patterns {
                     + "' to start with an empty list of " + (sign == '~' ? "patterns" : "channels"));
         }
         int start = rule.indexOf(sign);
-        if (start < 0 || !Words.isOneWord(rule)) {
+        if (start < 0 || !RuleText.isOneWord(rule)) {
             throw BadRule.syntax();
         }
-        int uses = switch (Words.lower(rule.substring(0, start))) {
+        int uses = switch (RuleText.lower(rule.substring(0, start))) {
             case "", "%rw", "%wr" -> BOTH;
             case "%r" -> READ;
             case "%w" -> WRITE;
@@ -60,7 +60,7 @@ final class Patterns {
                     pattern,
                     new Grant(new Glob(Slice.of(pattern)), uses),
                     (old, added) -> new Grant(old.glob, old.uses | added.uses));
-        } catch (Refusal pastTheLimits) {
+        } catch (CommandException pastTheLimits) {
             throw new BadRule(pastTheLimits.reply().substring("ERR ".length()));
         }
     }

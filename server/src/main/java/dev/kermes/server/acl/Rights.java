@@ -57,7 +57,7 @@ final class Rights {
 
     /** {@code allChannels} is what a selector starts with. */
     void apply(String rule, boolean allChannels) {
-        switch (Words.lower(rule)) {
+        switch (RuleText.lower(rule)) {
             case "" -> {}
             case "on" -> enabled = true;
             case "off" -> enabled = false;

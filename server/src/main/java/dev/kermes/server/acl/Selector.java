@@ -28,7 +28,7 @@ record Selector(CommandRules commands, Patterns keys, Patterns channels) {
     }
 
     void apply(String rule) {
-        switch (Words.lower(rule)) {
+        switch (RuleText.lower(rule)) {
             case "allkeys", "~*" -> keys.reset(true);
             case "resetkeys" -> keys.reset(false);
             case "allchannels", "&*" -> channels.reset(true);

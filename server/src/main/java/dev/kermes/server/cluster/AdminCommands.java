@@ -1,21 +1,21 @@
 package dev.kermes.server.cluster;
 
 import dev.kermes.protocol.HashSlot;
-import dev.kermes.server.cluster.bus.Admin;
 import dev.kermes.server.cluster.bus.Bus;
-import dev.kermes.server.cluster.bus.Link;
-import dev.kermes.server.cluster.bus.Node;
+import dev.kermes.server.cluster.bus.BusLink;
+import dev.kermes.server.cluster.bus.ClusterAdmin;
+import dev.kermes.server.cluster.bus.ClusterNode;
 import dev.kermes.server.cluster.bus.Ports;
 import dev.kermes.server.cluster.bus.Slots;
 import dev.kermes.server.commands.Args;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
 /** The subcommands of CLUSTER and DEBUG that change the node. They parse, and the bus decides. */
-record AdminCommands(Bus bus, Admin admin, LostSlots lost) {
+record AdminCommands(Bus bus, ClusterAdmin admin, LostSlots lost) {
     void register(BusHandlers handlers) {
         handlers.addAction("CLUSTER MEET", this::meet);
         handlers.addAction("CLUSTER FORGET", args -> admin.forget(args.excerpt(2)));
@@ -36,7 +36,7 @@ record AdminCommands(Bus bus, Admin admin, LostSlots lost) {
         handlers.addAction("CLUSTER SAVECONFIG", args -> admin.saveConfig());
         handlers.addAction("CLUSTER FAILOVER", args -> {
             String how = option(args, "FORCE", "TAKEOVER");
-            admin.failover(how.isEmpty() ? Admin.Failover.DEFAULT : Admin.Failover.valueOf(how));
+            admin.failover(how.isEmpty() ? ClusterAdmin.Failover.DEFAULT : ClusterAdmin.Failover.valueOf(how));
         });
         handlers.addAction("CLUSTER RESET", args -> {
             boolean hard = option(args, "HARD", "SOFT").equals("HARD");
@@ -96,7 +96,9 @@ record AdminCommands(Bus bus, Admin admin, LostSlots lost) {
             case "IMPORTING" -> admin.setImporting(slot, args.excerpt(4));
             case "NODE" -> admin.setOwner(slot, args.excerpt(4));
             case "STABLE" -> admin.setStable(slot);
-            default -> throw new Refusal("ERR Invalid CLUSTER SETSLOT action or number of arguments. Try CLUSTER HELP");
+            default ->
+                throw new CommandException(
+                        "ERR Invalid CLUSTER SETSLOT action or number of arguments. Try CLUSTER HELP");
         }
     }
 
@@ -106,7 +108,7 @@ record AdminCommands(Bus bus, Admin admin, LostSlots lost) {
             throw args.badSubcommandUse();
         }
         if (args.count() == 3 && !List.of(choices).contains(args.keyword(2))) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         return args.count() == 3 ? args.keyword(2) : "";
     }
@@ -115,12 +117,12 @@ record AdminCommands(Bus bus, Admin admin, LostSlots lost) {
         if (!args.is(2, "KILL")) {
             throw args.badSubcommandUse();
         }
-        Node node = bus.view().known(args.excerpt(4));
+        ClusterNode node = bus.view().known(args.excerpt(4));
         if (!List.of("TO", "FROM", "ALL").contains(args.keyword(3))) {
-            throw new Refusal("ERR Unknown direction " + args.excerpt(3));
+            throw new CommandException("ERR Unknown direction " + args.excerpt(3));
         }
         Stream.of(args.is(3, "FROM") ? null : node.outbound(), args.is(3, "TO") ? null : node.inbound())
                 .filter(Objects::nonNull)
-                .forEach(Link::close);
+                .forEach(BusLink::close);
     }
 }

@@ -1,9 +1,9 @@
 package dev.kermes.server.cluster;
 
-import dev.kermes.server.cluster.bus.Refused;
+import dev.kermes.server.cluster.bus.ClusterException;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.function.Consumer;
 
 /** Adds handlers in which a refusal by the bus becomes the client's error. */
@@ -28,8 +28,8 @@ record BusHandlers(Handlers handlers) {
         return (args, session, reply) -> {
             try {
                 handler.run(args, session, reply);
-            } catch (Refused refused) {
-                throw new Refusal(refused.reply());
+            } catch (ClusterException refused) {
+                throw new CommandException(refused.reply());
             }
         };
     }

@@ -4,11 +4,11 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.cluster.bus.Bus;
 import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.ClusterRouter;
 import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.Dialer;
 import dev.kermes.server.commands.Dialer.Line;
 import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.commands.Router;
 import dev.kermes.server.commands.Session;
 import dev.kermes.server.commands.Storage;
 import dev.kermes.server.config.BadSetting;
@@ -35,12 +35,12 @@ public final class Cluster implements Upkeep, Closeable {
     private final Config config;
     private final Keyspace keys;
     private final Commands commands;
-    private final Directives directives;
-    private final SavedView file;
+    private final BusDirectives directives;
+    private final ClusterConfigFile file;
     private final LostSlots lost;
-    private final Outside outside;
+    private final ServerEnvironment outside;
     private final Bus bus;
-    private final Provenance provenance;
+    private final DataOrigin provenance;
     private final Routing routing;
     private final ProtectedMode protectedMode;
     private long nextTickNs = System.nanoTime();
@@ -53,19 +53,19 @@ public final class Cluster implements Upkeep, Closeable {
         this.config = config;
         this.keys = keys;
         this.commands = commands;
-        directives = new Directives(config);
+        directives = new BusDirectives(config);
         protectedMode = new ProtectedMode(config, commands.users, log);
         lost = new LostSlots(keys, storage, commands.pause);
         Path path = config.locate(config.clusterConfigFile);
         try {
-            file = new SavedView(path);
-            outside = new Outside(keys, commands, replication, lost, file, log);
+            file = new ClusterConfigFile(path);
+            outside = new ServerEnvironment(keys, commands, replication, lost, file, log);
             bus = readBus();
         } catch (IOException e) {
             String place = e instanceof FileSystemException ? "" : path + ": ";
             throw new BadSetting("Cannot use the cluster config file " + place + DataFiles.describe(e));
         }
-        provenance = new Provenance(bus.view().myself(), keys, replication, outside::clockMs);
+        provenance = new DataOrigin(bus.view().myself(), keys, replication, outside::clockMs);
         outside.provenance = provenance;
         routing = new Routing(config, keys, commands.scriptCalls, bus, provenance);
         register(new BusHandlers(commands.handlers));
@@ -82,7 +82,7 @@ public final class Cluster implements Upkeep, Closeable {
         config.databases.set("1");
     }
 
-    public Router router() {
+    public ClusterRouter router() {
         return routing;
     }
 

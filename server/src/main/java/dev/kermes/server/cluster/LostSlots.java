@@ -1,7 +1,7 @@
 package dev.kermes.server.cluster;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Pause;
+import dev.kermes.server.commands.ClientPause;
 import dev.kermes.server.commands.Storage;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.SlotSweep;
@@ -15,10 +15,10 @@ final class LostSlots implements Upkeep {
 
     private final Keyspace keys;
     private final Storage storage;
-    private final Pause pause;
+    private final ClientPause pause;
     private final BitSet pending = new BitSet();
 
-    LostSlots(Keyspace keys, Storage storage, Pause pause) {
+    LostSlots(Keyspace keys, Storage storage, ClientPause pause) {
         this.keys = keys;
         this.storage = storage;
         this.pause = pause;

@@ -70,10 +70,13 @@ final class RequestKeys {
     }
 
     /** Unlike the rest, this allocates. */
-    Set<Slice> copies(CommandSpec spec, Request request) {
-        Set<Slice> copies = new HashSet<>();
-        visit(spec, request, position -> copies.add(request.argument(position).copy()));
-        return copies;
+    Set<Slice> fullSyncSource(CommandSpec spec, Request request) {
+        Set<Slice> fullSyncSource = new HashSet<>();
+        visit(
+                spec,
+                request,
+                position -> fullSyncSource.add(request.argument(position).copy()));
+        return fullSyncSource;
     }
 
     /** Lets go of the last request, which may be large. */

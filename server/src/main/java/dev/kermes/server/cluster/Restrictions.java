@@ -4,8 +4,8 @@ import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -35,7 +35,7 @@ final class Restrictions {
     private static void forbid(Handlers handlers, String name, String error, Predicate<Args> when) {
         handlers.guard(name, args -> {
             if (when.test(args)) {
-                throw new Refusal("ERR " + error);
+                throw new CommandException("ERR " + error);
             }
         });
     }
@@ -48,8 +48,9 @@ final class Restrictions {
                 boolean looksUp =
                         option.equals("BY") ? pattern.contains("*") : option.equals("GET") && !pattern.equals("#");
                 if (looksUp && !staysIn(HashSlot.of(args.get(1)), pattern)) {
-                    throw new Refusal("ERR " + option + " option of SORT denied in Cluster mode when keys formed by the"
-                            + " pattern may be in different slots.");
+                    throw new CommandException(
+                            "ERR " + option + " option of SORT denied in Cluster mode when keys formed by the"
+                                    + " pattern may be in different slots.");
                 }
             }
         }

@@ -6,15 +6,15 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.cluster.bus.Bus;
-import dev.kermes.server.cluster.bus.Node;
+import dev.kermes.server.cluster.bus.ClusterNode;
 import dev.kermes.server.cluster.bus.Slots;
+import dev.kermes.server.commands.ClusterRouter;
 import dev.kermes.server.commands.Command;
-import dev.kermes.server.commands.Router;
 import dev.kermes.server.commands.ScriptCalls;
 import dev.kermes.server.commands.Session;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
  * Decides which node serves a request. While a slot moves, its owner serves the keys that it still has, and sends clients
  * to the next owner for any other; that one serves only those who were sent. So no key can be written in two places.
  */
-final class Routing implements Router {
+final class Routing implements ClusterRouter {
     private final Config config;
     private final Bus bus;
     private final Slots slots;
-    private final Node myself;
-    private final Provenance provenance;
+    private final ClusterNode myself;
+    private final DataOrigin provenance;
     private final ScriptCalls scripts;
     private final RequestKeys named;
     private final CommandSpec exec = Objects.requireNonNull(Catalogue.standard().find(Slice.of("EXEC")));
@@ -43,7 +43,7 @@ final class Routing implements Router {
     /** What a script has declared in a moving slot. It was let in with those, so they stay here even if it deletes them. */
     private Set<Slice> scriptKeys = Set.of();
 
-    Routing(Config config, Keyspace keys, ScriptCalls scripts, Bus bus, Provenance provenance) {
+    Routing(Config config, Keyspace keys, ScriptCalls scripts, Bus bus, DataOrigin provenance) {
         this.config = config;
         this.scripts = scripts;
         this.bus = bus;
@@ -71,20 +71,21 @@ final class Routing implements Router {
     @Override
     public void beginScript(CommandSpec spec, Request request, Reach reach) {
         if (reach == Reach.NONE) {
-            throw new Refusal("ERR Can not run script on cluster, 'no-cluster' flag is set.");
+            throw new CommandException("ERR Can not run script on cluster, 'no-cluster' flag is set.");
         }
         named.reset();
         named.addSlots(spec, request);
         scriptSlot = named.slot;
-        scriptKeys =
-                scriptSlot == RequestKeys.NO_SLOT || isSettledHere(scriptSlot) ? Set.of() : named.copies(spec, request);
+        scriptKeys = scriptSlot == RequestKeys.NO_SLOT || isSettledHere(scriptSlot)
+                ? Set.of()
+                : named.fullSyncSource(spec, request);
         scriptMayCross = reach == Reach.ANY_SLOT;
     }
 
     @Override
     public @Nullable String routeInScript(Session session, CommandSpec spec, Request request) {
-        Verdict verdict = judge(session, spec, request, scriptKeys);
-        if (verdict != Verdict.HERE) {
+        RoutingDecision verdict = judge(session, spec, request, scriptKeys);
+        if (verdict != RoutingDecision.HERE) {
             return verdict.inScript(spec);
         }
         if (scriptMayCross || named.slot == RequestKeys.NO_SLOT) {
@@ -101,12 +102,12 @@ final class Routing implements Router {
     String routeWaiter(Session session, Command command) {
         named.reset();
         named.addSlots(command.spec(), command.request());
-        Node owner = slots.owner(named.slot);
+        ClusterNode owner = slots.owner(named.slot);
         boolean stays = myself.equals(owner)
                 || slots.importingFrom(named.slot) != null
                 || (session.readsFromReplica && !command.spec().has(Flag.WRITE) && isCopyOf(owner));
-        Verdict elsewhere = owner == null ? Verdict.UNSERVED : Verdict.MOVED;
-        return error(!bus.isOk() ? Verdict.DOWN : stays ? Verdict.HERE : elsewhere, session);
+        RoutingDecision elsewhere = owner == null ? RoutingDecision.UNSERVED : RoutingDecision.MOVED;
+        return error(!bus.isOk() ? RoutingDecision.DOWN : stays ? RoutingDecision.HERE : elsewhere, session);
     }
 
     void forgetRequest() {
@@ -117,7 +118,7 @@ final class Routing implements Router {
         return slots.isSettledAt(myself, slot) && bus.isOk();
     }
 
-    private Verdict judge(Session session, CommandSpec spec, Request request, Set<Slice> granted) {
+    private RoutingDecision judge(Session session, CommandSpec spec, Request request, Set<Slice> granted) {
         named.reset();
         if (spec.equals(exec)) {
             session.queued().forEach(command -> named.addSlots(command.spec(), command.request()));
@@ -125,43 +126,44 @@ final class Routing implements Router {
             named.addSlots(spec, request);
         }
         if (named.slot == RequestKeys.NO_SLOT || (!named.crossesSlots && isSettledHere(named.slot))) {
-            return Verdict.HERE;
+            return RoutingDecision.HERE;
         }
-        Node owner = slots.owner(named.slot);
+        ClusterNode owner = slots.owner(named.slot);
         if (owner == null || named.crossesSlots) {
-            return owner == null ? Verdict.UNSERVED : Verdict.CROSS_SLOT;
+            return owner == null ? RoutingDecision.UNSERVED : RoutingDecision.CROSS_SLOT;
         }
         List<Command> commands = spec.equals(exec) ? session.queued() : List.of(new Command(spec, request));
-        Verdict health = bus.isOk() ? Verdict.HERE : whileDown(commands);
-        return health != Verdict.HERE ? health : place(session, spec, commands, owner, granted);
+        RoutingDecision health = bus.isOk() ? RoutingDecision.HERE : whileDown(commands);
+        return health != RoutingDecision.HERE ? health : place(session, spec, commands, owner, granted);
     }
 
-    private Verdict whileDown(List<Command> commands) {
+    private RoutingDecision whileDown(List<Command> commands) {
         if (!(named.onlyChannels ? config.clusterAllowPubsubshardWhenDown : config.clusterAllowReadsWhenDown).get()) {
-            return Verdict.DOWN;
+            return RoutingDecision.DOWN;
         }
-        return writes(commands) ? Verdict.DOWN_FOR_WRITES : Verdict.HERE;
+        return writes(commands) ? RoutingDecision.DOWN_FOR_WRITES : RoutingDecision.HERE;
     }
 
-    private Verdict place(Session session, CommandSpec spec, List<Command> commands, Node owner, Set<Slice> granted) {
+    private RoutingDecision place(
+            Session session, CommandSpec spec, List<Command> commands, ClusterNode owner, Set<Slice> granted) {
         boolean isMine = owner.equals(myself);
         boolean isMoving = (isMine ? slots.migratingTo(named.slot) : slots.importingFrom(named.slot)) != null;
         if (isMoving && spec.name().equals("MIGRATE")) {
-            return Verdict.HERE;
+            return RoutingDecision.HERE;
         }
         if (isMoving && (isMine || session.asking || spec.has(Flag.ASKING))) {
             commands.forEach(command -> named.lookUp(command.spec(), command.request(), granted));
             if (named.anyAbsent && (isMine ? named.anyPresent : named.hasSeveral)) {
-                return Verdict.SPLIT;
+                return RoutingDecision.SPLIT;
             }
-            return isMine && named.anyAbsent ? Verdict.ASK : Verdict.HERE;
+            return isMine && named.anyAbsent ? RoutingDecision.ASK : RoutingDecision.HERE;
         }
         boolean mayRead =
                 named.onlyChannels ? owner.equals(myself.primary()) : session.readsFromReplica && isCopyOf(owner);
-        return isMine || (mayRead && !writes(commands)) ? Verdict.HERE : Verdict.MOVED;
+        return isMine || (mayRead && !writes(commands)) ? RoutingDecision.HERE : RoutingDecision.MOVED;
     }
 
-    private boolean isCopyOf(@Nullable Node owner) {
+    private boolean isCopyOf(@Nullable ClusterNode owner) {
         return owner != null && owner.equals(myself.primary()) && provenance.isOfPrimary();
     }
 
@@ -174,12 +176,12 @@ final class Routing implements Router {
         return false;
     }
 
-    private @Nullable String error(Verdict verdict, Session session) {
-        if (verdict != Verdict.MOVED && verdict != Verdict.ASK) {
-            return verdict == Verdict.HERE ? null : verdict.error;
+    private @Nullable String error(RoutingDecision verdict, Session session) {
+        if (verdict != RoutingDecision.MOVED && verdict != RoutingDecision.ASK) {
+            return verdict == RoutingDecision.HERE ? null : verdict.error;
         }
-        Node node = Objects.requireNonNull(
-                verdict == Verdict.ASK ? slots.migratingTo(named.slot) : slots.owner(named.slot));
+        ClusterNode node = Objects.requireNonNull(
+                verdict == RoutingDecision.ASK ? slots.migratingTo(named.slot) : slots.owner(named.slot));
         return verdict.error + " " + named.slot + " " + Topology.endpoint(node, config) + ":"
                 + node.ports().client(session.isSecure());
     }

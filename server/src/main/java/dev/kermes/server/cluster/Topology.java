@@ -2,9 +2,9 @@ package dev.kermes.server.cluster;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.cluster.bus.Node;
+import dev.kermes.server.cluster.bus.ClusterNode;
+import dev.kermes.server.cluster.bus.ClusterView;
 import dev.kermes.server.cluster.bus.Slots;
-import dev.kermes.server.cluster.bus.View;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.config.Config;
 import java.util.Comparator;
@@ -15,11 +15,11 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** CLUSTER SLOTS and CLUSTER SHARDS, from which clients learn where to send what. */
-record Topology(Config config, View view, Provenance provenance) {
-    private record Run(Slots.Range range, Node owner) {}
+record Topology(Config config, ClusterView view, DataOrigin provenance) {
+    private record Run(Slots.Range range, ClusterNode owner) {}
 
     /** How clients are to reach a node. Empty stands for the host that they have reached this one at. */
-    static String endpoint(Node node, Config config) {
+    static String endpoint(ClusterNode node, Config config) {
         return switch (config.clusterPreferredEndpointType.get()) {
             case "ip" -> node.ip();
             case "hostname" -> node.hostname().isEmpty() ? "?" : node.hostname();
@@ -39,7 +39,7 @@ record Topology(Config config, View view, Provenance provenance) {
                 .toList();
         reply.array(runs.size());
         for (Run run : runs) {
-            List<Node> ready = run.owner.replicas().stream()
+            List<ClusterNode> ready = run.owner.replicas().stream()
                     .filter(replica -> !replica.hasFailed() && offset(replica) != 0)
                     .toList();
             reply.array(3L + ready.size());
@@ -50,7 +50,7 @@ record Topology(Config config, View view, Provenance provenance) {
         }
     }
 
-    private void address(Node node, boolean tls, RespWriter reply) {
+    private void address(ClusterNode node, boolean tls, RespWriter reply) {
         String preferred = config.clusterPreferredEndpointType.get();
         reply.array(4);
         reply.bulkOrNull(preferred.equals("unknown-endpoint") ? null : Slice.of(endpoint(node, config)));
@@ -65,9 +65,9 @@ record Topology(Config config, View view, Provenance provenance) {
     }
 
     private void shards(RespWriter reply) {
-        Map<Node, List<Node>> shards = view.nodes().stream()
+        Map<ClusterNode, List<ClusterNode>> shards = view.nodes().stream()
                 .filter(node -> !node.isInHandshake())
-                .sorted(Comparator.comparing(Node::isReplica).thenComparing(Node::hasFailed))
+                .sorted(Comparator.comparing(ClusterNode::isReplica).thenComparing(ClusterNode::hasFailed))
                 .collect(Collectors.groupingBy(this::head, LinkedHashMap::new, Collectors.toList()));
         reply.array(shards.size());
         shards.forEach((head, members) -> {
@@ -86,8 +86,8 @@ record Topology(Config config, View view, Provenance provenance) {
     }
 
     /** The primary of a node's shard. One that has been replaced, and is still down, stays with its successor. */
-    private Node head(Node node) {
-        Node primary = Objects.requireNonNullElse(node.primary(), node);
+    private ClusterNode head(ClusterNode node) {
+        ClusterNode primary = Objects.requireNonNullElse(node.primary(), node);
         if (primary.slotCount() > 0) {
             return primary;
         }
@@ -97,7 +97,7 @@ record Topology(Config config, View view, Provenance provenance) {
                 .orElse(primary);
     }
 
-    private Map<String, Object> details(Node node) {
+    private Map<String, Object> details(ClusterNode node) {
         Map<String, Object> details = new LinkedHashMap<>();
         details.put("id", node.id());
         details.put("port", node.ports().plain());
@@ -113,7 +113,7 @@ record Topology(Config config, View view, Provenance provenance) {
         return details;
     }
 
-    private long offset(Node node) {
+    private long offset(ClusterNode node) {
         return node.isMyself() ? provenance.offset() : node.replicationOffset();
     }
 

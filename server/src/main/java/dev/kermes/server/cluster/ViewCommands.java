@@ -4,15 +4,15 @@ import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.cluster.bus.Bus;
-import dev.kermes.server.cluster.bus.Link;
+import dev.kermes.server.cluster.bus.BusLink;
+import dev.kermes.server.cluster.bus.ClusterNode;
+import dev.kermes.server.cluster.bus.ClusterView;
 import dev.kermes.server.cluster.bus.MessageType;
-import dev.kermes.server.cluster.bus.Node;
-import dev.kermes.server.cluster.bus.View;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Info;
 import dev.kermes.server.commands.Session;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +23,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** The subcommands of CLUSTER that tell what this node knows and holds. */
-record ViewCommands(Keyspace keys, Bus bus, View view) {
+record ViewCommands(Keyspace keys, Bus bus, ClusterView view) {
     void register(BusHandlers handlers) {
         handlers.add(
                 "CLUSTER MYID",
@@ -48,7 +48,7 @@ record ViewCommands(Keyspace keys, Bus bus, View view) {
 
     private static int slot(long number, String error) {
         if (number < 0 || number >= HashSlot.COUNT) {
-            throw new Refusal(error);
+            throw new CommandException(error);
         }
         return (int) number;
     }
@@ -63,16 +63,16 @@ record ViewCommands(Keyspace keys, Bus bus, View view) {
     }
 
     private void replicas(Args args, Session session, RespWriter reply) {
-        Node primary = view.known(args.excerpt(2));
+        ClusterNode primary = view.known(args.excerpt(2));
         if (primary.isReplica()) {
-            throw new Refusal("ERR The specified node is not a master");
+            throw new CommandException("ERR The specified node is not a master");
         }
         reply.array(primary.replicas().size());
         primary.replicas().forEach(replica -> reply.bulk(view.describe(replica, session.isSecure())));
     }
 
     private String info() {
-        int failed = slotsOf(Node::hasFailed);
+        int failed = slotsOf(ClusterNode::hasFailed);
         int suspected = slotsOf(node -> node.isSuspected() && !node.hasFailed());
         Info.Fields fields = new Info.Fields();
         fields.put("cluster_state", bus.isOk() ? "ok" : "fail");
@@ -90,8 +90,11 @@ record ViewCommands(Keyspace keys, Bus bus, View view) {
         return fields.toString();
     }
 
-    private int slotsOf(Predicate<Node> test) {
-        return view.nodes().stream().filter(test).mapToInt(Node::slotCount).sum();
+    private int slotsOf(Predicate<ClusterNode> test) {
+        return view.nodes().stream()
+                .filter(test)
+                .mapToInt(ClusterNode::slotCount)
+                .sum();
     }
 
     private static void messages(Info.Fields fields, String direction, ToLongFunction<MessageType> counts) {
@@ -108,7 +111,7 @@ record ViewCommands(Keyspace keys, Bus bus, View view) {
 
     private void links(RespWriter reply) {
         List<Map<String, Object>> links = new ArrayList<>();
-        for (Node node : view.nodes()) {
+        for (ClusterNode node : view.nodes()) {
             Stream.of(node.outbound(), node.inbound())
                     .filter(Objects::nonNull)
                     .forEach(link -> links.add(describe(node, link)));
@@ -117,7 +120,7 @@ record ViewCommands(Keyspace keys, Bus bus, View view) {
         links.forEach(link -> Topology.write(link, reply));
     }
 
-    private static Map<String, Object> describe(Node node, Link link) {
+    private static Map<String, Object> describe(ClusterNode node, BusLink link) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("direction", link.isInbound() ? "from" : "to");
         fields.put("node", node.id());

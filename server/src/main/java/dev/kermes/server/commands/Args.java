@@ -5,8 +5,8 @@ import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.resp.Request;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -29,8 +29,8 @@ public final class Args {
         }
     }
 
-    public static Refusal wrongCount(CommandSpec spec) {
-        return new Refusal("ERR wrong number of arguments for '" + spec.label() + "' command");
+    public static CommandException wrongCount(CommandSpec spec) {
+        return new CommandException("ERR wrong number of arguments for '" + spec.label() + "' command");
     }
 
     /** The start of a client's word, for an error that repeats it. */
@@ -41,7 +41,7 @@ public final class Args {
     /** Reads ON or OFF. */
     public boolean isOn(int index) {
         if (!is(index, "ON") && !is(index, "OFF")) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         return is(index, "ON");
     }
@@ -88,7 +88,7 @@ public final class Args {
     public long integer(int index) {
         long number = Integers.parse(get(index));
         if (number == Integers.INVALID && !Integers.isInteger(get(index))) {
-            throw Refusal.notAnInteger();
+            throw CommandException.notAnInteger();
         }
         return number;
     }
@@ -97,7 +97,7 @@ public final class Args {
     public long integer(int index, long min, long max) {
         long number = integer(index);
         if (number < min || number > max) {
-            throw new Refusal("ERR value is out of range, value must between " + min + " and " + max);
+            throw new CommandException("ERR value is out of range, value must between " + min + " and " + max);
         }
         return number;
     }
@@ -106,7 +106,7 @@ public final class Args {
     public long integer(int index, long min, long max, String error) {
         long number = Integers.parse(get(index));
         if (number < min || number > max || !Integers.isInteger(get(index))) {
-            throw new Refusal(error);
+            throw new CommandException(error);
         }
         return number;
     }
@@ -114,7 +114,7 @@ public final class Args {
     public double decimal(int index) {
         double number = Doubles.parse(get(index));
         if (Double.isNaN(number)) {
-            throw Refusal.notAFloat();
+            throw CommandException.notAFloat();
         }
         return number;
     }
@@ -123,19 +123,19 @@ public final class Args {
     public int database(int index, Keyspace keys) {
         long number = integer(index, Integer.MIN_VALUE, Integer.MAX_VALUE);
         if (number < 0 || number >= keys.databaseCount()) {
-            throw new Refusal("ERR DB index is out of range");
+            throw new CommandException("ERR DB index is out of range");
         }
         return (int) number;
     }
 
     /** For a count of words that the catalogue's arity cannot rule out. */
-    public Refusal wrongCount() {
+    public CommandException wrongCount() {
         return wrongCount(spec());
     }
 
     /** What some of Redis's subcommands say in place of {@link #wrongCount()}. */
-    public Refusal badSubcommandUse() {
-        return new Refusal("ERR unknown subcommand or wrong number of arguments for '" + excerpt(1) + "'. Try "
+    public CommandException badSubcommandUse() {
+        return new CommandException("ERR unknown subcommand or wrong number of arguments for '" + excerpt(1) + "'. Try "
                 + keyword(0) + " HELP.");
     }
 

@@ -4,9 +4,9 @@ import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.ValueType;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -27,11 +27,11 @@ public final class Blocking {
     public static final long FOREVER = Long.MAX_VALUE;
 
     private final Keyspace keys;
-    private final Runner runner;
-    private final Registry<DatabaseKey, Waiter> waiters = new Registry<>();
+    private final CommandExecutor executor;
+    private final KeyRegistry<DatabaseKey, Waiter> waiters = new KeyRegistry<>();
 
     /** The waiters for streams. What one of them gets says nothing about the next. */
-    private final Registry<DatabaseKey, Waiter> readers = new Registry<>();
+    private final KeyRegistry<DatabaseKey, Waiter> readers = new KeyRegistry<>();
 
     private final Set<DatabaseKey> ready = new LinkedHashSet<>();
     private final TreeSet<Waiter> byDeadline =
@@ -40,18 +40,18 @@ public final class Blocking {
     private boolean parkedAgain;
 
     @Nullable
-    Router router;
+    ClusterRouter router;
 
-    Blocking(Keyspace keys, Runner runner) {
+    Blocking(Keyspace keys, CommandExecutor executor) {
         this.keys = keys;
-        this.runner = runner;
+        this.executor = executor;
     }
 
     /** Reads a timeout in seconds, where 0 is none, as a deadline for {@link #park}. */
     public long deadlineMs(Args args, int index) {
         double seconds = Doubles.parse(args.get(index));
         if (Double.isNaN(seconds)) {
-            throw new Refusal("ERR timeout is not a float or out of range");
+            throw new CommandException("ERR timeout is not a float or out of range");
         }
         return deadlineAfter(Math.ceil(seconds * 1000));
     }
@@ -64,10 +64,10 @@ public final class Blocking {
 
     private long deadlineAfter(double ms) {
         if (ms < 0) {
-            throw new Refusal("ERR timeout is negative");
+            throw new CommandException("ERR timeout is negative");
         }
         if (ms >= (double) (FOREVER - keys.nowMs())) {
-            throw new Refusal("ERR timeout is out of range");
+            throw new CommandException("ERR timeout is out of range");
         }
         return ms == 0 ? FOREVER : keys.nowMs() + (long) ms;
     }
@@ -94,12 +94,12 @@ public final class Blocking {
             ValueType<?> type,
             boolean needsKeys,
             long deadlineMs) {
-        Session session = Objects.requireNonNull(runner.current());
+        Session session = Objects.requireNonNull(executor.current());
         if (!mayWait(session)) {
             return false;
         }
         if (session.waiter != null) {
-            runner.onPark();
+            executor.onPark();
             parkedAgain = true;
             return true;
         }
@@ -113,7 +113,7 @@ public final class Blocking {
             if (type == ValueType.STREAM) {
                 readers.add(key, waiter);
             }
-            waiter.bytes += (long) Registry.ENTRY_BYTES + key.key().length();
+            waiter.bytes += (long) KeyRegistry.ENTRY_BYTES + key.key().length();
         }
         return true;
     }
@@ -123,7 +123,7 @@ public final class Blocking {
      * Returns null where nothing may wait: the handler then replies itself.
      */
     public @Nullable PendingReply defer(Args args, long deadlineMs, Consumer<RespWriter> reply) {
-        Session session = Objects.requireNonNull(runner.current());
+        Session session = Objects.requireNonNull(executor.current());
         if (!mayWait(session)) {
             return null;
         }
@@ -137,7 +137,7 @@ public final class Blocking {
     }
 
     private Waiter block(Session session, Command command, long deadlineMs) {
-        runner.onPark();
+        executor.onPark();
         Waiter waiter = new Waiter(session, command, deadlineMs);
         session.waiter = waiter;
         byDeadline.add(waiter);
@@ -204,9 +204,9 @@ public final class Blocking {
         if (!waiter.silent && error == null) {
             waiter.reply.accept(waiter.session.output());
         } else if (!waiter.silent && error != null) {
-            runner.refuse(waiter.session, error);
+            executor.refuse(waiter.session, error);
         }
-        runner.onRelease(waiter, error != null);
+        executor.onRelease(waiter, error != null);
         cancel(waiter.session);
     }
 
@@ -278,16 +278,16 @@ public final class Blocking {
         }
         if (refusal != null) {
             if (!waiter.silent) {
-                runner.refuse(session, refusal);
+                executor.refuse(session, refusal);
             }
-            runner.countRejected(waiter.command.spec());
+            executor.countRejected(waiter.command.spec());
             cancel(session);
             return;
         }
         RespWriter reply = session.output();
         long replyStart = reply.queue().size();
         session.beginCommand();
-        runner.run(session, waiter.command.spec(), waiter.command.request());
+        executor.run(session, waiter.command.spec(), waiter.command.request());
         if (waiter.silent) {
             reply.queue().truncate(replyStart);
         }

@@ -7,8 +7,8 @@ import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.catalogue.KeyUse;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -56,7 +56,7 @@ final class CatalogueCommands {
         Predicate<CommandSpec> filter = spec -> true;
         if (args.count() > 2) {
             if (args.count() != 5 || !args.is(2, "FILTERBY")) {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
             String value = args.text(4).toLowerCase(Locale.ROOT);
             filter = switch (args.keyword(3)) {
@@ -66,7 +66,7 @@ final class CatalogueCommands {
                     Glob glob = new Glob(Slice.of(value));
                     yield spec -> glob.matches(Slice.of(spec.label()));
                 }
-                default -> throw Refusal.syntax();
+                default -> throw CommandException.syntax();
             };
         }
         List<CommandSpec> specs = listed().filter(filter).toList();
@@ -78,18 +78,18 @@ final class CatalogueCommands {
         Request request = Request.of(args.from(2).stream().map(Slice::toBytes).toList());
         Command command = names.resolve(request);
         if (command == null) {
-            throw new Refusal("ERR Invalid command specified");
+            throw new CommandException("ERR Invalid command specified");
         }
         CommandSpec spec = command.spec();
         if (spec.keys().stream().allMatch(keys -> keys.access().contains("not_key"))) {
-            throw new Refusal("ERR The command has no key arguments");
+            throw new CommandException("ERR The command has no key arguments");
         }
         if (!spec.accepts(request.count())) {
-            throw new Refusal("ERR Invalid number of arguments specified for command");
+            throw new CommandException("ERR Invalid number of arguments specified for command");
         }
         if (!spec.has(Flag.NO_MANDATORY_KEYS)
                 && !spec.keys().stream().allMatch(keys -> keys.find(request, position -> {}))) {
-            throw new Refusal("ERR Invalid arguments specified for command");
+            throw new CommandException("ERR Invalid arguments specified for command");
         }
         List<KeyUse> found = KeyUse.find(spec, request);
         reply.array(found.size());

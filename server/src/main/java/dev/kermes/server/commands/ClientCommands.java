@@ -2,8 +2,8 @@ package dev.kermes.server.commands;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -50,7 +50,7 @@ final class ClientCommands {
     static String label(Slice text, String what) {
         String label = text.toString();
         if (!label.chars().allMatch(c -> c > ' ' && c <= '~')) {
-            throw new Refusal("ERR " + what + " cannot contain spaces, newlines or special characters.");
+            throw new CommandException("ERR " + what + " cannot contain spaces, newlines or special characters.");
         }
         return label;
     }
@@ -59,20 +59,20 @@ final class ClientCommands {
         switch (args.keyword(2)) {
             case "LIB-NAME" -> session.libraryName = label(args.get(3), args.text(2));
             case "LIB-VER" -> session.libraryVersion = label(args.get(3), args.text(2));
-            default -> throw new Refusal("ERR Unrecognized option '" + args.excerpt(2) + "'");
+            default -> throw new CommandException("ERR Unrecognized option '" + args.excerpt(2) + "'");
         }
         reply.ok();
     }
 
     private static void reply(Args args, Session session, RespWriter reply) {
         if (session.transaction != null && !args.is(2, "ON")) {
-            throw new Refusal("ERR CLIENT REPLY cannot drop replies inside a transaction, which has only one");
+            throw new CommandException("ERR CLIENT REPLY cannot drop replies inside a transaction, which has only one");
         }
         session.repliesToDrop = switch (args.keyword(2)) {
             case "ON" -> 0;
             case "OFF" -> -1;
             case "SKIP" -> session.repliesToDrop < 0 ? -1 : 2; // This reply, and the next.
-            default -> throw Refusal.syntax();
+            default -> throw CommandException.syntax();
         };
         reply.ok();
     }
@@ -88,7 +88,7 @@ final class ClientCommands {
                 chosen.add(sessions.find(args.integer(i, Long.MIN_VALUE, Long.MAX_VALUE, "ERR Invalid client ID")));
             }
         } else {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         reply.verbatim(chosen.stream()
                 .filter(Objects::nonNull)
@@ -101,14 +101,14 @@ final class ClientCommands {
         boolean byAddressAlone = args.count() == 3;
         Predicate<Session> filter =
                 byAddressAlone ? session -> session.link.address().equals(args.text(2)) : killFilter(args, killer);
-        List<Session> victims = sessions.all().stream()
+        List<Session> pool = sessions.all().stream()
                 .filter(session -> session == killer || session.link.isAlive())
                 .filter(filter)
                 .toList();
-        if (byAddressAlone && victims.isEmpty()) {
-            throw new Refusal("ERR No such client");
+        if (byAddressAlone && pool.isEmpty()) {
+            throw new CommandException("ERR No such client");
         }
-        for (Session victim : victims) {
+        for (Session victim : pool) {
             if (victim == killer) {
                 victim.closeAfterReply();
             } else {
@@ -118,7 +118,7 @@ final class ClientCommands {
         if (byAddressAlone) {
             reply.ok();
         } else {
-            reply.integer(victims.size());
+            reply.integer(pool.size());
         }
     }
 
@@ -127,7 +127,7 @@ final class ClientCommands {
         boolean spareKiller = true;
         for (int i = 2; i < args.count(); i += 2) {
             if (i + 1 == args.count()) {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
             if (args.is(i, "SKIPME") && (args.is(i + 1, "YES") || args.is(i + 1, "NO"))) {
                 spareKiller = args.is(i + 1, "YES");
@@ -149,21 +149,21 @@ final class ClientCommands {
                 long seconds = args.integer(
                         at + 1, Long.MIN_VALUE, Long.MAX_VALUE, "ERR maxage is not an integer or out of range");
                 if (seconds <= 0) {
-                    throw new Refusal("ERR maxage should be greater than 0");
+                    throw new CommandException("ERR maxage should be greater than 0");
                 }
                 yield session -> (keys.nowMs() - session.createdMs) / 1000 >= seconds;
             }
             case "USER" -> {
                 User user = users.find(value);
                 if (user == null) {
-                    throw new Refusal("ERR No such user '" + args.excerpt(at + 1) + "'");
+                    throw new CommandException("ERR No such user '" + args.excerpt(at + 1) + "'");
                 }
                 yield session -> session.user.equals(user);
             }
             case "TYPE" -> ofType(args, at + 1);
             case "ADDR" -> session -> session.link.address().equals(value);
             case "LADDR" -> session -> session.link.localAddress().equals(value);
-            default -> throw Refusal.syntax();
+            default -> throw CommandException.syntax();
         };
     }
 
@@ -174,7 +174,7 @@ final class ClientCommands {
             case "PUBSUB" -> session -> session.subscriptions != null;
             case "REPLICA", "SLAVE" -> Session::isReplica;
             case "MASTER" -> session -> session.link.isPrimary();
-            default -> throw new Refusal("ERR Unknown client type '" + args.excerpt(index) + "'");
+            default -> throw new CommandException("ERR Unknown client type '" + args.excerpt(index) + "'");
         };
     }
 
@@ -184,7 +184,7 @@ final class ClientCommands {
         }
         boolean withError = args.count() == 4 && args.is(3, "ERROR");
         if (args.count() == 4 && !withError && !args.is(3, "TIMEOUT")) {
-            throw new Refusal("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
+            throw new CommandException("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
         }
         Session session = sessions.find(args.integer(2));
         Waiter waiter = session == null ? null : session.waiter;

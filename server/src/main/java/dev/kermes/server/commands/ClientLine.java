@@ -10,11 +10,11 @@ public final class ClientLine {
 
     public static String of(Session session, long nowMs) {
         Subscriptions subscriptions = Objects.requireNonNullElseGet(session.subscriptions, Subscriptions::new);
-        Link link = session.link;
-        Link.Buffers buffers = link.buffers();
+        ClientLink link = session.link;
+        ClientLink.Buffers buffers = link.buffers();
         ByteQueue replies = session.output().queue();
-        Outflow outflow = session.outflow();
-        long owed = outflow == null ? 0 : outflow.owedBytes();
+        ReplicaStream replicaStream = session.replicaStream();
+        long owed = replicaStream == null ? 0 : replicaStream.owedBytes();
         int queued = session.transaction == null
                 ? -1
                 : session.transaction.commands().size();
@@ -53,7 +53,7 @@ public final class ClientLine {
     }
 
     private static String flags(Session session) {
-        Tracker tracker = session.tracker;
+        TrackingState tracker = session.tracker;
         String flags = (session.monitoring ? "O" : session.isReplica() ? "S" : "")
                 + (session.link.isPrimary() ? "M" : "")
                 + (session.subscriptions != null ? "P" : "")
@@ -61,7 +61,7 @@ public final class ClientLine {
                 + (session.isBlocked() ? "b" : "")
                 + (tracker != null ? "t" : "")
                 + (tracker != null && tracker.redirectBroken ? "R" : "")
-                + (tracker != null && tracker.mode == Tracker.Mode.BCAST ? "B" : "")
+                + (tracker != null && tracker.mode == TrackingState.Mode.BCAST ? "B" : "")
                 + (session.watcher != null && session.watcher.tripped ? "d" : "")
                 + (session.isClosing() ? "c" : "")
                 + (session.link.isUnix() ? "U" : "")

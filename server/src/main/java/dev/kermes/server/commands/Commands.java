@@ -14,25 +14,25 @@ import org.jspecify.annotations.Nullable;
 /** Puts this package together for one server, and shows the rest of the server the parts that it attaches to. */
 public final class Commands {
     public final Handlers handlers = new Handlers(Catalogue.standard());
-    public final Stats stats = new Stats();
+    public final ServerStats stats = new ServerStats();
     public final Info info = new Info();
     public final PubSub pubSub = new PubSub();
     public final LatencyEvents latency;
     public final CommandNames names;
     public final Users users;
     public final Sessions sessions;
-    public final Runner runner;
+    public final CommandExecutor executor;
     public final Blocking blocking;
     public final ScriptCalls scriptCalls;
-    public final Pause pause;
-    public final Role role;
+    public final ClientPause pause;
+    public final ReplicationRole role;
     public final PrimaryCalls primaryCalls;
 
     private final Config config;
     private final Keyspace keys;
     private final Log log;
     private final Monitors monitors;
-    private final Transactions transactions;
+    private final TransactionCommands transactions;
     private final Tracking tracking;
 
     public Commands(Config config, Keyspace keys, Expirer expirer, Users users, InstantSource clock, Log log) {
@@ -43,19 +43,19 @@ public final class Commands {
         names = new CommandNames(config);
         this.users = users;
         sessions = new Sessions(users, clock);
-        Meter meter = new Meter(config, stats, latency, clock, log);
+        CommandMetrics metrics = new CommandMetrics(config, stats, latency, clock, log);
         tracking = new Tracking(config, sessions, info);
-        runner = new Runner(handlers, keys, meter, tracking, log);
-        blocking = new Blocking(keys, runner);
+        executor = new CommandExecutor(handlers, keys, metrics, tracking, log);
+        blocking = new Blocking(keys, executor);
         monitors = new Monitors(clock);
-        role = new Role(config, keys, log);
+        role = new ReplicationRole(config, keys, log);
         role.onChange(blocking::onRoleChange);
-        primaryCalls = new PrimaryCalls(keys, runner, blocking, monitors);
-        scriptCalls = new ScriptCalls(names, keys, runner, monitors, role);
-        pause = new Pause(keys, scriptCalls);
+        primaryCalls = new PrimaryCalls(keys, executor, blocking, monitors);
+        scriptCalls = new ScriptCalls(names, keys, executor, monitors, role);
+        pause = new ClientPause(keys, scriptCalls);
         Watches watches = new Watches(keys);
-        transactions = new Transactions(keys, runner, watches, monitors);
-        keys.setObserver(new Reactions(config, keys, watches, blocking, pubSub, tracking));
+        transactions = new TransactionCommands(keys, executor, watches, monitors);
+        keys.setObserver(new KeyspaceListener(config, keys, watches, blocking, pubSub, tracking));
 
         sessions.onReset(transactions::discard);
         sessions.onReset(blocking::cancel);
@@ -72,7 +72,7 @@ public final class Commands {
         new TrackingCommands(tracking, sessions).register(handlers);
         info.register(handlers);
         new InfoSections(config, keys, sessions, stats).addTo(info, watches, blocking, pubSub);
-        Diagnosis.register(this, config, keys, meter);
+        Diagnosis.register(this, config, keys, metrics);
         new ConnectionCommands(config, keys, users, sessions).register(handlers);
         new ClientCommands(keys, users, sessions, blocking).register(handlers);
         new ConfigCommands(config, keys, stats, log).register(handlers);
@@ -86,10 +86,11 @@ public final class Commands {
         });
     }
 
-    public Dispatcher dispatcher(Storage storage, Evictor evictor, @Nullable Router router) {
-        Gate gate = new Gate(config, names, keys, storage, evictor, role, scriptCalls, router);
-        scriptCalls.attach(gate, router);
+    public Dispatcher dispatcher(Storage storage, Evictor evictor, @Nullable ClusterRouter router) {
+        Admission admission = new Admission(config, names, keys, storage, evictor, role, scriptCalls, router);
+        scriptCalls.attach(admission, router);
         blocking.router = router;
-        return new Dispatcher(names, gate, runner, storage, transactions, blocking, monitors, pause, tracking, log);
+        return new Dispatcher(
+                names, admission, executor, storage, transactions, blocking, monitors, pause, tracking, log);
     }
 }

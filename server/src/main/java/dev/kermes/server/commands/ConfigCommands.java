@@ -8,8 +8,8 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ConfigWriter;
 import dev.kermes.server.config.Setting;
 import dev.kermes.server.config.Setting.Trait;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.log.Log;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,10 +22,10 @@ import java.util.Map;
 final class ConfigCommands {
     private final Config config;
     private final Keyspace keys;
-    private final Stats stats;
+    private final ServerStats stats;
     private final Log log;
 
-    ConfigCommands(Config config, Keyspace keys, Stats stats, Log log) {
+    ConfigCommands(Config config, Keyspace keys, ServerStats stats, Log log) {
         this.config = config;
         this.keys = keys;
         this.stats = stats;
@@ -68,13 +68,13 @@ final class ConfigCommands {
 
     private void set(Args args, Session session, RespWriter reply) {
         if (args.count() % 2 != 0) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         Change change = new Change();
         for (int i = 2; i < args.count(); i += 2) {
             Setting<?> setting = config.find(args.excerpt(i));
             if (setting == null) {
-                throw new Refusal(
+                throw new CommandException(
                         "ERR Unknown option or number of arguments for CONFIG SET - '" + args.excerpt(i) + "'");
             }
             try {
@@ -101,14 +101,14 @@ final class ConfigCommands {
     private void rewrite(boolean withDefaults, RespWriter reply) {
         Path file = config.file();
         if (file == null) {
-            throw new Refusal("ERR The server is running without a config file");
+            throw new CommandException("ERR The server is running without a config file");
         }
         try {
             ConfigWriter.rewrite(config, file, withDefaults);
         } catch (BadSetting | IOException e) {
             String reason = BadSetting.reasonOf(e);
             log.warning("CONFIG REWRITE failed: " + reason);
-            throw new Refusal("ERR Rewriting config file: " + Log.oneLine(reason));
+            throw new CommandException("ERR Rewriting config file: " + Log.oneLine(reason));
         }
         log.notice("CONFIG REWRITE executed with success.");
         reply.ok();
@@ -119,14 +119,14 @@ final class ConfigCommands {
             throw new BadSetting("can't set protected config");
         }
         if (setting.is(Trait.AFTER_LOADING) && keys.context().isLoading()) {
-            throw new Refusal("LOADING Redis is loading the dataset in memory");
+            throw new CommandException("LOADING Redis is loading the dataset in memory");
         }
         if (setting.is(Trait.AT_START)) {
             throw new BadSetting("can't set immutable config");
         }
     }
 
-    private static Refusal failure(String name, String reason) {
-        return new Refusal("ERR CONFIG SET failed (possibly related to argument '" + name + "') - " + reason);
+    private static CommandException failure(String name, String reason) {
+        return new CommandException("ERR CONFIG SET failed (possibly related to argument '" + name + "') - " + reason);
     }
 }

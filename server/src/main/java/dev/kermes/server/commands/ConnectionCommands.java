@@ -4,8 +4,8 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Version;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 
 /** The commands that greet, test and set up a connection. */
 final class ConnectionCommands {
@@ -57,11 +57,12 @@ final class ConnectionCommands {
 
     private void auth(Args args, Session session, RespWriter reply) {
         if (args.count() > 3) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         if (args.count() == 2 && !users.defaultUser().needsPassword()) {
-            throw new Refusal("ERR AUTH <password> called without any password configured for the default user. Are you"
-                    + " sure your configuration is correct?");
+            throw new CommandException(
+                    "ERR AUTH <password> called without any password configured for the default user. Are you"
+                            + " sure your configuration is correct?");
         }
         authenticate(
                 args,
@@ -78,7 +79,7 @@ final class ConnectionCommands {
                     1, Long.MIN_VALUE, Long.MAX_VALUE, "ERR Protocol version is not an integer or out of range");
         }
         if (version != 2 && version != 3) {
-            throw new Refusal("NOPROTO unsupported protocol version");
+            throw new CommandException("NOPROTO unsupported protocol version");
         }
         String name = session.name;
         int user = 0;
@@ -88,16 +89,17 @@ final class ConnectionCommands {
             } else if (args.is(i, "SETNAME") && i + 1 < args.count()) {
                 name = ClientCommands.label(args.get(i + 1), "Client names");
             } else {
-                throw new Refusal("ERR Syntax error in HELLO option '" + args.excerpt(i) + "'");
+                throw new CommandException("ERR Syntax error in HELLO option '" + args.excerpt(i) + "'");
             }
         }
         if (user > 0) {
             authenticate(args, session, args.text(user), args.get(user + 1));
         }
         if (!session.isAuthenticated()) {
-            throw new Refusal("NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO"
-                    + " <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP"
-                    + " protocol version at the same time");
+            throw new CommandException(
+                    "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO"
+                            + " <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP"
+                            + " protocol version at the same time");
         }
         session.name = name;
         reply.setResp3(version == 3);
@@ -127,7 +129,7 @@ final class ConnectionCommands {
     private void authenticate(Args args, Session session, String name, Slice password) {
         User user = users.authenticate(session, args.get(0), name, password);
         if (user == null) {
-            throw new Refusal("WRONGPASS invalid username-password pair or user is disabled.");
+            throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
         }
         session.logIn(user);
     }

@@ -2,10 +2,10 @@ package dev.kermes.server.commands;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.log.Log;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
@@ -41,7 +41,7 @@ final class DebugCommands {
     private static void object(Args args, Keyspace keys, RespWriter reply) {
         Entry entry = keys.findEvenIfDue(args.get(2));
         if (entry == null) {
-            throw Refusal.noSuchKey();
+            throw CommandException.noSuchKey();
         }
         reply.status("Value at:0x" + Long.toHexString(entry.address()) + " refcount:1 encoding:" + entry.encodingName()
                 + " lru:" + keys.usage().lastUseSeconds(entry) + " lru_seconds_idle:"
@@ -91,7 +91,7 @@ final class DebugCommands {
             }
             case "PUSH" -> {
                 if (!reply.isResp3()) {
-                    throw new Refusal("ERR RESP2 is not supported by this command");
+                    throw new CommandException("ERR RESP2 is not supported by this command");
                 }
                 RespWriter message = session.messages();
                 message.push(2);
@@ -100,8 +100,9 @@ final class DebugCommands {
                 reply.bulk("Some real reply following the push reply");
             }
             default ->
-                throw new Refusal("ERR Wrong protocol type name. Please use one of the following: string|integer|double"
-                        + "|bignum|null|array|set|map|attrib|push|verbatim|true|false");
+                throw new CommandException(
+                        "ERR Wrong protocol type name. Please use one of the following: string|integer|double"
+                                + "|bignum|null|array|set|map|attrib|push|verbatim|true|false");
         }
     }
 

@@ -7,11 +7,11 @@ import dev.kermes.server.keyspace.Keyspace;
 final class Diagnosis {
     private Diagnosis() {}
 
-    static void register(Commands commands, Config config, Keyspace keys, Meter meter) {
+    static void register(Commands commands, Config config, Keyspace keys, CommandMetrics metrics) {
         new ProcessInfo(keys, config.mode()).addTo(commands.info);
-        meter.register(commands.handlers, commands.info);
+        metrics.register(commands.handlers, commands.info);
         new LatencyCommands(config, commands.latency).register(commands.handlers);
         commands.handlers.add("LOLWUT", Lolwut::run);
-        Standalone.register(commands, config.clusterEnabled.get());
+        StandaloneCommands.register(commands, config.clusterEnabled.get());
     }
 }

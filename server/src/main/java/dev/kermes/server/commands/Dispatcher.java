@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 /** Takes a client's request, and refuses, queues or runs it. */
 public final class Dispatcher implements Upkeep {
     private final CommandNames names;
-    private final Gate gate;
-    private final Runner runner;
+    private final Admission admission;
+    private final CommandExecutor executor;
     private final Storage storage;
-    private final Transactions transactions;
+    private final TransactionCommands transactions;
     private final Blocking blocking;
     private final Monitors monitors;
-    private final Pause pause;
+    private final ClientPause pause;
     private final Tracking tracking;
     private final Log log;
     private boolean inBatch;
@@ -27,18 +27,18 @@ public final class Dispatcher implements Upkeep {
 
     Dispatcher(
             CommandNames names,
-            Gate gate,
-            Runner runner,
+            Admission admission,
+            CommandExecutor executor,
             Storage storage,
-            Transactions transactions,
+            TransactionCommands transactions,
             Blocking blocking,
             Monitors monitors,
-            Pause pause,
+            ClientPause pause,
             Tracking tracking,
             Log log) {
         this.names = names;
-        this.gate = gate;
-        this.runner = runner;
+        this.admission = admission;
+        this.executor = executor;
         this.storage = storage;
         this.transactions = transactions;
         this.blocking = blocking;
@@ -59,14 +59,14 @@ public final class Dispatcher implements Upkeep {
             request = real == null ? request : real.request();
         }
         String error = null;
-        if (spec == null || !justRan || !runner.isInStreak(spec) || !gate.letsRepeat(session, request, spec)) {
+        if (spec == null || !justRan || !executor.isInBatch(spec) || !admission.letsRepeat(session, request, spec)) {
             session.lastCommand = spec;
-            error = spec == null ? gate.unknown(session, request) : gate.check(session, request, spec);
-            if (spec != null && error == null && gate.isTight(session, request)) {
-                if (!gate.makeRoom(session, request, spec) && waitsForRoom(session, spec, request)) {
+            error = spec == null ? admission.unknown(session, request) : admission.check(session, request, spec);
+            if (spec != null && error == null && admission.isTight(session, request)) {
+                if (!admission.makeRoom(session, request, spec) && waitsForRoom(session, spec, request)) {
                     return false;
                 }
-                error = gate.checkRoom(session, request, spec);
+                error = admission.checkRoom(session, request, spec);
             }
             if (spec != null && error == null && mustWait(session, spec, request)) {
                 return false;
@@ -98,14 +98,14 @@ public final class Dispatcher implements Upkeep {
 
     /** While requests are executed back to back, one's end is taken as the next one's start, to save reading the clock. */
     public void setBackToBack(boolean backToBack) {
-        runner.breakStreak();
+        executor.endBatch();
         inBatch = backToBack;
         justRan = false;
     }
 
     /** Answers bytes that are no request, and ends the session. */
     public void protocolError(Session session, String reason) {
-        runner.refuse(session, "ERR Protocol error: " + reason);
+        executor.refuse(session, "ERR Protocol error: " + reason);
         session.closeAfterReply();
     }
 
@@ -116,7 +116,7 @@ public final class Dispatcher implements Upkeep {
         if (session.transaction != null) {
             session.transaction.fail();
         }
-        runner.refuse(session, error);
+        executor.refuse(session, error);
         if (session.repliesToDrop != 0) {
             dropReply(session, null, replies, replyStart);
         }
@@ -124,7 +124,7 @@ public final class Dispatcher implements Upkeep {
 
     /** Lets go of the last request, which may be large. */
     public void forgetRequest() {
-        runner.forget();
+        executor.forget();
     }
 
     /** Call it when the turn's requests have run, and before their replies leave. */
@@ -156,7 +156,7 @@ public final class Dispatcher implements Upkeep {
             session.output().status("QUEUED");
         } else {
             int database = session.database;
-            runner.run(session, spec, request, follows, repeats);
+            executor.run(session, spec, request, follows, repeats);
             justRan = inBatch;
             monitors.show(session, database, spec, request);
         }
@@ -164,7 +164,7 @@ public final class Dispatcher implements Upkeep {
 
     private void reject(Session session, Request request, @Nullable CommandSpec spec, String error) {
         if (spec != null) {
-            runner.countRejected(spec);
+            executor.countRejected(spec);
         }
         if (spec == null
                 && (request.argument(0).is("POST") || request.argument(0).is("HOST:"))) {
@@ -175,14 +175,16 @@ public final class Dispatcher implements Upkeep {
         } else if (spec != null && spec.name().equals("EXEC")) {
             transactions.discard(session);
             String reason = error.startsWith("ERR ") ? error.substring("ERR ".length()) : error;
-            runner.refuse(
+            executor.refuse(
                     session,
-                    Router.isRedirection(error) ? error : "EXECABORT Transaction discarded because of: " + reason);
+                    ClusterRouter.isRedirection(error)
+                            ? error
+                            : "EXECABORT Transaction discarded because of: " + reason);
         } else {
             if (session.transaction != null) {
                 session.transaction.fail();
             }
-            runner.refuse(session, error);
+            executor.refuse(session, error);
         }
     }
 

@@ -2,9 +2,9 @@ package dev.kermes.server.commands;
 
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Reclaimer;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.LazyFreer;
 import dev.kermes.server.keyspace.Upkeep;
 import java.util.ArrayDeque;
 
@@ -20,7 +20,7 @@ final class FlushCommands implements Upkeep {
 
     private final Config config;
     private final Keyspace keys;
-    private final Reclaimer reclaimer;
+    private final LazyFreer lazyFreer;
     private final Blocking blocking;
     private final ArrayDeque<Parked> parked = new ArrayDeque<>();
 
@@ -28,7 +28,7 @@ final class FlushCommands implements Upkeep {
         this.config = config;
         this.keys = keys;
         this.blocking = blocking;
-        reclaimer = keys.reclaimer();
+        lazyFreer = keys.lazyFreer();
     }
 
     void register(Handlers handlers) {
@@ -40,7 +40,7 @@ final class FlushCommands implements Upkeep {
 
     @Override
     public boolean step() {
-        while (!parked.isEmpty() && parked.getFirst().keysFreed <= reclaimer.keysFreed()) {
+        while (!parked.isEmpty() && parked.getFirst().keysFreed <= lazyFreer.keysFreed()) {
             parked.removeFirst().reply.complete();
         }
         return false;
@@ -48,7 +48,7 @@ final class FlushCommands implements Upkeep {
 
     private void flush(Args args, Session session, RespWriter reply, int first, int end) {
         if (args.count() > 2 || (args.count() == 2 && !args.is(1, "SYNC") && !args.is(1, "ASYNC"))) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         boolean async = args.count() == 2 ? args.is(1, "ASYNC") : config.lazyfreeLazyUserFlush.get();
         boolean atomic = session.inTransaction() || keys.effects().inTransaction();
@@ -58,14 +58,14 @@ final class FlushCommands implements Upkeep {
         if (later == null) {
             reply.ok();
         } else {
-            parked.add(new Parked(later, reclaimer.keysQueued()));
+            parked.add(new Parked(later, lazyFreer.keysQueued()));
         }
     }
 
     private boolean finishesQuickly() {
         for (int i = 0; i < QUICK_STEPS; i++) {
-            reclaimer.step();
+            lazyFreer.step();
         }
-        return !reclaimer.isBusy();
+        return !lazyFreer.isBusy();
     }
 }

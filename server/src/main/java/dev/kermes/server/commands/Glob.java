@@ -2,7 +2,7 @@ package dev.kermes.server.commands;
 
 import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.BitSet;
 
 /**
@@ -43,7 +43,7 @@ public final class Glob {
     /** Refuses a pattern that is past the limits. */
     public Glob(Slice pattern) {
         if (pattern.length() > MAX_BYTES) {
-            throw new Refusal("ERR pattern is longer than " + MAX_BYTES + " bytes");
+            throw new CommandException("ERR pattern is longer than " + MAX_BYTES + " bytes");
         }
         parts = new int[pattern.length()];
         borders = new int[pattern.length()];
@@ -155,7 +155,7 @@ public final class Glob {
             borders[i] = extend(first, borders[i - 1], parts[i]);
         }
         if (wild && stop - first > MAX_WILD_RUN) {
-            throw new Refusal("ERR pattern has more than " + MAX_WILD_RUN
+            throw new CommandException("ERR pattern has more than " + MAX_WILD_RUN
                     + " characters between two stars, with ? or [ among them");
         }
         borders[first] = wild ? WILD : 0;

@@ -11,9 +11,9 @@ final class InfoSections {
     private final Config config;
     private final Keyspace keys;
     private final Sessions sessions;
-    private final Stats stats;
+    private final ServerStats stats;
 
-    InfoSections(Config config, Keyspace keys, Sessions sessions, Stats stats) {
+    InfoSections(Config config, Keyspace keys, Sessions sessions, ServerStats stats) {
         this.config = config;
         this.keys = keys;
         this.sessions = sessions;
@@ -31,7 +31,7 @@ final class InfoSections {
         fields.put("maxclients", config.maxclients.get());
         // A connection keeps both peaks until it has been idle for two seconds.
         fields.put("client_recent_max_input_buffer", largest(buffers -> buffers.input() + buffers.inputRoom()));
-        fields.put("client_recent_max_output_buffer", largest(Link.Buffers::peakReplies));
+        fields.put("client_recent_max_output_buffer", largest(ClientLink.Buffers::peakReplies));
         fields.put("clients_in_timeout_table", blocking.timedCount());
         fields.put(
                 "blocked_clients",
@@ -47,7 +47,7 @@ final class InfoSections {
         fields.put("total_blocking_keys_on_nokey", blocking.neededKeys());
     }
 
-    private long largest(ToLongFunction<Link.Buffers> measure) {
+    private long largest(ToLongFunction<ClientLink.Buffers> measure) {
         return sessions.all().stream()
                 .map(session -> session.link.buffers())
                 .mapToLong(measure)

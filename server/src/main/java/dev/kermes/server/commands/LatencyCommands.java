@@ -2,8 +2,8 @@ package dev.kermes.server.commands;
 
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.metrics.LatencyEvents;
 import dev.kermes.server.metrics.LatencyEvents.History;
 import dev.kermes.server.metrics.LatencyEvents.Spike;
@@ -66,7 +66,7 @@ final class LatencyCommands {
         String name = args.excerpt(2);
         History history = events.get(name);
         if (history == null) {
-            throw new Refusal("ERR No samples available for event '" + name + "'");
+            throw new CommandException("ERR No samples available for event '" + name + "'");
         }
         reply.verbatim(LatencyReports.graph(name, history, keys.nowMs() / 1000));
     }

@@ -13,7 +13,7 @@ public final class LoopStats implements Upkeep {
 
     private record Reading(long ns, long commands, long inputBytes, long outputBytes, long turns, long busyNs) {}
 
-    private final Stats stats;
+    private final ServerStats stats;
     private final Deque<Reading> readings = new ArrayDeque<>();
     private long turns;
     private long busyNs;

@@ -6,8 +6,8 @@ import dev.kermes.server.keyspace.EvictionPolicy;
 import dev.kermes.server.keyspace.Evictor;
 import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Reclaimer;
-import dev.kermes.server.keyspace.Reclaimer.Cause;
+import dev.kermes.server.keyspace.LazyFreer;
+import dev.kermes.server.keyspace.LazyFreer.Cause;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.metrics.Stall;
 import dev.kermes.server.metrics.TimedUpkeep;
@@ -45,11 +45,11 @@ public final class MemoryControl {
         config.maxmemoryEvictionTenacity.follow(evictor::setTenacity);
         config.lfuLogFactor.follow(factor -> keys.usage().logFactor = factor);
         config.lfuDecayTime.follow(minutes -> keys.usage().decayMinutes = minutes);
-        Reclaimer reclaimer = keys.reclaimer();
-        config.lazyfreeLazyEviction.follow(lazy -> reclaimer.setLazy(Cause.EVICTION, lazy));
-        config.lazyfreeLazyExpire.follow(lazy -> reclaimer.setLazy(Cause.EXPIRY, lazy));
-        config.lazyfreeLazyServerDel.follow(lazy -> reclaimer.setLazy(Cause.REPLACEMENT, lazy));
-        config.lazyfreeLazyUserDel.follow(lazy -> reclaimer.setLazy(Cause.DELETION, lazy));
+        LazyFreer lazyFreer = keys.lazyFreer();
+        config.lazyfreeLazyEviction.follow(lazy -> lazyFreer.setLazy(Cause.EVICTION, lazy));
+        config.lazyfreeLazyExpire.follow(lazy -> lazyFreer.setLazy(Cause.EXPIRY, lazy));
+        config.lazyfreeLazyServerDel.follow(lazy -> lazyFreer.setLazy(Cause.REPLACEMENT, lazy));
+        config.lazyfreeLazyUserDel.follow(lazy -> lazyFreer.setLazy(Cause.DELETION, lazy));
     }
 
     /** {@code clientBytes} is what all clients' buffers take. */
@@ -73,7 +73,7 @@ public final class MemoryControl {
 
     public List<Upkeep> upkeep() {
         return List.of(
-                keys.reclaimer(),
+                keys.lazyFreer(),
                 flushes,
                 evictor,
                 new TimedUpkeep(compactor, Stall.ACTIVE_DEFRAG_CYCLE, commands.latency));

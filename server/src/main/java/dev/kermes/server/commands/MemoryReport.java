@@ -6,10 +6,10 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Info.Fields;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Compactor;
-import dev.kermes.server.keyspace.Counters;
 import dev.kermes.server.keyspace.Evictor;
 import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.KeyspaceStats;
 import dev.kermes.server.keyspace.Overhead;
 import dev.kermes.server.memory.Budget;
 import dev.kermes.server.memory.Memory;
@@ -33,7 +33,7 @@ final class MemoryReport {
     private final Evictor evictor;
     private final Compactor compactor;
     private final LongSupplier clientBytes;
-    private final Stats counts;
+    private final ServerStats counts;
     private final long startupBytes;
 
     MemoryReport(
@@ -42,7 +42,7 @@ final class MemoryReport {
             Evictor evictor,
             Compactor compactor,
             LongSupplier clientBytes,
-            Stats counts) {
+            ServerStats counts) {
         this.counts = counts;
         this.config = config;
         this.keys = keys;
@@ -98,12 +98,12 @@ final class MemoryReport {
         fields.put("active_defrag_running", compactor.isRunning());
         fields.put(
                 "lazyfree_pending_objects",
-                keys.reclaimer().keysQueued() - keys.reclaimer().keysFreed());
+                keys.lazyFreer().keysQueued() - keys.lazyFreer().keysFreed());
         fields.put("lazyfreed_objects", keys.counters().lazilyFreed);
     }
 
     private void statsSection(Fields fields, Expirer expirer) {
-        Counters counters = keys.counters();
+        KeyspaceStats counters = keys.counters();
         fields.put("expired_subkeys", counters.expiredFields);
         fields.put("expired_keys", counters.expired);
         fields.put("expired_stale_perc", twoPlaces(100 * expirer.staleShare()));

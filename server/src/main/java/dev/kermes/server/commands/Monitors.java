@@ -5,7 +5,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.LinkedHashSet;
@@ -28,7 +28,7 @@ final class Monitors {
     void register(Handlers handlers) {
         handlers.addForSession("MONITOR", (args, session, reply) -> {
             if (session.transaction != null) {
-                throw new Refusal("ERR MONITOR isn't allowed for DENY BLOCKING client");
+                throw new CommandException("ERR MONITOR isn't allowed for DENY BLOCKING client");
             }
             if (monitors.add(session)) {
                 session.monitoring = true;
@@ -64,7 +64,7 @@ final class Monitors {
                 now.getNano() / 1000,
                 database,
                 sender.scriptReplies != null ? "lua" : sender.link.address()));
-        IntFunction<Slice> words = Secrets.hide(spec, request);
+        IntFunction<Slice> words = Redaction.hide(spec, request);
         for (int i = 0; i < request.count(); i++) {
             appendQuoted(words.apply(i), line.append(' '));
         }

@@ -5,16 +5,16 @@ import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.keyspace.Keyspace;
 import org.jspecify.annotations.Nullable;
 
-/** The one way from a primary's stream to the commands. They have run there already, so no gate stands before them. */
+/** The one way from a primary's stream to the commands. They have run there already, so nothing is checked again. */
 public final class PrimaryCalls {
     private final Keyspace keys;
-    private final Runner runner;
+    private final CommandExecutor executor;
     private final Blocking blocking;
     private final Monitors monitors;
 
-    PrimaryCalls(Keyspace keys, Runner runner, Blocking blocking, Monitors monitors) {
+    PrimaryCalls(Keyspace keys, CommandExecutor executor, Blocking blocking, Monitors monitors) {
         this.keys = keys;
-        this.runner = runner;
+        this.executor = executor;
         this.blocking = blocking;
         this.monitors = monitors;
     }
@@ -24,7 +24,7 @@ public final class PrimaryCalls {
         int database = session.database;
         session.lastCommand = spec;
         keys.context().advanceTime();
-        String error = runner.runTimed(session, spec, request, follows ? runner.endNs() : System.nanoTime());
+        String error = executor.runTimed(session, spec, request, follows ? executor.endNs() : System.nanoTime());
         monitors.show(session, database, spec, request);
         blocking.serveReady();
         return error;
@@ -46,6 +46,6 @@ public final class PrimaryCalls {
 
     /** Lets go of the last request, which may be large. */
     public void forgetRequest() {
-        runner.forget();
+        executor.forget();
     }
 }

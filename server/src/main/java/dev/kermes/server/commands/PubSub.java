@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Channels, patterns and shard channels, with their commands. */
 public final class PubSub {
-    private final Map<Kind, Registry<Slice, Session>> subscribers = new EnumMap<>(Kind.class);
+    private final Map<Kind, KeyRegistry<Slice, Session>> subscribers = new EnumMap<>(Kind.class);
     private final Map<Slice, Glob> globs = new LinkedHashMap<>();
 
     PubSub() {}
@@ -143,7 +143,7 @@ public final class PubSub {
 
     private long footprint(Kind kind, Slice name) {
         Glob glob = kind == Kind.PATTERN ? globs.get(name) : null;
-        return (long) Registry.ENTRY_BYTES + name.length() + (glob == null ? 0 : glob.footprint());
+        return (long) KeyRegistry.ENTRY_BYTES + name.length() + (glob == null ? 0 : glob.footprint());
     }
 
     private static void confirm(RespWriter reply, String action, @Nullable Slice name, int count) {
@@ -171,7 +171,7 @@ public final class PubSub {
         }
     }
 
-    private Registry<Slice, Session> of(Kind kind) {
-        return subscribers.computeIfAbsent(kind, absent -> new Registry<>());
+    private KeyRegistry<Slice, Session> of(Kind kind) {
+        return subscribers.computeIfAbsent(kind, absent -> new KeyRegistry<>());
     }
 }

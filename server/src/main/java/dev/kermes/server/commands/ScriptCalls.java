@@ -7,8 +7,8 @@ import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Set;
@@ -39,12 +39,12 @@ public final class ScriptCalls {
 
     private final CommandNames names;
     private final Keyspace keys;
-    private final Runner runner;
+    private final CommandExecutor executor;
     private final Monitors monitors;
-    private final Role role;
+    private final ReplicationRole role;
     private final Slice view = new Slice();
-    private @Nullable Gate gate;
-    private @Nullable Router router;
+    private @Nullable Admission admission;
+    private @Nullable ClusterRouter router;
     private BiFunction<CommandSpec, Request, Conduct> declared = (spec, request) -> Conduct.UNDECLARED;
     private long longestReply = Long.MAX_VALUE;
     private final RespWriter replies = new RespWriter(new ByteQueue(this::mayReplyMore));
@@ -59,11 +59,11 @@ public final class ScriptCalls {
     private @Nullable String lastError;
     private @Nullable Instant time;
 
-    ScriptCalls(CommandNames names, Keyspace keys, Runner runner, Monitors monitors, Role role) {
+    ScriptCalls(CommandNames names, Keyspace keys, CommandExecutor executor, Monitors monitors, ReplicationRole role) {
         this.role = role;
         this.names = names;
         this.keys = keys;
-        this.runner = runner;
+        this.executor = executor;
         this.monitors = monitors;
     }
 
@@ -79,7 +79,7 @@ public final class ScriptCalls {
                         && declared.apply(spec, request).writes());
     }
 
-    /** A command whose reply grows beyond this fails, with an error that {@link Runner#isReplyTooLarge} knows. */
+    /** A command whose reply grows beyond this fails, with an error that {@link CommandExecutor#isReplyTooLarge} knows. */
     public void setLongestReply(long bytes) {
         longestReply = bytes;
     }
@@ -97,7 +97,7 @@ public final class ScriptCalls {
             Request request,
             Conduct conduct,
             boolean allowsStale,
-            Router.Reach reach) {
+            ClusterRouter.Reach reach) {
         boolean writes = conduct.writes();
         if (router != null && !keys.isReplaying()) {
             router.beginScript(spec, request, reach);
@@ -106,16 +106,16 @@ public final class ScriptCalls {
             role.admitScript(conduct != Conduct.UNDECLARED, writes, allowsStale);
         }
         if (writes && spec.has(Flag.READONLY)) {
-            throw new Refusal("ERR Can not execute a script with write flag using *_ro command.");
+            throw new CommandException("ERR Can not execute a script with write flag using *_ro command.");
         }
         readOnly = conduct == Conduct.READS || spec.has(Flag.READONLY);
         shortOfMemory = !readOnly
                 && !keys.isReplaying()
                 && conduct != Conduct.WRITES_DESPITE_OOM
-                && gate().isFull(request.size());
+                && admission().isFull(request.size());
         String error = writes && !keys.isReplaying() ? writeError(true) : null;
         if (error != null) {
-            throw new Refusal(error);
+            throw new CommandException(error);
         }
         caller = session;
         callersDatabase = session.database;
@@ -157,24 +157,24 @@ public final class ScriptCalls {
 
     /** When the last command ended, by {@link System#nanoTime}. */
     public long lastEndNs() {
-        return runner.endNs();
+        return executor.endNs();
     }
 
     /** Whether the client's user may run the request. Nothing is recorded. */
     public boolean isPermitted(Request request) {
         Command command = find(request);
         if (command == null) {
-            throw new Refusal("ERR Invalid command passed to redis.acl_check_cmd()");
+            throw new CommandException("ERR Invalid command passed to redis.acl_check_cmd()");
         }
         if (!command.spec().accepts(request.count())) {
-            throw new Refusal("ERR Wrong number of args for redis.acl_check_cmd()");
+            throw new CommandException("ERR Wrong number of args for redis.acl_check_cmd()");
         }
         return caller().user().mayRun(command.spec(), command.request());
     }
 
     /** Writes an error to the script's client. One that a command of the script gave is not counted again. */
     public void fail(String error, String where) {
-        runner.fail(error, !error.equals(lastError));
+        executor.fail(error, !error.equals(lastError));
         caller().output().error(error + where);
     }
 
@@ -199,7 +199,7 @@ public final class ScriptCalls {
 
     /** Until this is called with null, other clients get this error for all but a few commands. */
     public void setBusy(@Nullable String error) {
-        gate().setBusy(error);
+        admission().setBusy(error);
     }
 
     /** The server stops in the middle of the script. Its client must not go on to read what is half done. */
@@ -214,9 +214,9 @@ public final class ScriptCalls {
         });
     }
 
-    void attach(Gate gate, @Nullable Router router) {
+    void attach(Admission admission, @Nullable ClusterRouter router) {
         this.router = router;
-        this.gate = gate;
+        this.admission = admission;
     }
 
     /** Whether a request could reach the log. */
@@ -251,18 +251,18 @@ public final class ScriptCalls {
     private @Nullable String run(Session session, CommandSpec spec, Request request) {
         String refusal = check(session, spec, request);
         if (refusal != null) {
-            runner.countRejected(spec);
+            executor.countRejected(spec);
             return refuse(session, refusal);
         }
         written |= spec.has(Flag.WRITE);
         int database = session.database;
-        String error = runner.run(session, spec, request);
+        String error = executor.run(session, spec, request);
         monitors.show(session, database, spec, request);
         return error;
     }
 
     private String refuse(Session session, String error) {
-        runner.refuse(session, error);
+        executor.refuse(session, error);
         return error;
     }
 
@@ -292,7 +292,7 @@ public final class ScriptCalls {
     }
 
     private @Nullable String writeError(boolean mayGrow) {
-        return mayGrow && shortOfMemory ? Gate.OUT_OF_MEMORY : gate().writeError();
+        return mayGrow && shortOfMemory ? Admission.OUT_OF_MEMORY : admission().writeError();
     }
 
     private boolean mayReplyMore() {
@@ -306,7 +306,7 @@ public final class ScriptCalls {
         return Objects.requireNonNull(caller);
     }
 
-    private Gate gate() {
-        return Objects.requireNonNull(gate);
+    private Admission admission() {
+        return Objects.requireNonNull(admission);
     }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** What the server remembers about one client. */
 public final class Session {
     final long id;
-    final Link link;
+    final ClientLink link;
     final long createdMs;
     private final RespWriter output;
     private final boolean primary;
@@ -48,7 +48,7 @@ public final class Session {
     Subscriptions subscriptions;
 
     @Nullable
-    Tracker tracker;
+    TrackingState tracker;
 
     boolean paused;
     boolean spared;
@@ -68,7 +68,7 @@ public final class Session {
     /** The offset of the replication stream after its last write, for WAIT. */
     long lastWriteOffset;
 
-    private @Nullable Outflow outflow;
+    private @Nullable ReplicaStream replicaStream;
 
     private long lastActiveMs;
     private boolean closing;
@@ -78,7 +78,7 @@ public final class Session {
     /** Messages that arose during the client's own command, and must not land inside its reply. */
     private @Nullable RespWriter heldMessages;
 
-    Session(long id, Link link, long nowMs) {
+    Session(long id, ClientLink link, long nowMs) {
         this.id = id;
         this.link = link;
         primary = link.isPrimary();
@@ -149,7 +149,7 @@ public final class Session {
 
     /** Whether it gets messages that it did not ask for one by one. */
     public boolean isListening() {
-        return subscriptions != null || monitoring || outflow != null;
+        return subscriptions != null || monitoring || replicaStream != null;
     }
 
     /** Whether it is this replica's connection to its primary. */
@@ -159,17 +159,17 @@ public final class Session {
 
     /** Whether it is a replica of this server. */
     public boolean isReplica() {
-        return outflow != null;
+        return replicaStream != null;
     }
 
     /** From now on it is sent these bytes, and no replies. */
-    public void becomeReplica(Outflow outflow) {
-        this.outflow = outflow;
+    public void becomeReplica(ReplicaStream replicaStream) {
+        this.replicaStream = replicaStream;
         link.wake();
     }
 
-    public @Nullable Outflow outflow() {
-        return outflow;
+    public @Nullable ReplicaStream replicaStream() {
+        return replicaStream;
     }
 
     /** As {@code host:port}. */

@@ -25,12 +25,12 @@ public final class Sessions {
 
     /** A session for commands from a file. It is not listed, and its replies go nowhere. */
     public static Session forReplay() {
-        Session session = new Session(0, Link.NONE, 0);
+        Session session = new Session(0, ClientLink.NONE, 0);
         session.output().queue().discard();
         return session;
     }
 
-    public Session open(Link link) {
+    public Session open(ClientLink link) {
         Session session = new Session(++lastId, link, clock.millis());
         session.logOut(users.defaultUser());
         byId.put(session.id, session);
@@ -38,7 +38,7 @@ public final class Sessions {
     }
 
     /** For the stream of a replica's primary, which needs no rights and gets no replies. */
-    public Session openForPrimary(Link link, int database) {
+    public Session openForPrimary(ClientLink link, int database) {
         Session session = open(link);
         session.logIn(User.SYSTEM);
         session.database = database;

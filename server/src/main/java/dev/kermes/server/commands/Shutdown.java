@@ -4,8 +4,8 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import java.util.ArrayList;
@@ -22,8 +22,8 @@ public final class Shutdown implements Upkeep {
     private final Config config;
     private final Keyspace keys;
     private final Blocking blocking;
-    private final Pause pause;
-    private final Followers followers;
+    private final ClientPause pause;
+    private final ReplicaProgress progress;
     private final Predicate<ShutdownOptions> stop;
     private final Log log;
     private final List<PendingReply> askers = new ArrayList<>();
@@ -36,12 +36,12 @@ public final class Shutdown implements Upkeep {
             Commands commands,
             Config config,
             Keyspace keys,
-            Followers followers,
+            ReplicaProgress progress,
             Predicate<ShutdownOptions> stop,
             Log log) {
         this.config = config;
         this.keys = keys;
-        this.followers = followers;
+        this.progress = progress;
         this.stop = stop;
         this.log = log;
         blocking = commands.blocking;
@@ -63,7 +63,7 @@ public final class Shutdown implements Upkeep {
 
     @Override
     public boolean step() {
-        if (pending != null && (followers.behind(offset) == 0 || System.nanoTime() - deadlineNs >= 0)) {
+        if (pending != null && (progress.behind(offset) == 0 || System.nanoTime() - deadlineNs >= 0)) {
             finish(pending);
         }
         return false;
@@ -72,7 +72,7 @@ public final class Shutdown implements Upkeep {
     private void shutdown(Args args, Session session, RespWriter reply) {
         if (args.count() == 2 && args.is(1, "ABORT")) {
             if (pending == null) {
-                throw new Refusal("ERR No shutdown in progress.");
+                throw new CommandException("ERR No shutdown in progress.");
             }
             log.notice("Shutdown manually aborted.");
             giveUp();
@@ -86,7 +86,7 @@ public final class Shutdown implements Upkeep {
         } else if (finish(options)) {
             session.closeAfterReply();
         } else {
-            throw new Refusal(FAILED);
+            throw new CommandException(FAILED);
         }
     }
 
@@ -95,7 +95,7 @@ public final class Shutdown implements Upkeep {
             return ShutdownOptions.of(
                     IntStream.range(1, args.count()).mapToObj(args::keyword).toList());
         } catch (BadSetting e) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
     }
 
@@ -103,22 +103,22 @@ public final class Shutdown implements Upkeep {
     private boolean waits(ShutdownOptions options) {
         long seconds = config.shutdownTimeout.get();
         if (pending == null) {
-            offset = followers.offset();
+            offset = progress.offset();
             deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
         }
         boolean midway = keys.context().isLoading() || keys.effects().inTransaction();
-        if (options.isUrgent() || seconds == 0 || midway || followers.behind(offset) == 0) {
+        if (options.isUrgent() || seconds == 0 || midway || progress.behind(offset) == 0) {
             return false;
         }
         log.notice("Waiting for replicas before shutting down.");
         pending = options;
-        followers.askForAcksNow();
+        progress.askForAcksNow();
         pause.holdWrites(this, true);
         return true;
     }
 
     private boolean finish(ShutdownOptions options) {
-        int behind = followers.behind(offset);
+        int behind = progress.behind(offset);
         if (behind > 0) {
             log.warning("Lagging replicas at shutdown: " + behind + ". They may lack the last writes.");
         }

@@ -71,7 +71,7 @@ final class SlowLog {
 
     private static List<String> words(CommandSpec spec, Request request) {
         int shown = request.count() > MOST_WORDS ? MOST_WORDS - 1 : request.count();
-        IntFunction<Slice> word = Secrets.hide(spec, request);
+        IntFunction<Slice> word = Redaction.hide(spec, request);
         List<String> words = new ArrayList<>();
         for (int i = 0; i < shown; i++) {
             words.add(shortened(word.apply(i)));

@@ -8,7 +8,7 @@ public interface StoredFunctions {
     /** The code of each library. */
     List<Slice> sources();
 
-    /** Adds a library from a file, or throws a {@code Refusal} that says why not. */
+    /** Adds a library from a file, or throws a {@code CommandException} that says why not. */
     void load(Slice source);
 
     void clear();

@@ -20,9 +20,9 @@ final class Tracking {
 
     private final Config config;
     private final Sessions sessions;
-    private final Set<Tracker> trackers = new LinkedHashSet<>();
-    private final Readers readers = new Readers();
-    private final Broadcasts broadcasts = new Broadcasts();
+    private final Set<TrackingState> trackers = new LinkedHashSet<>();
+    private final TrackingTable readers = new TrackingTable();
+    private final BroadcastTracking broadcasts = new BroadcastTracking();
     private final long budgetBytes = Runtime.getRuntime().maxMemory() / 8;
     private boolean flushed;
     private long changer;
@@ -38,8 +38,8 @@ final class Tracking {
         });
     }
 
-    Tracker start(Session session, List<Slice> prefixes) {
-        Tracker tracker = session.tracker == null ? new Tracker(session) : session.tracker;
+    TrackingState start(Session session, List<Slice> prefixes) {
+        TrackingState tracker = session.tracker == null ? new TrackingState(session) : session.tracker;
         session.tracker = tracker;
         trackers.add(tracker);
         for (int i = 0; i < prefixes.size() && session.link.mayBufferMore(); i++) {
@@ -65,7 +65,7 @@ final class Tracking {
     }
 
     /** After each command of a tracking client, also one in its transaction or script. */
-    void onCommand(Tracker tracker, CommandSpec spec, Request request) {
+    void onCommand(TrackingState tracker, CommandSpec spec, Request request) {
         // A script's own commands tell what it has really read.
         if (spec.has(Flag.READONLY) && !spec.has(Flag.NOSCRIPT) && tracker.wantsThisRead()) {
             new Command(spec, request).keys().forEach(key -> readers.add(key, tracker.session.id));
@@ -78,7 +78,7 @@ final class Tracking {
             return;
         }
         boolean byServer = event == Event.EXPIRED || event == Event.EVICTED || event == Event.HEXPIRED;
-        long client = byServer ? Broadcasts.NOBODY : changer;
+        long client = byServer ? BroadcastTracking.NOBODY : changer;
         broadcasts.onChange(key, client);
         invalidate(key, client);
         if (broadcasts.bytes() > Math.min(MOST_GATHERED_BYTES, budgetBytes)) {
@@ -116,7 +116,7 @@ final class Tracking {
             if ((maxKeys == 0 || readers.keyCount() <= maxKeys) && readers.bytes() <= budgetBytes) {
                 return false;
             }
-            invalidate(readers.oldest(), Broadcasts.NOBODY);
+            invalidate(readers.oldest(), BroadcastTracking.NOBODY);
         }
         return true;
     }
@@ -124,8 +124,8 @@ final class Tracking {
     private void invalidate(Slice key, long by) {
         for (long id : readers.remove(key)) {
             Session reader = sessions.find(id);
-            Tracker tracker = reader == null ? null : reader.tracker;
-            if (tracker != null && tracker.mode != Tracker.Mode.BCAST && !(tracker.skipsOwnChanges && id == by)) {
+            TrackingState tracker = reader == null ? null : reader.tracker;
+            if (tracker != null && tracker.mode != TrackingState.Mode.BCAST && !(tracker.skipsOwnChanges && id == by)) {
                 tracker.invalidate(List.of(key), sessions);
             }
         }

@@ -2,8 +2,8 @@ package dev.kermes.server.commands;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Tracker.Mode;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.commands.TrackingState.Mode;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -34,7 +34,7 @@ final class TrackingCommands {
         handlers.addForSession("CLIENT GETREDIR", (args, session, reply) -> reply.integer(redirect(session.tracker)));
     }
 
-    static long redirect(@Nullable Tracker tracker) {
+    static long redirect(@Nullable TrackingState tracker) {
         return tracker == null ? -1 : tracker.redirect;
     }
 
@@ -46,20 +46,20 @@ final class TrackingCommands {
         for (int i = 3; i < args.count(); i++) {
             String option = args.keyword(i);
             if (option.matches("REDIRECT|PREFIX") && i + 1 == args.count()) {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
             switch (option) {
                 case "BCAST", "OPTIN", "OPTOUT" -> modes.add(Mode.valueOf(option));
                 case "NOLOOP" -> noLoop = true;
                 case "PREFIX" -> prefixes.add(args.get(++i));
                 case "REDIRECT" -> redirect = receiver(args, ++i, redirect);
-                default -> throw Refusal.syntax();
+                default -> throw CommandException.syntax();
             }
         }
         if (args.isOn(2)) {
             Mode mode = mode(modes, !prefixes.isEmpty(), session.tracker);
             checkApart(prefixes, session.tracker == null ? new TreeSet<>() : session.tracker.prefixes);
-            Tracker tracker =
+            TrackingState tracker =
                     tracking.start(session, mode == Mode.BCAST && prefixes.isEmpty() ? List.of(new Slice()) : prefixes);
             tracker.mode = mode;
             tracker.redirect = redirect;
@@ -73,31 +73,31 @@ final class TrackingCommands {
 
     private long receiver(Args args, int index, long earlier) {
         if (earlier != 0) {
-            throw new Refusal("ERR A client can only redirect to a single other client");
+            throw new CommandException("ERR A client can only redirect to a single other client");
         }
         if (sessions.find(args.integer(index)) == null) {
-            throw new Refusal("ERR The client ID you want redirect to does not exist");
+            throw new CommandException("ERR The client ID you want redirect to does not exist");
         }
         return args.integer(index);
     }
 
-    private static Mode mode(Set<Mode> asked, boolean hasPrefixes, @Nullable Tracker present) {
+    private static Mode mode(Set<Mode> asked, boolean hasPrefixes, @Nullable TrackingState present) {
         boolean broadcast = asked.contains(Mode.BCAST);
         if (hasPrefixes && !broadcast) {
-            throw new Refusal("ERR PREFIX option requires BCAST mode to be enabled");
+            throw new CommandException("ERR PREFIX option requires BCAST mode to be enabled");
         }
         if (present != null && broadcast != (present.mode == Mode.BCAST)) {
-            throw new Refusal("ERR You can't switch BCAST mode on/off" + WHILE_ON);
+            throw new CommandException("ERR You can't switch BCAST mode on/off" + WHILE_ON);
         }
         if (asked.size() > 1) {
-            throw new Refusal(
+            throw new CommandException(
                     broadcast
                             ? "ERR OPTIN and OPTOUT are not compatible with BCAST"
                             : "ERR You can't specify both OPTIN mode and OPTOUT mode");
         }
         Mode mode = asked.isEmpty() ? Mode.READS : asked.iterator().next();
         if (present != null && present.mode != mode && present.mode != Mode.READS && mode != Mode.READS) {
-            throw new Refusal("ERR You can't switch OPTIN/OPTOUT mode" + WHILE_ON);
+            throw new CommandException("ERR You can't switch OPTIN/OPTOUT mode" + WHILE_ON);
         }
         return mode;
     }
@@ -128,31 +128,32 @@ final class TrackingCommands {
         return null;
     }
 
-    private static Refusal overlapping(Slice prefix, String kind, Slice other) {
-        return new Refusal("ERR Prefix '" + Args.excerpt(prefix) + "' overlaps with " + kind + " prefix '"
+    private static CommandException overlapping(Slice prefix, String kind, Slice other) {
+        return new CommandException("ERR Prefix '" + Args.excerpt(prefix) + "' overlaps with " + kind + " prefix '"
                 + Args.excerpt(other) + "'. Prefixes for a single client must not overlap.");
     }
 
     private static void caching(Args args, Session session, RespWriter reply) {
-        Tracker tracker = session.tracker;
+        TrackingState tracker = session.tracker;
         if (tracker == null) {
-            throw new Refusal("ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or"
-                    + " OPTOUT mode enabled");
+            throw new CommandException(
+                    "ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or"
+                            + " OPTOUT mode enabled");
         }
         Mode needed = switch (args.keyword(2)) {
             case "YES" -> Mode.OPTIN;
             case "NO" -> Mode.OPTOUT;
-            default -> throw Refusal.syntax();
+            default -> throw CommandException.syntax();
         };
         if (tracker.mode != needed) {
-            throw new Refusal("ERR CLIENT CACHING " + args.keyword(2) + " is only valid when tracking is enabled in "
-                    + needed + " mode.");
+            throw new CommandException("ERR CLIENT CACHING " + args.keyword(2)
+                    + " is only valid when tracking is enabled in " + needed + " mode.");
         }
         tracker.exception = true;
         reply.ok();
     }
 
-    private static void describe(@Nullable Tracker tracker, RespWriter reply) {
+    private static void describe(@Nullable TrackingState tracker, RespWriter reply) {
         List<String> flags = tracker == null ? List.of("off") : flags(tracker);
         Collection<Slice> prefixes = tracker == null ? List.of() : tracker.prefixes;
         reply.map(3);
@@ -166,7 +167,7 @@ final class TrackingCommands {
         prefixes.forEach(reply::bulk);
     }
 
-    private static List<String> flags(Tracker tracker) {
+    private static List<String> flags(TrackingState tracker) {
         List<String> flags = new ArrayList<>(List.of("on"));
         if (tracker.mode != Mode.READS) {
             flags.add(tracker.mode.name().toLowerCase(Locale.ROOT));

@@ -7,7 +7,7 @@ import dev.kermes.server.keyspace.Keyspace;
 /** Which clients WATCH which keys, and whether those have changed since. */
 final class Watches {
     private final Keyspace keys;
-    private final Registry<DatabaseKey, Watcher> watchers = new Registry<>();
+    private final KeyRegistry<DatabaseKey, Watcher> watchers = new KeyRegistry<>();
 
     Watches(Keyspace keys) {
         this.keys = keys;
@@ -22,7 +22,7 @@ final class Watches {
         DatabaseKey watched = new DatabaseKey(session.database, key.copy());
         if (watchers.add(watched, session.watcher)) {
             session.watcher.keys.put(watched, exists);
-            session.watcher.bytes += (long) Registry.ENTRY_BYTES + key.length();
+            session.watcher.bytes += (long) KeyRegistry.ENTRY_BYTES + key.length();
         }
     }
 

@@ -1,22 +1,22 @@
 package dev.kermes.server.config;
 
-import static dev.kermes.server.config.Format.BYTES;
-import static dev.kermes.server.config.Format.COUNT;
-import static dev.kermes.server.config.Format.FILE_NAME;
-import static dev.kermes.server.config.Format.LARGE_COUNT;
-import static dev.kermes.server.config.Format.PATH;
-import static dev.kermes.server.config.Format.PERMISSION;
-import static dev.kermes.server.config.Format.PORT;
-import static dev.kermes.server.config.Format.POSITIVE;
-import static dev.kermes.server.config.Format.TEXT;
-import static dev.kermes.server.config.Format.YES_NO;
-import static dev.kermes.server.config.Format.integer;
-import static dev.kermes.server.config.Format.oneOf;
 import static dev.kermes.server.config.Setting.Trait.AFTER_LOADING;
 import static dev.kermes.server.config.Setting.Trait.AT_START;
 import static dev.kermes.server.config.Setting.Trait.HIDDEN;
 import static dev.kermes.server.config.Setting.Trait.PROTECTED;
 import static dev.kermes.server.config.Setting.Trait.SECRET;
+import static dev.kermes.server.config.ValueFormat.BYTES;
+import static dev.kermes.server.config.ValueFormat.COUNT;
+import static dev.kermes.server.config.ValueFormat.FILE_NAME;
+import static dev.kermes.server.config.ValueFormat.LARGE_COUNT;
+import static dev.kermes.server.config.ValueFormat.PATH;
+import static dev.kermes.server.config.ValueFormat.PERMISSION;
+import static dev.kermes.server.config.ValueFormat.PORT;
+import static dev.kermes.server.config.ValueFormat.POSITIVE;
+import static dev.kermes.server.config.ValueFormat.TEXT;
+import static dev.kermes.server.config.ValueFormat.YES_NO;
+import static dev.kermes.server.config.ValueFormat.integer;
+import static dev.kermes.server.config.ValueFormat.oneOf;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * After a change, write docs/directives.md again as {@code ReferenceTest} says.
  */
 public final class Config extends DirectiveTable {
-    private static final Format<Long> A_MEGABYTE_OR_MORE = Format.bytes(1 << 20, Long.MAX_VALUE);
+    private static final ValueFormat<Long> A_MEGABYTE_OR_MORE = ValueFormat.bytes(1 << 20, Long.MAX_VALUE);
 
     private final Section network = section("Connections");
     public final Setting<Long> port = network.add(
@@ -37,13 +37,16 @@ public final class Config extends DirectiveTable {
             "The TCP port. With 0 the system picks a free one, and the log names it; beside a TLS port or a Unix socket, 0 is none");
     public final Setting<List<String>> bind = network.add(
             "bind",
-            Format.WORDS,
+            ValueFormat.WORDS,
             "127.0.0.1 -::1",
             "Addresses to listen on. `*` is all, and `-` marks one that may be missing");
     public final Setting<Path> unixsocket =
             network.add("unixsocket", PATH, "", "A Unix socket to listen on").with(AT_START);
     public final Setting<Long> unixsocketperm = network.add(
-                    "unixsocketperm", Format.OCTAL_MODE, "0", "That socket's mode, in octal. 0 leaves it to the umask")
+                    "unixsocketperm",
+                    ValueFormat.OCTAL_MODE,
+                    "0",
+                    "That socket's mode, in octal. 0 leaves it to the umask")
             .with(AT_START);
     public final Setting<Long> tcpBacklog = network.add(
                     "tcp-backlog", COUNT, "511", "Connections that may wait to be accepted")
@@ -151,7 +154,7 @@ public final class Config extends DirectiveTable {
             "A class of client, then its unread bytes: a hard limit, a soft one, and seconds above that");
     public final Setting<Long> maxmemoryClients = limits.add(
             "maxmemory-clients",
-            Format.BYTES_OR_PERCENT,
+            ValueFormat.BYTES_OR_PERCENT,
             "0",
             "All clients' buffers, in bytes or as a share of `maxmemory` such as `5%`. 0 leaves only the limits of the heap and the budget");
     public final Setting<Long> busyReplyThreshold = limits.add(
@@ -245,7 +248,10 @@ public final class Config extends DirectiveTable {
 
     private final Section files = section("Files");
     public final Setting<Path> dir = files.add(
-                    "dir", Format.FOLDER, ".", "The folder of the data files, and the start of other relative paths")
+                    "dir",
+                    ValueFormat.FOLDER,
+                    ".",
+                    "The folder of the data files, and the start of other relative paths")
             .with(AT_START, PROTECTED, AFTER_LOADING);
     public final Setting<Boolean> appendonly = files.add(
                     "appendonly", YES_NO, "yes", "Log every write to the append-only file (AOF)")
@@ -304,7 +310,7 @@ public final class Config extends DirectiveTable {
     private final Section primary = section("Replication: as a primary");
     public final Setting<Long> replBacklogSize = primary.add(
             "repl-backlog-size",
-            Format.bytes(1, Long.MAX_VALUE),
+            ValueFormat.bytes(1, Long.MAX_VALUE),
             "1mb",
             "Recent writes kept for replicas that reconnect");
     public final Setting<Long> replBacklogTtl = primary.add(
@@ -335,7 +341,7 @@ public final class Config extends DirectiveTable {
     private final Section replica = section("Being a replica");
     public final Setting<String> replicaof = replica.add(
                     "replicaof slaveof",
-                    Format.PRIMARY,
+                    ValueFormat.PRIMARY,
                     "",
                     "The host and port of the primary to copy. `REPLICAOF` changes it")
             .with(AT_START);
@@ -438,11 +444,11 @@ public final class Config extends DirectiveTable {
             "ip",
             "How redirections name a node: by `ip`, by `hostname`, or as an `unknown-endpoint`");
     public final Setting<String> clusterAnnounceIp =
-            cluster.add("cluster-announce-ip", Format.NODE_ADDRESS, "", "The address that the node reports");
+            cluster.add("cluster-announce-ip", ValueFormat.NODE_ADDRESS, "", "The address that the node reports");
     public final Setting<String> clusterAnnounceHostname =
-            cluster.add("cluster-announce-hostname", Format.HOST_NAME, "", "The host name that it reports");
+            cluster.add("cluster-announce-hostname", ValueFormat.HOST_NAME, "", "The host name that it reports");
     public final Setting<String> clusterAnnounceHumanNodename =
-            cluster.add("cluster-announce-human-nodename", Format.NODE_NAME, "", "Its name in other nodes' logs");
+            cluster.add("cluster-announce-human-nodename", ValueFormat.NODE_NAME, "", "Its name in other nodes' logs");
     public final Setting<Long> clusterAnnouncePort =
             cluster.add("cluster-announce-port", PORT, "0", "The port for clients that it reports");
     public final Setting<Long> clusterAnnounceTlsPort =
@@ -497,7 +503,7 @@ public final class Config extends DirectiveTable {
             diagnosis.add("latency-tracking", YES_NO, "yes", "Keep a histogram of each command's times");
     public final Setting<List<Double>> latencyTrackingInfoPercentiles = diagnosis.add(
             "latency-tracking-info-percentiles",
-            Format.PERCENTILES,
+            ValueFormat.PERCENTILES,
             "50 99 99.9",
             "The percentiles of those in `INFO latencystats`");
 
@@ -528,7 +534,7 @@ public final class Config extends DirectiveTable {
             "Whether to adjust Linux's out-of-memory score: `no`, `relative` (or `yes`) or `absolute`");
     public final Setting<List<Long>> oomScoreAdjValues = process.add(
             "oom-score-adj-values",
-            Format.OOM_SCORES,
+            ValueFormat.OOM_SCORES,
             "0 200 800",
             "Three adjustments: for a primary, for a replica, and one that only Redis uses");
 

@@ -19,7 +19,7 @@ import java.util.regex.PatternSyntaxException;
 
 /** Finds, reads and replaces config files. In their text, each char stands for one byte. */
 public final class ConfigFiles {
-    public static final String BYTE_ORDER_MARK = Format.bytesOf("\uFEFF");
+    public static final String BYTE_ORDER_MARK = ValueFormat.bytesOf("\uFEFF");
     private static final int MAX_BYTES = 16 << 20;
 
     private ConfigFiles() {}

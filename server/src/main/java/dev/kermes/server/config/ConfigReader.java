@@ -39,7 +39,7 @@ public final class ConfigReader {
             options.remove(options.get(0).equals(STANDARD_INPUT) ? 0 : options.size() - 1);
         }
         if (!options.isEmpty() && !options.get(0).startsWith("--")) {
-            reader.readMainFile(Format.path(Format.bytesOf(options.remove(0))));
+            reader.readMainFile(ValueFormat.path(ValueFormat.bytesOf(options.remove(0))));
         }
         if (readsInput) {
             Path name = Path.of("standard input");
@@ -120,7 +120,7 @@ public final class ConfigReader {
         if (!option.startsWith("--") && (start > 0 || config.directive(option) == null)) {
             throw new BadSetting("Bad argument '" + option + "': only the first can be a config file");
         }
-        List<String> words = new ArrayList<>(wordsAt(Format.bytesOf(option.replaceFirst("^--", "")), OPTION));
+        List<String> words = new ArrayList<>(wordsAt(ValueFormat.bytesOf(option.replaceFirst("^--", "")), OPTION));
         if (words.isEmpty()) {
             throw new BadSetting(OPTION + " '" + option + "': it names no directive");
         }
@@ -130,7 +130,7 @@ public final class ConfigReader {
         // The first word after a name is its value even if it looks like an option, as a password might.
         while (at < arguments.size()
                 && (!arguments.get(at).startsWith("--") || (words.size() == 1 && !isSave && !isSentinel))) {
-            words.add(Format.bytesOf(arguments.get(at++)));
+            words.add(ValueFormat.bytesOf(arguments.get(at++)));
         }
         if (isSentinel) {
             config.makeSentinel();
@@ -181,7 +181,7 @@ public final class ConfigReader {
                 throw unknown(nameIn(words));
             } else if (values.size() == 1) {
                 // Redis enters `dir` as soon as it reads that line.
-                Path path = Format.path(values.get(0));
+                Path path = ValueFormat.path(values.get(0));
                 include(config.dir.isGiven() ? config.dir.get().resolve(path) : path);
             } else {
                 throw wrongCount(values);
@@ -237,7 +237,7 @@ public final class ConfigReader {
     /** In {@code name=value}, as other programs take it, the value may be a password. */
     private static String nameIn(List<String> words) {
         String name = words.get(0).replaceFirst("(?s)=.+", "=...");
-        return Format.unicodeOf(name.substring(0, Math.min(name.length(), 64)));
+        return ValueFormat.unicodeOf(name.substring(0, Math.min(name.length(), 64)));
     }
 
     private static List<String> wordsAt(String line, String place) {

@@ -158,7 +158,7 @@ public final class ConfigWriter {
     }
 
     private List<List<String>> linesOf(Setting<?> setting) {
-        List<String> words = setting.takesSeveralWords() ? Format.words(setting.show()) : List.of();
+        List<String> words = setting.takesSeveralWords() ? ValueFormat.words(setting.show()) : List.of();
         if (words.isEmpty() && setting == config.replicaof) {
             return List.of(List.of("no", "one"));
         }

@@ -5,7 +5,7 @@ final class EventClasses {
     private static final String ALL = "g$lshzxetd";
     private static final String LETTERS = ALL + "nKEm";
 
-    static final Format<String> FORMAT = Format.of(EventClasses::parse, letters -> letters.replace(ALL, "A"));
+    static final ValueFormat<String> FORMAT = ValueFormat.of(EventClasses::parse, letters -> letters.replace(ALL, "A"));
 
     private EventClasses() {}
 

@@ -16,13 +16,13 @@ public record OutputLimits(Limit normal, Limit replica, Limit pubsub) {
 
     private static final Limit NONE = new Limit(0, 0, 0);
 
-    static final Format<OutputLimits> FORMAT = new Format<>(
+    static final ValueFormat<OutputLimits> FORMAT = new ValueFormat<>(
             OutputLimits::parse,
             limits -> "normal " + limits.normal + " slave " + limits.replica + " pubsub " + limits.pubsub,
             true);
 
     private static OutputLimits parse(String text, @Nullable OutputLimits present) {
-        List<String> words = Format.words(text);
+        List<String> words = ValueFormat.words(text);
         if (words.size() % 4 != 0) {
             throw new BadSetting("Wrong number of arguments in buffer limit configuration.");
         }
@@ -41,8 +41,8 @@ public record OutputLimits(Limit normal, Limit replica, Limit pubsub) {
 
     private static Limit limit(List<String> words) {
         try {
-            long seconds = Format.COUNT.parser().parse(words.get(2), null);
-            return new Limit(Format.bytes(words.get(0)), Format.bytes(words.get(1)), seconds);
+            long seconds = ValueFormat.COUNT.parser().parse(words.get(2), null);
+            return new Limit(ValueFormat.bytes(words.get(0)), ValueFormat.bytes(words.get(1)), seconds);
         } catch (BadSetting e) {
             throw new BadSetting("Error in hard, soft or soft_seconds setting in buffer limit configuration.");
         }

@@ -1,15 +1,15 @@
 package dev.kermes.server.config;
 
-import static dev.kermes.server.config.Format.COUNT;
-import static dev.kermes.server.config.Format.LARGE_COUNT;
-import static dev.kermes.server.config.Format.PATH;
-import static dev.kermes.server.config.Format.PERMISSION;
-import static dev.kermes.server.config.Format.TEXT;
-import static dev.kermes.server.config.Format.YES_NO;
-import static dev.kermes.server.config.Format.integer;
-import static dev.kermes.server.config.Format.oneOf;
 import static dev.kermes.server.config.Setting.Trait.AT_START;
 import static dev.kermes.server.config.Setting.Trait.HIDDEN;
+import static dev.kermes.server.config.ValueFormat.COUNT;
+import static dev.kermes.server.config.ValueFormat.LARGE_COUNT;
+import static dev.kermes.server.config.ValueFormat.PATH;
+import static dev.kermes.server.config.ValueFormat.PERMISSION;
+import static dev.kermes.server.config.ValueFormat.TEXT;
+import static dev.kermes.server.config.ValueFormat.YES_NO;
+import static dev.kermes.server.config.ValueFormat.integer;
+import static dev.kermes.server.config.ValueFormat.oneOf;
 
 /** The rest of the table: Redis's directives for what Kermes lacks. One that gains an effect moves to {@link Config}. */
 final class RedisOnly {
@@ -25,7 +25,7 @@ final class RedisOnly {
     private static void refused(Section section) {
         section.add(
                         "loadmodule",
-                        Format.WORDS.only("", "Kermes cannot load Redis's modules"),
+                        ValueFormat.WORDS.only("", "Kermes cannot load Redis's modules"),
                         "",
                         "A module to load. Modules are written for Redis's insides")
                 .with(AT_START, HIDDEN);
@@ -56,7 +56,7 @@ final class RedisOnly {
         section.add("activedefrag", YES_NO, "no", "Move data together. Kermes always does");
         section.add(
                 "active-defrag-ignore-bytes",
-                Format.bytes(1, Long.MAX_VALUE),
+                ValueFormat.bytes(1, Long.MAX_VALUE),
                 "100mb",
                 "The waste in bytes at which that starts");
         section.add("active-defrag-threshold-lower", integer(0, 1000), "10", "The waste in percent at which it starts");

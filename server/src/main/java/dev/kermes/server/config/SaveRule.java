@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 
 /** One pair of the {@code save} directive: save after so many seconds, if there were at least so many changes. */
 public record SaveRule(long seconds, long changes) {
-    static final Format<List<SaveRule>> FORMAT = Format.ofWords(
+    static final ValueFormat<List<SaveRule>> FORMAT = ValueFormat.ofWords(
             SaveRule::parse,
             rules -> rules.stream()
                     .map(rule -> rule.seconds + " " + rule.changes)

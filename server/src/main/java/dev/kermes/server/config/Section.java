@@ -31,8 +31,8 @@ public final class Section {
     }
 
     /** Spaces separate the names, and the default is written as in a config file. */
-    <T> Setting<T> add(String names, Format<T> format, String defaultText, String meaning) {
-        return enter(new Setting<>(Format.words(names), format, defaultText, meaning));
+    <T> Setting<T> add(String names, ValueFormat<T> format, String defaultText, String meaning) {
+        return enter(new Setting<>(ValueFormat.words(names), format, defaultText, meaning));
     }
 
     Repeated addRepeated(String name, int minWords, int maxWords, String meaning) {

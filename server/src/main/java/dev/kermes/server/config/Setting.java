@@ -24,15 +24,15 @@ public final class Setting<T> implements Directive {
     }
 
     private final List<String> names;
-    private final Format<T> format;
+    private final ValueFormat<T> format;
     private final String defaultText;
     private final String meaning;
     private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
-    private final List<Consumer<T>> followers = new ArrayList<>(0);
+    private final List<Consumer<T>> progress = new ArrayList<>(0);
     private T value;
     private boolean given;
 
-    Setting(List<String> names, Format<T> format, String defaultText, String meaning) {
+    Setting(List<String> names, ValueFormat<T> format, String defaultText, String meaning) {
         this.names = names;
         this.format = format;
         this.defaultText = defaultText;
@@ -74,7 +74,7 @@ public final class Setting<T> implements Directive {
 
     /** All the values that it can have, if they are a few words. */
     public List<String> choices() {
-        if (format.parser() instanceof Format.OneOf oneOf) {
+        if (format.parser() instanceof ValueFormat.OneOf oneOf) {
             return oneOf.words();
         }
         return value instanceof Boolean ? List.of("yes", "no") : List.of();
@@ -85,7 +85,7 @@ public final class Setting<T> implements Directive {
      * several settings change together, all have their new values before any follower runs.
      */
     public void follow(Consumer<T> follower) {
-        followers.add(follower);
+        progress.add(follower);
         follower.accept(value);
     }
 
@@ -116,7 +116,7 @@ public final class Setting<T> implements Directive {
     }
 
     void announce() {
-        followers.forEach(follower -> follower.accept(value));
+        progress.forEach(follower -> follower.accept(value));
     }
 
     boolean takesSeveralWords() {

@@ -10,7 +10,7 @@ public record ShutdownOptions(List<String> words) {
     public static final ShutdownOptions DEFAULT = new ShutdownOptions(List.of());
     public static final ShutdownOptions FORCED = new ShutdownOptions(List.of("force"));
 
-    static final Format<ShutdownOptions> FORMAT = Format.ofWords(
+    static final ValueFormat<ShutdownOptions> FORMAT = ValueFormat.ofWords(
             ShutdownOptions::parse, options -> options.words.isEmpty() ? "default" : String.join(" ", options.words));
 
     /** Throws {@link BadSetting} on an unknown word, or on two that contradict each other. */

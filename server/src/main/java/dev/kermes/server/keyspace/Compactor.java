@@ -118,7 +118,7 @@ public final class Compactor implements Upkeep {
             tolerated = Math.min(tolerated, 4 * NOTABLE_BYTES);
         }
         boolean worthwhile = wanted || (harmful && waste > stubbornWaste + tolerated);
-        if (!worthwhile || keyspace.snapshot() != null || keyspace.reclaimer().isBusy()) {
+        if (!worthwhile || keyspace.snapshot() != null || keyspace.lazyFreer().isBusy()) {
             return false;
         }
         if (!memory.trim()) {

@@ -18,7 +18,7 @@ final class Database {
 
     final Index index;
 
-    /** The cursor from which {@link Victims} takes its next samples. */
+    /** The cursor from which {@link EvictionPool} takes its next samples. */
     long evictionHand;
 
     /** The number of entries in each encoding, by its code. */

@@ -82,8 +82,8 @@ public final class Edit<T extends Value> implements AutoCloseable {
         entry.setDeadline(deadlineMs);
     }
 
-    /** See {@link Usage#restore}. */
-    public void restoreUsage(Usage usage, long idleSeconds, long frequency) {
+    /** See {@link AccessTracker#restore}. */
+    public void restoreUsage(AccessTracker usage, long idleSeconds, long frequency) {
         usage.restore(entry, idleSeconds, frequency);
     }
 

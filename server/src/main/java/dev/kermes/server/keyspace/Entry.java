@@ -5,9 +5,9 @@ import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
 import dev.kermes.server.types.Cell;
 import dev.kermes.server.types.Encoding;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.Text;
+import dev.kermes.server.types.StringValue;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
 import org.jspecify.annotations.Nullable;
@@ -54,14 +54,16 @@ public final class Entry extends Cell {
     /** The value, which is refused if it has another type. */
     public <T extends Value> T as(ValueType<T> type) {
         if (type() != type) {
-            throw Refusal.wrongType();
+            throw CommandException.wrongType();
         }
         return type.view(this);
     }
 
     /** What OBJECT ENCODING says. */
     public String encodingName() {
-        return value() instanceof Text text ? text.encodingName() : encoding().label();
+        return value() instanceof StringValue text
+                ? text.encodingName()
+                : encoding().label();
     }
 
     /** The bytes of the entry, its slot and its value; see {@link Value#footprint}. */
@@ -141,9 +143,9 @@ public final class Entry extends Cell {
         }
     }
 
-    /** The first deadline of any field, which is {@link Hash#NEVER} for all but some hashes. */
+    /** The first deadline of any field, which is {@link HashValue#NEVER} for all but some hashes. */
     public long earliestFieldMs() {
-        return encoding.hasFieldDeadlines() ? as(ValueType.HASH).earliestMs() : Hash.NEVER;
+        return encoding.hasFieldDeadlines() ? as(ValueType.HASH).earliestMs() : HashValue.NEVER;
     }
 
     /** Views an entry for reading, or to free it. */

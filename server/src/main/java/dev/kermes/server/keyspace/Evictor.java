@@ -43,7 +43,7 @@ public final class Evictor implements Upkeep {
     private final Compactor compactor;
     private final Brake brake;
     private final LongConsumer onSlice;
-    private final Victims victims;
+    private final EvictionPool pool;
     private final Entry view;
 
     private long maxmemory;
@@ -67,7 +67,7 @@ public final class Evictor implements Upkeep {
         this.brake = brake;
         this.onSlice = onSlice;
         memory = keyspace.memory();
-        victims = new Victims(keyspace);
+        pool = new EvictionPool(keyspace);
         view = keyspace.newView();
     }
 
@@ -90,17 +90,17 @@ public final class Evictor implements Upkeep {
     }
 
     public EvictionPolicy policy() {
-        return victims.policy();
+        return pool.policy();
     }
 
     public void setPolicy(EvictionPolicy policy) {
-        victims.setPolicy(policy);
+        pool.setPolicy(policy);
         keyspace.usage().follow(policy);
         setMaxmemory(maxmemory);
     }
 
     public void setSamples(long samples) {
-        victims.samples = (int) samples;
+        pool.samples = (int) samples;
     }
 
     /** A slice is half a millisecond at 10, 15% longer for each step above, and endless at 100. */
@@ -160,7 +160,7 @@ public final class Evictor implements Upkeep {
             return true;
         }
         while (counted() > Math.max(limit, ceiling) || !memory.hasRoomFor(bytes)) {
-            if (!keyspace.reclaimer().step()) {
+            if (!keyspace.lazyFreer().step()) {
                 return true;
             }
         }
@@ -241,7 +241,7 @@ public final class Evictor implements Upkeep {
         long startNs = System.nanoTime();
         Outcome outcome = Outcome.DONE;
         for (int moves = 1; outcome == Outcome.DONE && !fits(level, bytes); moves++) {
-            boolean bulky = keyspace.reclaimer().step() || compacts(level, bytes);
+            boolean bulky = keyspace.lazyFreer().step() || compacts(level, bytes);
             outcome = bulky ? Outcome.DONE : waitsForSnapshot(level, bytes) ? Outcome.BLOCKED : evict();
             boolean late = (bulky || moves % MOVES_PER_CLOCK_READING == 0) && System.nanoTime() - startNs > sliceNs;
             if (outcome == Outcome.DONE && late && !fits(level, bytes)) {
@@ -267,7 +267,7 @@ public final class Evictor implements Upkeep {
     }
 
     private Outcome evict() {
-        Victims.Victim victim = victims.next();
+        EvictionPool.Victim victim = pool.next();
         if (victim == null) {
             return Outcome.EXHAUSTED;
         }

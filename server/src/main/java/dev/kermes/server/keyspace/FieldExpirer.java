@@ -3,7 +3,7 @@ package dev.kermes.server.keyspace;
 import static dev.kermes.server.types.ValueType.HASH;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -38,9 +38,9 @@ public final class FieldExpirer {
         return sweeping;
     }
 
-    public boolean hasDue(Hash hash) {
+    public boolean hasDue(HashValue hash) {
         long earliestMs = hash.earliestMs();
-        return earliestMs != Hash.NEVER && keyspace.hasPassed(earliestMs);
+        return earliestMs != HashValue.NEVER && keyspace.hasPassed(earliestMs);
     }
 
     /** Whether a read must leave a hash's due fields: the data is to stay still, or a snapshot would write it at once. */
@@ -50,7 +50,7 @@ public final class FieldExpirer {
 
     /** Removes those of these fields that are due. Views of the key are stale afterwards. */
     public void expire(Slice key, List<Slice> fields) {
-        Hash hash = keyspace.find(key, HASH);
+        HashValue hash = keyspace.find(key, HASH);
         List<Slice> due = fields.stream()
                 .filter(field -> hash != null && keyspace.hasPassed(hash.deadlineMs(field)))
                 .toList();
@@ -107,7 +107,7 @@ public final class FieldExpirer {
     }
 
     /** The remover takes fields out of the hash and lists them. Returns false if the key is there and lost none. */
-    private boolean remove(int database, Slice key, BiConsumer<Hash, List<Slice>> remover) {
+    private boolean remove(int database, Slice key, BiConsumer<HashValue, List<Slice>> remover) {
         Entry entry = keyspace.find(database, key);
         if (entry == null || !entry.encoding().hasFieldDeadlines()) {
             keyspace.database(database).fields.remove(key);

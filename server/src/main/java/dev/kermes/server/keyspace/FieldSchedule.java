@@ -7,10 +7,10 @@ import dev.kermes.server.memory.Steps;
 import dev.kermes.server.types.Cell;
 import dev.kermes.server.types.Elements;
 import dev.kermes.server.types.Encoding;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.ScoredSet;
 import dev.kermes.server.types.ValueType;
+import dev.kermes.server.types.ZSetValue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class FieldSchedule {
     private final Store store;
     private long releaseCursor;
-    private @Nullable ScoredSet releasing;
+    private @Nullable ZSetValue releasing;
 
     FieldSchedule(Memory memory) {
         Limits neverPacked = new Limits();
@@ -39,14 +39,14 @@ final class FieldSchedule {
 
     /** Makes sure that a hash is due no later than this. If it fails, nothing changed. */
     void advance(Slice key, long deadlineMs) {
-        if (deadlineMs != Hash.NEVER && !(keys().score(key) <= (double) deadlineMs)) {
+        if (deadlineMs != HashValue.NEVER && !(keys().score(key) <= (double) deadlineMs)) {
             keys().put(key, (double) deadlineMs);
         }
     }
 
-    /** Notes the first deadline that a hash has after a change, which may be {@link Hash#NEVER}. Never fails. */
+    /** Notes the first deadline that a hash has after a change, which may be {@link HashValue#NEVER}. Never fails. */
     void settle(Slice key, long earliestMs) {
-        if (earliestMs == Hash.NEVER) {
+        if (earliestMs == HashValue.NEVER) {
             remove(key);
             return;
         }
@@ -100,7 +100,7 @@ final class FieldSchedule {
         return store.block != 0;
     }
 
-    private ScoredSet keys() {
+    private ZSetValue keys() {
         return ValueType.SORTED_SET.view(store);
     }
 

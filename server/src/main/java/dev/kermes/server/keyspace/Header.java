@@ -105,7 +105,7 @@ final class Header {
         return (word & ~ENCODING) | encoding.code();
     }
 
-    /** What {@link Usage} knows of the key. */
+    /** What {@link AccessTracker} knows of the key. */
     static int use(long word) {
         return (int) (word >>> USE_SHIFT) & USE_MASK;
     }

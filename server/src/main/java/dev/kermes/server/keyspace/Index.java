@@ -38,7 +38,7 @@ final class Index {
 
     private final int salt;
     private final long[] groupSizes;
-    private final Recent recent = new Recent();
+    private final LookupCache lookups = new LookupCache();
     private long size;
 
     /** Stands in for each slot that has never had an entry. */
@@ -76,12 +76,12 @@ final class Index {
     }
 
     long find(Slice key, long hash) {
-        long block = recent.get(first.position(hash), hash);
-        if (block == 0 || (block != Recent.UNKNOWN && Header.hasKey(memory, block, key))) {
+        long block = lookups.get(first.position(hash), hash);
+        if (block == 0 || (block != LookupCache.UNKNOWN && Header.hasKey(memory, block, key))) {
             return block;
         }
         block = part(hash).find(key, hash);
-        remember(hash, block == 0 ? Recent.UNKNOWN : block);
+        remember(hash, block == 0 ? LookupCache.UNKNOWN : block);
         return block;
     }
 
@@ -122,7 +122,7 @@ final class Index {
 
     void remove(long hash, long block) {
         part(hash).remove(hash, block);
-        remember(hash, Recent.UNKNOWN);
+        remember(hash, LookupCache.UNKNOWN);
         onResize(hash, -1);
     }
 
@@ -153,7 +153,7 @@ final class Index {
         if (parts[part] == unused) {
             return nextInUse(part, 0);
         }
-        recent.clear();
+        lookups.clear();
         relocate(parts[part]);
         long next = parts[part].compact(within(cursor), count, mover);
         onlySegments[part] = parts[part].onlySegment();
@@ -209,7 +209,7 @@ final class Index {
     }
 
     private void remember(long hash, long block) {
-        recent.put(first.position(hash), hash, block);
+        lookups.put(first.position(hash), hash, block);
     }
 
     private int number(long hash) {

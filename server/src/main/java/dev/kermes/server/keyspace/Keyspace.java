@@ -2,11 +2,11 @@ package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.keyspace.Reclaimer.Cause;
+import dev.kermes.server.keyspace.LazyFreer.Cause;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.types.Encoding;
 import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.Text;
+import dev.kermes.server.types.StringValue;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
 import java.time.InstantSource;
@@ -29,10 +29,10 @@ public final class Keyspace {
     private final boolean bySlot;
     private final Effects effects = new Effects();
     private final ExecutionContext context;
-    private final Counters counters = new Counters();
+    private final KeyspaceStats counters = new KeyspaceStats();
     private final Database[] databases;
-    private final Usage usage;
-    private final Reclaimer reclaimer;
+    private final AccessTracker usage;
+    private final LazyFreer lazyFreer;
     private final FieldExpirer fieldExpirer = new FieldExpirer(this);
     final WritePath writes;
 
@@ -45,7 +45,7 @@ public final class Keyspace {
     /** {@code bySlot} keeps the keys of each of a cluster's slots together. */
     public Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount, boolean bySlot) {
         this(memory, limits, clock, databaseCount, bySlot, null);
-        memory.setGarbage(reclaimer::step);
+        memory.setGarbage(lazyFreer::step);
     }
 
     private Keyspace(
@@ -54,7 +54,7 @@ public final class Keyspace {
             InstantSource clock,
             int databaseCount,
             boolean bySlot,
-            @Nullable Usage shared) {
+            @Nullable AccessTracker shared) {
         this.bySlot = bySlot;
         this.memory = memory;
         this.limits = limits;
@@ -67,8 +67,8 @@ public final class Keyspace {
         for (int i = 0; i < views.length; i++) {
             views[i] = newView();
         }
-        usage = shared != null ? shared : new Usage(this::nowMs, memory.random());
-        reclaimer = new Reclaimer(this);
+        usage = shared != null ? shared : new AccessTracker(this::nowMs, memory.random());
+        lazyFreer = new LazyFreer(this);
         writes = new WritePath(this, databases);
         tick();
     }
@@ -85,23 +85,23 @@ public final class Keyspace {
         return effects;
     }
 
-    public Counters counters() {
+    public KeyspaceStats counters() {
         return counters;
     }
 
-    public Usage usage() {
+    public AccessTracker usage() {
         return usage;
     }
 
-    public Reclaimer reclaimer() {
-        return reclaimer;
+    public LazyFreer lazyFreer() {
+        return lazyFreer;
     }
 
     public FieldExpirer fieldExpirer() {
         return fieldExpirer;
     }
 
-    public void setObserver(Observer observer) {
+    public void setObserver(KeyspaceObserver observer) {
         writes.observer = observer;
     }
 
@@ -125,7 +125,7 @@ public final class Keyspace {
     /** Frees a twin's data, in steps. */
     public void discardDataOf(Keyspace twin) {
         for (Database database : twin.databases) {
-            reclaimer.discard(database);
+            lazyFreer.discard(database);
         }
     }
 
@@ -173,7 +173,7 @@ public final class Keyspace {
 
     /** Up to {@code count} of the keys that {@link #slotSize} counts. */
     public List<Slice> keysInSlot(int slot, int count) {
-        return Walks.someKeys(memory, databases[0].index.part(slot), count);
+        return KeyScanner.someKeys(memory, databases[0].index.part(slot), count);
     }
 
     /** The number of keys, in all databases, whose values have this encoding. */
@@ -296,14 +296,14 @@ public final class Keyspace {
     }
 
     /** As {@link #replace(Slice, ValueType)}, with a string that is put straight into a block of its size. */
-    public Edit<Text> replace(Slice key, Slice string) {
-        Edit<Text> edit = replaceWithBlank(key, string.length());
+    public Edit<StringValue> replace(Slice key, Slice string) {
+        Edit<StringValue> edit = replaceWithBlank(key, string.length());
         edit.value().fill(0, string);
         return edit;
     }
 
     /** The same, for a string whose bytes are garbage until the caller has filled in all of them. */
-    public Edit<Text> replaceWithBlank(Slice key, int length) {
+    public Edit<StringValue> replaceWithBlank(Slice key, int length) {
         Entry entry = nextView().create(databases[selected()], key, hash(key), newWord(Encoding.STRING), length, false);
         return Edit.of(writes, selected(), key, entry, entry.as(ValueType.STRING), true);
     }
@@ -403,7 +403,7 @@ public final class Keyspace {
 
     /** Logs that the running command has removed a key by the way, so that a replica frees it as this server would. */
     public void logReplacement(Slice key) {
-        effects().log(reclaimer().isLazy(Reclaimer.Cause.REPLACEMENT) ? "UNLINK" : "DEL", key);
+        effects().log(lazyFreer().isLazy(LazyFreer.Cause.REPLACEMENT) ? "UNLINK" : "DEL", key);
     }
 
     /** Empties a database. If {@code lazily}, its memory is freed later. */
@@ -437,23 +437,23 @@ public final class Keyspace {
         writes.swap(first, second);
     }
 
-    /** See {@link Walks#scan}. */
+    /** See {@link KeyScanner#scan}. */
     public long scan(int number, long cursor, int count, Consumer<Entry> visitor) {
-        return Walks.scan(this, number, -1, cursor, count, visitor);
+        return KeyScanner.scan(this, number, -1, cursor, count, visitor);
     }
 
     /** A scan of the selected database that may leave out the keys of other slots, unless the slot is negative. */
     public long scanSlot(int slot, long cursor, int count, Consumer<Entry> visitor) {
-        return Walks.scan(this, selected(), slot, cursor, count, visitor);
+        return KeyScanner.scan(this, selected(), slot, cursor, count, visitor);
     }
 
     /** Shows every stored entry. The visitor must not change the keyspace. */
     public void forEachEvenIfDue(int number, Consumer<Entry> visitor) {
-        Walks.forEachEvenIfDue(this, number, visitor);
+        KeyScanner.forEachEvenIfDue(this, number, visitor);
     }
 
     public @Nullable Slice randomKey() {
-        return Walks.randomKey(this);
+        return KeyScanner.randomKey(this);
     }
 
     /** Starts a view of the data as it is now, which later changes do not disturb. Call it between transactions. */

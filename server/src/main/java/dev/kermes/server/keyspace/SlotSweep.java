@@ -15,7 +15,7 @@ public final class SlotSweep {
         long hash = keys.hash(key);
         long block = database.index.find(key, hash);
         if (block != 0) {
-            keys.writes.remove(keys.newView().point(database, block, hash), Reclaimer.Cause.REPLACEMENT);
+            keys.writes.remove(keys.newView().point(database, block, hash), LazyFreer.Cause.REPLACEMENT);
             keys.counters().changes++;
             keys.effects().logRemoval(0, key);
             keys.writes.observer.onChange(0, key, Event.UNANNOUNCED);

@@ -3,10 +3,10 @@ package dev.kermes.server.keyspace;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.types.Pending;
-import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.StreamConsumer;
 import dev.kermes.server.types.StreamGroup;
 import dev.kermes.server.types.StreamParts;
+import dev.kermes.server.types.StreamValue;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -77,7 +77,7 @@ final class StreamRebuilder implements StreamParts {
     }
 
     @Override
-    public void counters(Stream stream) {
+    public void counters(StreamValue stream) {
         if (stream.length() == 0 && stream.groupCount() == 0) {
             addStandIn(StreamId.MIN.next(), 0);
         }

@@ -1,11 +1,11 @@
 package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.keyspace.Reclaimer.Cause;
+import dev.kermes.server.keyspace.LazyFreer.Cause;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Steps;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * for observers and the log.
  */
 final class WritePath {
-    final Counters counters;
-    Observer observer = Observer.NONE;
+    final KeyspaceStats counters;
+    KeyspaceObserver observer = KeyspaceObserver.NONE;
 
     // What the running command has done.
     boolean changed;
@@ -26,7 +26,7 @@ final class WritePath {
     private final Keyspace keyspace;
     private final Memory memory;
     private final Effects effects;
-    private final Reclaimer reclaimer;
+    private final LazyFreer lazyFreer;
     private final Database[] databases;
 
     /** Databases that were flushed while the snapshot still needed them. */
@@ -42,7 +42,7 @@ final class WritePath {
         memory = keyspace.memory();
         effects = keyspace.effects();
         counters = keyspace.counters();
-        reclaimer = keyspace.reclaimer();
+        lazyFreer = keyspace.lazyFreer();
     }
 
     void begin() {
@@ -69,7 +69,7 @@ final class WritePath {
         if (old != null) {
             before(old);
             entry.linkInPlaceOf(old);
-            reclaimer.discard(old, Cause.REPLACEMENT);
+            lazyFreer.discard(old, Cause.REPLACEMENT);
             return;
         }
         try {
@@ -84,7 +84,7 @@ final class WritePath {
     void remove(Entry entry, Cause cause) {
         before(entry);
         entry.unlink();
-        reclaimer.discard(entry, cause);
+        lazyFreer.discard(entry, cause);
     }
 
     void expire(int database, Slice key, Entry entry) {
@@ -164,7 +164,7 @@ final class WritePath {
             hold(old);
         } else if (lazily && memory.hasRoomForSlabs()) {
             databases[number] = keyspace.newDatabase();
-            reclaimer.discard(old);
+            lazyFreer.discard(old);
         } else {
             // Freeing comes first, so that a flush works when memory is full.
             Entry view = keyspace.newView();
@@ -254,7 +254,7 @@ final class WritePath {
 
     void endSnapshot() {
         snapshot = null;
-        held.forEach(reclaimer::discard);
+        held.forEach(lazyFreer::discard);
         held.clear();
         heldBytes = 0;
     }
@@ -264,7 +264,7 @@ final class WritePath {
         long deadlineMs = block == 0
                 ? Entry.NO_DEADLINE
                 : keyspace.newView().point(database, block).deadlineMs();
-        database.local.settle(key, deadlineMs == Entry.NO_DEADLINE ? Hash.NEVER : deadlineMs);
+        database.local.settle(key, deadlineMs == Entry.NO_DEADLINE ? HashValue.NEVER : deadlineMs);
     }
 
     private void hold(Database flushed) {

@@ -33,11 +33,11 @@ final class Binder {
 
     private final ManualIoEventLoop loop;
     private final Transport transport;
-    private final @Nullable Ring ring;
+    private final @Nullable IoUringBuffers ring;
     private final Config config;
     private final Log log;
 
-    Binder(ManualIoEventLoop loop, Transport transport, @Nullable Ring ring, Config config, Log log) {
+    Binder(ManualIoEventLoop loop, Transport transport, @Nullable IoUringBuffers ring, Config config, Log log) {
         this.loop = loop;
         this.transport = transport;
         this.ring = ring;
@@ -67,10 +67,10 @@ final class Binder {
                 greeter);
     }
 
-    Wire wire(Channel client) {
+    ClientSocket socket(Channel client) {
         return ring != null && !client.isRegistered()
-                ? new RingWire(ring, (UnixChannel) client)
-                : new ChannelWire(client);
+                ? new IoUringSocket(ring, (UnixChannel) client)
+                : new ChannelSocket(client);
     }
 
     static void dismiss(Channel client) {
@@ -93,7 +93,7 @@ final class Binder {
                 .option(ChannelOption.ALLOCATOR, ByteBufAllocator.DEFAULT)
                 .childOption(
                         ChannelOption.WRITE_BUFFER_WATER_MARK,
-                        new WriteBufferWaterMark(32 << 10, Wire.HIGH_WATER_BYTES))
+                        new WriteBufferWaterMark(32 << 10, ClientSocket.HIGH_WATER_BYTES))
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel client) {

@@ -3,7 +3,7 @@ package dev.kermes.server.net;
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Overflow;
-import dev.kermes.server.commands.Stats;
+import dev.kermes.server.commands.ServerStats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.OutputLimits;
 import dev.kermes.server.log.Log;
@@ -24,7 +24,7 @@ final class ClientLimits implements Overflow {
     /** A request or a reply up to this size is never refused, so that the server stays usable. */
     static final int SMALL_BYTES = 64 << 10;
 
-    /** With no more than this of a request, it stays in the inbox however short the heap is. */
+    /** With no more than this of a request, it stays in the query buffer however short the heap is. */
     static final int FEW_BYTES = 16 << 10;
 
     /** A client that has neither sent nor read for this long gives up large buffers that others need. */
@@ -55,7 +55,7 @@ final class ClientLimits implements Overflow {
     private static final int RESERVED_DESCRIPTORS = 96;
 
     private final Config config;
-    private final Stats stats;
+    private final ServerStats stats;
     private final Log log;
     private final Collection<Connection> connections;
     private final OffHeapBuffers offHeap;
@@ -77,7 +77,7 @@ final class ClientLimits implements Overflow {
 
     ClientLimits(
             Config config,
-            Stats stats,
+            ServerStats stats,
             Log log,
             Collection<Connection> connections,
             OffHeapBuffers offHeap,
@@ -95,7 +95,7 @@ final class ClientLimits implements Overflow {
         if (maxClients() < config.maxclients.get()) {
             log.warning("The limit on open files (ulimit -n) allows only " + maxClients() + " clients");
         }
-        config.clientQueryBufferLimit.follow(bytes -> queryBytes = Math.min(bytes, Inbox.MAX_BYTES));
+        config.clientQueryBufferLimit.follow(bytes -> queryBytes = Math.min(bytes, QueryBuffer.MAX_BYTES));
         config.clientBacklogLimit.follow(bytes -> backlogBytes = bytes);
         config.maxmemoryClients.follow(bytes -> setBudget());
         config.maxmemory.follow(bytes -> setBudget());
@@ -167,12 +167,12 @@ final class ClientLimits implements Overflow {
     }
 
     long largestRequest() {
-        return Math.min(heapShare, Inbox.MAX_BYTES);
+        return Math.min(heapShare, QueryBuffer.MAX_BYTES);
     }
 
     /** With more than this of one request, it becomes a {@link LargeRequest}. */
     long largestInInbox() {
-        return isHeapShort() ? FEW_BYTES : Math.min(Inbox.KEPT_WHILE_BUSY, heapShare / 32);
+        return isHeapShort() ? FEW_BYTES : Math.min(QueryBuffer.KEPT_WHILE_BUSY, heapShare / 32);
     }
 
     void noteShortage() {
@@ -220,11 +220,11 @@ final class ClientLimits implements Overflow {
 
     /** Input that is {@code late}, since reading has stopped, is not the client's fault. It is judged when it runs. */
     boolean allowsInput(Connection connection, int count, boolean late) {
-        long bytes = (long) connection.inbox.size() + count;
+        long bytes = (long) connection.query.size() + count;
         if (!(late && bytes <= LATE_BYTES) && !isWithinInputLimit(connection, bytes)) {
             return false;
         }
-        int growth = connection.inbox.capacityFor(count) - connection.inbox.bytes.length;
+        int growth = connection.query.capacityFor(count) - connection.query.bytes.length;
         return growth <= 0 || makeRoom(connection, growth);
     }
 

@@ -7,19 +7,19 @@ import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.ProtocolException;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RequestParser;
+import dev.kermes.server.commands.ClientLink;
 import dev.kermes.server.commands.Dispatcher;
-import dev.kermes.server.commands.Link;
-import dev.kermes.server.commands.Outflow;
+import dev.kermes.server.commands.ReplicaStream;
 import dev.kermes.server.commands.Session;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client. Its {@link Wire} only hands over bytes and tells what happened. The loop then calls {@link #serve},
+ * One client. Its {@link ClientSocket} only hands over bytes and tells what happened. The loop then calls {@link #serve},
  * flushes the log, and calls {@link #send}.
  */
-final class Connection implements Link {
+final class Connection implements ClientLink {
     /** About this much of a client's input is read and run in one turn, so that others get theirs. */
     private static final int TURN_BYTES = 256 << 10;
 
@@ -32,7 +32,7 @@ final class Connection implements Link {
     private static final int REPLICA_WINDOW_BYTES = 2 << 20;
 
     final Session session;
-    final Inbox inbox = new Inbox();
+    final QueryBuffer query = new QueryBuffer();
 
     // The state of the loop's queue and of the limits, which those classes keep here.
     boolean awake;
@@ -43,13 +43,13 @@ final class Connection implements Link {
     long overSoftLimitSinceMs = Long.MAX_VALUE;
     long lastSentMs;
 
-    private final Wire wire;
+    private final ClientSocket socket;
     private final Connections connections;
     private final ByteQueue replies;
     private final RequestParser parser = new RequestParser();
-    private final Peer peer;
+    private final ClientAddress peer;
 
-    /** It comes before all that is in the inbox. */
+    /** It comes before all that is in the query buffer. */
     private @Nullable LargeRequest large;
 
     private int receivedThisTurn;
@@ -62,11 +62,11 @@ final class Connection implements Link {
     private boolean postponed;
     private boolean hasCut;
 
-    /** Whole requests may be left in the inbox. */
+    /** Whole requests may be left in the query buffer. */
     private boolean backlog;
 
-    Connection(Wire wire, Peer peer, Connections connections) {
-        this.wire = wire;
+    Connection(ClientSocket socket, ClientAddress peer, Connections connections) {
+        this.socket = socket;
         this.connections = connections;
         this.peer = peer;
         session = connections.sessions.open(this);
@@ -77,9 +77,9 @@ final class Connection implements Link {
     void onInput(ByteBuffer bytes, int offset, int count) {
         connections.stats.reads++;
         connections.stats.inputBytes += count;
-        Outflow outflow = session.outflow();
-        if (outflow != null) {
-            outflow.onInput();
+        ReplicaStream replicaStream = session.replicaStream();
+        if (replicaStream != null) {
+            replicaStream.onInput();
         }
         if (!dropped && !session.isClosing()) {
             keep(bytes, offset, count);
@@ -102,10 +102,10 @@ final class Connection implements Link {
             }
         }
         if (connections.limits.allowsInput(this, count - taken, !reading)) {
-            inbox.add(bytes, offset + taken, count - taken);
+            query.add(bytes, offset + taken, count - taken);
             backlog = true;
             // With many large requests arriving in one turn, there is no room to wait for the turn's end.
-            if (inbox.size() > ClientLimits.FEW_BYTES && connections.limits.isHeapShort() && startsIncomplete()) {
+            if (query.size() > ClientLimits.FEW_BYTES && connections.limits.isHeapShort() && startsIncomplete()) {
                 considerLarge();
             }
         }
@@ -125,16 +125,16 @@ final class Connection implements Link {
     void onFailure(Throwable cause) {
         inputEnded = true; // Closing can take a turn, in which a blocked client must get nothing.
         connections.onFailure(this, cause);
-        wire.close();
+        socket.close();
     }
 
     /** Runs the requests that have arrived, as far as this turn allows. */
-    void serve(Batch batch, Dispatcher dispatcher, long nowMs) {
-        long quotaEnd = inbox.start + 2L * TURN_BYTES;
+    void serve(ClientBatch batch, Dispatcher dispatcher, long nowMs) {
+        long quotaEnd = query.start + 2L * TURN_BYTES;
         postponed = false;
-        inbox.pinned = true;
+        query.pinned = true;
         try {
-            while (isRunnable() && inbox.start <= quotaEnd) {
+            while (isRunnable() && query.start <= quotaEnd) {
                 parser.setMaxBulkBytes(connections.maxBulkBytes());
                 if (!session.isAuthenticated()) {
                     parser.limitToStranger();
@@ -143,18 +143,18 @@ final class Connection implements Link {
                     if (!runLarge(large, batch, dispatcher, nowMs)) {
                         return;
                     }
-                    backlog = inbox.size() > 0;
+                    backlog = query.size() > 0;
                     continue;
                 }
-                int count = batch.fill(parser, inbox, session.database());
+                int count = batch.fill(parser, query, session.database());
                 dispatcher.setBackToBack(true);
                 if (!run(batch, count, dispatcher)) {
                     parser.reset(); // It may have looked beyond the request that comes next now.
                     return;
                 }
-                backlog = count == batch.requests.length || (count > 0 && inbox.size() > 0);
+                backlog = count == batch.requests.length || (count > 0 && query.size() > 0);
             }
-            if (!backlog && inbox.size() > ClientLimits.FEW_BYTES) {
+            if (!backlog && query.size() > ClientLimits.FEW_BYTES) {
                 considerLarge();
             }
         } catch (ProtocolException e) {
@@ -163,10 +163,10 @@ final class Connection implements Link {
             // Parsing or queueing a request: a command that runs has its own, more careful, handling.
             connections.onFailure(this, e);
         } finally {
-            inbox.pinned = false;
+            query.pinned = false;
             runningBytes = 0;
             dispatcher.setBackToBack(false);
-            inbox.rewindIfEmpty();
+            query.rewindIfEmpty();
             if (hasCut) {
                 hasCut = false;
                 connections.limits.charge(this); // The next client may need what was taken back.
@@ -186,23 +186,23 @@ final class Connection implements Link {
 
     /** Hands the socket as many replies as it takes without piling up. */
     void send(Slice piece, long nowMs) {
-        Outflow outflow = session.outflow();
-        if (outflow != null) {
-            send(outflow);
+        ReplicaStream replicaStream = session.replicaStream();
+        if (replicaStream != null) {
+            send(replicaStream);
             return;
         }
-        if (replies.isEmpty() || !connections.limits.isWithinHardLimit(this) || !wire.isWritable()) {
+        if (replies.isEmpty() || !connections.limits.isWithinHardLimit(this) || !socket.isWritable()) {
             return;
         }
         peakReplyBytes = Math.max(peakReplyBytes, replies.size());
         boolean sparing = connections.limits.hasMuchInFlight();
-        if (sparing && wire.unsentBytes() > 0) {
+        if (sparing && socket.unsentBytes() > 0) {
             postponed = true;
             return;
         }
         do {
             int size = (int) Math.min(replies.size(), sparing ? SPARING_WRITE : LARGEST_WRITE);
-            ByteBuf buffer = wire.buffer(size);
+            ByteBuf buffer = socket.buffer(size);
             for (int left = size; left > 0; ) {
                 int step = Math.min(replies.peek(piece).length(), left);
                 buffer.writeBytes(piece.array(), piece.offset(), step);
@@ -210,35 +210,35 @@ final class Connection implements Link {
                 left -= step;
             }
             connections.stats.outputBytes += size;
-            wire.write(buffer);
-        } while (!replies.isEmpty() && wire.isWritable() && !sparing);
+            socket.write(buffer);
+        } while (!replies.isEmpty() && socket.isWritable() && !sparing);
         postponed |= sparing && !replies.isEmpty(); // Only a socket that has been full tells when it has room.
         connections.stats.writes++;
         lastSentMs = nowMs;
-        wire.flush();
+        socket.flush();
     }
 
-    private void send(Outflow outflow) {
+    private void send(ReplicaStream replicaStream) {
         if (!replies.isEmpty()) {
             replies.truncate(0);
-            outflow.onReply();
+            replicaStream.onReply();
         }
-        long room = dropped || finishing ? 0 : REPLICA_WINDOW_BYTES - wire.unsentBytes();
+        long room = dropped || finishing ? 0 : REPLICA_WINDOW_BYTES - socket.unsentBytes();
         long sent = 0;
-        for (long ready; sent < room && (ready = outflow.ready()) > 0; ) {
+        for (long ready; sent < room && (ready = replicaStream.ready()) > 0; ) {
             int size = (int) Math.min(ready, LARGEST_WRITE);
-            ByteBuf buffer = wire.buffer(size);
+            ByteBuf buffer = socket.buffer(size);
             while (buffer.readableBytes() < size) {
-                Slice piece = outflow.take(size - buffer.readableBytes());
+                Slice piece = replicaStream.take(size - buffer.readableBytes());
                 buffer.writeBytes(piece.array(), piece.offset(), piece.length());
             }
             sent += size;
-            wire.write(buffer);
+            socket.write(buffer);
         }
         if (sent > 0) {
             connections.stats.outputBytes += sent;
             connections.stats.writes++;
-            wire.flush();
+            socket.flush();
         }
     }
 
@@ -247,8 +247,8 @@ final class Connection implements Link {
         receivedThisTurn = 0;
         boolean over = dropped || session.isClosing() || (inputEnded && (!backlog || session.isBlocked()));
         if (!over) {
-            boolean wanted = !isRunnable() && !(isStalled() && inbox.size() > connections.limits.inputBacklogBytes());
-            setReading(wanted && (reading || connections.limits.isWithinInputLimit(this, inbox.size())));
+            boolean wanted = !isRunnable() && !(isStalled() && query.size() > connections.limits.inputBacklogBytes());
+            setReading(wanted && (reading || connections.limits.isWithinInputLimit(this, query.size())));
             return true;
         }
         releaseInput();
@@ -258,13 +258,13 @@ final class Connection implements Link {
         setReading(!inputEnded && !dropped);
         if (!finishing && replies.isEmpty()) {
             finishing = true;
-            wire.finish();
+            socket.finish();
         }
-        return !wire.isClosed() && !dropped;
+        return !socket.isClosed() && !dropped;
     }
 
     boolean isClosed() {
-        return wire.isClosed();
+        return socket.isClosed();
     }
 
     /** Whether reading has stopped because the client leaves its replies unread. */
@@ -278,7 +278,7 @@ final class Connection implements Link {
     }
 
     long footprint() {
-        long input = inbox.bytes.length + (large == null ? 0 : large.footprint());
+        long input = query.bytes.length + (large == null ? 0 : large.footprint());
         return dropped ? 0 : input + session.keptBytes() + replies.footprint() + inFlightReplyBytes();
     }
 
@@ -293,7 +293,7 @@ final class Connection implements Link {
     }
 
     void releaseInput() {
-        inbox.clear();
+        query.clear();
         if (large != null) {
             large.refuse();
             large = null;
@@ -302,10 +302,10 @@ final class Connection implements Link {
 
     /** Gives back the buffers that it keeps for reuse, unless its commands are running. */
     void trim() {
-        if (inbox.pinned) {
+        if (query.pinned) {
             return;
         }
-        inbox.trim();
+        query.trim();
         replies.trim();
         peakReplyBytes = 0;
     }
@@ -348,8 +348,8 @@ final class Connection implements Link {
     @Override
     public Buffers buffers() {
         return new Buffers(
-                inbox.size() + runningBytes + (large == null ? 0 : large.size()),
-                inbox.bytes.length - inbox.end,
+                query.size() + runningBytes + (large == null ? 0 : large.size()),
+                query.bytes.length - query.end,
                 unsentBytes(),
                 Math.max(peakReplyBytes, replies.size()),
                 footprint(),
@@ -394,31 +394,31 @@ final class Connection implements Link {
         dropped = true;
         connections.onDrop(this);
         replies.discard();
-        wire.close();
+        socket.close();
         wake();
     }
 
     private boolean startsIncomplete() {
-        if (inbox.pinned || large != null || !session.isAuthenticated()) {
+        if (query.pinned || large != null || !session.isAuthenticated()) {
             return false;
         }
         try {
             parser.setMaxBulkBytes(connections.maxBulkBytes());
-            return parser.parse(inbox.bytes, inbox.start, inbox.end, new Request()) == RequestParser.INCOMPLETE;
+            return parser.parse(query.bytes, query.start, query.end, new Request()) == RequestParser.INCOMPLETE;
         } catch (ProtocolException reportedWhenServed) {
             return false;
         }
     }
 
-    /** Call it when the inbox holds nothing but the start of one request. */
+    /** Call it when the query buffer holds nothing but the start of one request. */
     private void considerLarge() {
-        boolean isArray = inbox.bytes[inbox.start] == '*';
+        boolean isArray = query.bytes[query.start] == '*';
         if (large == null
                 && isArray
                 && session.isAuthenticated()
-                && inbox.size() > connections.limits.largestInInbox()) {
-            ByteBuffer start = ByteBuffer.wrap(inbox.bytes, inbox.start, inbox.size());
-            inbox.clear();
+                && query.size() > connections.limits.largestInInbox()) {
+            ByteBuffer start = ByteBuffer.wrap(query.bytes, query.start, query.size());
+            query.clear();
             parser.reset();
             large = new LargeRequest(this, connections.limits, connections.offHeap, connections.maxBulkBytes());
             large.add(start, start.position(), start.remaining());
@@ -427,7 +427,7 @@ final class Connection implements Link {
     }
 
     /** Returns false if it must be offered again on a later turn. */
-    private boolean runLarge(LargeRequest request, Batch batch, Dispatcher dispatcher, long nowMs)
+    private boolean runLarge(LargeRequest request, ClientBatch batch, Dispatcher dispatcher, long nowMs)
             throws ProtocolException {
         Slice whole = request.gather(nowMs);
         try {
@@ -446,26 +446,26 @@ final class Connection implements Link {
         }
     }
 
-    private boolean runWhole(Slice whole, Batch batch, Dispatcher dispatcher) throws ProtocolException {
+    private boolean runWhole(Slice whole, ClientBatch batch, Dispatcher dispatcher) throws ProtocolException {
         batch.fill(parser, whole.array(), 0, whole.length(), session.database());
         return !matters(batch.requests[0], batch.specs[0])
                 || dispatcher.execute(session, batch.requests[0], batch.specs[0], false);
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private boolean run(Batch batch, int count, Dispatcher dispatcher) {
+    private boolean run(ClientBatch batch, int count, Dispatcher dispatcher) {
         for (int i = 0; i < count; i++) {
-            int start = inbox.start;
+            int start = query.start;
             if ((i > 0 && !mayRun())
                     || !(reading || connections.limits.isWithinInputLimit(this, batch.ends[i] - start))) {
                 return false;
             }
-            inbox.start = batch.ends[i];
-            runningBytes = inbox.start - start;
+            query.start = batch.ends[i];
+            runningBytes = query.start - start;
             CommandSpec spec = batch.specs[i];
             boolean repeats = i + 1 < count && batch.specs[i + 1] == spec;
             if (matters(batch.requests[i], spec) && !dispatcher.execute(session, batch.requests[i], spec, repeats)) {
-                inbox.start = start;
+                query.start = start;
                 postponed = !session.isBlocked();
                 return false;
             }
@@ -486,18 +486,18 @@ final class Connection implements Link {
     /** Whether its commands wait until it has read more of its replies. */
     private boolean isStalled() {
         long unread = replies.size();
-        return unread > ClientLimits.SMALL_BYTES && connections.limits.holdsBack(unread, inbox.size());
+        return unread > ClientLimits.SMALL_BYTES && connections.limits.holdsBack(unread, query.size());
     }
 
     /** A replica has limits of its own. */
     long inFlightReplyBytes() {
-        return session.isReplica() ? 0 : wire.unsentBytes();
+        return session.isReplica() ? 0 : socket.unsentBytes();
     }
 
     private void setReading(boolean wanted) {
         if (reading != wanted) {
             reading = wanted;
-            wire.setReading(wanted);
+            socket.setReading(wanted);
         }
     }
 }

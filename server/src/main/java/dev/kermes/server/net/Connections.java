@@ -3,8 +3,8 @@ package dev.kermes.server.net;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.Dispatcher;
+import dev.kermes.server.commands.ServerStats;
 import dev.kermes.server.commands.Sessions;
-import dev.kermes.server.commands.Stats;
 import dev.kermes.server.commands.Storage;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
@@ -31,7 +31,7 @@ public final class Connections implements Upkeep {
                     + " trusted, protected-mode no.";
 
     final Sessions sessions;
-    final Stats stats;
+    final ServerStats stats;
     final ClientLimits limits;
     final OffHeapBuffers offHeap;
 
@@ -40,8 +40,8 @@ public final class Connections implements Upkeep {
     private final Storage storage;
     private final InstantSource clock;
     private final Log log;
-    private final Batch batch;
-    private final Batch innerBatch;
+    private final ClientBatch batch;
+    private final ClientBatch innerBatch;
     private final Slice piece = new Slice();
     private final Set<Connection> all = new LinkedHashSet<>();
 
@@ -80,8 +80,8 @@ public final class Connections implements Upkeep {
         stats = commands.stats;
         this.offHeap = offHeap;
         limits = new ClientLimits(config, stats, log, all, offHeap, heapShare);
-        batch = new Batch(new Prefetcher(keys));
-        innerBatch = new Batch(new Prefetcher(keys));
+        batch = new ClientBatch(new Prefetcher(keys));
+        innerBatch = new ClientBatch(new Prefetcher(keys));
         commands.info.add("Memory", fields -> fields.put("mem_clients_normal", limits.totalBytes()));
     }
 
@@ -150,11 +150,11 @@ public final class Connections implements Upkeep {
         served.clear();
     }
 
-    void accept(Wire wire, Peer peer) {
-        Connection connection = new Connection(wire, peer, this);
+    void accept(ClientSocket socket, ClientAddress peer) {
+        Connection connection = new Connection(socket, peer, this);
         connection.lastSentMs = clock.millis();
         all.add(connection);
-        wire.start(connection);
+        socket.start(connection);
         stats.connectionsReceived++;
         if (all.size() > limits.maxClients()) {
             refuse(connection, "ERR max number of clients reached");

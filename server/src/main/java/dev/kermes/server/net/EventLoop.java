@@ -34,11 +34,11 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     private final ManualIoEventLoop io;
     private final Transport transport;
-    private final @Nullable Ring ring;
+    private final @Nullable IoUringBuffers ring;
     private final Connections connections;
     private final Listeners listeners;
-    private final Dialing dialing;
-    private final Dialing nodeDialing;
+    private final NettyDialer dialing;
+    private final NettyDialer nodeDialing;
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final ConcurrentLinkedQueue<Errand> errands = new ConcurrentLinkedQueue<>();
     private @Nullable LongConsumer beforeTurn;
@@ -49,10 +49,10 @@ public final class EventLoop implements Executor, AutoCloseable {
         this.transport = transport;
         this.connections = connections;
         io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
-        ring = transport == Transport.IO_URING ? new Ring(io) : null;
+        ring = transport == Transport.IO_URING ? new IoUringBuffers(io) : null;
         listeners = new Listeners(new Binder(io, transport, ring, config, log), config, connections, log);
-        dialing = new Dialing(io, this, transport, connections.offHeap, config, config.tlsReplication);
-        nodeDialing = new Dialing(io, this, transport, connections.offHeap, config, config.tlsCluster);
+        dialing = new NettyDialer(io, this, transport, connections.offHeap, config, config.tlsReplication);
+        nodeDialing = new NettyDialer(io, this, transport, connections.offHeap, config, config.tlsCluster);
     }
 
     public static EventLoop create(Config config, Connections connections, Log log) {

@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request that is too large for the {@link Inbox}, whose growing takes more than twice the size. While the heap is
+ * One request that is too large for the {@link QueryBuffer}, whose growing takes more than twice the size. While the heap is
  * scarce it waits outside, and needs its array only to run. One that cannot be kept is read to its end and refused, so
  * that its client gets an error and can go on.
  */

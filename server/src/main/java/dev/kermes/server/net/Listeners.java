@@ -23,28 +23,29 @@ final class Listeners {
     private final Binder binder;
     private final Config config;
     private final Connections connections;
-    private final Port plain;
-    private final Port secure;
-    private final Port bus;
+    private final TcpListener plain;
+    private final TcpListener secure;
+    private final TcpListener bus;
 
     /** Its thread starts with the first handshake, which would otherwise hold up all clients for milliseconds. */
     private final ExecutorService handshakes =
             Executors.newSingleThreadExecutor(task -> new Thread(task, "kermes-tls"));
 
     private @Nullable Channel unix;
-    private @Nullable Tls tls;
-    private @Nullable Tls busTls;
+    private @Nullable TlsContext tls;
+    private @Nullable TlsContext busTls;
     private @Nullable Consumer<Channel> nodes;
-    private int busPort = Port.NONE;
+    private int busPort = TcpListener.NONE;
     private boolean open;
 
     Listeners(Binder binder, Config config, Connections connections, Log log) {
         this.binder = binder;
         this.config = config;
         this.connections = connections;
-        plain = new Port(binder, true, client -> connections.accept(binder.wire(client), Peer.overTcp(client)), log);
-        secure = new Port(binder, false, this::greetSecurely, log);
-        bus = new Port(binder, false, this::greetNode, log);
+        plain = new TcpListener(
+                binder, true, client -> connections.accept(binder.socket(client), ClientAddress.overTcp(client)), log);
+        secure = new TcpListener(binder, false, this::greetSecurely, log);
+        bus = new TcpListener(binder, false, this::greetNode, log);
         for (Setting<?> setting : List.of(config.port, config.tlsPort, config.bind)) {
             String headline =
                     setting == config.bind ? "Failed to bind to specified addresses" : "Unable to listen on this port";
@@ -83,11 +84,11 @@ final class Listeners {
         listenOnPorts();
         Path path = config.locate(config.unixsocket);
         if (path != null) {
-            unix = UnixSocket.listen(
+            unix = UnixListener.listen(
                     binder,
                     path,
                     config.unixsocketperm.get().intValue(),
-                    client -> connections.accept(binder.wire(client), Peer.overUnix(client, path)));
+                    client -> connections.accept(binder.socket(client), ClientAddress.overUnix(client, path)));
         }
         if (kinds().isEmpty()) {
             throw new BadSetting("Configured to not listen anywhere: bind is empty, and there is no unixsocket");
@@ -153,8 +154,8 @@ final class Listeners {
         }
         // Whoever turns the plain port off beside another way in must not get a free one instead.
         boolean plainIsOff = port == 0 && (tlsPort != 0 || config.locate(config.unixsocket) != null);
-        plain.listen(plainIsOff ? Port.NONE : port, config.bind.get(), !open);
-        secure.listen(tlsPort == 0 ? Port.NONE : tlsPort, config.bind.get(), !open);
+        plain.listen(plainIsOff ? TcpListener.NONE : port, config.bind.get(), !open);
+        secure.listen(tlsPort == 0 ? TcpListener.NONE : tlsPort, config.bind.get(), !open);
         bus.listen(busPort, config.bind.get(), false);
     }
 
@@ -170,9 +171,9 @@ final class Listeners {
 
     private void readTls() {
         if (config.tlsPort.get() != 0) {
-            tls = new Tls(config);
+            tls = new TlsContext(config);
         }
-        busTls = nodes != null && config.tlsCluster.get() ? Tls.ofBus(config) : null;
+        busTls = nodes != null && config.tlsCluster.get() ? TlsContext.ofBus(config) : null;
     }
 
     private void greetNode(Channel node) {
@@ -184,6 +185,6 @@ final class Listeners {
 
     private void greetSecurely(Channel client) {
         Objects.requireNonNull(tls).accept(client, handshakes);
-        connections.accept(binder.wire(client), Peer.overTcp(client));
+        connections.accept(binder.socket(client), ClientAddress.overTcp(client));
     }
 }

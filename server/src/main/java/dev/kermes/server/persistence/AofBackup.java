@@ -44,7 +44,7 @@ final class AofBackup {
         }
     }
 
-    private final Context context;
+    private final PersistenceContext context;
     private final Path folder;
     private final String manifestName;
     private final FlushBackups backups;
@@ -55,7 +55,7 @@ final class AofBackup {
     /** Whether the newest backup is known not to be half made. Until then the one before it stays. */
     private boolean settled;
 
-    AofBackup(Context context, Path folder, String manifestName) {
+    AofBackup(PersistenceContext context, Path folder, String manifestName) {
         this.context = context;
         this.folder = folder;
         this.manifestName = manifestName;

@@ -45,7 +45,7 @@ final class AofFolder implements Closeable {
 
     final AofBackup backup;
 
-    private final Context context;
+    private final PersistenceContext context;
     private final Path folder;
     private final String prefix;
     private @Nullable DataLock lock;
@@ -61,19 +61,19 @@ final class AofFolder implements Closeable {
     /** Whether the listed files hold this server's data. If not, replacing them would destroy somebody's only copy. */
     private boolean own;
 
-    private AofFolder(Context context, Path folder) {
+    private AofFolder(PersistenceContext context, Path folder) {
         this.context = context;
         this.folder = folder;
         prefix = context.config().appendfilename.get().toString();
         backup = new AofBackup(context, folder, prefix + Manifest.SUFFIX);
     }
 
-    static Path path(Context context) {
+    static Path path(PersistenceContext context) {
         return context.dir().resolve(context.config().appenddirname.get().toString());
     }
 
     /** Reads the manifest. On a full disk that is done even though the folder cannot be {@link #claim}ed. */
-    static AofFolder open(Context context) throws IOException {
+    static AofFolder open(PersistenceContext context) throws IOException {
         AofFolder folder = new AofFolder(context, path(context));
         try {
             folder.claimIfThereIsRoom();

@@ -23,14 +23,14 @@ final class AppendOnly implements Closeable {
     /** With more than this unsynced, a rewrite has it synced in the background first. */
     private static final long QUICK_SYNC_BYTES = 1 << 20;
 
-    private final Context context;
+    private final PersistenceContext context;
     private final Config config;
-    private final Jobs jobs;
+    private final SnapshotJobs jobs;
     private final RewriteSchedule schedule;
     private @Nullable AofFolder folder;
-    private @Nullable AppendLog log;
+    private @Nullable AofAppender log;
     private @Nullable Part increment;
-    private @Nullable Resumption resumption;
+    private @Nullable AofReopener resumption;
     private boolean enabled;
 
     /** Whether the data is still that of the RDB file that was loaded, because no write has been let in. */
@@ -50,7 +50,7 @@ final class AppendOnly implements Closeable {
     private long lastRewriteSeconds = -1;
     private long closedPartsSize;
 
-    AppendOnly(Context context, Jobs jobs) {
+    AppendOnly(PersistenceContext context, SnapshotJobs jobs) {
         this.context = context;
         this.config = context.config();
         this.jobs = jobs;
@@ -93,14 +93,14 @@ final class AppendOnly implements Closeable {
         folder().syncContents();
         enabled = true;
         current = true;
-        AppendLog waiting = new AppendLog(context);
+        AofAppender waiting = new AofAppender(context);
         log = waiting;
         context.keys().effects().setSink(waiting);
-        resumption = new Resumption(context, folder(), waiting, tail);
+        resumption = new AofReopener(context, folder(), waiting, tail);
         onResumed(resumption.begin());
     }
 
-    private void onResumed(Resumption.@Nullable Parts files) {
+    private void onResumed(AofReopener.@Nullable Parts files) {
         if (files != null) {
             resumption = null;
             increment = files.increment();
@@ -393,7 +393,7 @@ final class AppendOnly implements Closeable {
     }
 
     private void switchTo(Part part) throws IOException {
-        AppendLog next = new AppendLog(context);
+        AofAppender next = new AofAppender(context);
         next.appendTo(folder().file(part));
         closedPartsSize = size();
         closeLog();

@@ -7,12 +7,12 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Rebuilder;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.ValueType;
 import java.io.IOException;
 import java.util.Objects;
@@ -48,11 +48,11 @@ final class DumpCommands {
         Options options = options(args);
         Slice key = args.get(1);
         if (!options.replace && keys.find(key) != null) {
-            throw new Refusal("BUSYKEY Target key name already exists.");
+            throw new CommandException("BUSYKEY Target key name already exists.");
         }
         long ttlMs = args.integer(2);
         if (ttlMs < 0) {
-            throw new Refusal("ERR Invalid TTL value, must be >= 0");
+            throw new CommandException("ERR Invalid TTL value, must be >= 0");
         }
         long offsetMs = options.absttl != null ? 0 : keys.nowMs();
         long deadlineMs = ttlMs == 0 ? Entry.NO_DEADLINE : Math.min(ttlMs, Long.MAX_VALUE - offsetMs) + offsetMs;
@@ -82,7 +82,7 @@ final class DumpCommands {
 
     private static void read(Slice payload, Keyspace keys, Slice name, long deadlineMs, boolean keep) {
         if (!Dump.hasValidFooter(payload)) {
-            throw new Refusal("ERR DUMP payload version or checksum are wrong");
+            throw new CommandException("ERR DUMP payload version or checksum are wrong");
         }
         try (RdbImport value = new RdbImport(keys) {
             @Override
@@ -98,9 +98,9 @@ final class DumpCommands {
                 }
             }
         } catch (RdbImport.Unloadable e) {
-            throw new Refusal("ERR Bad data format: " + e.getMessage());
+            throw new CommandException("ERR Bad data format: " + e.getMessage());
         } catch (IOException e) {
-            throw new Refusal("ERR Bad data format");
+            throw new CommandException("ERR Bad data format");
         }
     }
 
@@ -118,15 +118,15 @@ final class DumpCommands {
             } else if (args.is(i, "IDLETIME") && hasNext && frequency < 0) {
                 idleSeconds = args.integer(++i);
                 if (idleSeconds < 0) {
-                    throw new Refusal("ERR Invalid IDLETIME value, must be >= 0");
+                    throw new CommandException("ERR Invalid IDLETIME value, must be >= 0");
                 }
             } else if (args.is(i, "FREQ") && hasNext && idleSeconds < 0) {
                 frequency = args.integer(++i); // It counts only under an LFU policy.
                 if (frequency < 0 || frequency > 255) {
-                    throw new Refusal("ERR Invalid FREQ value, must be >= 0 and <= 255");
+                    throw new CommandException("ERR Invalid FREQ value, must be >= 0 and <= 255");
                 }
             } else {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
         }
         return new Options(replace, absttl, idleSeconds, frequency);

@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.server.types.Elements;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
@@ -15,7 +15,7 @@ final class ExpiringHashEncoder implements Elements {
     private final long earliestMs;
 
     /** Writes what comes before the fields. */
-    ExpiringHashEncoder(RdbWriter writer, Consumer<ByteBuffer> longStrings, Hash hash) {
+    ExpiringHashEncoder(RdbWriter writer, Consumer<ByteBuffer> longStrings, HashValue hash) {
         this.longStrings = longStrings;
         this.writer = writer;
         earliestMs = hash.earliestMs();
@@ -37,7 +37,7 @@ final class ExpiringHashEncoder implements Elements {
 
     @Override
     public void longField(Slice field, ByteBuffer value, long deadlineMs) {
-        writer.fieldExpiry(deadlineMs == Hash.NEVER ? Rdb.NONE : deadlineMs, earliestMs);
+        writer.fieldExpiry(deadlineMs == HashValue.NEVER ? Rdb.NONE : deadlineMs, earliestMs);
         writer.string(field);
         longStrings.accept(value);
     }

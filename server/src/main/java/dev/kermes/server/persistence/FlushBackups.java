@@ -27,19 +27,19 @@ final class FlushBackups {
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'").withZone(ZoneOffset.UTC);
     private static final long NONE = Long.MAX_VALUE;
 
-    private final Context context;
+    private final PersistenceContext context;
     private final Path original;
     private final String stem;
     private volatile boolean listed;
     private volatile long keptAtSeconds = NONE;
 
-    FlushBackups(Context context, Path original) {
+    FlushBackups(PersistenceContext context, Path original) {
         this.context = context;
         this.original = original;
         stem = original.getFileName() + ".before-flush-";
     }
 
-    static boolean areKept(Context context) {
+    static boolean areKept(PersistenceContext context) {
         return context.config().flushBackupSeconds.get() > 0;
     }
 

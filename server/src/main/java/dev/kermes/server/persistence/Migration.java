@@ -2,7 +2,7 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Args;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,9 +32,9 @@ record Migration(Target target, long database, long timeoutMs, boolean copy, boo
                         .toList());
                 i += secrets;
             } else if (!args.is(i, "KEYS")) {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             } else if (args.get(3).length() > 0) {
-                throw new Refusal(
+                throw new CommandException(
                         "ERR When using MIGRATE KEYS option, the key argument must be set to the empty string");
             } else {
                 keys = List.copyOf(new LinkedHashSet<>(args.from(i + 1)));

@@ -5,9 +5,9 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Commands;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.persistence.Migration.Target;
 import java.io.IOException;
@@ -111,7 +111,7 @@ public final class Migrator implements Upkeep {
             keys.effects().log("DEL", taken);
         }
         if (error != null) {
-            throw Refusal.afterLoggedChanges(error);
+            throw CommandException.afterLoggedChanges(error);
         }
         reply.ok();
     }
@@ -128,11 +128,11 @@ public final class Migrator implements Upkeep {
             if (old != null && !(e instanceof SocketTimeoutException)) {
                 return greetedLink(call); // The target has closed it since its last use.
             }
-            throw new Refusal(ioError(link));
+            throw new CommandException(ioError(link));
         }
         if (refused != null) {
             link.close();
-            throw new Refusal(targetError(refused));
+            throw new CommandException(targetError(refused));
         }
         return link;
     }
@@ -143,7 +143,7 @@ public final class Migrator implements Upkeep {
             return new TargetLink(host, call.target().port(), call.timeoutMs(), tls.apply(host));
         } catch (IOException e) {
             String distrust = e.getCause() instanceof CertificateException ? ": " + e.getMessage() : "";
-            throw new Refusal("IOERR error or timeout connecting to the client" + distrust);
+            throw new CommandException("IOERR error or timeout connecting to the client" + distrust);
         }
     }
 

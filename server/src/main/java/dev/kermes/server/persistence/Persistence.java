@@ -39,14 +39,14 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         void stop();
     }
 
-    public final Copies copies;
-    public final Intake intake;
+    public final FullSyncSource fullSyncSource;
+    public final FullSyncLoader fullSyncLoader;
 
     private final ExecutorService background = Executors.newCachedThreadPool(task -> new Thread(task, "kermes-disk"));
-    private final Context context;
-    private final Jobs jobs;
+    private final PersistenceContext context;
+    private final SnapshotJobs jobs;
     private final AppendOnly aof;
-    private final Saver saver;
+    private final RdbSaver saver;
     private final Recovery recovery;
     private volatile @Nullable Loop loop;
     private boolean shutDown;
@@ -60,14 +60,14 @@ public final class Persistence implements Storage, Upkeep, Closeable {
             InstantSource clock,
             Log log) {
         Path dir = files.getPath(config.dir.get().toString());
-        context = new Context(
+        context = new PersistenceContext(
                 config, keys, functions, clock, log, dir, background, this::wakeLoop, new AofStats(commands));
-        jobs = new Jobs(context);
+        jobs = new SnapshotJobs(context);
         aof = new AppendOnly(context, jobs);
-        saver = new Saver(context, jobs, aof::isCurrent);
-        copies = new Copies(context, jobs, saver);
-        intake = new Intake(context, aof, saver, copies);
-        recovery = new Recovery(context, commands.runner, jobs, aof, saver, intake);
+        saver = new RdbSaver(context, jobs, aof::isCurrent);
+        fullSyncSource = new FullSyncSource(context, jobs, saver);
+        fullSyncLoader = new FullSyncLoader(context, aof, saver, fullSyncSource);
+        recovery = new Recovery(context, commands.executor, jobs, aof, saver, fullSyncLoader);
         keys.setBeforeFlush(this::beforeFlush);
         new PersistenceCommands(this, jobs, aof, saver, recovery).register(commands.handlers);
         new DumpCommands(config).register(commands.handlers);
@@ -111,7 +111,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         // Half-loaded data must never replace the files that it came from.
         if (!context.keys().context().isLoading()) {
             saver.cancel();
-            copies.cancel();
+            fullSyncSource.cancel();
             saver.backup.writeMarker();
             boolean inScript = context.keys().effects().inTransaction();
             boolean kept = inScript ? aof.abandonTransaction(force) : aof.makeAcknowledgedDurable();
@@ -128,7 +128,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
                 return false;
             }
             if (!saver.streamPoint().isEmpty() && aof.isCurrent() && aof.makeDurable()) {
-                Bookmark.write(context, aof, saver.streamPoint());
+                AofOffsetFile.write(context, aof, saver.streamPoint());
             }
         }
         shutDown = true;
@@ -199,7 +199,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         try (aof;
                 saver) {
             saver.cancel();
-            copies.cancel();
+            fullSyncSource.cancel();
             aof.invalidate();
             awaitBackground();
         }

@@ -4,19 +4,19 @@ import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import java.io.IOException;
 
 /** The commands that save, rewrite, reload and shut down. */
 final class PersistenceCommands {
     private final Persistence persistence;
-    private final Jobs jobs;
+    private final SnapshotJobs jobs;
     private final AppendOnly aof;
-    private final Saver saver;
+    private final RdbSaver saver;
     private final Recovery recovery;
 
-    PersistenceCommands(Persistence persistence, Jobs jobs, AppendOnly aof, Saver saver, Recovery recovery) {
+    PersistenceCommands(Persistence persistence, SnapshotJobs jobs, AppendOnly aof, RdbSaver saver, Recovery recovery) {
         this.persistence = persistence;
         this.jobs = jobs;
         this.aof = aof;
@@ -41,20 +41,20 @@ final class PersistenceCommands {
     private void bgsave(Args args, Keyspace keys, RespWriter reply) {
         boolean maySchedule = args.count() == 2 && args.is(1, "SCHEDULE");
         if (args.count() > 1 && !maySchedule) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         refuseIfSaving();
         if (jobs.canStart()) {
             saver.start();
             if (!saver.isSaving()) {
-                throw new Refusal("ERR " + saver.failure());
+                throw new CommandException("ERR " + saver.failure());
             }
             reply.status("Background saving started");
         } else if (maySchedule || keys.effects().inTransaction()) {
             saver.schedule();
             reply.status("Background saving scheduled");
         } else {
-            throw new Refusal(
+            throw new CommandException(
                     "ERR Another child process is active (AOF?): can't BGSAVE right now. Use BGSAVE SCHEDULE in"
                             + " order to schedule a BGSAVE whenever possible.");
         }
@@ -62,35 +62,35 @@ final class PersistenceCommands {
 
     private void bgrewriteaof(Args args, Keyspace keys, RespWriter reply) {
         if (aof.isRewriting()) {
-            throw new Refusal("ERR Background append only file rewriting already in progress");
+            throw new CommandException("ERR Background append only file rewriting already in progress");
         }
         if (!aof.requestRewrite()) {
             reply.status("Background append only file rewriting scheduled");
         } else if (aof.isRewriting()) {
             reply.status("Background append only file rewriting started");
         } else {
-            throw new Refusal("ERR Can't execute an AOF background rewriting: " + aof.rewriteFailure());
+            throw new CommandException("ERR Can't execute an AOF background rewriting: " + aof.rewriteFailure());
         }
     }
 
     private void reload(Args args, Keyspace keys, RespWriter reply) {
         boolean save = args.count() == 2;
         if (!save && (args.count() > 3 || !args.is(2, "NOSAVE"))) {
-            throw new Refusal("ERR DEBUG RELOAD only supports the NOSAVE option.");
+            throw new CommandException("ERR DEBUG RELOAD only supports the NOSAVE option.");
         }
         if (save) {
             save();
         }
         attempt("RDB dump", () -> recovery.reloadRdb(save), reply);
         if (!save) {
-            persistence.copies.replaced();
+            persistence.fullSyncSource.replaced();
         }
     }
 
     private void loadAof(RespWriter reply) {
         attempt("AOF files", recovery::reloadAof, reply);
         if (!aof.isCurrent()) {
-            persistence.copies.replaced();
+            persistence.fullSyncSource.replaced();
         }
     }
 
@@ -102,19 +102,19 @@ final class PersistenceCommands {
             if (e instanceof Recovery.DataLost) {
                 persistence.shutDown(false, true);
             }
-            throw new Refusal("ERR Error trying to load the " + what + ": " + DataFiles.describe(e));
+            throw new CommandException("ERR Error trying to load the " + what + ": " + DataFiles.describe(e));
         }
     }
 
     private void save() {
         if (!saver.saveNow()) {
-            throw new Refusal("ERR " + saver.failure());
+            throw new CommandException("ERR " + saver.failure());
         }
     }
 
     private void refuseIfSaving() {
         if (saver.isSaving()) {
-            throw new Refusal("ERR Background save already in progress");
+            throw new CommandException("ERR Background save already in progress");
         }
     }
 }

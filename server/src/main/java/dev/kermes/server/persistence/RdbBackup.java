@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 final class RdbBackup {
     private static final Pattern DATABASE = Pattern.compile("\\d{1,9}");
 
-    private final Context context;
+    private final PersistenceContext context;
 
     /** By their RDB file, since {@code dbfilename} can change. */
     private final Map<Path, FlushBackups> backups = new HashMap<>();
@@ -34,7 +34,7 @@ final class RdbBackup {
     private boolean saving;
     private boolean markerIsBehind;
 
-    RdbBackup(Context context) {
+    RdbBackup(PersistenceContext context) {
         this.context = context;
     }
 

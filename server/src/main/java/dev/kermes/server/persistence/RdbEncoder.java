@@ -8,11 +8,11 @@ import dev.kermes.protocol.rdb.Dump;
 import dev.kermes.protocol.rdb.LongStringWriter;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.server.keyspace.AccessTracker;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Usage;
 import dev.kermes.server.types.Elements;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import dev.kermes.server.types.StreamParts;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
@@ -31,12 +31,12 @@ final class RdbEncoder implements EntryEncoder, Elements {
 
     private final RdbWriter writer;
     private final Consumer<ByteBuffer> longStrings;
-    private final @Nullable Usage usage;
+    private final @Nullable AccessTracker usage;
     private @Nullable StreamParts streams;
     private @Nullable BloomWriter bloom;
     private int selected = -1;
 
-    RdbEncoder(ByteQueue out, boolean compression, @Nullable Usage usage) {
+    RdbEncoder(ByteQueue out, boolean compression, @Nullable AccessTracker usage) {
         this.usage = usage;
         writer = new RdbWriter(out);
         writer.setCompression(compression);
@@ -129,7 +129,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
     }
 
     private Elements counted(ValueType<?> type, Value value) {
-        if (value instanceof Hash hash && hash.earliestMs() != Hash.NEVER) {
+        if (value instanceof HashValue hash && hash.earliestMs() != HashValue.NEVER) {
             return new ExpiringHashEncoder(writer, longStrings, hash);
         }
         if (type != ValueType.STRING && type != ValueType.STREAM && type != ValueType.BLOOM_FILTER) {

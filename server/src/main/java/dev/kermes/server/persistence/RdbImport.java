@@ -9,9 +9,9 @@ import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.types.Hash;
-import dev.kermes.server.types.Stream;
-import dev.kermes.server.types.Text;
+import dev.kermes.server.types.HashValue;
+import dev.kermes.server.types.StreamValue;
+import dev.kermes.server.types.StringValue;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
 import java.io.IOException;
@@ -51,7 +51,7 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
         ValueType<?> type = RdbTypes.typeOf(key.type());
         edit = type == ValueType.STRING ? null : keys.replace(name, type);
         elements = 0;
-        stream = type == ValueType.STREAM ? new StreamImport((Stream) value(), name) : null;
+        stream = type == ValueType.STREAM ? new StreamImport((StreamValue) value(), name) : null;
     }
 
     /** Hands over the edit of the value that has been read. Mark it as changed to keep it, and close it. */
@@ -90,7 +90,7 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
 
     @Override
     public final void onStringPiece(Slice piece) {
-        ((Text) value()).fill(filledBytes, piece);
+        ((StringValue) value()).fill(filledBytes, piece);
         filledBytes += piece.length();
     }
 
@@ -116,7 +116,7 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
             value().field(field, value);
         } else {
             // The format has room for later times than a log could give the field again.
-            value().expiringField(field, value, Math.min(expiresAtMs, Hash.LAST_MS));
+            value().expiringField(field, value, Math.min(expiresAtMs, HashValue.LAST_MS));
         }
         elements++;
     }

@@ -6,7 +6,7 @@ import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.types.Encoding;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import dev.kermes.server.types.ValueType;
 import java.util.EnumMap;
 import java.util.Map;
@@ -38,7 +38,7 @@ final class RdbTypes {
     }
 
     static RdbEncoding encodingOf(Entry entry) {
-        return entry.earliestFieldMs() == Hash.NEVER ? encodingOf(entry.encoding()) : RdbEncoding.HASH_EXPIRING;
+        return entry.earliestFieldMs() == HashValue.NEVER ? encodingOf(entry.encoding()) : RdbEncoding.HASH_EXPIRING;
     }
 
     /** The oldest version that holds every key, so that users can go back to their Redis. */

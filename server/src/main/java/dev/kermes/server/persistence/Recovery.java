@@ -8,8 +8,8 @@ import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.files.SystemErrors;
 import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbVisitor;
+import dev.kermes.server.commands.CommandExecutor;
 import dev.kermes.server.commands.Info;
-import dev.kermes.server.commands.Runner;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
 import java.io.IOException;
@@ -25,29 +25,35 @@ import org.jspecify.annotations.Nullable;
 /** Chooses which files the data comes from: at start, and for DEBUG RELOAD and DEBUG LOADAOF. */
 final class Recovery {
     private interface Load {
-        void with(Loader loader) throws IOException;
+        void with(DataLoader loader) throws IOException;
     }
 
-    private final Context context;
+    private final PersistenceContext context;
     private final Config config;
     private final Keyspace keys;
-    private final Runner runner;
-    private final Jobs jobs;
+    private final CommandExecutor executor;
+    private final SnapshotJobs jobs;
     private final AppendOnly aof;
-    private final Saver saver;
-    private final Intake intake;
-    private @Nullable Loader loader;
+    private final RdbSaver saver;
+    private final FullSyncLoader fullSyncLoader;
+    private @Nullable DataLoader loader;
     private @Nullable TornTail tail;
 
     /** The properties that tell where in the replication stream the data stood when it was loaded, if any do. */
     Map<String, String> streamPoint = Map.of();
 
-    Recovery(Context context, Runner runner, Jobs jobs, AppendOnly aof, Saver saver, Intake intake) {
-        this.intake = intake;
+    Recovery(
+            PersistenceContext context,
+            CommandExecutor executor,
+            SnapshotJobs jobs,
+            AppendOnly aof,
+            RdbSaver saver,
+            FullSyncLoader fullSyncLoader) {
+        this.fullSyncLoader = fullSyncLoader;
         this.context = context;
         this.config = context.config();
         this.keys = context.keys();
-        this.runner = runner;
+        this.executor = executor;
         this.jobs = jobs;
         this.aof = aof;
         this.saver = saver;
@@ -76,7 +82,7 @@ final class Recovery {
             } else if (files != null && fromAof) {
                 refuseIfRdbIsNewer(files);
                 load(poll, from -> tail = from.loadAof(files));
-                streamPoint = Bookmark.take(context, files);
+                streamPoint = AofOffsetFile.take(context, files);
                 saver.backup.readMarker();
             }
         } catch (InterruptedIOException stopped) {
@@ -136,7 +142,7 @@ final class Recovery {
 
     void describe(Info.Fields fields) {
         fields.put("loading", keys.context().isLoading());
-        fields.put("async_loading", intake.loadingBeside);
+        fields.put("async_loading", fullSyncLoader.loadingBeside);
         if (loader != null) {
             loader.describe(fields);
         }
@@ -190,7 +196,7 @@ final class Recovery {
     }
 
     private void load(BooleanSupplier poll, Load load) throws IOException {
-        loader = new Loader(context, runner, poll);
+        loader = new DataLoader(context, executor, poll);
         keys.context().setLoading(true);
         load.with(loader);
         // After a failure the keyspace stays marked as loading, so that nothing serves or saves it.

@@ -10,7 +10,7 @@ final class RewriteSchedule {
     private static final long FIRST_RETRY_MS = 1000;
     private static final long LONGEST_RETRY_MS = 3_600_000;
 
-    private final Context context;
+    private final PersistenceContext context;
     private @Nullable String failure;
     private boolean lacksRoom;
     private long failuresInARow;
@@ -18,7 +18,7 @@ final class RewriteSchedule {
     private long failedAtMs;
     private long baseSize;
 
-    RewriteSchedule(Context context) {
+    RewriteSchedule(PersistenceContext context) {
         this.context = context;
     }
 

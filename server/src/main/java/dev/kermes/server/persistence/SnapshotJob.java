@@ -50,10 +50,10 @@ final class SnapshotJob implements Snapshot.Output {
         }
     }
 
-    private final Context context;
+    private final PersistenceContext context;
     private final Config config;
     private final SnapshotTarget target;
-    private final SnapshotFile file;
+    private final SnapshotWriter file;
     private final Lane main;
     private final Lane asides;
     private final Snapshot snapshot;
@@ -65,7 +65,7 @@ final class SnapshotJob implements Snapshot.Output {
 
     /** The properties are an RDB's, and null for a file of commands. {@code onDone} gets the failure. */
     SnapshotJob(
-            Context context,
+            PersistenceContext context,
             Path near,
             SnapshotTarget target,
             @Nullable Map<String, String> properties,
@@ -74,7 +74,7 @@ final class SnapshotJob implements Snapshot.Output {
         this.config = context.config();
         this.onDone = onDone;
         this.target = target;
-        file = new SnapshotFile(context, near, target, properties != null);
+        file = new SnapshotWriter(context, near, target, properties != null);
         main = new Lane(false, properties != null);
         asides = new Lane(true, properties != null);
         List<Slice> libraries = context.functions().sources();
@@ -100,7 +100,7 @@ final class SnapshotJob implements Snapshot.Output {
 
     @Override
     public boolean isFull() {
-        return main.bytes.size() >= 2 * SnapshotFile.BLOCK_BYTES;
+        return main.bytes.size() >= 2 * SnapshotWriter.BLOCK_BYTES;
     }
 
     /** Whether the disk is so far behind that writes, which add to the snapshot, should wait. */
@@ -147,7 +147,7 @@ final class SnapshotJob implements Snapshot.Output {
         if (!abandoned && (file.hasFailed() || target.isUnwanted() || snapshot.isAbandoned())) {
             abandon();
         }
-        long kept = walking ? SnapshotFile.BLOCK_BYTES : 1;
+        long kept = walking ? SnapshotWriter.BLOCK_BYTES : 1;
         if (!main.drain(kept, mayWait) || !asides.drain(kept, mayWait)) {
             return false;
         }

@@ -5,10 +5,10 @@ import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.rdb.StreamWriter;
 import dev.kermes.server.types.Pending;
-import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.StreamConsumer;
 import dev.kermes.server.types.StreamGroup;
 import dev.kermes.server.types.StreamParts;
+import dev.kermes.server.types.StreamValue;
 import java.util.List;
 
 /** A stream in the RDB format, with a node for each chunk. */
@@ -22,7 +22,7 @@ final class StreamEncoder implements StreamParts {
     }
 
     @Override
-    public void begin(Stream stream) {
+    public void begin(StreamValue stream) {
         out.count(stream.chunkCount());
     }
 
@@ -37,7 +37,7 @@ final class StreamEncoder implements StreamParts {
     }
 
     @Override
-    public void counters(Stream stream) {
+    public void counters(StreamValue stream) {
         writer.counters(
                 stream.length(),
                 stream.bottomId(),

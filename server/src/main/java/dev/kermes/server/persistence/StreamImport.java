@@ -2,9 +2,9 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
-import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.StreamConsumer;
 import dev.kermes.server.types.StreamGroup;
+import dev.kermes.server.types.StreamValue;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a stream from an RDB's parts. The reader has checked the order of their ids. */
 final class StreamImport {
-    private final Stream stream;
+    private final StreamValue stream;
     private final Slice key;
     private final List<Slice> words = new ArrayList<>();
     private StreamId entryId = StreamId.MIN;
@@ -22,7 +22,7 @@ final class StreamImport {
     private @Nullable StreamConsumer consumer;
     private long unowned;
 
-    StreamImport(Stream stream, Slice key) {
+    StreamImport(StreamValue stream, Slice key) {
         this.stream = stream.create();
         this.key = key;
     }

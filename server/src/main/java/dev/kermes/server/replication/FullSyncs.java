@@ -3,41 +3,47 @@ package dev.kermes.server.replication;
 import dev.kermes.server.commands.ProcessInfo;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
-import dev.kermes.server.persistence.Copies;
-import dev.kermes.server.persistence.Spool;
-import dev.kermes.server.replication.Handshake.Contents;
-import dev.kermes.server.replication.Transfer.Copy;
+import dev.kermes.server.persistence.FullSyncSource;
+import dev.kermes.server.persistence.FullSyncSpool;
+import dev.kermes.server.replication.FullSyncTransfer.Copy;
+import dev.kermes.server.replication.ReplicaOptions.Contents;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Gets each replica that needs one a copy of the data, and as many as it can the same one. */
 final class FullSyncs {
     private final Config config;
-    private final History history;
-    private final Feed feed;
+    private final ReplicationHistory history;
+    private final ReplicationFeed feed;
     private final Replicas replicas;
-    private final Copies copies;
+    private final FullSyncSource fullSyncSource;
     private final Log log;
     private final List<Copy> running = new ArrayList<>();
     private boolean anyWaits;
 
-    FullSyncs(Config config, History history, Feed feed, Replicas replicas, Copies copies, Log log) {
+    FullSyncs(
+            Config config,
+            ReplicationHistory history,
+            ReplicationFeed feed,
+            Replicas replicas,
+            FullSyncSource fullSyncSource,
+            Log log) {
         this.config = config;
         this.history = history;
         this.feed = feed;
         this.replicas = replicas;
-        this.copies = copies;
+        this.fullSyncSource = fullSyncSource;
         this.log = log;
     }
 
     void request(Replica replica) {
         Contents contents = replica.handshake.contents;
         if (contents != Contents.EVERYTHING) {
-            start(List.of(replica), copies.withoutKeys(contents == Contents.FUNCTIONS), true);
+            start(List.of(replica), fullSyncSource.withoutKeys(contents == Contents.FUNCTIONS), true);
             return;
         }
         for (Replica other : replicas.all()) {
-            Transfer transfer = other.transfer();
+            FullSyncTransfer transfer = other.transfer();
             // The other holds the backlog from that copy's offset, and all of a saved file can still be read.
             if (transfer != null && transfer.copy.mark() == null && !transfer.hasBegun() && !other.handshake.copyOnly) {
                 replica.startFrom(transfer.copy, history.id());
@@ -62,7 +68,7 @@ final class FullSyncs {
     }
 
     private void startIfDue() {
-        if (!copies.canStart()) {
+        if (!fullSyncSource.canStart()) {
             return;
         }
         List<Replica> waiting =
@@ -72,7 +78,7 @@ final class FullSyncs {
         anyWaits = !waiting.isEmpty() && diskless && mayGather(waiting);
         if (!anyWaits && !waiting.isEmpty()) {
             log.notice("Starting BGSAVE for SYNC with target: " + (diskless ? "replicas sockets" : "disk"));
-            start(waiting, diskless ? copies.stream() : copies.save(), diskless);
+            start(waiting, diskless ? fullSyncSource.stream() : fullSyncSource.save(), diskless);
         }
     }
 
@@ -85,7 +91,7 @@ final class FullSyncs {
                 && waiting.stream().noneMatch(replica -> replica.handshake.copyOnly);
     }
 
-    private void start(List<Replica> readers, Spool spool, boolean marked) {
+    private void start(List<Replica> readers, FullSyncSpool spool, boolean marked) {
         Copy copy = new Copy(spool, history.offset(), marked ? ProcessInfo.newId() : null);
         running.add(copy);
         feed.reselect();
@@ -97,7 +103,7 @@ final class FullSyncs {
         String failure = copy.spool().failure();
         long slowest = Long.MAX_VALUE;
         for (Replica replica : List.copyOf(replicas.all())) {
-            Transfer transfer = replica.transfer();
+            FullSyncTransfer transfer = replica.transfer();
             if (transfer != null && transfer.copy.equals(copy) && failure != null) {
                 replicas.drop(replica, "its copy failed: " + failure);
             } else if (transfer != null && transfer.copy.equals(copy)) {

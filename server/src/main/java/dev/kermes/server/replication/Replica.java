@@ -3,17 +3,17 @@ package dev.kermes.server.replication;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.resp.ByteQueue;
-import dev.kermes.server.commands.Outflow;
+import dev.kermes.server.commands.ReplicaStream;
 import dev.kermes.server.commands.Session;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** One replica of this server: it waits for a copy, is sent that, and then reads the stream from the backlog. */
-final class Replica implements Outflow {
+final class Replica implements ReplicaStream {
     /** The place of a replica that needs nothing from the backlog. */
     private static final long NOWHERE = Long.MAX_VALUE;
 
-    final Handshake handshake;
+    final ReplicaOptions handshake;
 
     /** False if it came with SYNC, and so never acknowledges. */
     final boolean acknowledges;
@@ -29,7 +29,7 @@ final class Replica implements Outflow {
     private final ByteQueue front = new ByteQueue();
 
     private final Slice view = new Slice();
-    private @Nullable Transfer transfer;
+    private @Nullable FullSyncTransfer transfer;
     private long place = NOWHERE;
     private boolean online;
     private boolean streaming;
@@ -37,7 +37,7 @@ final class Replica implements Outflow {
     private long ackedOffset = -1;
     private long durableOffset = -1;
 
-    Replica(Session session, Handshake handshake, boolean acknowledges, Replicas replicas, Backlog backlog) {
+    Replica(Session session, ReplicaOptions handshake, boolean acknowledges, Replicas replicas, Backlog backlog) {
         this.session = session;
         this.handshake = handshake;
         this.acknowledges = acknowledges;
@@ -93,7 +93,7 @@ final class Replica implements Outflow {
     }
 
     @Nullable
-    Transfer transfer() {
+    FullSyncTransfer transfer() {
         return transfer;
     }
 
@@ -118,11 +118,11 @@ final class Replica implements Outflow {
         streaming = true;
     }
 
-    void startFrom(Transfer.Copy copy, String id) {
+    void startFrom(FullSyncTransfer.Copy copy, String id) {
         if (acknowledges) {
             say("+FULLRESYNC " + id + " " + copy.offset() + "\r\n");
         }
-        transfer = new Transfer(copy);
+        transfer = new FullSyncTransfer(copy);
         place = handshake.copyOnly ? NOWHERE : copy.offset();
     }
 
@@ -204,11 +204,11 @@ final class Replica implements Outflow {
         return streaming ? Math.max(0, replicas.sendableOffset() - place) : 0;
     }
 
-    private boolean canAdvance(Transfer running) {
+    private boolean canAdvance(FullSyncTransfer running) {
         return running.canAdvance() && running.copy.offset() <= replicas.sendableOffset();
     }
 
-    private void advance(Transfer running) {
+    private void advance(FullSyncTransfer running) {
         try {
             heardMs = replicas.nowMs();
             if (running.advance(front)) {

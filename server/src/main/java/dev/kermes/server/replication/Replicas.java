@@ -1,8 +1,8 @@
 package dev.kermes.server.replication;
 
 import dev.kermes.server.commands.Info;
+import dev.kermes.server.commands.ServerStats;
 import dev.kermes.server.commands.Session;
-import dev.kermes.server.commands.Stats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.OutputLimits;
 import dev.kermes.server.log.Log;
@@ -19,7 +19,7 @@ final class Replicas {
 
     private final Config config;
     private final Backlog backlog;
-    private final Stats stats;
+    private final ServerStats stats;
     private final InstantSource clock;
     private final Log log;
     private final List<Replica> all = new ArrayList<>();
@@ -38,7 +38,7 @@ final class Replicas {
             Backlog backlog,
             OffHeapBuffers offHeap,
             long heapShare,
-            Stats stats,
+            ServerStats stats,
             InstantSource clock,
             Log log) {
         this.offHeap = offHeap;
@@ -73,7 +73,7 @@ final class Replicas {
         return Math.min(sendableOffset, backlog.end());
     }
 
-    Replica add(Session session, Handshake handshake, boolean acknowledges) {
+    Replica add(Session session, ReplicaOptions handshake, boolean acknowledges) {
         nowMs = clock.millis();
         Replica replica = new Replica(session, handshake, acknowledges, this, backlog);
         all.add(replica);

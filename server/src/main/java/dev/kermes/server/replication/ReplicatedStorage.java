@@ -5,7 +5,7 @@ import dev.kermes.server.commands.Storage;
 import org.jspecify.annotations.Nullable;
 
 /** The files and the replicas as one place to keep writes: either can refuse them, and the files get them first. */
-record ReplicatedStorage(Storage files, Primary primary) implements Storage {
+record ReplicatedStorage(Storage files, PrimarySide primary) implements Storage {
     @Override
     public @Nullable String writeError() {
         String error = files.writeError();

@@ -3,8 +3,8 @@ package dev.kermes.server.replication;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.Dialer;
-import dev.kermes.server.commands.Followers;
 import dev.kermes.server.commands.Info;
+import dev.kermes.server.commands.ReplicaProgress;
 import dev.kermes.server.commands.Storage;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
@@ -19,12 +19,12 @@ import java.util.function.IntSupplier;
 /** Puts this package together, and is all that the rest of the server sees of it. */
 public final class Replication {
     private final Config config;
-    private final History history;
+    private final ReplicationHistory history;
     private final Replicas replicas;
-    private final Following upstream;
+    private final ReplicaOf upstream;
     private final Persistence persistence;
-    private final Primary primary;
-    final Feed feed;
+    private final PrimarySide primary;
+    final ReplicationFeed feed;
 
     public Replication(
             Config config,
@@ -36,14 +36,16 @@ public final class Replication {
             InstantSource clock,
             Log log) {
         this.config = config;
-        history = new History(new Backlog(offHeap, Math.min(heapShare / 8, Backlog.USUAL_HEAP_BYTES)));
+        history = new ReplicationHistory(new Backlog(offHeap, Math.min(heapShare / 8, Backlog.USUAL_HEAP_BYTES)));
         replicas = new Replicas(config, history.backlog, offHeap, heapShare, commands.stats, clock, log);
-        feed = new Feed(history, keys.effects(), replicas::dropAll, log);
+        feed = new ReplicationFeed(history, keys.effects(), replicas::dropAll, log);
         this.persistence = persistence;
-        upstream =
-                new Following(new Parts(config, keys, commands, persistence, persistence.intake, feed, log), replicas);
-        primary = new Primary(config, keys.effects(), commands, persistence.copies, feed, replicas, upstream, log);
-        persistence.copies.onReplaced(upstream::onDataReplaced);
+        upstream = new ReplicaOf(
+                new ReplicaContext(config, keys, commands, persistence, persistence.fullSyncLoader, feed, log),
+                replicas);
+        primary = new PrimarySide(
+                config, keys.effects(), commands, persistence.fullSyncSource, feed, replicas, upstream, log);
+        persistence.fullSyncSource.onReplaced(upstream::onDataReplaced);
         commands.handlers.add("ROLE", (args, keyspace, reply) -> role(reply));
         commands.info.add("Replication", this::describe);
     }
@@ -58,13 +60,13 @@ public final class Replication {
         return new ReplicatedStorage(files, primary);
     }
 
-    public Followers followers() {
+    public ReplicaProgress progress() {
         return primary;
     }
 
     /** Becomes a replica of this primary, for a cluster. */
     public void follow(String host, int port) {
-        upstream.follow(new Endpoint(host, port));
+        upstream.follow(new PrimaryAddress(host, port));
     }
 
     public void promote() {

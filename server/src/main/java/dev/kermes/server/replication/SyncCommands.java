@@ -6,9 +6,9 @@ import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Commands;
 import dev.kermes.server.commands.ProcessInfo;
 import dev.kermes.server.commands.Session;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.log.Log;
-import dev.kermes.server.replication.Handshake.Contents;
+import dev.kermes.server.replication.ReplicaOptions.Contents;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -17,18 +17,24 @@ import java.util.Objects;
 final class SyncCommands {
     private static final int LONGEST_HOST = 255;
 
-    private final History history;
-    private final Feed feed;
+    private final ReplicationHistory history;
+    private final ReplicationFeed feed;
     private final Replicas replicas;
     private final FullSyncs fullSyncs;
-    private final Upstream upstream;
+    private final ReplicaSide upstream;
     private final Log log;
-    private final Map<Session, Handshake> handshakes = new HashMap<>();
+    private final Map<Session, ReplicaOptions> handshakes = new HashMap<>();
     private long full;
     private long partial;
     private long refused;
 
-    SyncCommands(History history, Feed feed, Replicas replicas, FullSyncs fullSyncs, Upstream upstream, Log log) {
+    SyncCommands(
+            ReplicationHistory history,
+            ReplicationFeed feed,
+            Replicas replicas,
+            FullSyncs fullSyncs,
+            ReplicaSide upstream,
+            Log log) {
         this.history = history;
         this.feed = feed;
         this.replicas = replicas;
@@ -74,7 +80,7 @@ final class SyncCommands {
         if (args.count() > 3 && args.is(3, "FAILOVER")) {
             takeOver(args.text(1));
         }
-        Handshake handshake = Objects.requireNonNullElseGet(handshakes.get(session), Handshake::new);
+        ReplicaOptions handshake = Objects.requireNonNullElseGet(handshakes.get(session), ReplicaOptions::new);
         check(handshake);
         handshakes.remove(session);
         String obstacle = psync ? history.whyNotFrom(args.text(1), offset) : "it asks for everything";
@@ -100,29 +106,29 @@ final class SyncCommands {
 
     private void takeOver(String id) {
         if (!upstream.isReplica()) {
-            throw new Refusal("ERR PSYNC FAILOVER can't be sent to a master.");
+            throw new CommandException("ERR PSYNC FAILOVER can't be sent to a master.");
         }
         if (!id.equalsIgnoreCase(history.id())) {
-            throw new Refusal("ERR PSYNC FAILOVER replid must match my replid.");
+            throw new CommandException("ERR PSYNC FAILOVER replid must match my replid.");
         }
         upstream.takeOver();
     }
 
-    private void check(Handshake handshake) {
-        if (Primary.isFailingOver(upstream)) {
-            throw new Refusal("NOMASTERLINK Can't SYNC while failing over");
+    private void check(ReplicaOptions handshake) {
+        if (PrimarySide.isFailingOver(upstream)) {
+            throw new CommandException("NOMASTERLINK Can't SYNC while failing over");
         }
         if (upstream.isReplica() && !upstream.isLinkUp()) {
-            throw new Refusal("NOMASTERLINK Can't SYNC while not connected with my master");
+            throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
         }
         if (handshake.contents != Contents.EVERYTHING && !handshake.takesEndMark) {
-            throw new Refusal("ERR Filtered replica requires EOF capability");
+            throw new CommandException("ERR Filtered replica requires EOF capability");
         }
     }
 
     private void replconf(Args args, Session session, RespWriter reply) {
         if (args.count() % 2 == 0) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         for (int i = 1; i < args.count(); i += 2) {
             if (args.is(i, "ACK") || args.is(i, "GETACK")) {
@@ -132,7 +138,7 @@ final class SyncCommands {
                 }
                 break;
             }
-            configure(handshakes.computeIfAbsent(session, absent -> new Handshake()), args, i);
+            configure(handshakes.computeIfAbsent(session, absent -> new ReplicaOptions()), args, i);
         }
         reply.ok();
     }
@@ -145,7 +151,7 @@ final class SyncCommands {
         }
     }
 
-    private static void configure(Handshake handshake, Args args, int at) {
+    private static void configure(ReplicaOptions handshake, Args args, int at) {
         switch (args.keyword(at)) {
             case "LISTENING-PORT" -> handshake.port = (int) args.integer(at + 1, 0, 65535);
             case "IP-ADDRESS" -> handshake.host = host(args, at + 1);
@@ -155,7 +161,7 @@ final class SyncCommands {
             }
             case "RDB-ONLY" -> handshake.copyOnly = args.integer(at + 1, 0, 1) == 1;
             case "RDB-FILTER-ONLY" -> handshake.contents = contents(args, at + 1);
-            default -> throw new Refusal("ERR Unrecognized REPLCONF option: " + args.excerpt(at));
+            default -> throw new CommandException("ERR Unrecognized REPLCONF option: " + args.excerpt(at));
         }
     }
 
@@ -163,11 +169,12 @@ final class SyncCommands {
     private static String host(Args args, int at) {
         int length = args.get(at).length();
         if (length > LONGEST_HOST) {
-            throw new Refusal("ERR REPLCONF ip-address provided by replica instance is too long: " + length + " bytes");
+            throw new CommandException(
+                    "ERR REPLCONF ip-address provided by replica instance is too long: " + length + " bytes");
         }
         String host = args.text(at);
         if (!host.chars().allMatch(c -> c > ' ' && c <= '~' && c != ',')) {
-            throw new Refusal("ERR REPLCONF ip-address cannot contain commas, spaces or special characters");
+            throw new CommandException("ERR REPLCONF ip-address cannot contain commas, spaces or special characters");
         }
         return host;
     }
@@ -175,7 +182,7 @@ final class SyncCommands {
     private static Contents contents(Args args, int at) {
         String filter = args.excerpt(at).strip();
         if (!filter.isEmpty() && !filter.equalsIgnoreCase("functions")) {
-            throw new Refusal("ERR Unsupported rdb-filter-only option: " + filter);
+            throw new CommandException("ERR Unsupported rdb-filter-only option: " + filter);
         }
         return filter.isEmpty() ? Contents.NOTHING : Contents.FUNCTIONS;
     }

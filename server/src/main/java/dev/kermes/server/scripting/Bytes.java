@@ -9,11 +9,11 @@ final class Bytes {
     private static final int FIRST_CAPACITY = 128;
     private static final int KEPT_CAPACITY = 16 << 10;
 
-    private final Supervisor supervisor;
+    private final ScriptWatchdog supervisor;
     private byte[] array = new byte[FIRST_CAPACITY];
     private int length;
 
-    Bytes(Supervisor supervisor) {
+    Bytes(ScriptWatchdog supervisor) {
         this.supervisor = supervisor;
     }
 

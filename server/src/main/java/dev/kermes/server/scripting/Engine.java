@@ -4,11 +4,11 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.commands.ScriptCalls;
 import dev.kermes.server.commands.Session;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.log.Log;
-import dev.kermes.server.scripting.Interpreter.Failure;
-import dev.kermes.server.scripting.Supervisor.Kind;
+import dev.kermes.server.scripting.LuaInterpreter.Failure;
+import dev.kermes.server.scripting.ScriptWatchdog.Kind;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,56 +19,57 @@ final class Engine {
     private final Kind kind;
     private final Keyspace keys;
     private final ScriptCalls calls;
-    private final Supervisor supervisor;
+    private final ScriptWatchdog supervisor;
     private final Log log;
     private final Rand48 random;
     private final PlainScripts plainScripts;
-    private Consumer<Interpreter> extras = lua -> {};
-    private @Nullable Interpreter interpreter;
+    private Consumer<LuaInterpreter> extras = lua -> {};
+    private @Nullable LuaInterpreter interpreter;
     private long collectAtBytes = SMALL_BYTES;
 
-    Engine(Kind kind, Keyspace keys, ScriptCalls calls, Supervisor supervisor, Log log) {
+    Engine(Kind kind, Keyspace keys, ScriptCalls calls, ScriptWatchdog supervisor, Log log) {
         this.kind = kind;
         this.keys = keys;
         this.calls = calls;
         this.supervisor = supervisor;
         this.log = log;
-        plainScripts = new PlainScripts(new Caller(calls, supervisor), supervisor);
+        plainScripts = new PlainScripts(new RedisCall(calls, supervisor), supervisor);
         random = new Rand48(keys.memory().random().nextInt());
     }
 
     /** Checks the count of keys in a request such as EVAL's. */
     static int keyCount(Request request, long count) {
         if (count > request.count() - 3) {
-            throw new Refusal("ERR Number of keys can't be greater than number of args");
+            throw new CommandException("ERR Number of keys can't be greater than number of args");
         }
         if (count < 0) {
-            throw new Refusal("ERR Number of keys can't be negative");
+            throw new CommandException("ERR Number of keys can't be negative");
         }
         return (int) count;
     }
 
     /** Has more defined for sandbox.lua. */
-    void setExtras(Consumer<Interpreter> extras) {
+    void setExtras(Consumer<LuaInterpreter> extras) {
         this.extras = extras;
     }
 
-    Interpreter interpreter() {
+    LuaInterpreter interpreter() {
         if (interpreter == null) {
             try {
-                interpreter = new Interpreter(supervisor, this::define);
+                interpreter = new LuaInterpreter(supervisor, this::define);
             } catch (LinkageError e) {
                 log.warning("Cannot load Lua's native library: " + e.getMessage());
-                throw new Refusal("ERR Lua's native library cannot be loaded; the server's log says why");
+                throw new CommandException("ERR Lua's native library cannot be loaded; the server's log says why");
             }
         }
         return interpreter;
     }
 
     /** Runs a script for a client, and writes the reply. */
-    void run(Script script, Session session, CommandSpec spec, Request request, int keyCount) {
-        Interpreter lua = interpreter();
-        calls.begin(session, spec, request, Script.conduct(script.flags()), script.allowsStale(), script.reach());
+    void run(CompiledScript script, Session session, CommandSpec spec, Request request, int keyCount) {
+        LuaInterpreter lua = interpreter();
+        calls.begin(
+                session, spec, request, CompiledScript.conduct(script.flags()), script.allowsStale(), script.reach());
         supervisor.begin(keys.isReplaying() ? Kind.STORED : kind, script.name());
         if (keys.isReplaying()) {
             random.seed(0); // The versions of Redis that logged scripts gave each run the same numbers.
@@ -94,7 +95,7 @@ final class Engine {
     /** Runs the body of a library. Returns its error, or null. */
     @Nullable
     String runLibrary(int function, String name) {
-        Interpreter lua = interpreter();
+        LuaInterpreter lua = interpreter();
         supervisor.begin(keys.isReplaying() ? Kind.STORED : Kind.LIBRARY, name);
         lua.setRestricted(true);
         try {
@@ -117,11 +118,11 @@ final class Engine {
             collectAtBytes = SMALL_BYTES + stack.usedBytes() * 9 / 8;
         }
         if (stack.usedBytes() > room && !keys.isReplaying()) {
-            throw new Refusal("OOM The code that is loaded would take more than half of lua-memory-limit.");
+            throw new CommandException("OOM The code that is loaded would take more than half of lua-memory-limit.");
         }
     }
 
-    void release(Script script) {
+    void release(CompiledScript script) {
         interpreter().stack.release(script.function());
     }
 
@@ -145,8 +146,8 @@ final class Engine {
         }
     }
 
-    private @Nullable Failure runInLua(Script script, Request request, int keyCount, LuaToReply reply) {
-        Interpreter lua = interpreter();
+    private @Nullable Failure runInLua(CompiledScript script, Request request, int keyCount, LuaToReply reply) {
+        LuaInterpreter lua = interpreter();
         lua.pushInput(request, keyCount, kind == Kind.SCRIPT);
         Failure failure = lua.call(script.function(), kind == Kind.SCRIPT ? 0 : 2);
         if (failure == null) {
@@ -167,7 +168,7 @@ final class Engine {
     }
 
     private void endRun() {
-        Interpreter lua = interpreter();
+        LuaInterpreter lua = interpreter();
         boolean stopped = supervisor.hasStopped();
         supervisor.end();
         lua.clear();
@@ -176,7 +177,7 @@ final class Engine {
         }
     }
 
-    private void define(Interpreter lua) {
+    private void define(LuaInterpreter lua) {
         Stack stack = lua.stack;
         lua.define("check", arguments -> {
             supervisor.check(System.nanoTime());

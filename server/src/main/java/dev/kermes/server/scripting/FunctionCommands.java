@@ -10,10 +10,10 @@ import dev.kermes.server.commands.Glob;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.commands.ScriptCalls;
 import dev.kermes.server.commands.Session;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.scripting.Libraries.Policy;
-import dev.kermes.server.scripting.Supervisor.Kind;
+import dev.kermes.server.scripting.ScriptWatchdog.Kind;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -29,10 +29,10 @@ final class FunctionCommands {
     private final Engine engine;
     private final Keyspace keys;
     private final ScriptCalls calls;
-    private final Supervisor supervisor;
+    private final ScriptWatchdog supervisor;
     private @Nullable Request running;
 
-    FunctionCommands(Libraries libraries, Engine engine, Keyspace keys, ScriptCalls calls, Supervisor supervisor) {
+    FunctionCommands(Libraries libraries, Engine engine, Keyspace keys, ScriptCalls calls, ScriptWatchdog supervisor) {
         this.libraries = libraries;
         this.engine = engine;
         this.keys = keys;
@@ -48,7 +48,7 @@ final class FunctionCommands {
         handlers.addForSession("FUNCTION FLUSH", this::flush);
         handlers.addForSession("FUNCTION DELETE", (args, session, reply) -> {
             if (!libraries.remove(args.text(2))) {
-                throw new Refusal("ERR Library not found");
+                throw new CommandException("ERR Library not found");
             }
             changed(session, args.from(1));
             reply.ok();
@@ -64,15 +64,15 @@ final class FunctionCommands {
 
     /** What the function that the request is for has declared. */
     ScriptCalls.Conduct declared(Request request) {
-        Script function = libraries.function(request.argument(1).toString());
-        return Script.conduct(function == null ? null : function.flags());
+        CompiledScript function = libraries.function(request.argument(1).toString());
+        return CompiledScript.conduct(function == null ? null : function.flags());
     }
 
     private void fcall(Args args, Session session, RespWriter reply) {
         Request request = calls.announce(args, session);
-        Script function = libraries.function(args.text(1));
+        CompiledScript function = libraries.function(args.text(1));
         if (function == null) {
-            throw new Refusal("ERR Function not found");
+            throw new CommandException("ERR Function not found");
         }
         long count = args.integer(2, Long.MIN_VALUE, Long.MAX_VALUE, "ERR Bad number of keys provided");
         running = request;
@@ -82,7 +82,7 @@ final class FunctionCommands {
     private void load(Args args, Session session, RespWriter reply) {
         for (int i = 2; i < args.count() - 1; i++) {
             if (!args.is(i, "REPLACE")) {
-                throw new Refusal("ERR Unknown option given: " + args.excerpt(i));
+                throw new CommandException("ERR Unknown option given: " + args.excerpt(i));
             }
         }
         Policy policy = args.count() > 3 ? Policy.REPLACE : Policy.APPEND;
@@ -98,16 +98,17 @@ final class FunctionCommands {
         }
         String policy = args.count() == 4 ? args.keyword(3) : "APPEND";
         if (!Set.of("FLUSH", "APPEND", "REPLACE").contains(policy)) {
-            throw new Refusal("ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.");
+            throw new CommandException(
+                    "ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.");
         }
         if (!Dump.hasValidFooter(args.get(2))) {
-            throw new Refusal("ERR DUMP payload version or checksum are wrong");
+            throw new CommandException("ERR DUMP payload version or checksum are wrong");
         }
         List<Library> added;
         try {
             added = libraries.add(FunctionRecords.read(args.get(2)), Policy.valueOf(policy), "");
         } catch (IOException e) {
-            throw new Refusal("ERR failed loading the given functions payload: " + e.getMessage());
+            throw new CommandException("ERR failed loading the given functions payload: " + e.getMessage());
         }
         // The payload may be of a version that Redis 7.0 does not read.
         Slice payload = FunctionRecords.dump(added.stream().map(Library::code).toList());
@@ -120,7 +121,7 @@ final class FunctionCommands {
             throw args.badSubcommandUse();
         }
         if (!Scripting.hasFlushOption(args)) {
-            throw new Refusal("ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
+            throw new CommandException("ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
         }
         if (!libraries.all().isEmpty()) {
             changed(session, args.from(1));
@@ -142,11 +143,11 @@ final class FunctionCommands {
             if (!withCode && args.is(i, "WITHCODE")) {
                 withCode = true;
             } else if (pattern != null || !args.is(i, "LIBRARYNAME")) {
-                throw new Refusal("ERR Unknown argument " + args.excerpt(i));
+                throw new CommandException("ERR Unknown argument " + args.excerpt(i));
             } else if (++i < args.count()) {
                 pattern = new Glob(lowerCase(args.text(i)));
             } else {
-                throw new Refusal("ERR library name argument was not given");
+                throw new CommandException("ERR library name argument was not given");
             }
         }
         RespWriter.OpenAggregate array = reply.open();
@@ -171,7 +172,8 @@ final class FunctionCommands {
             pair("name", function.script().name(), reply);
             pair("description", function.description(), reply);
             reply.bulk("flags");
-            Set<Script.Flag> flags = Objects.requireNonNull(function.script().flags());
+            Set<CompiledScript.Flag> flags =
+                    Objects.requireNonNull(function.script().flags());
             reply.set(flags.size());
             flags.forEach(flag -> reply.status(flag.label()));
         }
@@ -182,7 +184,7 @@ final class FunctionCommands {
 
     private void stats(RespWriter reply) {
         if (supervisor.running() == Kind.SCRIPT) {
-            throw new Refusal(Kind.SCRIPT.busy());
+            throw new CommandException(Kind.SCRIPT.busy());
         }
         reply.map(2);
         reply.bulk("running_script");

@@ -28,10 +28,10 @@ final class JsonLibrary {
     /** Scripts may set it, and it changes no result. */
     private Switch keepBuffer = Switch.ON;
 
-    private final Interpreter lua;
+    private final LuaInterpreter lua;
     private final Stack stack;
 
-    JsonLibrary(Interpreter lua) {
+    JsonLibrary(LuaInterpreter lua) {
         this.lua = lua;
         stack = lua.stack;
     }
@@ -70,7 +70,7 @@ final class JsonLibrary {
         stack.setField("_VERSION");
     }
 
-    private static Arguments only(Arguments arguments) {
+    private static LuaArguments only(LuaArguments arguments) {
         if (arguments.count() != 1) {
             throw arguments.bad(1, "expected 1 argument");
         }
@@ -78,7 +78,7 @@ final class JsonLibrary {
     }
 
     /** Such a function sets the values that it is given, and returns them all. */
-    private void option(String name, int count, Consumer<Arguments> update) {
+    private void option(String name, int count, Consumer<LuaArguments> update) {
         lua.define(name, arguments -> {
             if (arguments.count() > count) {
                 throw arguments.bad(count + 1, "found too many arguments");
@@ -88,7 +88,7 @@ final class JsonLibrary {
         });
     }
 
-    private int integer(Arguments arguments, int position, int current, int min, int max) {
+    private int integer(LuaArguments arguments, int position, int current, int min, int max) {
         long value = arguments.integer(position, current);
         if (value < min || value > max) {
             throw arguments.bad(1, "expected integer between " + min + " and " + max);
@@ -97,7 +97,7 @@ final class JsonLibrary {
         return (int) value;
     }
 
-    private Switch choice(Arguments arguments, Switch current, Switch last) {
+    private Switch choice(LuaArguments arguments, Switch current, Switch last) {
         Switch value = current;
         if (arguments.push(1) == LuaType.BOOLEAN) {
             value = stack.isTrue(-1) ? Switch.ON : Switch.OFF;

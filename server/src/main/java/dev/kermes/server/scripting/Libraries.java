@@ -2,7 +2,7 @@ package dev.kermes.server.scripting;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.StoredFunctions;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ final class Libraries implements StoredFunctions {
 
     private final Engine engine;
     private final Map<String, Library> byName = new LinkedHashMap<>();
-    private final Map<String, Script> functions = new HashMap<>();
+    private final Map<String, CompiledScript> functions = new HashMap<>();
     private long codeBytes;
     private @Nullable Library loading;
 
@@ -71,7 +71,7 @@ final class Libraries implements StoredFunctions {
     }
 
     @Nullable
-    Script function(String name) {
+    CompiledScript function(String name) {
         return functions.get(Library.key(name));
     }
 
@@ -80,12 +80,12 @@ final class Libraries implements StoredFunctions {
         Map<String, Library> added = new LinkedHashMap<>();
         try {
             for (Slice text : sources) {
-                Source source = new Source(text);
+                ScriptSource source = new ScriptSource(text);
                 Library library =
                         new Library(source.libraryName(), source.text().copy(), new LinkedHashMap<>());
                 if ((policy == Policy.APPEND && byName.containsKey(library.name()))
                         || added.putIfAbsent(library.name(), library) != null) {
-                    throw new Refusal("ERR Library " + quote + library.name() + quote + " already exists");
+                    throw new CommandException("ERR Library " + quote + library.name() + quote + " already exists");
                 }
                 compile(library, source);
             }
@@ -115,22 +115,22 @@ final class Libraries implements StoredFunctions {
         return library != null;
     }
 
-    private void compile(Library library, Source source) {
+    private void compile(Library library, ScriptSource source) {
         engine.requireRoomFor(codeBytes + library.code().length());
         loading = library;
         try {
             String error =
                     engine.runLibrary(engine.interpreter().compile(source.body(), "user_function"), library.name());
             if (error != null) {
-                throw new Refusal("ERR Error registering functions: " + error);
+                throw new CommandException("ERR Error registering functions: " + error);
             }
         } catch (ScriptError e) {
-            throw new Refusal("ERR Error compiling function: " + e.text());
+            throw new CommandException("ERR Error compiling function: " + e.text());
         } finally {
             loading = null;
         }
         if (library.functions().isEmpty()) {
-            throw new Refusal("ERR No functions registered");
+            throw new CommandException("ERR No functions registered");
         }
     }
 
@@ -144,7 +144,8 @@ final class Libraries implements StoredFunctions {
         for (Library library : added) {
             library.functions().forEach((key, function) -> {
                 if (!seen.add(key) || (functions.containsKey(key) && !freed.contains(key))) {
-                    throw new Refusal("ERR Function " + function.script().name() + " already exists");
+                    throw new CommandException(
+                            "ERR Function " + function.script().name() + " already exists");
                 }
             });
         }

@@ -15,7 +15,7 @@ record Library(String name, Slice code, Map<String, Function> functions) {
             + " at least one character long";
 
     /** What {@code redis.register_function} adds. */
-    record Function(Script script, @Nullable String description) {}
+    record Function(CompiledScript script, @Nullable String description) {}
 
     static boolean isName(String text) {
         return !text.isEmpty() && text.chars().allMatch(c -> c == '_' || (c < 128 && Character.isLetterOrDigit(c)));

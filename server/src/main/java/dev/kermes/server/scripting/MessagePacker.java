@@ -25,7 +25,7 @@ record MessagePacker(Stack stack, Bytes out) {
     private static final int DEEPEST = 16;
 
     /** Fills the {@code cmsgpack} table. */
-    static void defineLibrary(Interpreter lua) {
+    static void defineLibrary(LuaInterpreter lua) {
         Stack stack = lua.stack;
         lua.define("pack", given -> new MessagePacker(stack, new Bytes(lua.supervisor)).pack(given));
         lua.define("unpack", given -> new MessageUnpacker(stack, given).unpack());
@@ -35,7 +35,7 @@ record MessagePacker(Stack stack, Bytes out) {
                 given -> new MessageUnpacker(stack, given).unpack((long) given.number(2), given.integer(3, 0)));
     }
 
-    private int pack(Arguments arguments) {
+    private int pack(LuaArguments arguments) {
         if (arguments.count() == 0) {
             throw arguments.bad(0, "MessagePack pack needs input.");
         }

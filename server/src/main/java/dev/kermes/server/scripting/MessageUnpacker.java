@@ -24,7 +24,7 @@ final class MessageUnpacker {
     private final Slice packed;
     private int at;
 
-    MessageUnpacker(Stack stack, Arguments arguments) {
+    MessageUnpacker(Stack stack, LuaArguments arguments) {
         this.stack = stack;
         packed = arguments.string(1);
     }

@@ -12,7 +12,7 @@ final class NumberLibraries {
 
     private NumberLibraries() {}
 
-    static void defineBit(Interpreter lua) {
+    static void defineBit(LuaInterpreter lua) {
         unary(lua, "tobit", bits -> bits);
         unary(lua, "bnot", bits -> ~bits);
         unary(lua, "bswap", Integer::reverseBytes);
@@ -34,7 +34,7 @@ final class NumberLibraries {
     }
 
     /** Lua's own generator is one for the whole process. This one gives Redis's numbers for a seed. */
-    static void defineRandom(Interpreter lua, Rand48 generator) {
+    static void defineRandom(LuaInterpreter lua, Rand48 generator) {
         lua.define("randomseed", arguments -> {
             generator.seed((int) (long) arguments.number(1));
             return 0;
@@ -57,15 +57,15 @@ final class NumberLibraries {
         });
     }
 
-    private static void unary(Interpreter lua, String name, IntUnaryOperator operator) {
+    private static void unary(LuaInterpreter lua, String name, IntUnaryOperator operator) {
         lua.define(name, arguments -> answer(lua, operator.applyAsInt(bits(arguments, 1))));
     }
 
-    private static void shift(Interpreter lua, String name, IntBinaryOperator operator) {
+    private static void shift(LuaInterpreter lua, String name, IntBinaryOperator operator) {
         lua.define(name, arguments -> answer(lua, operator.applyAsInt(bits(arguments, 1), bits(arguments, 2))));
     }
 
-    private static void fold(Interpreter lua, String name, IntBinaryOperator operator) {
+    private static void fold(LuaInterpreter lua, String name, IntBinaryOperator operator) {
         lua.define(name, arguments -> {
             int result = bits(arguments, 1);
             for (int position = 2; position <= arguments.count(); position++) {
@@ -75,11 +75,11 @@ final class NumberLibraries {
         });
     }
 
-    private static int bits(Arguments arguments, int position) {
+    private static int bits(LuaArguments arguments, int position) {
         return (int) Double.doubleToRawLongBits(arguments.number(position) + ROUNDER);
     }
 
-    private static int answer(Interpreter lua, double number) {
+    private static int answer(LuaInterpreter lua, double number) {
         lua.stack.pushNumber(number);
         return 1;
     }

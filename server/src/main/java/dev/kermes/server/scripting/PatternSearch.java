@@ -18,19 +18,19 @@ final class PatternSearch {
     private static final int NONE = -1;
 
     private final Stack stack;
-    private final Supervisor supervisor;
+    private final ScriptWatchdog supervisor;
     private final int[] marks = new int[64];
     private String lastText = "";
     private LuaPattern pattern = new LuaPattern(lastText);
     private ByteBuffer subject = ByteBuffer.allocate(0);
 
-    PatternSearch(Interpreter lua) {
+    PatternSearch(LuaInterpreter lua) {
         stack = lua.stack;
         supervisor = lua.supervisor;
     }
 
     /** Takes a string, a pattern, an offset from 0, and whether the pattern is plain. Answers as {@code string.find}. */
-    int search(Arguments arguments) {
+    int search(LuaArguments arguments) {
         arguments.push(1);
         subject = stack.strings.view(-1);
         int from = (int) arguments.number(3);

@@ -60,11 +60,11 @@ final class PlainScripts {
     /** All registers together hold less than the least that a script may have, if no reply is longer. */
     private static final int SHORT_REPLY = 4096;
 
-    private final Caller caller;
-    private final Supervisor supervisor;
+    private final RedisCall caller;
+    private final ScriptWatchdog supervisor;
     private int line;
 
-    PlainScripts(Caller caller, Supervisor supervisor) {
+    PlainScripts(RedisCall caller, ScriptWatchdog supervisor) {
         this.caller = caller;
         this.supervisor = supervisor;
     }
@@ -208,7 +208,7 @@ final class PlainScripts {
             } else if (registers[i] instanceof Double number) {
                 caller.add(number);
             } else {
-                throw Caller.badArgument();
+                throw RedisCall.badArgument();
             }
         }
         ByteQueue queue = caller.run();

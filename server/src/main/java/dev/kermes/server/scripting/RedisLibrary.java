@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Version;
 import dev.kermes.server.commands.ScriptCalls;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.log.Log.Level;
 import dev.kermes.server.scripting.Stack.Word;
@@ -22,21 +22,21 @@ final class RedisLibrary {
     private static final int REPL_REPLICA = 2;
     private static final int REPL_ALL = 3;
 
-    private final Interpreter lua;
+    private final LuaInterpreter lua;
     private final Stack stack;
     private final ScriptCalls calls;
     private final Log log;
     private final ReplyToLua replies;
-    private final Caller caller;
+    private final RedisCall caller;
     private final Sha1 sha1 = new Sha1();
 
-    RedisLibrary(Interpreter lua, ScriptCalls calls, Log log) {
+    RedisLibrary(LuaInterpreter lua, ScriptCalls calls, Log log) {
         this.lua = lua;
         this.calls = calls;
         this.log = log;
         stack = lua.stack;
         replies = new ReplyToLua(stack);
-        caller = new Caller(calls, lua.supervisor);
+        caller = new RedisCall(calls, lua.supervisor);
     }
 
     void define() {
@@ -51,13 +51,13 @@ final class RedisLibrary {
         stack.setField("REDIS_VERSION");
     }
 
-    private int call(Arguments arguments) {
+    private int call(LuaArguments arguments) {
         gather(arguments);
         replies.push(caller.run());
         return 1;
     }
 
-    private int pcall(Arguments arguments) {
+    private int pcall(LuaArguments arguments) {
         try {
             return call(arguments);
         } catch (ScriptError error) {
@@ -70,7 +70,7 @@ final class RedisLibrary {
         }
     }
 
-    private void gather(Arguments arguments) {
+    private void gather(LuaArguments arguments) {
         caller.begin(arguments.count());
         boolean few = arguments.count() <= FEW_WORDS;
         if (few) {
@@ -96,21 +96,21 @@ final class RedisLibrary {
         switch (stack.type(index)) {
             case STRING -> caller.add(stack.strings.read(index, isName));
             case NUMBER -> caller.add(stack.number(index));
-            default -> throw Caller.badArgument();
+            default -> throw RedisCall.badArgument();
         }
     }
 
-    private int aclCheckCmd(Arguments arguments) {
+    private int aclCheckCmd(LuaArguments arguments) {
         try {
             gather(arguments);
             stack.pushBoolean(calls.isPermitted(caller.request()));
-        } catch (Refusal refusal) {
+        } catch (CommandException refusal) {
             throw ScriptError.reply(refusal.reply());
         }
         return 1;
     }
 
-    private int setresp(Arguments arguments) {
+    private int setresp(LuaArguments arguments) {
         int version = onlyInteger(arguments, "setresp");
         if (version != 2 && version != 3) {
             throw ScriptError.reply("ERR RESP version must be 2 or 3.");
@@ -119,7 +119,7 @@ final class RedisLibrary {
         return 0;
     }
 
-    private int setRepl(Arguments arguments) {
+    private int setRepl(LuaArguments arguments) {
         int targets = onlyInteger(arguments, "set_repl");
         if ((targets & ~REPL_ALL) != 0) {
             throw ScriptError.reply(
@@ -129,14 +129,14 @@ final class RedisLibrary {
         return 0;
     }
 
-    private static int onlyInteger(Arguments arguments, String function) {
+    private static int onlyInteger(LuaArguments arguments, String function) {
         if (arguments.count() != 1) {
             throw ScriptError.reply("ERR redis." + function + "() requires one argument.");
         }
         return arguments.isNumeric(1) ? (int) arguments.number(1) : 0;
     }
 
-    private int log(Arguments arguments) {
+    private int log(LuaArguments arguments) {
         if (arguments.count() < 2) {
             throw ScriptError.reply("ERR redis.log() requires two arguments or more.");
         }
@@ -157,7 +157,7 @@ final class RedisLibrary {
         return 0;
     }
 
-    private int sha1hex(Arguments arguments) {
+    private int sha1hex(LuaArguments arguments) {
         if (arguments.count() != 1) {
             throw ScriptError.reply("ERR wrong number of arguments");
         }

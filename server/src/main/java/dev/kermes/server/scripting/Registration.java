@@ -11,7 +11,7 @@ final class Registration {
     private static final String FUNCTION = "redis.register_function";
 
     private final Stack stack;
-    private final Set<Script.Flag> flags = EnumSet.noneOf(Script.Flag.class);
+    private final Set<CompiledScript.Flag> flags = EnumSet.noneOf(CompiledScript.Flag.class);
     private @Nullable String name;
     private @Nullable String description;
 
@@ -22,7 +22,7 @@ final class Registration {
         this.stack = stack;
     }
 
-    void addTo(@Nullable Library library, Arguments arguments) {
+    void addTo(@Nullable Library library, LuaArguments arguments) {
         if (library == null) {
             throw error(FUNCTION + " can only be called on FUNCTION LOAD command");
         }
@@ -44,11 +44,11 @@ final class Registration {
             throw error("Function already exists in the library");
         }
         stack.pushCopy(callback);
-        Script script = new Script(name, stack.keep(), flags, null);
+        CompiledScript script = new CompiledScript(name, stack.keep(), flags, null);
         library.functions().put(Library.key(name), new Library.Function(script, description));
     }
 
-    private void readNamed(Arguments arguments) {
+    private void readNamed(LuaArguments arguments) {
         if (arguments.push(1) != LuaType.TABLE) {
             throw error("calling " + FUNCTION
                     + " with a single argument is only applicable to Lua table (representing named arguments).");
@@ -95,7 +95,7 @@ final class Registration {
         }
         for (int position = 1; stack.pushItem(position) != LuaType.NIL; position++) {
             String label = stack.type(-1) == LuaType.STRING ? stack.string(-1).toString() : "";
-            Script.Flag flag = Script.Flag.of(label.toLowerCase(Locale.ROOT));
+            CompiledScript.Flag flag = CompiledScript.Flag.of(label.toLowerCase(Locale.ROOT));
             if (flag == null) {
                 throw error("unknown flag given");
             }

@@ -1,7 +1,7 @@
 package dev.kermes.server.scripting;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiled scripts by their digests. Those of SCRIPT LOAD stay; of those that EVAL brought, the last 500 used do. */
 final class ScriptCache {
-    private record Cached(Slice digest, Script script, int sourceBytes) {}
+    private record Cached(Slice digest, CompiledScript script, int sourceBytes) {}
 
     private static final int MOST_RECENT = 500;
     private static final int DIGEST_LENGTH = 40;
@@ -20,7 +20,7 @@ final class ScriptCache {
     long evicted;
 
     private final Engine engine;
-    private final Supervisor supervisor;
+    private final ScriptWatchdog supervisor;
     private final Sha1 sha1 = new Sha1();
     private final Map<Slice, Cached> loaded = new HashMap<>();
     private final Map<Slice, Cached> recent = new LinkedHashMap<>(16, 0.75f, true);
@@ -29,7 +29,7 @@ final class ScriptCache {
     /** The one that was used last, if it is known. Most requests name it again. */
     private @Nullable Cached last;
 
-    ScriptCache(Engine engine, Supervisor supervisor) {
+    ScriptCache(Engine engine, ScriptWatchdog supervisor) {
         this.engine = engine;
         this.supervisor = supervisor;
     }
@@ -40,7 +40,7 @@ final class ScriptCache {
 
     /** Finds a script by its digest, in either letter case. That counts as a use. */
     @Nullable
-    Script find(Slice digest) {
+    CompiledScript find(Slice digest) {
         if (digest.length() != DIGEST_LENGTH) {
             return null;
         }
@@ -57,7 +57,7 @@ final class ScriptCache {
     }
 
     /** Finds a script by its text, or compiles it. */
-    Script add(Slice text, boolean stays) {
+    CompiledScript add(Slice text, boolean stays) {
         Slice digest = Slice.of(sha1.hex(text));
         last = null;
         Cached cached = get(digest);
@@ -65,7 +65,7 @@ final class ScriptCache {
             if (!stays) {
                 evictFor(text.length());
             }
-            cached = new Cached(digest, compile(digest.toString(), new Source(text)), text.length());
+            cached = new Cached(digest, compile(digest.toString(), new ScriptSource(text)), text.length());
             recent.put(digest, cached);
             recentBytes += cached.sourceBytes;
         }
@@ -89,17 +89,18 @@ final class ScriptCache {
         return cached != null ? cached : recent.get(digest);
     }
 
-    private Script compile(String digest, Source source) {
-        Set<Script.Flag> flags = source.flags();
+    private CompiledScript compile(String digest, ScriptSource source) {
+        Set<CompiledScript.Flag> flags = source.flags();
         engine.requireRoomFor(source.text().length());
         try {
             int function = engine.interpreter().compile(source.body(), "user_script");
             Bytecode code = source.body().length() > PlainScripts.LONGEST_SOURCE
                     ? null
                     : engine.interpreter().bytecode(function);
-            return new Script(digest, function, flags, code != null && PlainScripts.isPlain(code) ? code : null);
+            return new CompiledScript(
+                    digest, function, flags, code != null && PlainScripts.isPlain(code) ? code : null);
         } catch (ScriptError e) {
-            throw new Refusal("ERR Error compiling script (new function): " + e.text());
+            throw new CommandException("ERR Error compiling script (new function): " + e.text());
         }
     }
 

@@ -8,13 +8,13 @@ import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.commands.ScriptCalls;
 import dev.kermes.server.commands.Session;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
-import dev.kermes.server.scripting.Supervisor.Kind;
+import dev.kermes.server.scripting.ScriptWatchdog.Kind;
 import java.util.List;
 
 /** EVAL, its relatives, and SCRIPT. */
-record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCalls calls, Supervisor supervisor) {
+record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCalls calls, ScriptWatchdog supervisor) {
     void register(Handlers handlers) {
         for (String suffix : List.of("", "_RO")) {
             handlers.addForSession("EVAL" + suffix, (args, session, reply) -> eval(args, session, false));
@@ -27,7 +27,7 @@ record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCal
         handlers.add("SCRIPT EXISTS", (args, keyspace, reply) -> exists(args, reply));
         handlers.add("SCRIPT FLUSH", (args, keyspace, reply) -> {
             if (args.count() > 3 || !Scripting.hasFlushOption(args)) {
-                throw new Refusal("ERR SCRIPT FLUSH only support SYNC|ASYNC option");
+                throw new CommandException("ERR SCRIPT FLUSH only support SYNC|ASYNC option");
             }
             cache.clear();
             reply.ok();
@@ -35,8 +35,8 @@ record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCal
         handlers.add("SCRIPT DEBUG", (args, keyspace, reply) -> {
             switch (args.keyword(2)) {
                 case "NO" -> reply.ok();
-                case "YES", "SYNC" -> throw new Refusal("ERR Kermes has no Lua debugger");
-                default -> throw new Refusal("ERR Use SCRIPT DEBUG YES/SYNC/NO");
+                case "YES", "SYNC" -> throw new CommandException("ERR Kermes has no Lua debugger");
+                default -> throw new CommandException("ERR Use SCRIPT DEBUG YES/SYNC/NO");
             }
         });
         handlers.add("SCRIPT KILL", (args, keyspace, reply) -> {
@@ -48,10 +48,10 @@ record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCal
     /** What the script that the request is for has declared. */
     ScriptCalls.Conduct declared(CommandSpec spec, Request request) {
         Slice word = request.argument(1);
-        Script known = spec.name().equals("EVALSHA") ? cache.find(word) : null;
+        CompiledScript known = spec.name().equals("EVALSHA") ? cache.find(word) : null;
         try {
-            return Script.conduct(known != null ? known.flags() : new Source(word).flags());
-        } catch (Refusal badShebang) {
+            return CompiledScript.conduct(known != null ? known.flags() : new ScriptSource(word).flags());
+        } catch (CommandException badShebang) {
             return ScriptCalls.Conduct.UNDECLARED;
         }
     }
@@ -60,9 +60,9 @@ record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCal
         Request request = calls.announce(args, session);
         int keyCount = Engine.keyCount(request, args.integer(2));
         // An old log can name a script again much later, so none of its scripts is evicted.
-        Script script = byDigest ? cache.find(args.get(1)) : cache.add(args.get(1), keys.isReplaying());
+        CompiledScript script = byDigest ? cache.find(args.get(1)) : cache.add(args.get(1), keys.isReplaying());
         if (script == null) {
-            throw new Refusal("NOSCRIPT No matching script. Please use EVAL.");
+            throw new CommandException("NOSCRIPT No matching script. Please use EVAL.");
         }
         engine.run(script, session, args.spec(), request, keyCount);
     }

@@ -8,7 +8,7 @@ import dev.kermes.server.commands.StoredFunctions;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
-import dev.kermes.server.scripting.Supervisor.Kind;
+import dev.kermes.server.scripting.ScriptWatchdog.Kind;
 import java.util.function.BooleanSupplier;
 
 /** Lua for one server: puts this package together, and is all that the rest of the server sees of it. */
@@ -16,7 +16,7 @@ public final class Scripting implements AutoCloseable {
     /** What the server's thread needs. Lua nests 200 calls in C at most, and {@code string.gsub} takes 9 KB each. */
     public static final long STACK_BYTES = 16 << 20;
 
-    private final Supervisor supervisor;
+    private final ScriptWatchdog supervisor;
     private final Engine scriptEngine;
     private final Engine functionEngine;
     private final ScriptCache cache;
@@ -25,7 +25,7 @@ public final class Scripting implements AutoCloseable {
     /** {@code serveClients} answers others during a slow script, and returns false if the server is to stop. */
     public Scripting(Config config, Keyspace keys, Commands commands, Log log, BooleanSupplier serveClients) {
         ScriptCalls calls = commands.scriptCalls;
-        supervisor = new Supervisor(config, keys.memory().budget(), calls, log, serveClients);
+        supervisor = new ScriptWatchdog(config, keys.memory().budget(), calls, log, serveClients);
         scriptEngine = new Engine(Kind.SCRIPT, keys, calls, supervisor, log);
         functionEngine = new Engine(Kind.FUNCTION, keys, calls, supervisor, log);
         cache = new ScriptCache(scriptEngine, supervisor);

@@ -63,11 +63,11 @@ final class Stack {
     final long thread;
 
     private final Lua51Natives c;
-    private final Supervisor supervisor;
+    private final ScriptWatchdog supervisor;
     private final int firstKey;
     private long uncheckedBytes;
 
-    Stack(Lua51Natives c, long thread, Supervisor supervisor) {
+    Stack(Lua51Natives c, long thread, ScriptWatchdog supervisor) {
         this.c = c;
         this.thread = thread;
         this.supervisor = supervisor;

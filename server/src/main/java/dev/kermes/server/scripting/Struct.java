@@ -7,7 +7,7 @@ final class Struct {
     private static final int LARGEST_INTEGER = 32;
 
     private final Stack stack;
-    private final Arguments arguments;
+    private final LuaArguments arguments;
     private final Slice format;
     private int at;
     private boolean bigEndian;
@@ -17,13 +17,13 @@ final class Struct {
     private char code;
     private int size;
 
-    private Struct(Stack stack, Arguments arguments) {
+    private Struct(Stack stack, LuaArguments arguments) {
         this.stack = stack;
         this.arguments = arguments;
         format = arguments.string(1);
     }
 
-    static void defineLibrary(Interpreter lua) {
+    static void defineLibrary(LuaInterpreter lua) {
         lua.define("pack", given -> new Struct(lua.stack, given).pack(new Bytes(lua.supervisor)));
         lua.define("unpack", given -> new Struct(lua.stack, given).unpack());
         lua.define("size", given -> new Struct(lua.stack, given).size());

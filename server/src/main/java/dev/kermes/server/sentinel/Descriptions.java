@@ -2,7 +2,7 @@ package dev.kermes.server.sentinel;
 
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Info;
-import dev.kermes.server.sentinel.Node.Move;
+import dev.kermes.server.sentinel.WatchedServer.Move;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +19,7 @@ final class Descriptions {
 
     static void describe(Instance instance, RespWriter reply) {
         Map<String, Object> fields = common(instance);
-        if (instance instanceof Node node) {
+        if (instance instanceof WatchedServer node) {
             fields.put("info-refresh", infoAgeMs(node));
             fields.put("role-reported", node.claimsPrimary ? "master" : "slave");
             fields.put("role-reported-time", node.clock.since(node.roleMs));
@@ -28,7 +28,7 @@ final class Descriptions {
             } else {
                 addReplica(node, fields);
             }
-        } else if (instance instanceof Peer peer) {
+        } else if (instance instanceof PeerSentinel peer) {
             fields.put("last-hello-message", peer.clock.since(peer.heardMs));
             fields.put("voted-leader", peer.vote.equals(Vote.NONE) ? "?" : peer.vote.leader());
             fields.put("voted-leader-epoch", peer.vote.epoch());
@@ -44,11 +44,11 @@ final class Descriptions {
         });
     }
 
-    static long infoAgeMs(Node node) {
-        return node.infoMs == Clock.NEVER ? 0 : node.clock.since(node.infoMs);
+    static long infoAgeMs(WatchedServer node) {
+        return node.infoMs == TiltClock.NEVER ? 0 : node.clock.since(node.infoMs);
     }
 
-    static void addTo(Info.Fields fields, Sentinel sentinel, Scripts scripts) {
+    static void addTo(Info.Fields fields, Sentinel sentinel, NotificationScripts scripts) {
         fields.put("sentinel_masters", sentinel.groups.size());
         fields.put("sentinel_tilt", sentinel.clock.isTilted());
         fields.put("sentinel_tilt_since_seconds", sentinel.clock.tiltSeconds());
@@ -57,7 +57,7 @@ final class Descriptions {
         fields.put("sentinel_simulate_failure_flags", sentinel.crashes);
         int number = 0;
         for (Group group : sentinel.groups.values()) {
-            Node primary = group.primary;
+            WatchedServer primary = group.primary;
             String status = group.isAgreedDown() ? "odown" : primary.isDown ? "sdown" : "ok";
             fields.put(
                     "master" + number++,
@@ -70,8 +70,8 @@ final class Descriptions {
 
     private static Map<String, Object> common(Instance instance) {
         Group group = instance.group;
-        Clock clock = instance.clock;
-        Contact contact = instance.contact;
+        TiltClock clock = instance.clock;
+        CommandLink contact = instance.contact;
         boolean isPrimary = instance.equals(group.primary);
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("name", instance.name());
@@ -98,16 +98,16 @@ final class Descriptions {
     }
 
     private static String flags(Instance instance, boolean isPrimary) {
-        Failover failover = instance.group.failover;
+        SentinelFailover failover = instance.group.failover;
         Map<String, Boolean> flags = new LinkedHashMap<>();
         flags.put("s_down", instance.isDown);
         flags.put("o_down", isPrimary && instance.group.isAgreedDown());
         flags.put(instance.kind(), true);
         flags.put("disconnected", !instance.isConnected());
-        flags.put("master_down", instance instanceof Peer peer && peer.saysPrimaryIsDown());
+        flags.put("master_down", instance instanceof PeerSentinel peer && peer.saysPrimaryIsDown());
         flags.put("failover_in_progress", isPrimary && failover != null);
         flags.put("promoted", failover != null && failover.hasChosen(instance));
-        if (instance instanceof Node node) {
+        if (instance instanceof WatchedServer node) {
             flags.put("reconf_" + node.move.name().toLowerCase(Locale.ROOT), node.move != Move.NONE);
             flags.put("force_failover", isPrimary && failover != null && failover.isForced);
             flags.put("script_kill_sent", node.scriptKillSent);
@@ -129,9 +129,9 @@ final class Descriptions {
         }
     }
 
-    private static void addReplica(Node replica, Map<String, Object> fields) {
-        Report report = replica.asReplica;
-        Address source = report.source();
+    private static void addReplica(WatchedServer replica, Map<String, Object> fields) {
+        InfoReport report = replica.asReplica;
+        InstanceAddress source = report.source();
         fields.put("master-link-down-time", replica.claimsPrimary ? 0 : report.linkDownMs());
         fields.put("master-link-status", report.isLinkUp() ? "ok" : "err");
         fields.put("master-host", source == null ? "?" : source.host());

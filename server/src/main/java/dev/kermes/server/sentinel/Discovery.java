@@ -13,20 +13,20 @@ final class Discovery {
     }
 
     /** Returns false if some have to be offered again, when their names have been looked up. */
-    boolean onReplicas(Group group, List<Address> addresses) {
+    boolean onReplicas(Group group, List<InstanceAddress> addresses) {
         // Just after a start, an address could not be told from a known name that stands for it.
         if (sentinel.names.resolves
                 && !group.replicas.stream().allMatch(known -> sentinel.names.isReady(known.address))) {
             return false;
         }
         boolean complete = true;
-        for (Address address : addresses) {
+        for (InstanceAddress address : addresses) {
             if (!sentinel.names.isReady(address)) {
                 complete &= !sentinel.names.resolves;
                 complainOfName(group.primary, address);
                 continue;
             }
-            Node replica = group.addReplica(address);
+            WatchedServer replica = group.addReplica(address);
             if (replica != null) {
                 replica.event(Level.NOTICE, "+slave");
                 sentinel.saveSoon();
@@ -44,7 +44,7 @@ final class Discovery {
         }
         long epoch = Math.max(hello.epoch(), hello.configEpoch());
         boolean knowsPrimary = sentinel.names.isReady(hello.primary());
-        Peer peer = sentinel.isPlausible(epoch) ? peerFor(group, hello) : null;
+        PeerSentinel peer = sentinel.isPlausible(epoch) ? peerFor(group, hello) : null;
         if (peer == null) {
             return;
         }
@@ -63,8 +63,8 @@ final class Discovery {
         }
     }
 
-    private void adopt(Group group, Peer source, Hello hello) {
-        Address old = group.primary.address;
+    private void adopt(Group group, PeerSentinel source, Hello hello) {
+        InstanceAddress old = group.primary.address;
         group.configEpoch = hello.configEpoch();
         if (sentinel.names.same(old, hello.primary())) {
             if (group.failover != null && group.failover.epoch <= group.configEpoch) {
@@ -79,15 +79,15 @@ final class Discovery {
     }
 
     /** The sender, who may be new, have moved, or have taken another's address. */
-    private @Nullable Peer peerFor(Group group, Hello hello) {
-        Names names = sentinel.names;
-        Address address = hello.sender();
+    private @Nullable PeerSentinel peerFor(Group group, Hello hello) {
+        HostResolver names = sentinel.names;
+        InstanceAddress address = hello.sender();
         if (!names.isReady(address)) {
             complainOfName(group.primary, address);
             return null;
         }
-        Peer known = null;
-        for (Peer peer : List.copyOf(group.peers)) {
+        PeerSentinel known = null;
+        for (PeerSentinel peer : List.copyOf(group.peers)) {
             if (peer.runId.equals(hello.id())) {
                 known = peer;
             } else if (address.port() != 0 && names.same(peer.address, address)) {
@@ -105,7 +105,7 @@ final class Discovery {
         }
         sentinel.saveSoon();
         if (known == null) {
-            Peer added = group.addPeer(hello.id(), address);
+            PeerSentinel added = group.addPeer(hello.id(), address);
             added.event(Level.NOTICE, "+sentinel");
             return added;
         }
@@ -117,7 +117,7 @@ final class Discovery {
         return group.addPeer(hello.id(), address);
     }
 
-    private void complainOfName(Instance source, Address address) {
+    private void complainOfName(Instance source, InstanceAddress address) {
         if (!sentinel.names.resolves && source.contact.isNews("name")) {
             sentinel.world.warn("Ignoring the host name '" + address.host() + "': resolve-hostnames is off");
         }

@@ -36,7 +36,7 @@ final class Election {
     /** This sentinel's last vote. */
     Vote vote = Vote.NONE;
 
-    private long quietSinceMs = Clock.NEVER;
+    private long quietSinceMs = TiltClock.NEVER;
     private long lotMs;
 
     Election(Group group) {
@@ -60,7 +60,7 @@ final class Election {
     }
 
     void standIfDue() {
-        Clock clock = sentinel.clock;
+        TiltClock clock = sentinel.clock;
         if (clock.since(quietSinceMs) < 2 * group.failoverTimeoutMs) {
             drawLots();
         } else if (clock.nowMs() >= lotMs && !stand(false)) {
@@ -74,14 +74,14 @@ final class Election {
         if (!cast(new Vote(sentinel.id, epoch))) {
             return false;
         }
-        group.failover = new Failover(group, epoch, forced);
+        group.failover = new SentinelFailover(group, epoch, forced);
         group.event(Level.WARNING, "+new-epoch", "" + epoch);
         group.primary.event(Level.WARNING, "+try-failover");
         group.event(Level.WARNING, "+vote-for-leader", sentinel.id + " " + epoch);
         if (!forced) {
-            group.peers.forEach(Peer::ask);
+            group.peers.forEach(PeerSentinel::ask);
         }
-        group.replicas.forEach(Node::askForInfo);
+        group.replicas.forEach(WatchedServer::askForInfo);
         return true;
     }
 
@@ -94,7 +94,7 @@ final class Election {
         boolean isOvertaken = sentinel.epoch > epoch;
         Map<String, Integer> votes = new HashMap<>(Map.of(sentinel.id, 1));
         int unknown = 0;
-        for (Peer peer : group.peers) {
+        for (PeerSentinel peer : group.peers) {
             if (peer.vote.epoch() == epoch) {
                 votes.merge(peer.vote.leader(), 1, Integer::sum);
             } else if (!isOvertaken || peer.abstainedEpoch != epoch) {
@@ -118,7 +118,7 @@ final class Election {
 
     /** There is no leader left to wait for. */
     void stopWaiting() {
-        quietSinceMs = Clock.NEVER;
+        quietSinceMs = TiltClock.NEVER;
         drawLots();
     }
 

@@ -3,7 +3,7 @@ package dev.kermes.server.sentinel;
 import org.jspecify.annotations.Nullable;
 
 /** A setting of the whole sentinel, as the config file and SENTINEL CONFIG name it. */
-enum GlobalOption implements Option {
+enum GlobalOption implements SentinelOption {
     RESOLVE_HOSTNAMES,
     ANNOUNCE_HOSTNAMES,
     ANNOUNCE_IP,
@@ -14,13 +14,13 @@ enum GlobalOption implements Option {
     DENY_SCRIPTS_RECONFIG;
 
     static @Nullable GlobalOption named(String word) {
-        return Option.named(word, values());
+        return SentinelOption.named(word, values());
     }
 
     boolean accepts(String value) {
         return switch (this) {
             case RESOLVE_HOSTNAMES, ANNOUNCE_HOSTNAMES, DENY_SCRIPTS_RECONFIG -> value.matches("(?i)yes|no");
-            case ANNOUNCE_IP -> value.isEmpty() || Address.isHost(value);
+            case ANNOUNCE_IP -> value.isEmpty() || InstanceAddress.isHost(value);
             case ANNOUNCE_PORT -> Numbers.parse(value) >= 0 && Numbers.parse(value) <= 65_535;
             case SENTINEL_USER, SENTINEL_PASS -> StateFile.fits(value);
         };
@@ -37,7 +37,7 @@ enum GlobalOption implements Option {
             case SENTINEL_USER, SENTINEL_PASS -> {
                 Login login = sentinel.login;
                 sentinel.login = this == SENTINEL_USER ? login.withUser(value) : login.withPassword(value);
-                sentinel.groups.values().forEach(group -> group.peers.forEach(Peer::reconnect));
+                sentinel.groups.values().forEach(group -> group.peers.forEach(PeerSentinel::reconnect));
             }
         }
     }

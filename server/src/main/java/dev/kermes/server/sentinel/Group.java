@@ -25,18 +25,18 @@ final class Group {
     final Sentinel sentinel;
     final String name;
     final Election election;
-    final List<Node> replicas = new ArrayList<>();
-    final List<Peer> peers = new ArrayList<>();
-    Node primary;
+    final List<WatchedServer> replicas = new ArrayList<>();
+    final List<PeerSentinel> peers = new ArrayList<>();
+    WatchedServer primary;
 
     /** The epoch of the failover that chose the primary. Of two opinions, the one with the higher wins. */
     long configEpoch;
 
     /** When it went objectively down: enough sentinels agreed. */
-    long agreedDownMs = Clock.NEVER;
+    long agreedDownMs = TiltClock.NEVER;
 
     @Nullable
-    Failover failover;
+    SentinelFailover failover;
 
     int quorum;
     long downAfterMs;
@@ -50,13 +50,13 @@ final class Group {
     /** The names that the servers know commands by. */
     final Map<String, String> renamed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    Group(Sentinel sentinel, String name, Address address, int quorum) {
+    Group(Sentinel sentinel, String name, InstanceAddress address, int quorum) {
         this.sentinel = sentinel;
         this.name = name;
         this.quorum = quorum;
         downAfterMs = sentinel.clock.ms(Period.DEFAULT_DOWN_AFTER);
         failoverTimeoutMs = sentinel.clock.ms(Period.DEFAULT_FAILOVER_TIMEOUT);
-        primary = new Node(this, address, true);
+        primary = new WatchedServer(this, address, true);
         election = new Election(this);
     }
 
@@ -88,55 +88,55 @@ final class Group {
     }
 
     boolean isAgreedDown() {
-        return agreedDownMs != Clock.NEVER;
+        return agreedDownMs != TiltClock.NEVER;
     }
 
     /** The primary as others are told it: a promoted replica counts before the failover has ended. */
-    Node announced() {
-        Node promoted = failover == null ? null : failover.promoted();
+    WatchedServer announced() {
+        WatchedServer promoted = failover == null ? null : failover.promoted();
         return promoted == null ? primary : promoted;
     }
 
     /** All the servers but that one. */
-    List<Address> serversBeside(Address address) {
+    List<InstanceAddress> serversBeside(InstanceAddress address) {
         return servers().filter(other -> !sentinel.names.same(other, address)).toList();
     }
 
-    Stream<Address> servers() {
+    Stream<InstanceAddress> servers() {
         return Stream.concat(replicas.stream(), Stream.of(primary)).map(node -> node.address);
     }
 
     /** Null if the server is known already, or there are too many. */
     @Nullable
-    Node addReplica(Address address) {
+    WatchedServer addReplica(InstanceAddress address) {
         if (replicas.size() >= MAX_REPLICAS || serversBeside(address).size() <= replicas.size()) {
             return null;
         }
-        Node replica = new Node(this, address, false);
+        WatchedServer replica = new WatchedServer(this, address, false);
         replicas.add(replica);
         return replica;
     }
 
-    Peer addPeer(String id, Address address) {
-        Contact contact = sentinel.peersWith(id)
+    PeerSentinel addPeer(String id, InstanceAddress address) {
+        CommandLink contact = sentinel.peersWith(id)
                 .filter(peer -> peer.address.equals(address))
                 .map(peer -> peer.contact)
                 .findAny()
-                .orElseGet(() -> new Contact(sentinel));
-        Peer peer = new Peer(this, id, address, contact);
+                .orElseGet(() -> new CommandLink(sentinel));
+        PeerSentinel peer = new PeerSentinel(this, id, address, contact);
         peers.add(peer);
         return peer;
     }
 
-    void remove(Peer peer) {
+    void remove(PeerSentinel peer) {
         peers.remove(peer);
         peer.close();
     }
 
     /** Takes another server for the primary, and the old one for a replica. Clients hear of it once it is saved. */
-    void switchTo(Address address) {
-        Address old = primary.address;
-        List<Address> others = serversBeside(address);
+    void switchTo(InstanceAddress address) {
+        InstanceAddress old = primary.address;
+        List<InstanceAddress> others = serversBeside(address);
         // Another sentinel may give as an address what is known here by a name, which TLS checks.
         startOver(servers()
                 .filter(known -> known.isName() && !address.isName() && sentinel.names.same(known, address))
@@ -144,7 +144,7 @@ final class Group {
                 .orElse(address));
         others.forEach(this::addReplica);
         sentinel.save();
-        Names names = sentinel.names;
+        HostResolver names = sentinel.names;
         event(Level.WARNING, "+switch-master", name + " " + names.hostAndPort(old) + " " + names.hostAndPort(address));
         replicas.forEach(replica -> replica.event(Level.NOTICE, "+slave"));
     }
@@ -164,9 +164,9 @@ final class Group {
     }
 
     /** {@code role} is this sentinel's part in the failover. */
-    void runReconfigScript(String role, Address from, Address to) {
+    void runReconfigScript(String role, InstanceAddress from, InstanceAddress to) {
         if (!reconfigScript.isEmpty()) {
-            Names names = sentinel.names;
+            HostResolver names = sentinel.names;
             sentinel.world.runScript(List.of(
                     reconfigScript,
                     name,
@@ -179,28 +179,28 @@ final class Group {
         }
     }
 
-    private void startOver(Address address) {
+    private void startOver(InstanceAddress address) {
         primary.close();
-        replicas.forEach(Node::close);
+        replicas.forEach(WatchedServer::close);
         replicas.clear();
-        primary = new Node(this, address, true);
+        primary = new WatchedServer(this, address, true);
         failover = null;
-        agreedDownMs = Clock.NEVER;
+        agreedDownMs = TiltClock.NEVER;
         election.stopWaiting();
-        peers.forEach(Peer::forgetOpinion);
+        peers.forEach(PeerSentinel::forgetOpinion);
     }
 
     private void judgeTogether() {
-        peers.forEach(primary.isDown ? Peer::askIfDue : Peer::forgetOpinion);
+        peers.forEach(primary.isDown ? PeerSentinel::askIfDue : PeerSentinel::forgetOpinion);
         long agreeing = primary.isDown
-                ? 1 + peers.stream().filter(Peer::saysPrimaryIsDown).count()
+                ? 1 + peers.stream().filter(PeerSentinel::saysPrimaryIsDown).count()
                 : 0;
         if (agreeing >= quorum && !isAgreedDown()) {
             agreedDownMs = sentinel.clock.nowMs();
             primary.event(Level.WARNING, "+odown", "#quorum " + agreeing + "/" + quorum);
             election.drawLots();
         } else if (agreeing < quorum && isAgreedDown()) {
-            agreedDownMs = Clock.NEVER;
+            agreedDownMs = TiltClock.NEVER;
             primary.event(Level.WARNING, "-odown");
         }
     }

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A setting of one group, as the config file and SENTINEL SET name it. */
-enum GroupOption implements Option {
+enum GroupOption implements SentinelOption {
     DOWN_AFTER_MILLISECONDS,
     FAILOVER_TIMEOUT,
     PARALLEL_SYNCS,
@@ -18,7 +18,7 @@ enum GroupOption implements Option {
     RENAME_COMMAND;
 
     static @Nullable GroupOption named(String word) {
-        return Option.named(word, values());
+        return SentinelOption.named(word, values());
     }
 
     int valueCount() {
@@ -59,7 +59,7 @@ enum GroupOption implements Option {
             case AUTH_USER, AUTH_PASS -> {
                 group.login = this == AUTH_USER ? group.login.withUser(value) : group.login.withPassword(value);
                 group.primary.reconnect();
-                group.replicas.forEach(Node::reconnect);
+                group.replicas.forEach(WatchedServer::reconnect);
             }
             case RENAME_COMMAND -> {
                 group.renamed.remove(value);

@@ -4,7 +4,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a sentinel tells the others every two seconds: who it is, and which server it takes for a group's primary. */
-record Hello(Address sender, String id, long epoch, String group, Address primary, long configEpoch) {
+record Hello(InstanceAddress sender, String id, long epoch, String group, InstanceAddress primary, long configEpoch) {
     static final String CHANNEL = "__sentinel__:hello";
 
     private static final int MAX_LENGTH = 2048;
@@ -20,8 +20,8 @@ record Hello(Address sender, String id, long epoch, String group, Address primar
         if (parts.length != 8) {
             return null;
         }
-        Address sender = Address.parse(parts[0], parts[1]);
-        Address primary = Address.parse(parts[5], parts[6]);
+        InstanceAddress sender = InstanceAddress.parse(parts[0], parts[1]);
+        InstanceAddress primary = InstanceAddress.parse(parts[5], parts[6]);
         long epoch = Numbers.parse(parts[3]);
         long configEpoch = Numbers.parse(parts[7]);
         if (sender == null
@@ -37,7 +37,7 @@ record Hello(Address sender, String id, long epoch, String group, Address primar
 
     static String write(Group group, String localIp) {
         Sentinel own = group.sentinel;
-        Address primary = group.announced().address;
+        InstanceAddress primary = group.announced().address;
         return (own.announceIp.isEmpty() ? localIp : own.announceIp) + ","
                 + (own.announcePort == 0 ? own.world.port() : own.announcePort) + "," + own.id + "," + own.epoch + ","
                 + group.name + "," + own.names.host(primary) + "," + primary.port() + "," + group.configEpoch;

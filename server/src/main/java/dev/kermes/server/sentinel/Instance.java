@@ -6,22 +6,22 @@ import dev.kermes.server.log.Log.Level;
 import java.util.List;
 
 /** A process that is watched on behalf of one group: a server or another sentinel. */
-abstract sealed class Instance permits Node, Peer {
+abstract sealed class Instance permits WatchedServer, PeerSentinel {
     final Group group;
     final Sentinel sentinel;
-    final Clock clock;
-    final Address address;
-    final Contact contact;
+    final TiltClock clock;
+    final InstanceAddress address;
+    final CommandLink contact;
     String runId = "";
 
     /** Whether it is subjectively down, and when it last went down. */
     boolean isDown;
 
-    long downMs = Clock.NEVER;
+    long downMs = TiltClock.NEVER;
 
-    private long helloMs = Clock.NEVER;
+    private long helloMs = TiltClock.NEVER;
 
-    Instance(Group group, Address address, Contact contact) {
+    Instance(Group group, InstanceAddress address, CommandLink contact) {
         this.group = group;
         this.address = address;
         this.contact = contact.retain();
@@ -60,7 +60,7 @@ abstract sealed class Instance permits Node, Peer {
     }
 
     void sayHelloSoon() {
-        helloMs = Clock.NEVER;
+        helloMs = TiltClock.NEVER;
     }
 
     void judge() {
@@ -92,7 +92,7 @@ abstract sealed class Instance permits Node, Peer {
     }
 
     /** Logs in on a new connection, and names it. */
-    void greet(Line line, String purpose) {
+    void greet(InstanceLink line, String purpose) {
         Login login = login();
         if (!login.password().isEmpty()) {
             line.send(

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The Sentinel protocol, as a state machine. It knows sockets, the disk and the clock only as {@link World}, and moves
+ * The Sentinel protocol, as a state machine. It knows sockets, the disk and the clock only as {@link SentinelEnvironment}, and moves
  * only when it is called: ten times a second, by a reply, or by a command.
  */
 final class Sentinel {
@@ -23,9 +23,9 @@ final class Sentinel {
 
     private static final long SAVE_RETRY_MS = 1000;
 
-    final World world;
-    final Clock clock;
-    final Names names;
+    final SentinelEnvironment world;
+    final TiltClock clock;
+    final HostResolver names;
     final Discovery discovery;
     final Map<String, Group> groups = new LinkedHashMap<>();
     String id;
@@ -44,12 +44,12 @@ final class Sentinel {
     int crashes;
 
     private boolean isUnsaved;
-    private long failedSaveMs = Clock.NEVER;
+    private long failedSaveMs = TiltClock.NEVER;
 
-    Sentinel(World world) {
+    Sentinel(SentinelEnvironment world) {
         this.world = world;
-        clock = new Clock(world);
-        names = new Names(world, clock);
+        clock = new TiltClock(world);
+        names = new HostResolver(world, clock);
         discovery = new Discovery(this);
         byte[] random = new byte[20];
         world.random().nextBytes(random);
@@ -66,7 +66,7 @@ final class Sentinel {
     }
 
     /** {@code candidate} is {@link Vote#NOBODY} if no vote is asked for. */
-    Opinion opinion(Address primary, long epoch, String candidate) {
+    Opinion opinion(InstanceAddress primary, long epoch, String candidate) {
         var unused = names.isReady(primary); // The question will come again.
         for (Group group : groups.values()) {
             if (names.same(group.primary.address, primary)) {
@@ -82,7 +82,7 @@ final class Sentinel {
     }
 
     /** The one sentinel, as each group knows it. */
-    Stream<Peer> peersWith(String peerId) {
+    Stream<PeerSentinel> peersWith(String peerId) {
         return groups.values().stream()
                 .flatMap(group -> group.peers.stream())
                 .filter(peer -> peer.runId.equals(peerId));
@@ -95,7 +95,7 @@ final class Sentinel {
     /** Returns false if the state is not on disk. It is then tried again every second. */
     boolean save() {
         isUnsaved = !world.save();
-        failedSaveMs = isUnsaved ? clock.nowMs() : Clock.NEVER;
+        failedSaveMs = isUnsaved ? clock.nowMs() : TiltClock.NEVER;
         return !isUnsaved;
     }
 

@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,16 +34,16 @@ final class SentinelCommands {
     static Group group(Sentinel sentinel, Args args) {
         Group group = sentinel.groups.get(args.text(2));
         if (group == null) {
-            throw new Refusal("ERR No such master with that name");
+            throw new CommandException("ERR No such master with that name");
         }
         return group;
     }
 
-    static Refusal unsaved() {
-        return new Refusal("ERR Failed to save config file. Check server logs.");
+    static CommandException unsaved() {
+        return new CommandException("ERR Failed to save config file. Check server logs.");
     }
 
-    void register(Handlers handlers, Scripts scripts) {
+    void register(Handlers handlers, NotificationScripts scripts) {
         Map<String, BiConsumer<Args, RespWriter>> all = new HashMap<>();
         all.put("MYID", (args, reply) -> reply.bulk(sentinel.id));
         all.put("MASTERS", this::masters);
@@ -87,14 +87,14 @@ final class SentinelCommands {
             reply.nullArray();
             return;
         }
-        Address address = group.announced().address;
+        InstanceAddress address = group.announced().address;
         reply.array(2);
         reply.bulk(sentinel.names.host(address));
         reply.bulk(address.port());
     }
 
     private void isDown(Args args, RespWriter reply) {
-        Address primary = Address.parse(args.text(2), "" + args.integer(3));
+        InstanceAddress primary = InstanceAddress.parse(args.text(2), "" + args.integer(3));
         long epoch = args.integer(4);
         Sentinel.Opinion opinion =
                 primary == null ? Sentinel.Opinion.NONE : sentinel.opinion(primary, epoch, args.excerpt(5));
@@ -115,7 +115,7 @@ final class SentinelCommands {
             lacks.add("Not enough available Sentinels to reach the majority and authorize a failover");
         }
         if (!lacks.isEmpty()) {
-            throw new Refusal("NOQUORUM " + usable + " usable Sentinels. " + String.join(". ", lacks));
+            throw new CommandException("NOQUORUM " + usable + " usable Sentinels. " + String.join(". ", lacks));
         }
         reply.status("OK " + usable + " usable Sentinels. Quorum and failover authorization can be reached");
     }
@@ -123,10 +123,10 @@ final class SentinelCommands {
     private void failover(Args args, RespWriter reply) {
         Group group = group(sentinel, args);
         if (group.failover != null) {
-            throw new Refusal("INPROG Failover already in progress");
+            throw new CommandException("INPROG Failover already in progress");
         }
-        if (Successor.of(group) == null) {
-            throw new Refusal("NOGOODSLAVE No suitable replica to promote");
+        if (ReplicaSelection.of(group) == null) {
+            throw new CommandException("NOGOODSLAVE No suitable replica to promote");
         }
         if (!group.election.stand(true)) {
             throw unsaved();
@@ -163,7 +163,7 @@ final class SentinelCommands {
                     reply.bulk("crash-after-promotion");
                     return;
                 }
-                default -> throw new Refusal("ERR Unknown failure simulation specified");
+                default -> throw new CommandException("ERR Unknown failure simulation specified");
             }
         }
         reply.ok();
@@ -171,7 +171,7 @@ final class SentinelCommands {
 
     private void publish(Args args, RespWriter reply) {
         if (!args.excerpt(1).equals(Hello.CHANNEL)) {
-            throw new Refusal("ERR Only HELLO messages are accepted by Sentinel instances.");
+            throw new CommandException("ERR Only HELLO messages are accepted by Sentinel instances.");
         }
         sentinel.clock.read();
         sentinel.discovery.onHello(args.text(2));

@@ -10,7 +10,7 @@ import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ConfigWriter;
 import dev.kermes.server.config.ShutdownOptions;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.log.Log.Level;
@@ -50,7 +50,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
     private final Log log;
     private final Path file;
     private final Sentinel sentinel;
-    private final Scripts scripts;
+    private final NotificationScripts scripts;
     private final ThreadPoolExecutor lookups = new ThreadPoolExecutor(
             LOOKUP_THREADS, LOOKUP_THREADS, 1, TimeUnit.MINUTES, new ArrayBlockingQueue<>(MAX_LOOKUPS), task -> {
                 Thread thread = new Thread(task, "kermes-lookup");
@@ -68,9 +68,9 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
         file = Objects.requireNonNull(config.file());
         log.setRole('X');
         lookups.allowCoreThreadTimeOut(true);
-        World world = new Outside();
+        SentinelEnvironment world = new Outside();
         sentinel = new Sentinel(world);
-        scripts = new Scripts(world, sentinel.clock, config.dir.get());
+        scripts = new NotificationScripts(world, sentinel.clock, config.dir.get());
         StateFile.read(sentinel, config.sentinel.lines(), scripts::isProgram);
         config.sentinel.rewriteWith(() -> StateFile.write(sentinel));
         config.requirepass.follow(password -> sentinel.ownPassword = password);
@@ -110,13 +110,13 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
 
     private void shutDown(Args args, Session session) {
         if (args.count() == 2 && args.is(1, "ABORT")) {
-            throw new Refusal("ERR No shutdown in progress.");
+            throw new CommandException("ERR No shutdown in progress.");
         }
         try {
             var unused = ShutdownOptions.of(
                     IntStream.range(1, args.count()).mapToObj(args::keyword).toList());
         } catch (BadSetting e) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         shutDown();
         session.closeAfterReply();
@@ -140,7 +140,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
         }
     }
 
-    private final class Outside implements World {
+    private final class Outside implements SentinelEnvironment {
         private final RandomGenerator random = new SecureRandom();
         private final CommandEncoder encoder = new CommandEncoder();
         private boolean cannotSave;
@@ -164,7 +164,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
 
         @Override
         public Wire connect(String ip, int port, Listener listener) {
-            return new RealWire(loop.dialer, encoder, ip, port, listener);
+            return new RespConnection(loop.dialer, encoder, ip, port, listener);
         }
 
         @Override

@@ -9,7 +9,7 @@ import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.commands.PendingReply;
 import dev.kermes.server.commands.Session;
 import dev.kermes.server.config.Config;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.log.Log.Level;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -28,11 +28,11 @@ final class SettingCommands {
     private static final String BAD_HOST = "ERR Invalid IP address or hostname specified";
 
     private final Sentinel sentinel;
-    private final Scripts scripts;
+    private final NotificationScripts scripts;
     private final Config config;
     private final Blocking blocking;
 
-    SettingCommands(Sentinel sentinel, Scripts scripts, Config config, Blocking blocking) {
+    SettingCommands(Sentinel sentinel, NotificationScripts scripts, Config config, Blocking blocking) {
         this.sentinel = sentinel;
         this.scripts = scripts;
         this.config = config;
@@ -58,9 +58,9 @@ final class SettingCommands {
         require(quorum > 0, "ERR Quorum must be 1 or greater.");
         require(port > 0 && port <= 65_535, "ERR Invalid port number.");
         require(Group.isName(name), "ERR " + Group.NAME_RULE);
-        Address address = Address.parse(args.text(3), "" + port);
+        InstanceAddress address = InstanceAddress.parse(args.text(3), "" + port);
         if (address == null || (address.isName() && !sentinel.names.resolves)) {
-            throw new Refusal(BAD_HOST);
+            throw new CommandException(BAD_HOST);
         }
         if (!address.isName()) {
             monitor(name, address, (int) quorum);
@@ -76,13 +76,13 @@ final class SettingCommands {
                     monitor(name, address, (int) quorum);
                     later.complete();
                 }
-            } catch (Refusal e) {
+            } catch (CommandException e) {
                 later.fail(e.reply());
             }
         });
     }
 
-    private void monitor(String name, Address address, int quorum) {
+    private void monitor(String name, InstanceAddress address, int quorum) {
         require(!sentinel.groups.containsKey(name), "ERR Duplicate master name.");
         sentinel.clock.read();
         Group group = new Group(sentinel, name, address, quorum);
@@ -118,7 +118,7 @@ final class SettingCommands {
             String word = args.excerpt(at++);
             GroupOption option = GroupOption.named(word);
             if (option == null || at + option.valueCount() > args.count()) {
-                throw new Refusal("ERR Unknown option or number of arguments for SENTINEL SET '" + word + "'");
+                throw new CommandException("ERR Unknown option or number of arguments for SENTINEL SET '" + word + "'");
             }
             List<String> values = new ArrayList<>();
             for (; values.size() < option.valueCount(); at++) {
@@ -156,8 +156,9 @@ final class SettingCommands {
             configSet(args);
             saveAndReply(reply);
         } else {
-            throw new Refusal("ERR Only SENTINEL CONFIG GET <param> [<param> <param> ...] / SET <param> <value>"
-                    + " [<param> <value> ...] are supported.");
+            throw new CommandException(
+                    "ERR Only SENTINEL CONFIG GET <param> [<param> <param> ...] / SET <param> <value>"
+                            + " [<param> <value> ...] are supported.");
         }
     }
 
@@ -212,7 +213,8 @@ final class SettingCommands {
             String word = args.excerpt(at);
             Period period = periods.get(args.keyword(at));
             if (period == null || at + 1 == args.count()) {
-                throw new Refusal("ERR Unknown option or number of arguments for SENTINEL DEBUG '" + word + "'");
+                throw new CommandException(
+                        "ERR Unknown option or number of arguments for SENTINEL DEBUG '" + word + "'");
             }
             String error = "ERR Invalid argument '" + args.excerpt(at + 1) + "' for SENTINEL DEBUG '" + word + "'";
             changes.put(period, args.integer(at + 1, 1, Long.MAX_VALUE, error));
@@ -238,7 +240,7 @@ final class SettingCommands {
 
     private static void require(boolean holds, String error) {
         if (!holds) {
-            throw new Refusal(error);
+            throw new CommandException(error);
         }
     }
 }

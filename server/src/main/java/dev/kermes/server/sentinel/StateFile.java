@@ -63,9 +63,9 @@ final class StateFile {
     }
 
     private static void write(Group group, List<List<String>> lines) {
-        Names names = group.sentinel.names;
+        HostResolver names = group.sentinel.names;
         String name = group.name;
-        Address primary = group.announced().address;
+        InstanceAddress primary = group.announced().address;
         lines.add(List.of("monitor", name, names.savedHost(primary), "" + primary.port(), "" + group.quorum));
         for (GroupOption option : GroupOption.values()) {
             for (List<String> values : option.lines(group)) {
@@ -75,10 +75,10 @@ final class StateFile {
         }
         lines.add(List.of("config-epoch", name, "" + group.configEpoch));
         lines.add(List.of("leader-epoch", name, "" + group.election.vote.epoch()));
-        for (Address replica : group.serversBeside(primary)) {
+        for (InstanceAddress replica : group.serversBeside(primary)) {
             lines.add(List.of("known-replica", name, names.savedHost(replica), "" + replica.port()));
         }
-        for (Peer peer : group.peers) {
+        for (PeerSentinel peer : group.peers) {
             lines.add(List.of(
                     "known-sentinel", name, names.savedHost(peer.address), "" + peer.address.port(), peer.runId));
         }
@@ -138,7 +138,7 @@ final class StateFile {
         check(Group.isName(name), Group.NAME_RULE);
         check(!source.equals(sources.put(name, source)), "Duplicate master name.");
         check(GroupOption.QUORUM.accepts(words.get(4)), "Quorum must be 1 or greater.");
-        Address address = address(words);
+        InstanceAddress address = address(words);
         check(address.port() != 0, "Invalid port number.");
         sentinel.groups.put(name, new Group(sentinel, name, address, (int) Numbers.parse(words.get(4))));
     }
@@ -151,10 +151,10 @@ final class StateFile {
         return group;
     }
 
-    private Address address(List<String> words) {
-        Address address = Address.parse(words.get(2), words.get(3));
+    private InstanceAddress address(List<String> words) {
+        InstanceAddress address = InstanceAddress.parse(words.get(2), words.get(3));
         if (address == null) {
-            throw new BadSetting(Address.isHost(words.get(2)) ? "Invalid port number." : "Invalid host.");
+            throw new BadSetting(InstanceAddress.isHost(words.get(2)) ? "Invalid port number." : "Invalid host.");
         }
         check(
                 !address.isName() || sentinel.names.resolves,

@@ -10,7 +10,7 @@ import java.util.List;
 
 /**
  * A string as bits, where bit 0 is the highest of the first byte. Bits past the end read as 0, and are not written: grow
- * the {@link Text} first. A view is good until the string changes its length.
+ * the {@link StringValue} first. A view is good until the string changes its length.
  *
  * <p>Long runs pass through a small array, because the compiler turns only loops over arrays into vector code.
  */

@@ -12,17 +12,17 @@ public abstract class Cell {
     private final Limits limits;
 
     /** Made once for each cell, so that reading a string allocates nothing. */
-    final Text text = new Text(this);
+    final StringValue text = new StringValue(this);
 
     // Each is kept for the same reason, from the first time that the cell holds one.
     @Nullable
-    Sequence sequence;
+    ListValue sequence;
 
     @Nullable
-    PlainSet set;
+    SetValue set;
 
     @Nullable
-    Hash hashView;
+    HashValue hashView;
 
     @Nullable
     PackedFields packedFields;

@@ -21,7 +21,7 @@ public interface Elements {
         element(copyOf(element));
     }
 
-    /** The deadline may be {@link Hash#NEVER}. */
+    /** The deadline may be {@link HashValue#NEVER}. */
     default void longField(Slice field, ByteBuffer value, long deadlineMs) {
         Fields.pass(field, copyOf(value), deadlineMs, this);
     }

@@ -2,7 +2,7 @@ package dev.kermes.server.types;
 
 /** How a value is laid out in its cell. */
 public enum Encoding {
-    /** A string that was stored whole. {@link Text#encodingName} tells more. */
+    /** A string that was stored whole. {@link StringValue#encodingName} tells more. */
     STRING("embstr"),
     /** A string that has been edited in place, and may have room to grow. */
     EDITED_STRING("raw"),

@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link Hash} is in any encoding. Fields whose time has passed are there like all others. */
+/** What a {@link HashValue} is in any encoding. Fields whose time has passed are there like all others. */
 interface Fields {
     long size();
 
@@ -14,7 +14,7 @@ interface Fields {
     /** The length of a field's value, or -1 if it is absent. */
     int valueLength(Slice field);
 
-    /** {@link Hash#NEVER} if the field stays, or is absent. */
+    /** {@link HashValue#NEVER} if the field stays, or is absent. */
     long deadlineMs(Slice field);
 
     /** The first deadline of any field. */
@@ -41,7 +41,7 @@ interface Fields {
     long export(long cursor, int count, long fromMs, Elements to);
 
     static void pass(Slice field, Slice value, long deadlineMs, Elements to) {
-        if (deadlineMs == Hash.NEVER) {
+        if (deadlineMs == HashValue.NEVER) {
             to.field(field, value);
         } else {
             to.expiringField(field, value, deadlineMs);

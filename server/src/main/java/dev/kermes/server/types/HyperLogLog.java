@@ -42,14 +42,14 @@ public final class HyperLogLog {
     private boolean loaded;
 
     /** The view is of no use until it is opened, on this string or another in the same memory. */
-    public HyperLogLog(Text text, LongSupplier sparseMaxBytes) {
+    public HyperLogLog(StringValue text, LongSupplier sparseMaxBytes) {
         this.sparseMaxBytes = sparseMaxBytes;
         cell = text.cell();
         memory = cell.memory();
     }
 
     /** Returns false if the string is no HyperLogLog. */
-    public boolean open(Text text) {
+    public boolean open(StringValue text) {
         cell = text.cell();
         loaded = false;
         if (cell.length() < HEADER_BYTES || !memory.matches(cell.address(), MAGIC)) {
@@ -61,7 +61,7 @@ public final class HyperLogLog {
     }
 
     /** Opens an empty string as a HyperLogLog with nothing in it. It is whole after {@link #save}. */
-    public void create(Text text) {
+    public void create(StringValue text) {
         text.grow(HEADER_BYTES);
         text.write(0, MAGIC);
         text.write(FORM, Slice.of(new byte[] {SPARSE}));

@@ -1,6 +1,6 @@
 package dev.kermes.server.types;
 
-import static dev.kermes.server.types.Hash.NEVER;
+import static dev.kermes.server.types.HashValue.NEVER;
 
 import dev.kermes.protocol.Slice;
 import java.nio.ByteBuffer;

@@ -36,7 +36,7 @@ public final class RegionSearch implements Elements {
     /** Reading so many members costs about as much as halving their range. */
     private static final int FEW = 32;
 
-    private final ScoredSet set;
+    private final ZSetValue set;
     private final Region region;
     private final Finds finds;
     private long wanted;
@@ -55,7 +55,7 @@ public final class RegionSearch implements Elements {
     private long[] visited = new long[NEAREST.length];
     private int visitedCount;
 
-    private RegionSearch(ScoredSet set, Region region, long wanted, Finds finds) {
+    private RegionSearch(ZSetValue set, Region region, long wanted, Finds finds) {
         this.set = set;
         this.region = region;
         this.wanted = wanted;
@@ -70,7 +70,7 @@ public final class RegionSearch implements Elements {
     }
 
     /** Stops after {@code wanted} members. */
-    public static void run(ScoredSet set, Region region, long wanted, Finds finds) {
+    public static void run(ZSetValue set, Region region, long wanted, Finds finds) {
         new RegionSearch(set, region, wanted, finds).run();
     }
 

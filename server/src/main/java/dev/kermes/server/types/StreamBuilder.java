@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills a new stream with the parts of another. */
 final class StreamBuilder implements StreamParts {
-    private final Stream stream;
+    private final StreamValue stream;
     private @Nullable StreamGroup group;
     private @Nullable StreamConsumer consumer;
 
-    StreamBuilder(Stream stream) {
+    StreamBuilder(StreamValue stream) {
         this.stream = stream;
     }
 
@@ -22,7 +22,7 @@ final class StreamBuilder implements StreamParts {
     }
 
     @Override
-    public void counters(Stream source) {
+    public void counters(StreamValue source) {
         stream.setCounters(source.lastId(), source.maxDeletedId(), source.entriesAdded());
     }
 

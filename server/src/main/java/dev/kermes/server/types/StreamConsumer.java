@@ -4,7 +4,7 @@ import dev.kermes.protocol.rdb.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** One member of a group. */
-public final class StreamConsumer extends Party {
+public final class StreamConsumer extends GroupRecord {
     /** The active time of a consumer that has never been given an entry. */
     public static final long NEVER = -1;
 

@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer group: how far it has read, its consumers, and the entries that they have yet to acknowledge. */
-public final class StreamGroup extends Party {
+public final class StreamGroup extends GroupRecord {
     /** In place of a count of entries that cannot be told. */
     public static final long UNKNOWN = -1;
 
@@ -23,7 +23,7 @@ public final class StreamGroup extends Party {
     private final IdTree pending;
     private final IdTree owned;
 
-    StreamGroup(Stream stream, long item) {
+    StreamGroup(StreamValue stream, long item) {
         super(stream, item);
         pending = stream.pending();
         owned = stream.owned();
@@ -46,7 +46,7 @@ public final class StreamGroup extends Party {
     /** Moves on to the next entry, which has this id. */
     public void advanceTo(StreamId id) {
         boolean counted = entriesRead() != UNKNOWN && !stream.hasGapFrom(id);
-        setPosition(id, counted ? Stream.increment(entriesRead()) : stream.entriesAddedUpTo(id));
+        setPosition(id, counted ? StreamValue.increment(entriesRead()) : stream.entriesAddedUpTo(id));
     }
 
     /** The number of entries that are still to be delivered, or null if gaps hide it. */
@@ -61,18 +61,18 @@ public final class StreamGroup extends Party {
     }
 
     public @Nullable StreamConsumer consumer(Slice name) {
-        long item = Roster.ofConsumers(this).find(name);
+        long item = GroupIndex.ofConsumers(this).find(name);
         return item == 0 ? null : new StreamConsumer(this, item);
     }
 
     /** In the order of their names. */
     public List<StreamConsumer> consumers(Predicate<StreamConsumer> wanted) {
-        return Roster.ofConsumers(this).list(item -> new StreamConsumer(this, item), wanted);
+        return GroupIndex.ofConsumers(this).list(item -> new StreamConsumer(this, item), wanted);
     }
 
     /** The name must be new. */
     public StreamConsumer addConsumer(Slice name, long nowMs) {
-        long item = Roster.ofConsumers(this).add(name, StreamConsumer.FIELD_BYTES);
+        long item = GroupIndex.ofConsumers(this).add(name, StreamConsumer.FIELD_BYTES);
         StreamConsumer consumer = new StreamConsumer(this, item);
         consumer.setSeenAtMs(nowMs);
         consumer.setActiveAtMs(StreamConsumer.NEVER);
@@ -161,7 +161,7 @@ public final class StreamGroup extends Party {
     }
 
     void remove() {
-        Roster consumers = Roster.ofConsumers(this);
+        GroupIndex consumers = GroupIndex.ofConsumers(this);
         for (long item = consumers.any(); item != 0; item = consumers.any()) {
             dismiss(stream.names().scope(item));
         }

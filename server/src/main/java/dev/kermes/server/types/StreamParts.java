@@ -14,14 +14,14 @@ public interface StreamParts {
         return false;
     }
 
-    default void begin(Stream stream) {}
+    default void begin(StreamValue stream) {}
 
     default void chunk(int entries) {}
 
     /** The words are names and values in turn. */
     void entry(StreamId id, List<Slice> words);
 
-    default void counters(Stream stream) {}
+    default void counters(StreamValue stream) {}
 
     default void group(StreamGroup group) {}
 

@@ -2,7 +2,7 @@ package dev.kermes.server.types;
 
 import dev.kermes.protocol.rdb.StreamId;
 
-/** One step of {@link Stream#export}. The cursor says which tree holds the item to pass on next, and its path there. */
+/** One step of {@link StreamValue#export}. The cursor says which tree holds the item to pass on next, and its path there. */
 final class StreamWalk {
     private static final int DONE = 0;
     private static final int CHUNKS = 1;
@@ -13,14 +13,14 @@ final class StreamWalk {
     /** So many bytes of entries weigh as much as one element. */
     private static final int ELEMENT_BYTES = 64;
 
-    private final Stream stream;
+    private final StreamValue stream;
     private final StreamParts to;
     private int section;
     private IdTree tree;
     private long item;
     private long budget;
 
-    StreamWalk(Stream stream, StreamParts to) {
+    StreamWalk(StreamValue stream, StreamParts to) {
         this.stream = stream;
         this.to = to;
         tree = stream.chunks();
@@ -60,7 +60,7 @@ final class StreamWalk {
     /** Passes on a group or a consumer with its pending entries, or what is left of it. */
     private void passParty() {
         long scope = tree.scope(item);
-        StreamGroup group = new StreamGroup(stream, stream.names().find(Roster.groupScope(scope), StreamId.MIN));
+        StreamGroup group = new StreamGroup(stream, stream.names().find(GroupIndex.groupScope(scope), StreamId.MIN));
         boolean isGroup = scope == group.scope;
         if (section == NAMES) {
             if (isGroup) {

@@ -6,13 +6,17 @@ import java.util.function.Function;
 
 /** One of the types that a key can hold. A cell of length 0 in its first encoding is an empty value. */
 public final class ValueType<T extends Value> {
-    public static final ValueType<Text> STRING = new ValueType<>("string", "SET", Encoding.STRING, cell -> cell.text);
-    public static final ValueType<Sequence> LIST = new ValueType<>("list", "RPUSH", Encoding.PACKED_LIST, Sequence::in);
-    public static final ValueType<Hash> HASH = new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, Hash::in);
-    public static final ValueType<PlainSet> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, PlainSet::in);
-    public static final ValueType<ScoredSet> SORTED_SET =
-            new ValueType<>("zset", "ZADD", Encoding.PACKED_SORTED_SET, ScoredSet::new);
-    public static final ValueType<Stream> STREAM = new ValueType<>("stream", "XADD", Encoding.STREAM, Stream::new);
+    public static final ValueType<StringValue> STRING =
+            new ValueType<>("string", "SET", Encoding.STRING, cell -> cell.text);
+    public static final ValueType<ListValue> LIST =
+            new ValueType<>("list", "RPUSH", Encoding.PACKED_LIST, ListValue::in);
+    public static final ValueType<HashValue> HASH =
+            new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, HashValue::in);
+    public static final ValueType<SetValue> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, SetValue::in);
+    public static final ValueType<ZSetValue> SORTED_SET =
+            new ValueType<>("zset", "ZADD", Encoding.PACKED_SORTED_SET, ZSetValue::new);
+    public static final ValueType<StreamValue> STREAM =
+            new ValueType<>("stream", "XADD", Encoding.STREAM, StreamValue::new);
     public static final ValueType<BloomFilter> BLOOM_FILTER =
             new ValueType<>(BloomShape.TYPE, "BF.LOADCHUNK", Encoding.BLOOM_FILTER, BloomFilter::new);
 

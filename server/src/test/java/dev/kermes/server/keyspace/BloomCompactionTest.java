@@ -38,7 +38,7 @@ class BloomCompactionTest {
         Compactor compactor = new Compactor(keys);
         for (int pass = 0; pass < 4; pass++) {
             compactor.tick();
-            while (keys.reclaimer().step() || compactor.step()) {
+            while (keys.lazyFreer().step() || compactor.step()) {
                 keys.context().select(0);
             }
         }

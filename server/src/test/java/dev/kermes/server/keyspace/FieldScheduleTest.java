@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import dev.kermes.server.types.Limits;
 import java.time.Instant;
 import java.util.stream.IntStream;
@@ -26,7 +26,7 @@ class FieldScheduleTest {
     void movesOutOfSparsePagesAndStillFindsWhatIsDue() {
         for (int number = 0; number < HASHES; number++) {
             keys.context().select(0);
-            try (Edit<Hash> edit = keys.editOrCreate(key(number), HASH)) {
+            try (Edit<HashValue> edit = keys.editOrCreate(key(number), HASH)) {
                 edit.value().put(Slice.of("f"), Slice.of("v"), number + 1);
                 edit.changed(Event.HSET);
             }

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.types.Encoding;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.Text;
+import dev.kermes.server.types.StringValue;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -92,7 +92,7 @@ class KeyspaceTest {
             keys.context().select(i % 2);
             keys.setString(Slice.of(i), null, value, i % 3 == 0 ? nowMs + 1000 : Entry.NO_DEADLINE);
             if (i % 20 == 0) {
-                try (Edit<Hash> edit = keys.editOrCreate(Slice.of("h" + i % 100), HASH)) {
+                try (Edit<HashValue> edit = keys.editOrCreate(Slice.of("h" + i % 100), HASH)) {
                     edit.value().put(Slice.of(i), value);
                     edit.changed(Event.HSET);
                 }
@@ -114,7 +114,7 @@ class KeyspaceTest {
         finish(expirer);
         for (int i = 0; i < 300_000; i += 5) {
             keys.context().select(i % 2);
-            Text text = keys.read(Slice.of(i), STRING);
+            StringValue text = keys.read(Slice.of(i), STRING);
             assertThat(text == null ? null : text.bytes()).isEqualTo(i % 25 == 0 && i % 3 > 0 ? value : null);
             if (i % 20 == 0) {
                 assertThat(keys.read(Slice.of("h" + i % 100), HASH).get(Slice.of(i)))
@@ -140,7 +140,7 @@ class KeyspaceTest {
                 model.put(key, new Stored(old.value, deadlineMs));
             }
             case 2 -> {
-                try (Edit<Text> edit = keys.edit(key, STRING)) {
+                try (Edit<StringValue> edit = keys.edit(key, STRING)) {
                     edit.value().write(old.value.length(), Slice.of(value));
                     edit.changed(Event.APPEND);
                 }

@@ -81,10 +81,10 @@ final class Network {
     }
 
     /** A connection from a sentinel. */
-    final class Connection implements World.Wire {
+    final class Connection implements SentinelEnvironment.Wire {
         final Machine client;
         final Machine server;
-        private final World.Listener listener;
+        private final SentinelEnvironment.Listener listener;
         private final Pipe up;
         private final Pipe down;
         boolean isSubscribed;
@@ -92,7 +92,7 @@ final class Network {
         @Nullable
         List<List<String>> transaction;
 
-        Connection(Machine client, Machine server, World.Listener listener) {
+        Connection(Machine client, Machine server, SentinelEnvironment.Listener listener) {
             this.client = client;
             this.server = server;
             this.listener = listener;
@@ -189,7 +189,7 @@ final class Network {
                 Stream.of(items).map(item -> reply(Reply.Type.STRING, item)).toList());
     }
 
-    World.Wire connect(Machine client, String ip, World.Listener listener) {
+    SentinelEnvironment.Wire connect(Machine client, String ip, SentinelEnvironment.Listener listener) {
         return new Connection(client, Objects.requireNonNull(machines.get(ip)), listener);
     }
 

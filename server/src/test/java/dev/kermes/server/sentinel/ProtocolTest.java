@@ -109,10 +109,10 @@ class ProtocolTest {
         Deployment all = new Deployment(16, 1, 1, 1).discover();
         SimulatedServer primary = all.servers.get(0);
         all.network.machines.put("192.0.2.9", primary);
-        all.sentinels.get(0).group().addReplica(new Address("192.0.2.9", false, SimulatedServer.PORT));
+        all.sentinels.get(0).group().addReplica(new InstanceAddress("192.0.2.9", false, SimulatedServer.PORT));
         all.network.runFor(60_000);
         assertThat(primary.received).isEmpty();
-        assertThat(Successor.of(all.sentinels.get(0).group())).isNull();
+        assertThat(ReplicaSelection.of(all.sentinels.get(0).group())).isNull();
     }
 
     @Test
@@ -159,7 +159,7 @@ class ProtocolTest {
     @Test
     void aVoteSurvivesARestartAndIsNotGivenIfItCannotBeSaved() {
         SimulatedSentinel voter = new Deployment(9, 1, 1, 1).sentinels.get(0);
-        Address primary = voter.group().primary.address;
+        InstanceAddress primary = voter.group().primary.address;
         voter.isDiskFull = true;
         assertThat(voter.sentinel.opinion(primary, 7, ID).vote()).isEqualTo(Vote.NONE);
         voter.isDiskFull = false;
@@ -212,7 +212,7 @@ class ProtocolTest {
         }
         all.network.runFor(10_000);
         assertThat(all.isSettled()).isTrue();
-        assertThat(all.sentinels.get(0).group().peers).hasSize(2).allMatch(Peer::isConnected);
+        assertThat(all.sentinels.get(0).group().peers).hasSize(2).allMatch(PeerSentinel::isConnected);
     }
 
     @Test
@@ -221,7 +221,7 @@ class ProtocolTest {
         own.sentinel.discovery.onHello("192.0.2.7,1," + ID + ",0,g,192.0.2.1,6379,0");
         own.sentinel.discovery.onHello("192.0.2.8,1," + ID + ",0,g,192.0.2.1,6379,0");
         own.sentinel.discovery.onHello("192.0.2.8,1," + OTHER_ID + ",0,g,192.0.2.1,6379,0");
-        assertThat(own.group().peers).map(Peer::name).containsExactly(OTHER_ID);
+        assertThat(own.group().peers).map(PeerSentinel::name).containsExactly(OTHER_ID);
         assertThat(own.count("+sentinel-address-switch") + own.count("+sentinel-invalid-addr"))
                 .isEqualTo(2);
     }
@@ -235,7 +235,7 @@ class ProtocolTest {
             for (String bad : List.of("", "-1", "a b", "x\nport 1", "1,2", "" + Long.MAX_VALUE, "9".repeat(5000))) {
                 List<String> parts = new ArrayList<>(good);
                 parts.set(field, bad);
-                if (field != 5 || !Address.isHost(bad)) { // A primary's name takes nothing from the rest.
+                if (field != 5 || !InstanceAddress.isHost(bad)) { // A primary's name takes nothing from the rest.
                     own.sentinel.discovery.onHello(String.join(",", parts));
                 }
             }

@@ -13,7 +13,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** The real state machine, on a simulated machine with a disk and a clock of its own. */
-final class SimulatedSentinel extends Network.Machine implements World {
+final class SimulatedSentinel extends Network.Machine implements SentinelEnvironment {
     static final int PORT = 26_379;
 
     /** As {@code type message}, and warnings as they are. */
@@ -69,7 +69,7 @@ final class SimulatedSentinel extends Network.Machine implements World {
         switch (words.get(0)) {
             case "PUBLISH" -> sentinel.discovery.onHello(words.get(2));
             case "SENTINEL" -> {
-                Address primary = Objects.requireNonNull(Address.parse(words.get(2), words.get(3)));
+                InstanceAddress primary = Objects.requireNonNull(InstanceAddress.parse(words.get(2), words.get(3)));
                 Sentinel.Opinion opinion = sentinel.opinion(primary, Long.parseLong(words.get(4)), words.get(5));
                 Vote vote = opinion.vote();
                 onVoteTold(vote);
@@ -123,7 +123,7 @@ final class SimulatedSentinel extends Network.Machine implements World {
             events.add(type + " " + message);
         }
         if (type.equals("+elected-leader")) {
-            Failover failover = Objects.requireNonNull(group().failover);
+            SentinelFailover failover = Objects.requireNonNull(group().failover);
             onVoteTold(new Vote(sentinel.id, failover.epoch));
             deployment.onLeader(failover.epoch, sentinel.id);
         }

@@ -1,6 +1,6 @@
 package dev.kermes.server.types;
 
-import static dev.kermes.server.types.Hash.NEVER;
+import static dev.kermes.server.types.HashValue.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
@@ -75,7 +75,7 @@ class ExpiringHashTest {
         }
     }
 
-    private void change(Hash hash, Random random, int fields, int longestValue, boolean timed) {
+    private void change(HashValue hash, Random random, int fields, int longestValue, boolean timed) {
         Slice field = Slice.of("f" + random.nextInt(fields));
         Held held = model.get(field);
         switch (random.nextInt(8)) {
@@ -108,7 +108,7 @@ class ExpiringHashTest {
         assertThat(hash.size()).isEqualTo(model.size());
     }
 
-    private void put(Hash hash, Slice field, Random random, int longestValue, boolean timed) {
+    private void put(HashValue hash, Slice field, Random random, int longestValue, boolean timed) {
         Slice value = Slice.of(Character.toString('a' + random.nextInt(26)).repeat(random.nextInt(longestValue)));
         long deadlineMs = random.nextInt(4) == 0 ? hash.deadlineMs(field) : deadline(random, timed);
         assertThat(hash.put(field, value, deadlineMs)).isEqualTo(model.put(field, new Held(value, deadlineMs)) == null);
@@ -119,7 +119,7 @@ class ExpiringHashTest {
     }
 
     private void check(Cell cell, long nowMs) {
-        Hash hash = ValueType.HASH.view(cell);
+        HashValue hash = ValueType.HASH.view(cell);
         assertThat(contents(hash)).isEqualTo(model);
         assertThat(hash.earliestMs())
                 .isEqualTo(model.values().stream()
@@ -128,13 +128,13 @@ class ExpiringHashTest {
                         .orElse(NEVER));
         Map<Slice, Held> live = new HashMap<>(model);
         live.values().removeIf(held -> held.deadlineMs < nowMs);
-        Hash shown = hash.hideBefore(nowMs);
+        HashValue shown = hash.hideBefore(nowMs);
         assertThat(contents(shown)).isEqualTo(live);
         assertThat(shown.size()).isEqualTo(live.size());
         assertThat(model.keySet()).allMatch(field -> (shown.get(field) != null) == live.containsKey(field));
     }
 
-    private static Map<Slice, Held> contents(Hash hash) {
+    private static Map<Slice, Held> contents(HashValue hash) {
         Map<Slice, Held> contents = new HashMap<>();
         hash.exportAll(new Elements() {
             @Override

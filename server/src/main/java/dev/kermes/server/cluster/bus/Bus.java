@@ -7,10 +7,10 @@ import java.util.Arrays;
 
 /**
  * One node's part in Redis Cluster's protocol, as a state machine with no sockets, disk or clock of its own: those are
- * the {@link World}'s. One thread calls it, its links and its {@link Admin}.
+ * the {@link BusEnvironment}'s. One thread calls it, its links and its {@link ClusterAdmin}.
  *
- * <p>Messages and ticks change only the {@link View}. After each, {@link Duties} makes the server follow the view, and
- * {@link Health} says whether it may serve.
+ * <p>Messages and ticks change only the {@link ClusterView}. After each, {@link RoleChanges} makes the server follow the view, and
+ * {@link ClusterState} says whether it may serve.
  */
 public final class Bus {
     public static final long TICK_MS = 100;
@@ -21,24 +21,24 @@ public final class Bus {
     /** Some 35 years, so that a multiple of the timeout cannot overflow. */
     private static final long MAX_TIMEOUT_MS = 1L << 40;
 
-    final World world;
-    final Settings settings;
-    final View view;
-    final Store store = new Store(this);
-    final Links links = new Links(this);
-    final Inbox inbox = new Inbox(this);
-    final Outbox outbox = new Outbox(this);
+    final BusEnvironment world;
+    final BusSettings settings;
+    final ClusterView view;
+    final NodesFileSaver store = new NodesFileSaver(this);
+    final BusLinks links = new BusLinks(this);
+    final MessageHandler inbox = new MessageHandler(this);
+    final MessageSender outbox = new MessageSender(this);
     final Membership membership = new Membership(this);
-    final Failures failures = new Failures(this);
-    final Claims claims = new Claims(this);
-    final Arrivals arrivals = new Arrivals(this);
+    final FailureDetector failures = new FailureDetector(this);
+    final SlotClaims claims = new SlotClaims(this);
+    final ImportedSlots arrivals = new ImportedSlots(this);
     final Voter voter = new Voter(this);
-    final Candidacy candidacy = new Candidacy(this);
-    final Handover handover = new Handover(this);
-    final Health health = new Health(this);
-    final Duties duties = new Duties(this);
-    private final Spares spares = new Spares(this);
-    private final Admin admin;
+    final ReplicaElection candidacy = new ReplicaElection(this);
+    final ManualFailover handover = new ManualFailover(this);
+    final ClusterState health = new ClusterState(this);
+    final RoleChanges duties = new RoleChanges(this);
+    private final ReplicaMigration spares = new ReplicaMigration(this);
+    private final ClusterAdmin admin;
 
     /** Stands still from one call to the next. */
     long nowMs;
@@ -55,13 +55,13 @@ public final class Bus {
      *
      * @throws IOException if the text is damaged, with the line and the cause, or if the save fails
      */
-    public Bus(World world, Settings settings, String file) throws IOException {
+    public Bus(BusEnvironment world, BusSettings settings, String file) throws IOException {
         this.world = world;
         this.settings = settings;
         nowMs = world.clockMs();
         boolean isNew = NodesFileReader.isEmpty(file);
         view = isNew ? newView(world) : new NodesFileReader(settings.usesTls(), nowMs).read(file);
-        admin = new Admin(this, view);
+        admin = new ClusterAdmin(this, view);
         membership.describeMyself();
         store.save();
         log(
@@ -69,11 +69,11 @@ public final class Bus {
                 (isNew ? "No cluster configuration found" : "Node configuration loaded") + ", I'm " + view.myself.id);
     }
 
-    private static View newView(World world) {
-        Node myself = new Node(Names.newId(world.random()), true);
-        myself.ownShardId = Names.newId(world.random());
-        myself.role = Node.Role.PRIMARY;
-        return new View(myself);
+    private static ClusterView newView(BusEnvironment world) {
+        ClusterNode myself = new ClusterNode(NodeNames.newId(world.random()), true);
+        myself.ownShardId = NodeNames.newId(world.random());
+        myself.role = ClusterNode.Role.PRIMARY;
+        return new ClusterView(myself);
     }
 
     /** Call it once the data is loaded. Until then the node neither serves nor replicates, and ticks do nothing. */
@@ -117,18 +117,18 @@ public final class Bus {
         settle();
     }
 
-    public Link accept(World.Wire wire) {
+    public BusLink accept(BusEnvironment.Wire wire) {
         readClock();
-        return new Link(this, null, link -> wire);
+        return new BusLink(this, null, link -> wire);
     }
 
     /** Sends a message to all other nodes, or to those of this shard. The buffers are left as they are. */
     public void publish(ByteBuffer channel, ByteBuffer message, boolean isSharded) {
         if ((long) channel.remaining() + message.remaining() > settings.maxPublishBytes()) {
-            throw new Refused("the message is larger than the " + settings.maxPublishBytes()
+            throw new ClusterException("the message is larger than the " + settings.maxPublishBytes()
                     + " bytes that the cluster bus carries");
         }
-        Node head = view.myself.head();
+        ClusterNode head = view.myself.head();
         outbox.broadcast(
                 isSharded ? MessageType.PUBLISH_SHARD : MessageType.PUBLISH,
                 new Message.Publication(channel, message),
@@ -136,11 +136,11 @@ public final class Bus {
     }
 
     /** Always the same object. */
-    public View view() {
+    public ClusterView view() {
         return view;
     }
 
-    public Admin admin() {
+    public ClusterAdmin admin() {
         return admin;
     }
 
@@ -155,7 +155,7 @@ public final class Bus {
     }
 
     /** How many primaries have lately said that the node is down. */
-    public int failureReports(Node node) {
+    public int failureReports(ClusterNode node) {
         return failures.reportCount(node);
     }
 
@@ -174,7 +174,7 @@ public final class Bus {
 
     /** The buffers of all links. */
     public long linkBytes() {
-        return links.all.stream().mapToLong(Link::memoryBytes).sum();
+        return links.all.stream().mapToLong(BusLink::memoryBytes).sum();
     }
 
     public void resetStatistics() {

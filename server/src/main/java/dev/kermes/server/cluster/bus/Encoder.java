@@ -21,24 +21,25 @@ final class Encoder {
         ByteBuffer out = withBody(message.body(), usesTls);
         Header header = message.header();
         boolean isExtended = message.body() instanceof Gossip gossip && gossip.knowsAllExtensions();
-        boolean hasExtensions = out.getShort(Layout.EXTENSION_COUNT) != 0;
-        return out.putInt(0, Layout.MAGIC)
-                .putInt(Layout.LENGTH, out.capacity())
-                .putShort(Layout.VERSION, (short) Layout.PROTOCOL)
-                .putShort(Layout.MAIN_PORT, (short) header.ports().client(usesTls))
-                .putShort(Layout.TYPE, (short) message.type().number)
-                .putLong(Layout.CURRENT_EPOCH, header.currentEpoch())
-                .putLong(Layout.CONFIG_EPOCH, header.configEpoch())
-                .putLong(Layout.OFFSET, header.offset())
-                .put(Layout.SENDER, ascii(header.sender()))
-                .put(Layout.SLOTS, header.slots().toByteArray())
-                .put(Layout.PRIMARY, ascii(header.primary()))
-                .put(Layout.IP, ascii(header.ip()))
-                .putShort(Layout.OTHER_PORT, (short) header.ports().client(!usesTls))
-                .putShort(Layout.BUS_PORT, (short) header.ports().bus())
-                .putShort(Layout.FLAGS, (short) (header.flags() | (isExtended ? Layout.ALL_EXTENSIONS : 0)))
-                .put(Layout.STATE, (byte) (header.isOk() ? 0 : 1))
-                .put(Layout.MARKS, (byte) (header.marks() | (isExtended || hasExtensions ? Layout.EXTENDED : 0)))
+        boolean hasExtensions = out.getShort(WireLayout.EXTENSION_COUNT) != 0;
+        return out.putInt(0, WireLayout.MAGIC)
+                .putInt(WireLayout.LENGTH, out.capacity())
+                .putShort(WireLayout.VERSION, (short) WireLayout.PROTOCOL)
+                .putShort(WireLayout.MAIN_PORT, (short) header.ports().client(usesTls))
+                .putShort(WireLayout.TYPE, (short) message.type().number)
+                .putLong(WireLayout.CURRENT_EPOCH, header.currentEpoch())
+                .putLong(WireLayout.CONFIG_EPOCH, header.configEpoch())
+                .putLong(WireLayout.OFFSET, header.offset())
+                .put(WireLayout.SENDER, ascii(header.sender()))
+                .put(WireLayout.SLOTS, header.slots().toByteArray())
+                .put(WireLayout.PRIMARY, ascii(header.primary()))
+                .put(WireLayout.IP, ascii(header.ip()))
+                .putShort(WireLayout.OTHER_PORT, (short) header.ports().client(!usesTls))
+                .putShort(WireLayout.BUS_PORT, (short) header.ports().bus())
+                .putShort(WireLayout.FLAGS, (short) (header.flags() | (isExtended ? WireLayout.ALL_EXTENSIONS : 0)))
+                .put(WireLayout.STATE, (byte) (header.isOk() ? 0 : 1))
+                .put(WireLayout.MARKS, (byte)
+                        (header.marks() | (isExtended || hasExtensions ? WireLayout.EXTENDED : 0)))
                 .array();
     }
 
@@ -46,16 +47,16 @@ final class Encoder {
         if (body instanceof Gossip gossip) {
             return withGossip(gossip, usesTls);
         } else if (body instanceof Failure failure) {
-            return allocate(Names.ID_LENGTH).put(ascii(failure.id()));
+            return allocate(NodeNames.ID_LENGTH).put(ascii(failure.id()));
         } else if (body instanceof Update update) {
-            return allocate(Layout.UPDATE_SIZE)
+            return allocate(WireLayout.UPDATE_SIZE)
                     .putLong(update.configEpoch())
                     .put(ascii(update.id()))
                     .put(update.slots().toByteArray());
         } else if (body instanceof Publication publication) {
             ByteBuffer channel = publication.channel().duplicate();
             ByteBuffer message = publication.message().duplicate();
-            return allocate(Layout.PUBLICATION_DATA + channel.remaining() + message.remaining())
+            return allocate(WireLayout.PUBLICATION_DATA + channel.remaining() + message.remaining())
                     .putInt(channel.remaining())
                     .putInt(message.remaining())
                     .put(channel)
@@ -66,58 +67,59 @@ final class Encoder {
 
     private static ByteBuffer withGossip(Gossip gossip, boolean usesTls) {
         List<byte[]> extensions = extensions(gossip);
-        ByteBuffer out = allocate(gossip.rumours().size() * Layout.RUMOUR_SIZE
+        ByteBuffer out = allocate(gossip.rumours().size() * WireLayout.RUMOUR_SIZE
                 + extensions.stream().mapToInt(extension -> extension.length).sum());
         for (Rumour rumour : gossip.rumours()) {
             int at = out.position();
             out.put(at, ascii(rumour.id()))
-                    .putInt(at + Layout.RUMOUR_PINGED, (int) (rumour.pingedMs() / 1000))
-                    .putInt(at + Layout.RUMOUR_PONG, (int) (rumour.pongMs() / 1000))
-                    .put(at + Layout.RUMOUR_IP, ascii(rumour.ip()))
-                    .putShort(
-                            at + Layout.RUMOUR_MAIN_PORT, (short) rumour.ports().client(usesTls))
-                    .putShort(
-                            at + Layout.RUMOUR_BUS_PORT, (short) rumour.ports().bus())
-                    .putShort(at + Layout.RUMOUR_FLAGS, (short) rumour.flags())
-                    .putShort(at + Layout.RUMOUR_OTHER_PORT, (short)
+                    .putInt(at + WireLayout.RUMOUR_PINGED, (int) (rumour.pingedMs() / 1000))
+                    .putInt(at + WireLayout.RUMOUR_PONG, (int) (rumour.pongMs() / 1000))
+                    .put(at + WireLayout.RUMOUR_IP, ascii(rumour.ip()))
+                    .putShort(at + WireLayout.RUMOUR_MAIN_PORT, (short)
+                            rumour.ports().client(usesTls))
+                    .putShort(at + WireLayout.RUMOUR_BUS_PORT, (short)
+                            rumour.ports().bus())
+                    .putShort(at + WireLayout.RUMOUR_FLAGS, (short) rumour.flags())
+                    .putShort(at + WireLayout.RUMOUR_OTHER_PORT, (short)
                             rumour.ports().client(!usesTls))
-                    .position(at + Layout.RUMOUR_SIZE);
+                    .position(at + WireLayout.RUMOUR_SIZE);
         }
         extensions.forEach(out::put);
-        return out.putShort(Layout.RUMOUR_COUNT, (short) gossip.rumours().size())
-                .putShort(Layout.EXTENSION_COUNT, (short) extensions.size());
+        return out.putShort(WireLayout.RUMOUR_COUNT, (short) gossip.rumours().size())
+                .putShort(WireLayout.EXTENSION_COUNT, (short) extensions.size());
     }
 
     private static List<byte[]> extensions(Gossip gossip) {
         List<byte[]> extensions = new ArrayList<>();
         if (!gossip.hostname().isEmpty()) {
-            extensions.add(extension(Layout.HOSTNAME, gossip.hostname(), 1).array());
+            extensions.add(extension(WireLayout.HOSTNAME, gossip.hostname(), 1).array());
         }
         if (!gossip.humanName().isEmpty()) {
-            extensions.add(extension(Layout.HUMAN_NAME, gossip.humanName(), 1).array());
+            extensions.add(
+                    extension(WireLayout.HUMAN_NAME, gossip.humanName(), 1).array());
         }
         gossip.forgotten()
-                .forEach((id, seconds) -> extensions.add(extension(Layout.FORGOTTEN, id, Long.BYTES)
+                .forEach((id, seconds) -> extensions.add(extension(WireLayout.FORGOTTEN, id, Long.BYTES)
                         .putLong(seconds)
                         .array()));
         if (!gossip.shardId().isEmpty()) {
-            extensions.add(extension(Layout.SHARD_ID, gossip.shardId(), 0).array());
+            extensions.add(extension(WireLayout.SHARD_ID, gossip.shardId(), 0).array());
         }
         return extensions;
     }
 
     /** Has room for some more bytes after the text. */
     private static ByteBuffer extension(int type, String text, int room) {
-        int length = (Layout.EXTENSION_DATA + text.length() + room + 7) & ~7;
+        int length = (WireLayout.EXTENSION_DATA + text.length() + room + 7) & ~7;
         return ByteBuffer.allocate(length)
                 .putInt(length)
                 .putShort((short) type)
-                .position(Layout.EXTENSION_DATA)
+                .position(WireLayout.EXTENSION_DATA)
                 .put(ascii(text));
     }
 
     private static ByteBuffer allocate(int bodySize) {
-        return ByteBuffer.allocate(Layout.HEADER_SIZE + bodySize).position(Layout.HEADER_SIZE);
+        return ByteBuffer.allocate(WireLayout.HEADER_SIZE + bodySize).position(WireLayout.HEADER_SIZE);
     }
 
     private static byte[] ascii(String text) {

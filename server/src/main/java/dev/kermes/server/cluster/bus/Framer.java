@@ -14,11 +14,11 @@ final class Framer {
     private static final int USUAL_SIZE = 4096;
     private static final int MAX_EXTENSION_BYTES = 1 << 20;
 
-    private final Settings settings;
+    private final BusSettings settings;
     private final Filter filter;
-    private byte[] buffer = new byte[Layout.CURRENT_EPOCH];
+    private byte[] buffer = new byte[WireLayout.CURRENT_EPOCH];
     private int filled;
-    private int wanted = Layout.VERSION;
+    private int wanted = WireLayout.VERSION;
     private long toSkip;
 
     /** Is asked once for each frame of a known type. The sender's id is not yet checked. */
@@ -26,14 +26,14 @@ final class Framer {
         boolean wants(MessageType type, String sender);
     }
 
-    Framer(Settings settings, Filter filter) {
+    Framer(BusSettings settings, Filter filter) {
         this.settings = settings;
         this.filter = filter;
     }
 
     /** Null once the input is used up. A message lasts until the next call. */
     @Nullable
-    Message next(ByteBuffer input) throws Malformed {
+    Message next(ByteBuffer input) throws MalformedMessageException {
         while (input.hasRemaining()) {
             if (toSkip > 0) {
                 int count = (int) Math.min(toSkip, input.remaining());
@@ -53,13 +53,13 @@ final class Framer {
         return buffer.length;
     }
 
-    private boolean fill(ByteBuffer input) throws Malformed {
+    private boolean fill(ByteBuffer input) throws MalformedMessageException {
         int count = Math.min(wanted - filled, input.remaining());
         if (filled + count > buffer.length) {
             try {
                 buffer = Arrays.copyOf(buffer, (int) Math.min(Math.max(wanted, USUAL_SIZE), 2L * (filled + count)));
             } catch (OutOfMemoryError e) {
-                throw new Malformed("the heap has no room for it");
+                throw new MalformedMessageException("the heap has no room for it");
             }
         }
         input.get(buffer, filled, count);
@@ -67,29 +67,32 @@ final class Framer {
         return filled == wanted;
     }
 
-    private @Nullable Message advance() throws Malformed {
+    private @Nullable Message advance() throws MalformedMessageException {
         ByteBuffer frame = ByteBuffer.wrap(buffer);
-        long length = Integer.toUnsignedLong(frame.getInt(Layout.LENGTH));
-        if (filled == Layout.VERSION) {
-            Malformed.unless(frame.getInt(0) == Layout.MAGIC, "it has no signature");
-            Malformed.unless(length >= Layout.HEADER_SIZE, "it is shorter than a header");
-            Malformed.unless(length <= maxLength(), "it is too large");
-            wanted = Layout.CURRENT_EPOCH;
+        long length = Integer.toUnsignedLong(frame.getInt(WireLayout.LENGTH));
+        if (filled == WireLayout.VERSION) {
+            MalformedMessageException.unless(frame.getInt(0) == WireLayout.MAGIC, "it has no signature");
+            MalformedMessageException.unless(length >= WireLayout.HEADER_SIZE, "it is shorter than a header");
+            MalformedMessageException.unless(length <= maxLength(), "it is too large");
+            wanted = WireLayout.CURRENT_EPOCH;
             return null;
         }
-        MessageType type = MessageType.of(frame.getChar(Layout.TYPE));
-        long bodySize = length - Layout.HEADER_SIZE;
-        if (filled == Layout.CURRENT_EPOCH) {
-            Malformed.unless(frame.getChar(Layout.VERSION) == Layout.PROTOCOL, "its version is unknown");
-            Malformed.unless(type == null || fits(type, bodySize, frame), "its length does not fit its type");
-            wanted = Layout.SLOTS;
-        } else if (type == null || (filled == Layout.SLOTS && !filter.wants(type, sender()))) {
+        MessageType type = MessageType.of(frame.getChar(WireLayout.TYPE));
+        long bodySize = length - WireLayout.HEADER_SIZE;
+        if (filled == WireLayout.CURRENT_EPOCH) {
+            MalformedMessageException.unless(
+                    frame.getChar(WireLayout.VERSION) == WireLayout.PROTOCOL, "its version is unknown");
+            MalformedMessageException.unless(
+                    type == null || fits(type, bodySize, frame), "its length does not fit its type");
+            wanted = WireLayout.SLOTS;
+        } else if (type == null || (filled == WireLayout.SLOTS && !filter.wants(type, sender()))) {
             toSkip = length - filled;
             restart();
-        } else if (filled == Layout.SLOTS) {
-            wanted = type.isPublication() ? Layout.HEADER_SIZE + Layout.PUBLICATION_DATA : (int) length;
+        } else if (filled == WireLayout.SLOTS) {
+            wanted = type.isPublication() ? WireLayout.HEADER_SIZE + WireLayout.PUBLICATION_DATA : (int) length;
         } else {
-            Malformed.unless(!type.isPublication() || partsAddUp(frame, bodySize), "its parts do not add up");
+            MalformedMessageException.unless(
+                    !type.isPublication() || partsAddUp(frame, bodySize), "its parts do not add up");
             wanted = (int) length;
             if (filled == length) {
                 Decoder decoder = new Decoder(buffer, filled, settings.usesTls());
@@ -101,40 +104,41 @@ final class Framer {
     }
 
     private long maxLength() {
-        long gossip = View.MAX_NODES * Layout.RUMOUR_SIZE + MAX_EXTENSION_BYTES;
-        long body = Math.max(gossip, (long) Layout.PUBLICATION_DATA + settings.maxPublishBytes());
-        return Math.min(Layout.HEADER_SIZE + body, Integer.MAX_VALUE);
+        long gossip = ClusterView.MAX_NODES * WireLayout.RUMOUR_SIZE + MAX_EXTENSION_BYTES;
+        long body = Math.max(gossip, (long) WireLayout.PUBLICATION_DATA + settings.maxPublishBytes());
+        return Math.min(WireLayout.HEADER_SIZE + body, Integer.MAX_VALUE);
     }
 
     private boolean fits(MessageType type, long bodySize, ByteBuffer frame) {
         return switch (type) {
             case PING, PONG, MEET -> {
-                int rumours = frame.getChar(Layout.RUMOUR_COUNT);
-                long rest = bodySize - (long) rumours * Layout.RUMOUR_SIZE;
-                yield rumours <= View.MAX_NODES && rest >= 0 && rest <= MAX_EXTENSION_BYTES;
+                int rumours = frame.getChar(WireLayout.RUMOUR_COUNT);
+                long rest = bodySize - (long) rumours * WireLayout.RUMOUR_SIZE;
+                yield rumours <= ClusterView.MAX_NODES && rest >= 0 && rest <= MAX_EXTENSION_BYTES;
             }
-            case FAIL -> bodySize == Names.ID_LENGTH;
-            case UPDATE -> bodySize == Layout.UPDATE_SIZE;
+            case FAIL -> bodySize == NodeNames.ID_LENGTH;
+            case UPDATE -> bodySize == WireLayout.UPDATE_SIZE;
             case VOTE_REQUEST, VOTE, PAUSE_REQUEST -> bodySize == 0;
             case PUBLISH, PUBLISH_SHARD ->
-                bodySize >= Layout.PUBLICATION_DATA && bodySize - Layout.PUBLICATION_DATA <= settings.maxPublishBytes();
+                bodySize >= WireLayout.PUBLICATION_DATA
+                        && bodySize - WireLayout.PUBLICATION_DATA <= settings.maxPublishBytes();
             case MODULE -> true;
         };
     }
 
     private static boolean partsAddUp(ByteBuffer frame, long bodySize) {
-        long channel = Integer.toUnsignedLong(frame.getInt(Layout.HEADER_SIZE));
-        long message = Integer.toUnsignedLong(frame.getInt(Layout.HEADER_SIZE + Integer.BYTES));
-        return Layout.PUBLICATION_DATA + channel + message == bodySize;
+        long channel = Integer.toUnsignedLong(frame.getInt(WireLayout.HEADER_SIZE));
+        long message = Integer.toUnsignedLong(frame.getInt(WireLayout.HEADER_SIZE + Integer.BYTES));
+        return WireLayout.PUBLICATION_DATA + channel + message == bodySize;
     }
 
     private String sender() {
-        return new String(buffer, Layout.SENDER, Names.ID_LENGTH, ISO_8859_1);
+        return new String(buffer, WireLayout.SENDER, NodeNames.ID_LENGTH, ISO_8859_1);
     }
 
     private void restart() {
         filled = 0;
-        wanted = Layout.VERSION;
+        wanted = WireLayout.VERSION;
         if (buffer.length > 2 * USUAL_SIZE) {
             buffer = new byte[USUAL_SIZE];
         }

@@ -38,19 +38,19 @@ final class Membership {
 
     /** Brings this node's own entry in line with the settings. */
     void describeMyself() {
-        Settings settings = bus.settings;
-        Node myself = bus.view.myself;
-        String ip = Names.isAddress(settings.announcedIp()) ? settings.announcedIp() : "";
+        BusSettings settings = bus.settings;
+        ClusterNode myself = bus.view.myself;
+        String ip = NodeNames.isAddress(settings.announcedIp()) ? settings.announcedIp() : "";
         if (!ip.equals(announcedIp) || !myself.ports.equals(settings.ports())) {
             myself.ip = ip.equals(announcedIp) ? myself.ip : ip;
             myself.ports = settings.ports();
             announcedIp = ip;
             bus.store.changed();
             // Others take an address only from a ping, and gossip may put the next one off for long.
-            bus.view.nodes.stream().filter(Node::isPeer).forEach(bus.links::ping);
+            bus.view.nodes.stream().filter(ClusterNode::isPeer).forEach(bus.links::ping);
         }
-        String hostname = Names.isHostname(settings.hostname()) ? settings.hostname() : "";
-        if (rename(myself, hostname, Names.humanName(settings.humanName()))
+        String hostname = NodeNames.isHostname(settings.hostname()) ? settings.hostname() : "";
+        if (rename(myself, hostname, NodeNames.humanName(settings.humanName()))
                 || myself.isFailoverOff != settings.isFailoverOff()) {
             myself.isFailoverOff = settings.isFailoverOff();
             bus.store.changed();
@@ -60,23 +60,23 @@ final class Membership {
 
     /** It lasts for the node timeout, or longer if the caller says so. */
     void startHandshake(String ip, Ports ports, long minMs) {
-        List<Node> nodes = bus.view.nodes;
+        List<ClusterNode> nodes = bus.view.nodes;
         if (!ip.isEmpty()
-                && nodes.size() < View.MAX_NODES
+                && nodes.size() < ClusterView.MAX_NODES
                 && nodes.stream()
                         .noneMatch(node ->
                                 node.isInHandshake() && node.ip.equals(ip) && node.ports.bus() == ports.bus())) {
-            add(Names.newId(bus.world.random()), ip, ports).handshakeEndMs =
+            add(NodeNames.newId(bus.world.random()), ip, ports).handshakeEndMs =
                     bus.nowMs + Math.max(minMs, bus.timeoutMs());
         }
     }
 
     /** The member that sent a message, or null if it comes from no other member. The link may be closed afterwards. */
     @Nullable
-    Node identify(Link link, Message message) {
+    ClusterNode identify(BusLink link, Message message) {
         Header header = message.header();
-        Node sender = bus.view.node(header.sender());
-        Node expected = link.node;
+        ClusterNode sender = bus.view.node(header.sender());
+        ClusterNode expected = link.node;
         String ip = header.ip();
         if (expected == null) {
             if (sender == null && message.type() == MessageType.MEET) {
@@ -103,8 +103,8 @@ final class Membership {
     }
 
     /** A node learns its own address from where others reach it, and again after a restart, which may change it. */
-    void onGreeting(Link link, boolean isMeeting) {
-        Node myself = bus.view.myself;
+    void onGreeting(BusLink link, boolean isMeeting) {
+        ClusterNode myself = bus.view.myself;
         boolean isDue = isMeeting || myself.ip.isEmpty() || (!hasBeenReached && link.node != null);
         if (isDue && link.isOpen() && link.isInbound() && announcedIp.isEmpty()) {
             hasBeenReached = true;
@@ -116,7 +116,7 @@ final class Membership {
         }
     }
 
-    void onGossip(Node sender, Gossip gossip) {
+    void onGossip(ClusterNode sender, Gossip gossip) {
         boolean isNews = gossip.knowsAllExtensions() && !sender.knowsAllExtensions;
         sender.knowsAllExtensions = gossip.knowsAllExtensions();
         if (isNews) {
@@ -132,7 +132,7 @@ final class Membership {
         }
         gossip.rumours().forEach(rumour -> onRumour(sender, rumour));
         gossip.forgotten().forEach((id, seconds) -> {
-            Node node = bus.view.node(id);
+            ClusterNode node = bus.view.node(id);
             if (node != null && node.isPeer() && node != sender && node != bus.view.myself.primary && seconds > 0) {
                 bus.log(Level.NOTICE, "Forgetting " + node + ", as " + sender + " has");
                 ban(id, seconds);
@@ -149,7 +149,7 @@ final class Membership {
     Map<String, Long> forgotten() {
         Map<String, Long> forgotten = new LinkedHashMap<>();
         bans.forEach((id, untilMs) -> {
-            if (untilMs - bus.nowMs >= 1000 && forgotten.size() < View.MAX_NODES) {
+            if (untilMs - bus.nowMs >= 1000 && forgotten.size() < ClusterView.MAX_NODES) {
                 forgotten.put(id, (untilMs - bus.nowMs) / 1000);
             }
         });
@@ -160,7 +160,7 @@ final class Membership {
         bans.put(id, bus.nowMs + Math.min(seconds, BAN_SECONDS) * 1000);
     }
 
-    private @Nullable Node finishHandshake(Node pending, @Nullable Node known, Header header) {
+    private @Nullable ClusterNode finishHandshake(ClusterNode pending, @Nullable ClusterNode known, Header header) {
         String ip = header.ip().isEmpty() ? pending.ip : header.ip();
         if (known != null) {
             remove(pending);
@@ -179,11 +179,13 @@ final class Membership {
         return pending;
     }
 
-    private void onRumour(Node sender, Rumour rumour) {
-        Node node = bus.view.node(rumour.id());
+    private void onRumour(ClusterNode sender, Rumour rumour) {
+        ClusterNode node = bus.view.node(rumour.id());
         if (node == null) {
-            if (rumour.hasAddress() && !bans.containsKey(rumour.id()) && bus.view.nodes.size() < View.MAX_NODES) {
-                add(rumour.id(), rumour.ip(), rumour.ports()).role = Flag.role(rumour.flags());
+            if (rumour.hasAddress()
+                    && !bans.containsKey(rumour.id())
+                    && bus.view.nodes.size() < ClusterView.MAX_NODES) {
+                add(rumour.id(), rumour.ip(), rumour.ports()).role = NodeFlag.role(rumour.flags());
                 bus.store.changed();
             }
         } else if (node.isPeer() && node != sender) {
@@ -195,15 +197,15 @@ final class Membership {
         }
     }
 
-    private Node add(String id, String ip, Ports ports) {
-        Node node = new Node(id, false);
+    private ClusterNode add(String id, String ip, Ports ports) {
+        ClusterNode node = new ClusterNode(id, false);
         node.ip = ip;
         node.ports = ports;
         bus.view.add(node);
         return node;
     }
 
-    private void remove(Node node) {
+    private void remove(ClusterNode node) {
         bus.view.remove(node);
         bus.links.closeOrphans();
         if (node.isPeer()) {
@@ -211,7 +213,7 @@ final class Membership {
         }
     }
 
-    private void move(Node node, String ip, Ports ports) {
+    private void move(ClusterNode node, String ip, Ports ports) {
         if (node.ip.equals(ip) && node.ports.equals(ports)) {
             return;
         }
@@ -228,7 +230,7 @@ final class Membership {
         bus.store.changed();
     }
 
-    private boolean rename(Node node, String hostname, String humanName) {
+    private boolean rename(ClusterNode node, String hostname, String humanName) {
         if (node.hostname.equals(hostname) && node.humanName.equals(humanName)) {
             return false;
         }

@@ -5,7 +5,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 
-/** A message of the bus. {@link Layout} says where each part lies. */
+/** A message of the bus. {@link WireLayout} says where each part lies. */
 record Message(MessageType type, Header header, Body body) {
     /**
      * What every message says of its sender. A replica gives its primary's slots and config epoch. The primary is empty
@@ -57,11 +57,11 @@ record Message(MessageType type, Header header, Body body) {
     /** What the sender knows of a third node. The times are whole seconds. */
     record Rumour(String id, long pingedMs, long pongMs, String ip, Ports ports, int flags) {
         boolean isDown() {
-            return Flag.SUSPECTED.isIn(flags) || Flag.FAILED.isIn(flags);
+            return NodeFlag.SUSPECTED.isIn(flags) || NodeFlag.FAILED.isIn(flags);
         }
 
         boolean hasAddress() {
-            return !ip.isEmpty() && !Flag.NO_ADDRESS.isIn(flags);
+            return !ip.isEmpty() && !NodeFlag.NO_ADDRESS.isIn(flags);
         }
     }
 }

@@ -18,10 +18,10 @@ final class NodesFile {
 
     private NodesFile() {}
 
-    static String text(View view, boolean usesTls) {
+    static String text(ClusterView view, boolean usesTls) {
         StringBuilder lines = new StringBuilder();
         StringBuilder extras = new StringBuilder();
-        for (Node node : view.nodes) {
+        for (ClusterNode node : view.nodes) {
             if (!node.isInHandshake()) {
                 lines.append(line(node, view.slots, usesTls)).append('\n');
                 List<String> fields = fields(node, usesTls);
@@ -34,7 +34,7 @@ final class NodesFile {
                 + extras;
     }
 
-    static String line(Node node, Slots slots, boolean overTls) {
+    static String line(ClusterNode node, Slots slots, boolean overTls) {
         StringJoiner line = new StringJoiner(" ")
                 .add(node.id)
                 .add(node.ip + ":" + node.ports.client(overTls) + "@" + node.ports.bus()
@@ -48,8 +48,8 @@ final class NodesFile {
         }
         if (node.isMyself) {
             slots.open.stream().forEach(slot -> {
-                Node target = slots.migratingTo(slot);
-                Node source = slots.importingFrom(slot);
+                ClusterNode target = slots.migratingTo(slot);
+                ClusterNode source = slots.importingFrom(slot);
                 if (target != null) {
                     line.add("[" + slot + "->-" + target.id + "]");
                 } else if (source != null) {
@@ -60,10 +60,10 @@ final class NodesFile {
         return line.toString();
     }
 
-    private static String flags(Node node) {
-        int flags = Flag.of(node);
+    private static String flags(ClusterNode node) {
+        int flags = NodeFlag.of(node);
         StringJoiner words = new StringJoiner(",").setEmptyValue("noflags");
-        for (Flag flag : Flag.values()) {
+        for (NodeFlag flag : NodeFlag.values()) {
             if (flag.isIn(flags)) {
                 words.add(flag.word);
             }
@@ -71,7 +71,7 @@ final class NodesFile {
         return words.toString();
     }
 
-    private static List<String> fields(Node node, boolean usesTls) {
+    private static List<String> fields(ClusterNode node, boolean usesTls) {
         List<String> fields = new ArrayList<>();
         int otherPort = node.ports.client(!usesTls);
         if (otherPort != 0) {

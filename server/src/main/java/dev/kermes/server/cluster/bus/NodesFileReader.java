@@ -23,7 +23,7 @@ final class NodesFileReader {
 
     private final boolean usesTls;
     private final long nowMs;
-    private final Map<String, Node> nodes = new LinkedHashMap<>();
+    private final Map<String, ClusterNode> nodes = new LinkedHashMap<>();
     private final Map<String, Long> epochs = new HashMap<>();
     private int lineNumber;
 
@@ -38,7 +38,7 @@ final class NodesFileReader {
         return withoutMark(text).isBlank();
     }
 
-    View read(String text) throws IOException {
+    ClusterView read(String text) throws IOException {
         List<Line> members = new ArrayList<>();
         List<Line> variables = new ArrayList<>();
         for (String written : withoutMark(text).lines().toList()) {
@@ -57,15 +57,15 @@ final class NodesFileReader {
         lineNumber = lastLine;
         // Without its last vote, a node could vote twice in one epoch.
         require(epochs.size() == 2, "the file ends without currentEpoch and lastVoteEpoch");
-        View view = new View(nodes.values().stream()
-                .filter(Node::isMyself)
+        ClusterView view = new ClusterView(nodes.values().stream()
+                .filter(ClusterNode::isMyself)
                 .findAny()
                 .orElseThrow(() -> damage("no node has the flag myself")));
         view.lastVoteEpoch = epochs.getOrDefault("lastvoteepoch", 0L);
         view.currentEpoch = Math.max(view.lastVoteEpoch, epochs.getOrDefault("currentepoch", 0L));
         for (Line line : members) {
             lineNumber = line.number;
-            Node node = named(line.words.get(0));
+            ClusterNode node = named(line.words.get(0));
             if (!node.isMyself) {
                 view.add(node);
             }
@@ -83,21 +83,21 @@ final class NodesFileReader {
     private boolean readNode(List<String> words) throws IOException {
         require(words.size() >= FIRST_SLOT_FIELD, "a node needs 8 fields, and there are " + words.size());
         int flags = flags(words.get(2));
-        Node node = new Node(id(words.get(0)), Flag.MYSELF.isIn(flags));
-        if (Flag.HANDSHAKE.isIn(flags)) {
+        ClusterNode node = new ClusterNode(id(words.get(0)), NodeFlag.MYSELF.isIn(flags));
+        if (NodeFlag.HANDSHAKE.isIn(flags)) {
             return false;
         }
-        require(!node.isMyself || nodes.values().stream().noneMatch(Node::isMyself), "a second node is myself");
+        require(!node.isMyself || nodes.values().stream().noneMatch(ClusterNode::isMyself), "a second node is myself");
         require(nodes.put(node.id, node) == null, "the node " + node.id + " is listed twice");
         readAddress(node, words.get(1));
-        if (Flag.NO_ADDRESS.isIn(flags)) {
+        if (NodeFlag.NO_ADDRESS.isIn(flags)) {
             node.ip = "";
         }
-        node.role = Flag.role(flags);
-        require(!node.isMyself || node.role != Node.Role.UNKNOWN, "myself is neither master nor slave");
-        node.isFailoverOff = Flag.NO_FAILOVER.isIn(flags);
-        node.isSuspected = !node.isMyself && Flag.SUSPECTED.isIn(flags);
-        node.failedMs = !node.isMyself && Flag.FAILED.isIn(flags) ? nowMs : 0;
+        node.role = NodeFlag.role(flags);
+        require(!node.isMyself || node.role != ClusterNode.Role.UNKNOWN, "myself is neither master nor slave");
+        node.isFailoverOff = NodeFlag.NO_FAILOVER.isIn(flags);
+        node.isSuspected = !node.isMyself && NodeFlag.SUSPECTED.isIn(flags);
+        node.failedMs = !node.isMyself && NodeFlag.FAILED.isIn(flags) ? nowMs : 0;
         number(words.get(4), Long.MAX_VALUE, "a time");
         number(words.get(5), Long.MAX_VALUE, "a time");
         long epoch = number(words.get(6), Long.MAX_VALUE, "an epoch");
@@ -109,7 +109,7 @@ final class NodesFileReader {
     private int flags(String words) throws IOException {
         int flags = 0;
         for (String word : words.split(",", -1)) {
-            int bit = Arrays.stream(Flag.values())
+            int bit = Arrays.stream(NodeFlag.values())
                     .filter(flag -> flag.word.equalsIgnoreCase(word))
                     .mapToInt(flag -> flag.bit)
                     .sum();
@@ -120,23 +120,23 @@ final class NodesFileReader {
     }
 
     /** {@code IP:PORT[@BUS][,HOSTNAME[,FIELD=VALUE]...]} */
-    private void readAddress(Node node, String word) throws IOException {
+    private void readAddress(ClusterNode node, String word) throws IOException {
         String[] parts = word.split(",", 3);
         Matcher address = ADDRESS.matcher(parts[0]);
-        require(address.matches() && Names.isAddress(address.group(1)), parts[0], "an address");
+        require(address.matches() && NodeNames.isAddress(address.group(1)), parts[0], "an address");
         node.ip = address.group(1);
         int port = port(address.group(2));
         int bus = port(address.group(3) == null ? String.valueOf(port + Ports.BUS_OFFSET) : address.group(3));
         node.ports = Ports.of(usesTls, port, 0, bus);
         node.hostname = parts.length > 1 ? parts[1] : "";
-        require(Names.isHostname(node.hostname), node.hostname, "a hostname");
+        require(NodeNames.isHostname(node.hostname), node.hostname, "a hostname");
         if (parts.length > 2) {
             readFields(node, parts[2]);
         }
     }
 
     /** A port that is named tells the kind of the one in the address. Fields of later versions are skipped. */
-    private void readFields(Node node, String fields) throws IOException {
+    private void readFields(ClusterNode node, String fields) throws IOException {
         int main = node.ports.client(usesTls);
         int plain = -1;
         int tls = -1;
@@ -145,7 +145,7 @@ final class NodesFileReader {
             require(pair.length == 2, field, "a field with a value");
             switch (pair[0].toLowerCase(Locale.ROOT)) {
                 case NodesFile.SHARD_ID -> node.ownShardId = id(pair[1]);
-                case NodesFile.HUMAN_NAME -> node.humanName = Names.humanName(pair[1]);
+                case NodesFile.HUMAN_NAME -> node.humanName = NodeNames.humanName(pair[1]);
                 case NodesFile.PLAIN_PORT -> plain = port(pair[1]);
                 case NodesFile.TLS_PORT -> tls = port(pair[1]);
                 default -> {}
@@ -160,7 +160,7 @@ final class NodesFileReader {
         require(words.size() % 2 == 1, "a variable has no value");
         for (int i = 1; i < words.size(); i += 2) {
             String name = words.get(i).toLowerCase(Locale.ROOT);
-            Node node = nodes.get(name);
+            ClusterNode node = nodes.get(name);
             if (node != null) {
                 readFields(node, words.get(i + 1));
             } else if (name.equals("currentepoch") || name.equals("lastvoteepoch")) {
@@ -169,9 +169,9 @@ final class NodesFileReader {
         }
     }
 
-    private void readRelations(Node node, List<String> words, Slots slots) throws IOException {
+    private void readRelations(ClusterNode node, List<String> words, Slots slots) throws IOException {
         if (!words.get(3).equals("-")) {
-            Node primary = named(words.get(3));
+            ClusterNode primary = named(words.get(3));
             require(primary != node, "the node is its own master");
             node.setRole(node.role, node.isReplica() ? primary : null);
         }
@@ -179,7 +179,7 @@ final class NodesFileReader {
         for (String word : words.subList(FIRST_SLOT_FIELD, words.size())) {
             Matcher move = MOVE.matcher(word);
             if (move.matches()) {
-                Node other = named(move.group(3));
+                ClusterNode other = named(move.group(3));
                 boolean isLeaving = move.group(2).equals(">");
                 slots.setMove(slot(move.group(1)), isLeaving ? other : null, isLeaving ? null : other);
                 continue;
@@ -197,8 +197,8 @@ final class NodesFileReader {
         }
     }
 
-    private Node named(String word) throws IOException {
-        Node node = nodes.get(id(word));
+    private ClusterNode named(String word) throws IOException {
+        ClusterNode node = nodes.get(id(word));
         if (node == null) {
             throw damage("the node " + word + " has no line of its own");
         }
@@ -207,7 +207,7 @@ final class NodesFileReader {
 
     private String id(String word) throws IOException {
         String id = word.toLowerCase(Locale.ROOT);
-        require(Names.isId(id), word, "an id");
+        require(NodeNames.isId(id), word, "an id");
         return id;
     }
 

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Who serves each slot, and which ones are on their way to or from this node. */
 public final class Slots {
-    private final @Nullable Node[] owners = new Node[HashSlot.COUNT];
-    private final @Nullable Node[] targets = new Node[HashSlot.COUNT];
-    private final @Nullable Node[] sources = new Node[HashSlot.COUNT];
+    private final @Nullable ClusterNode[] owners = new ClusterNode[HashSlot.COUNT];
+    private final @Nullable ClusterNode[] targets = new ClusterNode[HashSlot.COUNT];
+    private final @Nullable ClusterNode[] sources = new ClusterNode[HashSlot.COUNT];
     private int assigned;
 
     /** The slots that are migrating or importing. */
@@ -26,20 +26,20 @@ public final class Slots {
 
     Slots() {}
 
-    public @Nullable Node owner(int slot) {
+    public @Nullable ClusterNode owner(int slot) {
         return owners[slot];
     }
 
     /** Whether the node owns the slot, and it is not moving. Bits stay in the processor's cache, unlike the arrays. */
-    public boolean isSettledAt(Node node, int slot) {
+    public boolean isSettledAt(ClusterNode node, int slot) {
         return node.slots.get(slot) && !open.get(slot);
     }
 
-    public @Nullable Node migratingTo(int slot) {
+    public @Nullable ClusterNode migratingTo(int slot) {
         return targets[slot];
     }
 
-    public @Nullable Node importingFrom(int slot) {
+    public @Nullable ClusterNode importingFrom(int slot) {
         return sources[slot];
     }
 
@@ -50,11 +50,11 @@ public final class Slots {
 
     /** The owner, if it stands by the slot. */
     @Nullable
-    Node claimant(int slot) {
+    ClusterNode claimant(int slot) {
         return unclaimed.get(slot) ? null : owners[slot];
     }
 
-    BitSet claimedBy(Node node) {
+    BitSet claimedBy(ClusterNode node) {
         BitSet claimed = copy(node.slots);
         claimed.andNot(unclaimed);
         return claimed;
@@ -62,9 +62,9 @@ public final class Slots {
 
     /** Some node that holds one of these slots in a later epoch. */
     @Nullable
-    Node newerClaimant(BitSet slots, long epoch) {
+    ClusterNode newerClaimant(BitSet slots, long epoch) {
         for (int slot = slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
-            Node claimant = claimant(slot);
+            ClusterNode claimant = claimant(slot);
             if (claimant != null && claimant.ownEpoch > epoch) {
                 return claimant;
             }
@@ -72,8 +72,8 @@ public final class Slots {
         return null;
     }
 
-    void assign(int slot, @Nullable Node node) {
-        Node former = owners[slot];
+    void assign(int slot, @Nullable ClusterNode node) {
+        ClusterNode former = owners[slot];
         if (former != null) {
             former.slots.clear(slot);
             former.slotCount--;
@@ -88,11 +88,11 @@ public final class Slots {
         unclaimed.clear(slot);
     }
 
-    void assign(BitSet slots, @Nullable Node node) {
+    void assign(BitSet slots, @Nullable ClusterNode node) {
         copy(slots).stream().forEach(slot -> assign(slot, node));
     }
 
-    void setMove(int slot, @Nullable Node target, @Nullable Node source) {
+    void setMove(int slot, @Nullable ClusterNode target, @Nullable ClusterNode source) {
         targets[slot] = target;
         sources[slot] = source;
         open.set(slot, target != null || source != null);
@@ -106,7 +106,7 @@ public final class Slots {
         copy(open).stream().forEach(this::close);
     }
 
-    void forget(Node node) {
+    void forget(ClusterNode node) {
         assign(node.slots, null);
         copy(open).stream()
                 .filter(slot -> targets[slot] == node || sources[slot] == node)
@@ -114,9 +114,11 @@ public final class Slots {
     }
 
     /** Returns what puts everything back as it is now, given all the nodes. */
-    Runnable checkpoint(List<Node> nodes) {
+    Runnable checkpoint(List<ClusterNode> nodes) {
         record Move(
-                int slot, @Nullable Node target, @Nullable Node source) {}
+                int slot,
+                @Nullable ClusterNode target,
+                @Nullable ClusterNode source) {}
         List<BitSet> owned = nodes.stream().map(node -> copy(node.slots)).toList();
         List<Move> moves = open.stream()
                 .mapToObj(slot -> new Move(slot, targets[slot], sources[slot]))

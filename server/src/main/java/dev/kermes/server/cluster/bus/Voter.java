@@ -12,8 +12,8 @@ final class Voter {
         this.bus = bus;
     }
 
-    void onRequest(Link link, Node candidate, Header request) {
-        View view = bus.view;
+    void onRequest(BusLink link, ClusterNode candidate, Header request) {
+        ClusterView view = bus.view;
         if (!view.myself.isVoter()) {
             return;
         }
@@ -30,8 +30,8 @@ final class Voter {
         bus.log(Level.NOTICE, "Failover auth granted to " + candidate + " for epoch " + view.currentEpoch);
     }
 
-    private @Nullable String objection(@Nullable Node primary, Header request) {
-        View view = bus.view;
+    private @Nullable String objection(@Nullable ClusterNode primary, Header request) {
+        ClusterView view = bus.view;
         if (request.currentEpoch() < view.currentEpoch) {
             return "its epoch " + request.currentEpoch() + " is before " + view.currentEpoch;
         }
@@ -49,7 +49,7 @@ final class Voter {
                 return "a replica of its master has just had a vote";
             }
         }
-        Node winner = view.slots.newerClaimant(request.slots(), request.configEpoch());
+        ClusterNode winner = view.slots.newerClaimant(request.slots(), request.configEpoch());
         return winner == null ? null : winner + " has some of its slots in a later epoch";
     }
 }

@@ -2,12 +2,12 @@ package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Args;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Elements;
 import dev.kermes.server.types.Operand;
-import dev.kermes.server.types.PlainSet;
+import dev.kermes.server.types.SetValue;
 import dev.kermes.server.types.Value;
 import dev.kermes.server.types.ValueType;
 import java.util.Comparator;
@@ -70,7 +70,7 @@ final class Algebra {
         long limit = 0;
         for (int i = firstOption; i < args.count(); i += 2) {
             if (!args.is(i, "LIMIT") || i + 1 == args.count()) {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
             limit = args.integer(i + 1, 0, Long.MAX_VALUE, "ERR LIMIT can't be negative");
         }
@@ -90,7 +90,7 @@ final class Algebra {
             return;
         }
         // Asking each of many small operands about each member would cost more than merging them.
-        try (Edit<PlainSet> merged = scratch(keys, ValueType.SET)) {
+        try (Edit<SetValue> merged = scratch(keys, ValueType.SET)) {
             Sink merger = (member, score) -> {
                 if (first.contains(member)) {
                     merged.value().add(member);

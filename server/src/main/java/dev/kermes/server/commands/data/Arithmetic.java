@@ -2,7 +2,7 @@ package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -26,18 +26,18 @@ final class Arithmetic {
         try {
             return Math.addExact(value, increment);
         } catch (ArithmeticException overflow) {
-            throw new Refusal("ERR increment or decrement would overflow");
+            throw new CommandException("ERR increment or decrement would overflow");
         }
     }
 
     static BigDecimal decimal(Slice text, String error) {
         if (text.length() > LONGEST_DECIMAL) {
-            throw new Refusal(error);
+            throw new CommandException(error);
         }
         if (!Doubles.isDecimal(text.toString())) {
             double other = Doubles.parse(text);
             if (Double.isNaN(other)) {
-                throw new Refusal(error);
+                throw new CommandException(error);
             }
             return Double.isInfinite(other) ? INFINITE : new BigDecimal(other);
         }
@@ -45,13 +45,13 @@ final class Arithmetic {
         try {
             number = new BigDecimal(text.toString());
         } catch (NumberFormatException hugeExponent) {
-            throw new Refusal(error);
+            throw new CommandException(error);
         }
         if (number.signum() == 0) {
             return BigDecimal.ZERO;
         }
         if (isInfinite(number) || number.abs().compareTo(SMALLEST) < 0) {
-            throw new Refusal(error);
+            throw new CommandException(error);
         }
         return number;
     }
@@ -64,7 +64,7 @@ final class Arithmetic {
     static Slice add(BigDecimal value, BigDecimal increment) {
         BigDecimal sum = value.add(increment, MathContext.DECIMAL128);
         if (isInfinite(value) || isInfinite(increment) || isInfinite(sum)) {
-            throw new Refusal("ERR increment would produce NaN or Infinity");
+            throw new CommandException("ERR increment would produce NaN or Infinity");
         }
         BigDecimal rounded = sum.setScale(Math.min(sum.scale(), FRACTION_DIGITS), RoundingMode.HALF_EVEN);
         return Slice.of(rounded.stripTrailingZeros().toPlainString());

@@ -6,12 +6,12 @@ import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Bitmap;
-import dev.kermes.server.types.Text;
+import dev.kermes.server.types.StringValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -85,16 +85,16 @@ final class BitFields {
             return;
         }
         if (!mayWrite) {
-            throw new Refusal("ERR BITFIELD_RO only supports the GET subcommand");
+            throw new CommandException("ERR BITFIELD_RO only supports the GET subcommand");
         }
-        try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
+        try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
             // Only growing can fail, so it comes before the first step.
             Bitmap bits = bitmaps.grow(keys, edit, writtenEnd);
             steps.forEach(step -> apply(step, bits, edit, reply));
         }
     }
 
-    private static void apply(Step step, Bitmap bits, Edit<Text> edit, RespWriter reply) {
+    private static void apply(Step step, Bitmap bits, Edit<StringValue> edit, RespWriter reply) {
         Field field = step.field();
         long old = field.read(bits);
         OptionalLong result = step.result(old);
@@ -125,7 +125,7 @@ final class BitFields {
                 steps.add(new Step(action, field(bitmaps, args, i + 1, keys), args.integer(i + 3), overflow));
                 i += 4;
             } else {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
         }
         return steps;
@@ -137,7 +137,7 @@ final class BitFields {
                 return overflow;
             }
         }
-        throw new Refusal("ERR Invalid OVERFLOW type specified");
+        throw new CommandException("ERR Invalid OVERFLOW type specified");
     }
 
     /** Reads a type such as {@code i16}, then an offset, which counts such fields if it starts with {@code #}. */
@@ -146,7 +146,7 @@ final class BitFields {
         boolean signed = startsWith(type, 'i');
         long width = signed || startsWith(type, 'u') ? Integers.parse(type.part(1, type.length())) : 0;
         if (width < 1 || width > (signed ? 64 : 63)) {
-            throw new Refusal(
+            throw new CommandException(
                     "ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.");
         }
         Slice place = args.get(index + 1);

@@ -7,13 +7,13 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Bitmap;
 import dev.kermes.server.types.Bitmap.Operator;
-import dev.kermes.server.types.Text;
+import dev.kermes.server.types.StringValue;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -37,12 +37,12 @@ final class BitmapCommands {
     }
 
     static Bitmap read(Keyspace keys, Slice key) {
-        Text text = keys.read(key, STRING);
+        StringValue text = keys.read(key, STRING);
         return text == null ? Bitmap.empty(keys.memory()) : text.bits();
     }
 
     /** Makes an open string hold so many bits. Growing is a change, even if no bit is set. */
-    Bitmap grow(Keyspace keys, Edit<Text> edit, long bits) {
+    Bitmap grow(Keyspace keys, Edit<StringValue> edit, long bits) {
         int length = (int) ((bits + 7) / 8);
         boolean longer = length > edit.value().length();
         if (longer) {
@@ -59,7 +59,7 @@ final class BitmapCommands {
     long offset(Slice word, int unit, Keyspace keys) {
         long units = Integers.parse(word);
         if (units < 0 || units > (8 * limit.maxBytes(keys) - 1) / unit) {
-            throw new Refusal("ERR bit offset is not an integer or out of range");
+            throw new CommandException("ERR bit offset is not an integer or out of range");
         }
         return units * unit;
     }
@@ -67,7 +67,7 @@ final class BitmapCommands {
     private void setbit(Args args, Keyspace keys, RespWriter reply) {
         long offset = offset(args.get(2), 1, keys);
         long bit = args.integer(3, 0, 1, "ERR bit is not an integer or out of range");
-        try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
+        try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
             Bitmap bits = grow(keys, edit, offset + 1);
             long old = bits.get(offset, 1);
             if (old != bit) {
@@ -85,7 +85,7 @@ final class BitmapCommands {
 
     private static void bitcount(Args args, Keyspace keys, RespWriter reply) {
         if (args.count() == 3 || args.count() > 5) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         long start = args.count() > 2 ? args.integer(2) : 0;
         long stop = args.count() > 2 ? args.integer(3) : -1;
@@ -98,16 +98,16 @@ final class BitmapCommands {
     private static void bitpos(Args args, Keyspace keys, RespWriter reply) {
         long bit = args.integer(2);
         if (bit != 0 && bit != 1) {
-            throw new Refusal("ERR The bit argument must be 1 or 0.");
+            throw new CommandException("ERR The bit argument must be 1 or 0.");
         }
         if (args.count() > 6) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         long start = args.count() > 3 ? args.integer(3) : 0;
         int unit = unit(args, 5);
         boolean bounded = args.count() > 4;
         long stop = bounded ? args.integer(4) : -1;
-        Text text = keys.read(args.get(1), STRING);
+        StringValue text = keys.read(args.get(1), STRING);
         if (text == null) {
             reply.integer(bit == 1 ? -1 : 0);
             return;
@@ -122,9 +122,9 @@ final class BitmapCommands {
         Operator operator = Arrays.stream(Operator.values())
                 .filter(known -> args.is(1, known.name()))
                 .findAny()
-                .orElseThrow(Refusal::syntax);
+                .orElseThrow(CommandException::syntax);
         if (operator == Operator.NOT && args.count() != 4) {
-            throw new Refusal("ERR BITOP NOT must be called with a single source key.");
+            throw new CommandException("ERR BITOP NOT must be called with a single source key.");
         }
         List<Bitmap> sources = new ArrayList<>();
         args.from(3).forEach(key -> sources.add(read(keys, key)));
@@ -132,7 +132,7 @@ final class BitmapCommands {
         if (length == 0) {
             keys.delete(args.get(2));
         } else {
-            try (Edit<Text> edit = keys.replace(args.get(2), STRING)) {
+            try (Edit<StringValue> edit = keys.replace(args.get(2), STRING)) {
                 edit.value().grow(length);
                 edit.value().bits().combine(operator, sources);
                 edit.changed(Event.SET);
@@ -146,7 +146,7 @@ final class BitmapCommands {
         return switch (index < args.count() ? args.keyword(index) : "BYTE") {
             case "BYTE" -> 8;
             case "BIT" -> 1;
-            default -> throw Refusal.syntax();
+            default -> throw CommandException.syntax();
         };
     }
 }

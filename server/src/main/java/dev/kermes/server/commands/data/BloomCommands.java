@@ -9,11 +9,11 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.types.BloomFilter;
 import dev.kermes.server.types.BloomFilter.Outcome;
@@ -62,7 +62,7 @@ final class BloomCommands {
         BloomOptions options = BloomOptions.ofReserve(args);
         try (Edit<BloomFilter> edit = keys.editOrCreate(args.get(1), BLOOM_FILTER)) {
             if (!edit.isNew()) {
-                throw new Refusal("ERR item exists");
+                throw new CommandException("ERR item exists");
             }
             create(edit, options.shape(), keys);
         }
@@ -73,7 +73,7 @@ final class BloomCommands {
         try (Edit<BloomFilter> edit = keys.editOrCreate(args.get(1), BLOOM_FILTER)) {
             if (edit.isNew()) {
                 if (!options.creates) {
-                    throw new Refusal(NOT_FOUND);
+                    throw new CommandException(NOT_FOUND);
                 }
                 create(edit, options.shape(), keys);
             }
@@ -120,7 +120,7 @@ final class BloomCommands {
 
     private static void refuseItem(String error, Args args, RespWriter reply) {
         if (args.spec().name().equals("BF.ADD")) {
-            throw new Refusal(error);
+            throw new CommandException(error);
         }
         reply.error(error);
     }
@@ -150,7 +150,7 @@ final class BloomCommands {
         List<Fact> shown =
                 facts.stream().filter(fact -> all || args.is(2, fact.keyword)).toList();
         if (shown.isEmpty()) {
-            throw new Refusal("Invalid information value");
+            throw new CommandException("Invalid information value");
         }
         boolean titled = all || reply.isResp3();
         if (titled) {
@@ -196,11 +196,11 @@ final class BloomCommands {
             } else if (cursor == 1) {
                 BloomShape shape = BloomShape.parse(chunk);
                 if (shape == null) {
-                    throw new Refusal(BAD_DATA);
+                    throw new CommandException(BAD_DATA);
                 }
                 create(edit, shape, keys);
             } else {
-                throw new Refusal(NOT_FOUND);
+                throw new CommandException(NOT_FOUND);
             }
         }
         reply.ok();
@@ -208,15 +208,15 @@ final class BloomCommands {
 
     private static void loadBits(Edit<BloomFilter> edit, long cursor, Slice bits) {
         if (cursor <= 0 || cursor < bits.length()) {
-            throw new Refusal(BAD_DATA);
+            throw new CommandException(BAD_DATA);
         }
         long offset = cursor - BloomShape.cursorOf(0, bits);
         long room = edit.value().restOfLayer(offset);
         if (room == 0) {
-            throw new Refusal("ERR invalid offset - no link found");
+            throw new CommandException("ERR invalid offset - no link found");
         }
         if (bits.length() > room) {
-            throw new Refusal("ERR invalid chunk - Too big for current filter");
+            throw new CommandException("ERR invalid chunk - Too big for current filter");
         }
         edit.value().bloomBits(offset, bits);
         edit.changed(Event.UNANNOUNCED);
@@ -224,7 +224,7 @@ final class BloomCommands {
 
     private void create(Edit<BloomFilter> edit, BloomShape shape, Keyspace keys) {
         if (!shape.isSound() || !allocates(shape.bytes(), () -> edit.value().bloom(shape), keys)) {
-            throw new Refusal("ERR Insufficient memory to create filter");
+            throw new CommandException("ERR Insufficient memory to create filter");
         }
         edit.changed(Event.UNANNOUNCED);
     }
@@ -253,7 +253,7 @@ final class BloomCommands {
     private static BloomFilter existing(Args args, Keyspace keys) {
         BloomFilter filter = keys.read(args.get(1), BLOOM_FILTER);
         if (filter == null) {
-            throw new Refusal(NOT_FOUND);
+            throw new CommandException(NOT_FOUND);
         }
         return filter;
     }

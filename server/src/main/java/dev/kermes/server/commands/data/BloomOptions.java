@@ -3,7 +3,7 @@ package dev.kermes.server.commands.data;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.server.commands.Args;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.stream.IntStream;
 
 /**
@@ -103,7 +103,7 @@ final class BloomOptions {
 
     private static void require(boolean holds, String error) {
         if (!holds) {
-            throw new Refusal(error);
+            throw new CommandException(error);
         }
     }
 }

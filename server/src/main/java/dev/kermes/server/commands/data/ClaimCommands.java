@@ -6,12 +6,12 @@ import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Pending;
-import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.StreamGroup;
+import dev.kermes.server.types.StreamValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -85,7 +85,7 @@ final class ClaimCommands {
             } else if (more && args.is(i, "LASTID")) {
                 lastId = StreamIds.exact(args.get(++i));
             } else {
-                throw new Refusal("ERR Unrecognized XCLAIM option '" + args.excerpt(i) + "'");
+                throw new CommandException("ERR Unrecognized XCLAIM option '" + args.excerpt(i) + "'");
             }
         }
         // A logged time is true even if the clock has since been set back.
@@ -103,7 +103,7 @@ final class ClaimCommands {
             } else if (args.is(i, "JUSTID")) {
                 justIds = true;
             } else {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
         }
         long most = count;
@@ -123,7 +123,7 @@ final class ClaimCommands {
 
     private void deliver(StreamGroup group, Consumer<Delivery> work) {
         keys.effects().beginTransaction();
-        try (Edit<Stream> edit = Objects.requireNonNull(keys.edit(args.get(1), STREAM))) {
+        try (Edit<StreamValue> edit = Objects.requireNonNull(keys.edit(args.get(1), STREAM))) {
             Delivery delivery = new Delivery(keys, args.get(1), edit, group, args.get(3));
             work.accept(delivery);
             delivery.finish(changes());
@@ -140,13 +140,13 @@ final class ClaimCommands {
             }
         } else if (entry == null ? force : entry.idleMs(keys.nowMs()) >= minIdleMs) {
             long before = entry == null ? 1 : entry.deliveries();
-            delivery.give(id, atMs, deliveries >= 0 ? deliveries : justIds ? before : Stream.increment(before));
+            delivery.give(id, atMs, deliveries >= 0 ? deliveries : justIds ? before : StreamValue.increment(before));
             delivery.consumer.setActiveAtMs(keys.nowMs());
             claimed.add(id);
         }
     }
 
-    private void replyClaimed(Stream stream) {
+    private void replyClaimed(StreamValue stream) {
         if (justIds) {
             replyIds(claimed);
         } else {

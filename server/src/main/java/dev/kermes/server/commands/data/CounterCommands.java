@@ -7,11 +7,11 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
-import dev.kermes.server.types.Text;
+import dev.kermes.server.types.StringValue;
 import java.math.BigDecimal;
 
 /** Commands that treat a string as a number. */
@@ -28,13 +28,13 @@ final class CounterCommands {
 
     private static void decrby(Args args, Keyspace keys, RespWriter reply) {
         if (args.integer(2) == Long.MIN_VALUE) {
-            throw new Refusal("ERR decrement would overflow");
+            throw new CommandException("ERR decrement would overflow");
         }
         add(-args.integer(2), args, keys, reply);
     }
 
     private static void add(long increment, Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
+        try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
             long sum = Arithmetic.add(edit.isNew() ? 0 : integerIn(edit.value()), increment);
             edit.value().set(sum);
             edit.changed(Event.INCRBY);
@@ -43,9 +43,9 @@ final class CounterCommands {
     }
 
     private static void incrbyfloat(Args args, Keyspace keys, RespWriter reply) {
-        String error = Refusal.notAFloat().reply();
+        String error = CommandException.notAFloat().reply();
         Slice sum;
-        try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
+        try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
             BigDecimal value = edit.isNew()
                     ? BigDecimal.ZERO
                     : Arithmetic.decimal(edit.value().bytes(), error);
@@ -53,15 +53,15 @@ final class CounterCommands {
             edit.value().set(sum);
             edit.changed(Event.INCRBYFLOAT);
         }
-        StoreCommands.logKeepingDeadline(keys, args.get(1), sum);
+        StringSetCommands.logKeepingDeadline(keys, args.get(1), sum);
         reply.bulk(sum);
     }
 
-    private static long integerIn(Text text) {
+    private static long integerIn(StringValue text) {
         Slice digits = text.digits();
         long number = Integers.parse(digits);
         if (number == Integers.INVALID && !Integers.isInteger(digits)) {
-            throw Refusal.notAnInteger();
+            throw CommandException.notAnInteger();
         }
         return number;
     }

@@ -7,9 +7,9 @@ import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Effects;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.StreamConsumer;
 import dev.kermes.server.types.StreamGroup;
+import dev.kermes.server.types.StreamValue;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,11 +23,11 @@ final class Delivery {
     private static final Slice SETID = Slice.of("SETID");
     private static final Slice ENTRIESREAD = Slice.of("ENTRIESREAD");
 
-    final Stream stream;
+    final StreamValue stream;
     final StreamGroup group;
     final StreamConsumer consumer;
 
-    private final Edit<Stream> edit;
+    private final Edit<StreamValue> edit;
     private final Effects effects;
     private final Slice key;
     private final Slice groupName;
@@ -39,7 +39,7 @@ final class Delivery {
     private long batchAtMs;
     private long batchDeliveries;
 
-    Delivery(Keyspace keys, Slice key, Edit<Stream> edit, StreamGroup group, Slice consumerName) {
+    Delivery(Keyspace keys, Slice key, Edit<StreamValue> edit, StreamGroup group, Slice consumerName) {
         this.edit = edit;
         this.key = key;
         this.group = group;

@@ -4,9 +4,9 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 
 /** Commands that set, clear and tell when a key expires. */
 final class ExpiryCommands {
@@ -76,14 +76,14 @@ final class ExpiryCommands {
                     case "XX" -> xx = true;
                     case "GT" -> gt = true;
                     case "LT" -> lt = true;
-                    default -> throw new Refusal("ERR Unsupported option " + args.excerpt(i));
+                    default -> throw new CommandException("ERR Unsupported option " + args.excerpt(i));
                 }
             }
             if (nx && (xx || gt || lt)) {
-                throw new Refusal("ERR NX and XX, GT or LT options at the same time are not compatible");
+                throw new CommandException("ERR NX and XX, GT or LT options at the same time are not compatible");
             }
             if (gt && lt) {
-                throw new Refusal("ERR GT and LT options at the same time are not compatible");
+                throw new CommandException("ERR GT and LT options at the same time are not compatible");
             }
             return new Conditions(nx, xx, gt, lt);
         }

@@ -1,19 +1,19 @@
 package dev.kermes.server.commands.data;
 
-import static dev.kermes.server.types.Hash.NEVER;
+import static dev.kermes.server.types.HashValue.NEVER;
 import static dev.kermes.server.types.ValueType.HASH;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.CommandExecutor;
 import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.commands.Runner;
-import dev.kermes.server.keyspace.Counters;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.keyspace.KeyspaceStats;
+import dev.kermes.server.types.HashValue;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -73,7 +73,7 @@ final class FieldExpiryCommands {
     private static void httl(TimeForm form, Args args, Keyspace keys, RespWriter reply) {
         checkType(args, keys);
         FieldLookup lookup = fields(args, 2, BAD_COUNT, reply);
-        Hash hash = lookup.read(args, keys);
+        HashValue hash = lookup.read(args, keys);
         for (Slice field : lookup.fields(args)) {
             if (hash == null || hash.valueLength(field) < 0) {
                 reply.integer(NO_FIELD);
@@ -103,7 +103,7 @@ final class FieldExpiryCommands {
         checkType(args, keys);
         FieldLookup lookup = fields(args, 2, BAD_COUNT, reply);
         List<Slice> removed = new ArrayList<>();
-        try (Edit<Hash> edit = lookup.edit(args, keys)) {
+        try (Edit<HashValue> edit = lookup.edit(args, keys)) {
             replyValues(edit.value(), lookup.fields(args), true, reply);
             for (Slice field : lookup.fields(args)) {
                 if (edit.value().remove(field)) {
@@ -118,11 +118,11 @@ final class FieldExpiryCommands {
     }
 
     /** Answers before anything changes. A field that is about to be {@code removed} is absent when named again. */
-    private static void replyValues(Hash hash, List<Slice> fields, boolean removed, RespWriter reply) {
+    private static void replyValues(HashValue hash, List<Slice> fields, boolean removed, RespWriter reply) {
         Set<Slice> named = new HashSet<>();
         for (Slice field : fields) {
             reply.bulkOrNull(removed && !named.add(field) ? null : hash.get(field));
-            Runner.requireWholeReply(reply);
+            CommandExecutor.requireWholeReply(reply);
         }
     }
 
@@ -134,14 +134,14 @@ final class FieldExpiryCommands {
     /** Reads {@code FIELDS count field ...} at a position, and starts a reply that has an item for each. */
     private static FieldLookup fields(Args args, int at, String badCount, RespWriter reply) {
         if (!args.is(at, "FIELDS")) {
-            throw new Refusal("ERR Mandatory argument FIELDS is missing or not at the right position");
+            throw new CommandException("ERR Mandatory argument FIELDS is missing or not at the right position");
         }
         if (at + 1 == args.count()) {
             throw args.wrongCount();
         }
         long count = args.integer(at + 1, 1, Long.MAX_VALUE, badCount);
         if (count != args.count() - at - 2) {
-            throw new Refusal("ERR The `numfields` parameter must match the number of arguments");
+            throw new CommandException("ERR The `numfields` parameter must match the number of arguments");
         }
         reply.array(count);
         return new FieldLookup(at + 2, 1);
@@ -149,16 +149,16 @@ final class FieldExpiryCommands {
 
     /** Gives fields of one hash the same deadline, or none. If it is now or past, they go. */
     private static final class Change implements AutoCloseable {
-        private final Edit<Hash> edit;
-        private final Hash hash;
+        private final Edit<HashValue> edit;
+        private final HashValue hash;
         private final FieldEffects effects;
-        private final Counters counters;
+        private final KeyspaceStats counters;
         private final long deadlineMs;
         private final boolean passed;
         private final String condition;
         private final List<Slice> changed = new ArrayList<>();
 
-        Change(Edit<Hash> edit, Args args, Keyspace keys, long deadlineMs, String condition) {
+        Change(Edit<HashValue> edit, Args args, Keyspace keys, long deadlineMs, String condition) {
             this.edit = edit;
             this.deadlineMs = deadlineMs;
             this.condition = condition;

@@ -6,7 +6,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +22,12 @@ record FieldLookup(int first, int step) {
     static final FieldLookup PAIRS = new FieldLookup(2, 2);
 
     /** A view of the hash that shows no field whose time has passed. */
-    static @Nullable Hash live(@Nullable Hash hash, Keyspace keys) {
+    static @Nullable HashValue live(@Nullable HashValue hash, Keyspace keys) {
         return hash != null && keys.fieldExpirer().hasDue(hash) ? hash.hideBefore(keys.nowMs()) : hash;
     }
 
     /** As {@link #read(Args, Keyspace)}, for a hash that was just looked up. */
-    static @Nullable Hash read(Slice key, Hash hash, List<Slice> fields, Keyspace keys) {
+    static @Nullable HashValue read(Slice key, HashValue hash, List<Slice> fields, Keyspace keys) {
         if (!keys.fieldExpirer().hasDue(hash)) {
             return hash;
         }
@@ -46,14 +46,14 @@ record FieldLookup(int first, int step) {
     }
 
     @Nullable
-    Hash read(Args args, Keyspace keys) {
-        Hash hash = keys.read(args.get(1), HASH);
+    HashValue read(Args args, Keyspace keys) {
+        HashValue hash = keys.read(args.get(1), HASH);
         return hash != null && keys.fieldExpirer().hasDue(hash) ? read(args.get(1), hash, fields(args), keys) : hash;
     }
 
     /** An absent key gives an empty hash, which is thrown away unless it gains a field. */
-    Edit<Hash> edit(Args args, Keyspace keys) {
-        Edit<Hash> edit = keys.editOrCreate(args.get(1), HASH);
+    Edit<HashValue> edit(Args args, Keyspace keys) {
+        Edit<HashValue> edit = keys.editOrCreate(args.get(1), HASH);
         if (!keys.fieldExpirer().hasDue(edit.value())) {
             return edit;
         }

@@ -6,12 +6,12 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Place;
-import dev.kermes.server.types.ScoredSet;
+import dev.kermes.server.types.ZSetValue;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.HashSet;
@@ -36,13 +36,13 @@ final class GeoCommands {
     static Place place(Args args, int index) {
         Place place = new Place(args.decimal(index), args.decimal(index + 1));
         if (!place.isOnMap()) {
-            throw new Refusal("ERR invalid longitude,latitude pair " + sixDecimals(place.longitude()) + ","
+            throw new CommandException("ERR invalid longitude,latitude pair " + sixDecimals(place.longitude()) + ","
                     + sixDecimals(place.latitude()));
         }
         return place;
     }
 
-    static @Nullable Place placeOf(@Nullable ScoredSet set, Slice member) {
+    static @Nullable Place placeOf(@Nullable ZSetValue set, Slice member) {
         double score = set == null ? Double.NaN : set.score(member);
         return Double.isNaN(score) ? null : Place.of(score);
     }
@@ -54,7 +54,7 @@ final class GeoCommands {
             case "KM" -> 1000;
             case "FT" -> 0.3048;
             case "MI" -> 1609.34;
-            default -> throw new Refusal("ERR unsupported unit provided. please use M, KM, FT, MI");
+            default -> throw new CommandException("ERR unsupported unit provided. please use M, KM, FT, MI");
         };
     }
 
@@ -78,14 +78,14 @@ final class GeoCommands {
         boolean onlyNew = options.contains("NX");
         boolean onlyExisting = options.contains("XX");
         if (first == args.count() || (args.count() - first) % 3 != 0 || (onlyNew && onlyExisting)) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         double[] scores = new double[(args.count() - first) / 3];
         for (int i = 0; i < scores.length; i++) {
             scores[i] = (double) place(args, first + 3 * i).score();
         }
-        try (Edit<ScoredSet> edit = keys.editOrCreate(args.get(1), SORTED_SET)) {
-            ScoredSet set = edit.value();
+        try (Edit<ZSetValue> edit = keys.editOrCreate(args.get(1), SORTED_SET)) {
+            ZSetValue set = edit.value();
             long oldSize = set.size();
             int changed = 0;
             set.expect(scores.length);
@@ -103,10 +103,10 @@ final class GeoCommands {
 
     private static void geodist(Args args, Keyspace keys, RespWriter reply) {
         if (args.count() > 5) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         double unit = args.count() == 5 ? unit(args, 4) : 1;
-        ScoredSet set = keys.read(args.get(1), SORTED_SET);
+        ZSetValue set = keys.read(args.get(1), SORTED_SET);
         Place from = placeOf(set, args.get(2));
         Place to = placeOf(set, args.get(3));
         if (from == null || to == null) {
@@ -117,7 +117,7 @@ final class GeoCommands {
     }
 
     private static void geohash(Args args, Keyspace keys, RespWriter reply) {
-        ScoredSet set = keys.read(args.get(1), SORTED_SET);
+        ZSetValue set = keys.read(args.get(1), SORTED_SET);
         reply.array(args.count() - 2);
         for (Slice member : args.from(2)) {
             Place place = placeOf(set, member);
@@ -126,7 +126,7 @@ final class GeoCommands {
     }
 
     private static void geopos(Args args, Keyspace keys, RespWriter reply) {
-        ScoredSet set = keys.read(args.get(1), SORTED_SET);
+        ZSetValue set = keys.read(args.get(1), SORTED_SET);
         reply.array(args.count() - 2);
         for (Slice member : args.from(2)) {
             Place place = placeOf(set, member);

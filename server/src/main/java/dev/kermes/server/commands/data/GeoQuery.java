@@ -3,10 +3,10 @@ package dev.kermes.server.commands.data;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Args;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.types.Place;
 import dev.kermes.server.types.Region;
-import dev.kermes.server.types.ScoredSet;
+import dev.kermes.server.types.ZSetValue;
 import org.jspecify.annotations.Nullable;
 
 /** The words of GEOSEARCH, GEORADIUS and their kin. */
@@ -41,7 +41,7 @@ final class GeoQuery {
     boolean storesDistance;
 
     private final Args args;
-    private final @Nullable ScoredSet set;
+    private final @Nullable ZSetValue set;
     private Place centre = new Place(0, 0);
     private double halfWidth;
     private double halfHeight;
@@ -51,7 +51,7 @@ final class GeoQuery {
     private boolean byBox;
     private boolean counted;
 
-    GeoQuery(Form form, boolean mayStore, Args args, @Nullable ScoredSet set) {
+    GeoQuery(Form form, boolean mayStore, Args args, @Nullable ZSetValue set) {
         this.args = args;
         this.set = set;
         int at;
@@ -90,7 +90,7 @@ final class GeoQuery {
                 expect(left >= 1);
                 count = args.integer(at + 1);
                 if (count <= 0) {
-                    throw new Refusal("ERR COUNT must be > 0");
+                    throw new CommandException("ERR COUNT must be > 0");
                 }
                 counted = true;
                 return at + 2;
@@ -131,7 +131,7 @@ final class GeoQuery {
         if (place != null) {
             centre = place;
         } else if (set != null) {
-            throw new Refusal("ERR could not decode requested zset member");
+            throw new CommandException("ERR could not decode requested zset member");
         }
         return at + 1;
     }
@@ -146,7 +146,7 @@ final class GeoQuery {
         byRadius = true;
         double radius = length(at, "radius");
         if (radius < 0) {
-            throw new Refusal("ERR radius cannot be negative");
+            throw new CommandException("ERR radius cannot be negative");
         }
         unit = GeoCommands.unit(args, at + 1);
         halfWidth = radius * unit;
@@ -159,7 +159,7 @@ final class GeoQuery {
         double width = length(at, "width");
         double height = length(at + 1, "height");
         if (width < 0 || height < 0) {
-            throw new Refusal("ERR height or width cannot be negative");
+            throw new CommandException("ERR height or width cannot be negative");
         }
         unit = GeoCommands.unit(args, at + 2);
         halfWidth = width * unit / 2;
@@ -170,30 +170,31 @@ final class GeoQuery {
     private double length(int at, String name) {
         double length = Doubles.parse(args.get(at));
         if (Double.isNaN(length)) {
-            throw new Refusal("ERR need numeric " + name);
+            throw new CommandException("ERR need numeric " + name);
         }
         return length;
     }
 
     private void check(boolean search) {
         if (destination != null && (withDistance || withHash || withPlace)) {
-            throw new Refusal("ERR " + (search ? "GEOSEARCHSTORE" : "STORE option in GEORADIUS")
+            throw new CommandException("ERR " + (search ? "GEOSEARCHSTORE" : "STORE option in GEORADIUS")
                     + " is not compatible with WITHDIST, WITHHASH and WITHCOORD options");
         }
         if (search && !fromMember && !fromPlace) {
-            throw new Refusal("ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for " + args.text(0));
+            throw new CommandException(
+                    "ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for " + args.text(0));
         }
         if (search && !byRadius && !byBox) {
-            throw new Refusal("ERR exactly one of BYRADIUS and BYBOX can be specified for " + args.text(0));
+            throw new CommandException("ERR exactly one of BYRADIUS and BYBOX can be specified for " + args.text(0));
         }
         if (any && !counted) {
-            throw new Refusal("ERR the ANY argument requires COUNT argument");
+            throw new CommandException("ERR the ANY argument requires COUNT argument");
         }
     }
 
     private static void expect(boolean fits) {
         if (!fits) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
     }
 }

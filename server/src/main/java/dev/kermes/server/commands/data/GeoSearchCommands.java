@@ -12,7 +12,7 @@ import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Rebuilder;
 import dev.kermes.server.types.Place;
 import dev.kermes.server.types.RegionSearch;
-import dev.kermes.server.types.ScoredSet;
+import dev.kermes.server.types.ZSetValue;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -33,7 +33,7 @@ final class GeoSearchCommands {
 
     private static Handlers.Handler searcher(Form form, boolean mayStore) {
         return (args, keys, reply) -> {
-            ScoredSet set = keys.read(args.get(form == Form.SEARCH && mayStore ? 2 : 1), SORTED_SET);
+            ZSetValue set = keys.read(args.get(form == Form.SEARCH && mayStore ? 2 : 1), SORTED_SET);
             GeoQuery query = new GeoQuery(form, mayStore, args, set);
             List<Found> found = set == null ? List.of() : search(set, query);
             Slice destination = query.destination;
@@ -42,7 +42,7 @@ final class GeoSearchCommands {
                 found.forEach(item -> reply(item, query, reply));
                 return;
             }
-            try (Edit<ScoredSet> edit = keys.replace(destination, SORTED_SET)) {
+            try (Edit<ZSetValue> edit = keys.replace(destination, SORTED_SET)) {
                 edit.value().expect(found.size());
                 for (Found item : found) {
                     edit.value().put(item.member, query.storesDistance ? item.metres / query.unit : item.score);
@@ -55,7 +55,7 @@ final class GeoSearchCommands {
         };
     }
 
-    private static List<Found> search(ScoredSet set, GeoQuery query) {
+    private static List<Found> search(ZSetValue set, GeoQuery query) {
         List<Found> found = new ArrayList<>();
         RegionSearch.run(set, query.region(), query.any ? query.count : Long.MAX_VALUE, (member, score, metres) -> {
             found.add(new Found(member.copy(), score, metres));

@@ -7,13 +7,13 @@ import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
-import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.StreamConsumer;
 import dev.kermes.server.types.StreamGroup;
+import dev.kermes.server.types.StreamValue;
 
 /** XGROUP, which adds and removes a stream's groups and their consumers. */
 final class GroupCommands {
@@ -27,7 +27,7 @@ final class GroupCommands {
                 } else if (args.is(i, "ENTRIESREAD") && i + 1 < args.count()) {
                     entriesRead = args.integer(++i);
                     if (entriesRead < StreamGroup.UNKNOWN) {
-                        throw new Refusal("ERR value for ENTRIESREAD must be positive or -1");
+                        throw new CommandException("ERR value for ENTRIESREAD must be positive or -1");
                     }
                 } else {
                     throw args.badSubcommandUse();
@@ -47,16 +47,16 @@ final class GroupCommands {
         handlers.add("XGROUP DELCONSUMER", GroupCommands::deleteConsumer);
     }
 
-    static Refusal noKeyOrGroup(Slice key, Slice group, String where) {
-        return new Refusal("NOGROUP No such key '" + Args.excerpt(key) + "' or consumer group '" + Args.excerpt(group)
-                + "'" + where);
+    static CommandException noKeyOrGroup(Slice key, Slice group, String where) {
+        return new CommandException("NOGROUP No such key '" + Args.excerpt(key) + "' or consumer group '"
+                + Args.excerpt(group) + "'" + where);
     }
 
     /** The group that a subcommand names after its key. */
-    static StreamGroup group(Stream stream, Args args) {
+    static StreamGroup group(StreamValue stream, Args args) {
         StreamGroup group = stream.group(args.get(3));
         if (group == null) {
-            throw new Refusal(
+            throw new CommandException(
                     "NOGROUP No such consumer group '" + args.excerpt(3) + "' for key name '" + args.excerpt(2) + "'");
         }
         return group;
@@ -64,14 +64,14 @@ final class GroupCommands {
 
     private static void create(Args args, Keyspace keys, RespWriter reply) {
         Options options = Options.parse(args, true);
-        try (Edit<Stream> edit = options.makeStream ? keys.editOrCreate(args.get(2), STREAM) : edit(args, keys)) {
+        try (Edit<StreamValue> edit = options.makeStream ? keys.editOrCreate(args.get(2), STREAM) : edit(args, keys)) {
             if (args.count() > 8) {
                 throw args.badSubcommandUse();
             }
-            Stream stream = edit.value().create();
+            StreamValue stream = edit.value().create();
             StreamId id = args.is(4, "$") ? stream.lastId() : StreamIds.exact(args.get(4));
             if (stream.group(args.get(3)) != null) {
-                throw new Refusal("BUSYGROUP Consumer Group name already exists");
+                throw new CommandException("BUSYGROUP Consumer Group name already exists");
             }
             stream.addGroup(args.get(3), id, options.entriesRead);
             edit.changed(Event.XGROUP_CREATE);
@@ -81,7 +81,7 @@ final class GroupCommands {
 
     private static void setId(Args args, Keyspace keys, RespWriter reply) {
         Options options = Options.parse(args, false);
-        try (Edit<Stream> edit = edit(args, keys)) {
+        try (Edit<StreamValue> edit = edit(args, keys)) {
             StreamGroup group = group(edit.value(), args);
             if (args.count() > 7) {
                 throw args.badSubcommandUse();
@@ -94,7 +94,7 @@ final class GroupCommands {
     }
 
     private static void destroy(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Stream> edit = edit(args, keys)) {
+        try (Edit<StreamValue> edit = edit(args, keys)) {
             StreamGroup group = edit.value().group(args.get(3));
             if (group != null) {
                 edit.value().removeGroup(group);
@@ -105,7 +105,7 @@ final class GroupCommands {
     }
 
     private static void createConsumer(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Stream> edit = edit(args, keys)) {
+        try (Edit<StreamValue> edit = edit(args, keys)) {
             StreamGroup group = group(edit.value(), args);
             boolean absent = group.consumer(args.get(4)) == null;
             if (absent) {
@@ -117,7 +117,7 @@ final class GroupCommands {
     }
 
     private static void deleteConsumer(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Stream> edit = edit(args, keys)) {
+        try (Edit<StreamValue> edit = edit(args, keys)) {
             StreamGroup group = group(edit.value(), args);
             StreamConsumer consumer = group.consumer(args.get(4));
             reply.integer(consumer == null ? 0 : consumer.pendingCount());
@@ -128,10 +128,10 @@ final class GroupCommands {
         }
     }
 
-    private static Edit<Stream> edit(Args args, Keyspace keys) {
-        Edit<Stream> edit = keys.edit(args.get(2), STREAM);
+    private static Edit<StreamValue> edit(Args args, Keyspace keys) {
+        Edit<StreamValue> edit = keys.edit(args.get(2), STREAM);
         if (edit == null) {
-            throw new Refusal(
+            throw new CommandException(
                     "ERR The XGROUP subcommand requires the key to exist. Note that for CREATE you may want to"
                             + " use the MKSTREAM option to create an empty stream automatically.");
         }

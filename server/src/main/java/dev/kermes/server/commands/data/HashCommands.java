@@ -9,12 +9,12 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Elements;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,7 @@ final class HashCommands {
         if (args.count() % 2 != 0) {
             throw args.wrongCount();
         }
-        try (Edit<Hash> edit = PAIRS.edit(args, keys)) {
+        try (Edit<HashValue> edit = PAIRS.edit(args, keys)) {
             int added = 0;
             for (int i = 2; i < args.count(); i += 2) {
                 added += edit.value().put(args.get(i), args.get(i + 1)) ? 1 : 0;
@@ -67,7 +67,7 @@ final class HashCommands {
     }
 
     private static void hsetnx(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Hash> edit = PAIRS.edit(args, keys)) {
+        try (Edit<HashValue> edit = PAIRS.edit(args, keys)) {
             boolean absent = edit.value().valueLength(args.get(2)) < 0;
             if (absent) {
                 edit.value().put(args.get(2), args.get(3));
@@ -80,19 +80,19 @@ final class HashCommands {
     private static void hdel(Args args, Keyspace keys, RespWriter reply) {
         // With the sweep stopped, HDEL and HLEN count what is stored, as Redis always does.
         boolean exact = keys.fieldExpirer().isSweeping();
-        try (Edit<Hash> edit = exact ? FIELDS.edit(args, keys) : keys.edit(args.get(1), HASH)) {
+        try (Edit<HashValue> edit = exact ? FIELDS.edit(args, keys) : keys.edit(args.get(1), HASH)) {
             reply.integer(Names.remove(edit, Event.HDEL, args));
         }
     }
 
     private static long hlen(Args args, Keyspace keys) {
-        Hash hash = keys.read(args.get(1), HASH);
+        HashValue hash = keys.read(args.get(1), HASH);
         hash = keys.fieldExpirer().isSweeping() ? FieldLookup.live(hash, keys) : hash;
         return hash == null ? 0 : hash.size();
     }
 
-    private static @Nullable Hash toSample(Slice key, Keyspace keys) {
-        Hash hash = keys.read(key, HASH);
+    private static @Nullable HashValue toSample(Slice key, Keyspace keys) {
+        HashValue hash = keys.read(key, HASH);
         if (hash != null && keys.fieldExpirer().hasDue(hash)) {
             keys.fieldExpirer().expireSome(key);
             hash = FieldLookup.live(keys.find(key, HASH), keys);
@@ -102,10 +102,10 @@ final class HashCommands {
 
     private static void hincrby(Args args, Keyspace keys, RespWriter reply) {
         long increment = args.integer(3);
-        try (Edit<Hash> edit = PAIRS.edit(args, keys)) {
+        try (Edit<HashValue> edit = PAIRS.edit(args, keys)) {
             Slice old = edit.value().get(args.get(2));
             if (old != null && !Integers.isInteger(old)) {
-                throw new Refusal("ERR hash value is not an integer");
+                throw new CommandException("ERR hash value is not an integer");
             }
             long sum = Arithmetic.add(old == null ? 0 : Integers.parse(old), increment);
             edit.value().put(args.get(2), Slice.of(sum), edit.value().deadlineMs(args.get(2)));
@@ -116,13 +116,13 @@ final class HashCommands {
 
     private static void hincrbyfloat(Args args, Keyspace keys, RespWriter reply) {
         BigDecimal increment =
-                Arithmetic.decimal(args.get(3), Refusal.notAFloat().reply());
+                Arithmetic.decimal(args.get(3), CommandException.notAFloat().reply());
         if (Arithmetic.isInfinite(increment)) {
-            throw new Refusal("ERR value is NaN or Infinity");
+            throw new CommandException("ERR value is NaN or Infinity");
         }
         Slice sum;
         long deadlineMs;
-        try (Edit<Hash> edit = PAIRS.edit(args, keys)) {
+        try (Edit<HashValue> edit = PAIRS.edit(args, keys)) {
             Slice old = edit.value().get(args.get(2));
             BigDecimal value = old == null ? BigDecimal.ZERO : Arithmetic.decimal(old, "ERR hash value is not a float");
             sum = Arithmetic.add(value, increment);
@@ -135,19 +135,19 @@ final class HashCommands {
     }
 
     private static void replyFields(Args args, Keyspace keys, RespWriter reply) {
-        Hash hash = FIELDS.read(args, keys);
+        HashValue hash = FIELDS.read(args, keys);
         for (int i = 2; i < args.count() && !reply.queue().isDiscarding(); i++) {
             reply.bulkOrNull(hash == null ? null : hash.get(args.get(i)));
         }
     }
 
     private static int valueLength(Args args, Keyspace keys) {
-        Hash hash = FIELDS.read(args, keys);
+        HashValue hash = FIELDS.read(args, keys);
         return hash == null ? -1 : hash.valueLength(args.get(2));
     }
 
     private static void replyAll(boolean fields, boolean values, Args args, Keyspace keys, RespWriter reply) {
-        Hash hash = FieldLookup.live(keys.read(args.get(1), HASH), keys);
+        HashValue hash = FieldLookup.live(keys.read(args.get(1), HASH), keys);
         long size = hash == null ? 0 : hash.size();
         if (fields && values) {
             reply.map(size);

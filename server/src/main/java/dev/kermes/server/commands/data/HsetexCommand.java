@@ -5,11 +5,11 @@ import static dev.kermes.server.types.ValueType.HASH;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import java.util.List;
 
 /** One call of HSETEX, which stores fields together with their deadline. */
@@ -17,7 +17,7 @@ final class HsetexCommand {
     private final Args args;
     private final Keyspace keys;
     private final FieldLookup lookup;
-    private long deadlineMs = Hash.NEVER;
+    private long deadlineMs = HashValue.NEVER;
     private boolean keepDeadlines;
     private boolean onlyIfNew;
     private boolean onlyIfThere;
@@ -44,7 +44,7 @@ final class HsetexCommand {
     private int readOption(int at) {
         if (args.is(at, "FNX") || args.is(at, "FXX")) {
             if (onlyIfNew || onlyIfThere) {
-                throw new Refusal("ERR Only one of FXX or FNX arguments can be specified");
+                throw new CommandException("ERR Only one of FXX or FNX arguments can be specified");
             }
             onlyIfNew = args.is(at, "FNX");
             onlyIfThere = !onlyIfNew;
@@ -52,17 +52,17 @@ final class HsetexCommand {
         }
         TimeForm form = TimeForm.named(args.get(at));
         if (form == null && !args.is(at, "KEEPTTL")) {
-            throw new Refusal("ERR unknown argument: " + args.excerpt(at));
+            throw new CommandException("ERR unknown argument: " + args.excerpt(at));
         }
-        if (keepDeadlines || deadlineMs != Hash.NEVER) {
-            throw new Refusal("ERR Only one of EX, PX, EXAT, PXAT or KEEPTTL arguments can be specified");
+        if (keepDeadlines || deadlineMs != HashValue.NEVER) {
+            throw new CommandException("ERR Only one of EX, PX, EXAT, PXAT or KEEPTTL arguments can be specified");
         }
         if (form == null) {
             keepDeadlines = true;
             return at + 1;
         }
         if (at + 1 == args.count()) {
-            throw new Refusal("ERR missing expire time");
+            throw new CommandException("ERR missing expire time");
         }
         deadlineMs = form.fieldDeadlineMs(args, at + 1, keys);
         return at + 2;
@@ -73,22 +73,22 @@ final class HsetexCommand {
         List<Slice> pairs = args.from(lookup.first());
         FieldEffects effects = new FieldEffects(keys.effects(), key);
         boolean passed = keys.hasPassed(deadlineMs - 1);
-        try (Edit<Hash> edit = lookup.edit(args, keys)) {
-            Hash hash = edit.value();
+        try (Edit<HashValue> edit = lookup.edit(args, keys)) {
+            HashValue hash = edit.value();
             if ((onlyIfNew || onlyIfThere)
                     && !lookup.fields(args).stream().allMatch(field -> (hash.valueLength(field) < 0) == onlyIfNew)) {
                 return false;
             }
             for (int i = 0; i < pairs.size(); i += 2) {
                 Slice field = pairs.get(i);
-                long fieldMs = keepDeadlines ? hash.deadlineMs(field) : passed ? Hash.NEVER : deadlineMs;
+                long fieldMs = keepDeadlines ? hash.deadlineMs(field) : passed ? HashValue.NEVER : deadlineMs;
                 hash.put(field, pairs.get(i + 1), fieldMs);
             }
             edit.changed(Event.HSET, pairs.size() / 2);
         }
         if (passed) {
             // Listeners hear that the fields came, and then that they went.
-            try (Edit<Hash> edit = lookup.edit(args, keys)) {
+            try (Edit<HashValue> edit = lookup.edit(args, keys)) {
                 lookup.fields(args).forEach(edit.value()::remove);
                 keys.counters().expiredFields += pairs.size() / 2;
                 edit.changed(Event.HDEL);
@@ -96,9 +96,9 @@ final class HsetexCommand {
             effects.log("HDEL", lookup.fields(args));
             return true;
         }
-        Hash stored = keepDeadlines ? keys.find(key, HASH) : null;
+        HashValue stored = keepDeadlines ? keys.find(key, HASH) : null;
         effects.stored(pairs, field -> stored == null ? deadlineMs : stored.deadlineMs(field));
-        if (deadlineMs != Hash.NEVER) {
+        if (deadlineMs != HashValue.NEVER) {
             keys.notifyEvent(key, Event.HEXPIRE);
         }
         return true;

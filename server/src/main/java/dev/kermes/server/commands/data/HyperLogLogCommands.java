@@ -7,13 +7,13 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.HyperLogLog;
 import dev.kermes.server.types.Registers;
-import dev.kermes.server.types.Text;
+import dev.kermes.server.types.StringValue;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -41,13 +41,13 @@ final class HyperLogLogCommands {
             try {
                 handler.run(args, keys, reply);
             } catch (HyperLogLog.Corrupt e) {
-                throw new Refusal("INVALIDOBJ Corrupted HLL object detected");
+                throw new CommandException("INVALIDOBJ Corrupted HLL object detected");
             }
         };
     }
 
     private void pfadd(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
+        try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
             HyperLogLog sketch = openOrCreate(edit);
             int changes = edit.isNew() ? 1 : 0;
             for (int i = 2; i < args.count(); i++) {
@@ -66,13 +66,13 @@ final class HyperLogLogCommands {
             reply.integer(union(args, keys).estimate());
             return;
         }
-        Text text = keys.read(args.get(1), STRING);
+        StringValue text = keys.read(args.get(1), STRING);
         long count = text == null ? 0 : open(text).cached();
         if (text != null && count < 0 && keys.context().isReplica() && !keys.isReplaying()) {
             count = open(text).estimate(); // Only the primary may change the string.
         } else if (count < 0) {
             // The cache is part of the string, so filling it is a write.
-            try (Edit<Text> edit = Objects.requireNonNull(keys.edit(args.get(1), STRING))) {
+            try (Edit<StringValue> edit = Objects.requireNonNull(keys.edit(args.get(1), STRING))) {
                 HyperLogLog sketch = open(edit.value());
                 count = sketch.estimate();
                 sketch.cache(count);
@@ -84,7 +84,7 @@ final class HyperLogLogCommands {
 
     private void pfmerge(Args args, Keyspace keys, RespWriter reply) {
         Registers union = union(args, keys);
-        try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
+        try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
             HyperLogLog sketch = openOrCreate(edit);
             sketch.addAll(union);
             sketch.save();
@@ -94,16 +94,16 @@ final class HyperLogLogCommands {
     }
 
     private void pfdebug(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Text> edit = keys.edit(args.get(2), STRING)) {
+        try (Edit<StringValue> edit = keys.edit(args.get(2), STRING)) {
             if (edit == null) {
-                throw new Refusal("ERR The specified key does not exist");
+                throw new CommandException("ERR The specified key does not exist");
             }
             HyperLogLog sketch = open(edit.value());
             switch (args.keyword(1)) {
                 case "ENCODING" -> reply.status(sketch.isDense() ? "dense" : "sparse");
                 case "DECODE" -> {
                     if (sketch.isDense()) {
-                        throw new Refusal("ERR HLL encoding is not sparse");
+                        throw new CommandException("ERR HLL encoding is not sparse");
                     }
                     reply.bulk(sketch.describe());
                 }
@@ -117,12 +117,12 @@ final class HyperLogLogCommands {
                         reply.integer(registers.get(index));
                     }
                 }
-                default -> throw new Refusal("ERR Unknown PFDEBUG subcommand '" + args.excerpt(1) + "'");
+                default -> throw new CommandException("ERR Unknown PFDEBUG subcommand '" + args.excerpt(1) + "'");
             }
         }
     }
 
-    private static boolean makeDense(HyperLogLog sketch, Edit<Text> edit) {
+    private static boolean makeDense(HyperLogLog sketch, Edit<StringValue> edit) {
         boolean converted = sketch.makeDense();
         if (converted) {
             edit.changed(Event.UNANNOUNCED);
@@ -133,7 +133,7 @@ final class HyperLogLogCommands {
     private Registers union(Args args, Keyspace keys) {
         Registers union = new Registers();
         for (Slice key : args.from(1)) {
-            Text text = keys.read(key, STRING);
+            StringValue text = keys.read(key, STRING);
             if (text != null) {
                 open(text).addTo(union);
             }
@@ -141,7 +141,7 @@ final class HyperLogLogCommands {
         return union;
     }
 
-    private HyperLogLog openOrCreate(Edit<Text> edit) {
+    private HyperLogLog openOrCreate(Edit<StringValue> edit) {
         if (!edit.isNew()) {
             return open(edit.value());
         }
@@ -150,15 +150,15 @@ final class HyperLogLogCommands {
         return sketch;
     }
 
-    private HyperLogLog open(Text text) {
+    private HyperLogLog open(StringValue text) {
         HyperLogLog sketch = view(text);
         if (!sketch.open(text)) {
-            throw new Refusal("WRONGTYPE Key is not a valid HyperLogLog string value.");
+            throw new CommandException("WRONGTYPE Key is not a valid HyperLogLog string value.");
         }
         return sketch;
     }
 
-    private HyperLogLog view(Text text) {
+    private HyperLogLog view(StringValue text) {
         if (view == null) {
             view = new HyperLogLog(text, config.hllSparseMaxBytes::get);
         }

@@ -4,12 +4,12 @@ import static dev.kermes.server.types.ValueType.STRING;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.HyperLogLog;
 import dev.kermes.server.types.Registers;
-import dev.kermes.server.types.Text;
+import dev.kermes.server.types.StringValue;
 import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 
@@ -26,8 +26,8 @@ final class HyperLogLogSelfTest {
     private HyperLogLogSelfTest() {}
 
     static void run(Keyspace keys, RespWriter reply) {
-        try (Edit<Text> first = keys.replace(new Slice(), STRING);
-                Edit<Text> second = keys.replace(new Slice(), STRING)) {
+        try (Edit<StringValue> first = keys.replace(new Slice(), STRING);
+                Edit<StringValue> second = keys.replace(new Slice(), STRING)) {
             HyperLogLog sparse = create(first.value());
             HyperLogLog dense = create(second.value());
             dense.makeDense();
@@ -47,7 +47,7 @@ final class HyperLogLogSelfTest {
         reply.ok();
     }
 
-    private static HyperLogLog create(Text text) {
+    private static HyperLogLog create(StringValue text) {
         HyperLogLog sketch = new HyperLogLog(text, () -> SPARSE_MAX_BYTES);
         sketch.create(text);
         return sketch;
@@ -72,7 +72,7 @@ final class HyperLogLogSelfTest {
 
     private static void require(boolean holds, String fault, int count) {
         if (!holds) {
-            throw new Refusal("TESTFAILED " + fault + " after " + count + " elements");
+            throw new CommandException("TESTFAILED " + fault + " after " + count + " elements");
         }
     }
 }

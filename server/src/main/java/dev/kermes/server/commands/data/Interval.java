@@ -3,8 +3,8 @@ package dev.kermes.server.commands.data;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Args;
-import dev.kermes.server.keyspace.Refusal;
-import dev.kermes.server.types.ScoredSet;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.types.ZSetValue;
 import java.util.function.ToLongFunction;
 
 /** Two bounds that a command gave, which pick some ranks of a sorted set. */
@@ -16,7 +16,7 @@ interface Interval {
         LEX
     }
 
-    Span in(ScoredSet set);
+    Span in(ZSetValue set);
 
     /** Reads the words at {@code first} and after it. In reverse, the high bound comes first. */
     static Interval parse(By by, boolean reverse, Args args, int first) {
@@ -30,8 +30,8 @@ interface Interval {
         }
         Slice min = args.get(reverse ? first + 1 : first);
         Slice max = args.get(reverse ? first : first + 1);
-        ToLongFunction<ScoredSet> start = by == By.SCORE ? scoreBound(min, false) : nameBound(min, false);
-        ToLongFunction<ScoredSet> end = by == By.SCORE ? scoreBound(max, true) : nameBound(max, true);
+        ToLongFunction<ZSetValue> start = by == By.SCORE ? scoreBound(min, false) : nameBound(min, false);
+        ToLongFunction<ZSetValue> end = by == By.SCORE ? scoreBound(max, true) : nameBound(max, true);
         return set -> {
             long rank = start.applyAsLong(set);
             return new Span(rank, Math.max(end.applyAsLong(set) - rank, 0));
@@ -39,25 +39,25 @@ interface Interval {
     }
 
     /** Gives the first rank inside a low bound, or the first beyond a high one. */
-    private static ToLongFunction<ScoredSet> scoreBound(Slice word, boolean high) {
+    private static ToLongFunction<ZSetValue> scoreBound(Slice word, boolean high) {
         boolean exclusive = word.length() > 0 && word.at(0) == '(';
         Slice number = exclusive ? word.part(1, word.length()) : word;
         double score = number.length() == 0 ? 0 : Doubles.parseSaturating(number);
         if (Double.isNaN(score)) {
-            throw new Refusal("ERR min or max is not a float");
+            throw new CommandException("ERR min or max is not a float");
         }
         return set -> set.countBelow(score, high != exclusive);
     }
 
-    private static ToLongFunction<ScoredSet> nameBound(Slice word, boolean high) {
+    private static ToLongFunction<ZSetValue> nameBound(Slice word, boolean high) {
         if (word.is("-")) {
             return set -> 0;
         }
         if (word.is("+")) {
-            return ScoredSet::size;
+            return ZSetValue::size;
         }
         if (word.length() == 0 || (word.at(0) != '(' && word.at(0) != '[')) {
-            throw new Refusal("ERR min or max not valid string range item");
+            throw new CommandException("ERR min or max not valid string range item");
         }
         boolean exclusive = word.at(0) == '(';
         return set -> set.countBelow(word.part(1, word.length()), high != exclusive);

@@ -4,12 +4,12 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Reclaimer.Cause;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.LazyFreer.Cause;
 import java.util.function.Predicate;
 
 /** Commands on keys of any type. */
@@ -59,7 +59,7 @@ final class KeyCommands {
     private static boolean rename(Args args, Keyspace keys, boolean replace) {
         Entry entry = keys.find(args.get(1));
         if (entry == null) {
-            throw Refusal.noSuchKey();
+            throw CommandException.noSuchKey();
         }
         if (args.get(1).equals(args.get(2)) || (!replace && keys.find(args.get(2)) != null)) {
             return false;
@@ -71,7 +71,7 @@ final class KeyCommands {
     private static void move(Args args, Keyspace keys, RespWriter reply) {
         int database = args.database(2, keys);
         if (database == keys.selected()) {
-            throw new Refusal(SAME_OBJECT);
+            throw new CommandException(SAME_OBJECT);
         }
         Slice key = args.get(1);
         Entry entry = keys.find(key);
@@ -92,11 +92,11 @@ final class KeyCommands {
             } else if (args.is(i, "DB") && i + 1 < args.count()) {
                 database = args.database(++i, keys);
             } else {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
         }
         if (database == keys.selected() && args.get(1).equals(args.get(2))) {
-            throw new Refusal(SAME_OBJECT);
+            throw new CommandException(SAME_OBJECT);
         }
         Entry source = keys.read(args.get(1));
         if (source == null || (!replace && keys.find(database, args.get(2)) != null)) {

@@ -6,9 +6,9 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -45,15 +45,15 @@ final class LcsCommand {
                 case "LEN" -> lengthOnly = true;
                 case "IDX" -> indexes = true;
                 case "WITHMATCHLEN" -> withLengths = true;
-                default -> throw Refusal.syntax();
+                default -> throw CommandException.syntax();
             }
         }
         if (lengthOnly && indexes) {
-            throw new Refusal("ERR If you want both the length and indexes, please just use IDX.");
+            throw new CommandException("ERR If you want both the length and indexes, please just use IDX.");
         }
         // Redis's limit is on memory, at four bytes for each pair of positions. Here it bounds the time.
         if ((first.length + 1L) * (second.length + 1L) > limit.maxBytes(keys) / 4) {
-            throw new Refusal("ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
+            throw new CommandException("ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
         }
         List<Run> runs = runs(first, second);
         int length = runs.stream().mapToInt(Run::length).sum();
@@ -72,7 +72,7 @@ final class LcsCommand {
 
     private static byte[] string(@Nullable Entry entry) {
         if (entry != null && entry.type() != STRING) {
-            throw new Refusal("ERR The specified keys must contain string values");
+            throw new CommandException("ERR The specified keys must contain string values");
         }
         return entry == null ? new byte[0] : entry.as(STRING).bytes().array();
     }

@@ -8,14 +8,14 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
 import dev.kermes.server.config.BadSetting;
-import dev.kermes.server.config.Format;
+import dev.kermes.server.config.ValueFormat;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.End;
 import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.Sequence;
+import dev.kermes.server.types.ListValue;
 
 /** Commands that read a list, add to it, or change its middle. {@link ListPopCommands} take from its ends. */
 final class ListCommands {
@@ -36,9 +36,9 @@ final class ListCommands {
         handlers.add("LPOS", ListCommands::lpos);
         handlers.add("DEBUG QUICKLIST-PACKED-THRESHOLD", (args, keys, reply) -> {
             try {
-                limits.listLoneElementBytes = orAll(Format.bytes(args.text(2)));
+                limits.listLoneElementBytes = orAll(ValueFormat.bytes(args.text(2)));
             } catch (BadSetting e) {
-                throw new Refusal("ERR " + e.reason());
+                throw new CommandException("ERR " + e.reason());
             }
             reply.ok();
         });
@@ -49,10 +49,10 @@ final class ListCommands {
     }
 
     /** Writes an array of so many elements, counted from an end. */
-    static void replyRange(Sequence list, End from, long skipped, long count, RespWriter reply) {
+    static void replyRange(ListValue list, End from, long skipped, long count, RespWriter reply) {
         reply.array(count);
         if (count > 0) {
-            Sequence.Walk walk = list.walk(from, skipped);
+            ListValue.Walk walk = list.walk(from, skipped);
             for (long i = 0; i < count && !reply.queue().isDiscarding(); i++) {
                 walk.replyNext(reply);
             }
@@ -60,7 +60,7 @@ final class ListCommands {
     }
 
     private static long push(End end, boolean mayCreate, Args args, Keyspace keys) {
-        try (Edit<Sequence> edit = mayCreate ? keys.editOrCreate(args.get(1), LIST) : keys.edit(args.get(1), LIST)) {
+        try (Edit<ListValue> edit = mayCreate ? keys.editOrCreate(args.get(1), LIST) : keys.edit(args.get(1), LIST)) {
             if (edit == null) {
                 return 0;
             }
@@ -75,13 +75,13 @@ final class ListCommands {
     private static long linsert(Args args, Keyspace keys) {
         boolean after = args.is(2, "AFTER");
         if (!after && !args.is(2, "BEFORE")) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
-        try (Edit<Sequence> edit = keys.edit(args.get(1), LIST)) {
+        try (Edit<ListValue> edit = keys.edit(args.get(1), LIST)) {
             if (edit == null) {
                 return 0;
             }
-            Sequence list = edit.value();
+            ListValue list = edit.value();
             long pivot = list.walk(LEFT, 0).find(args.get(3), list.size());
             if (pivot < 0) {
                 return -1;
@@ -93,13 +93,13 @@ final class ListCommands {
     }
 
     private static void lset(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Sequence> edit = keys.edit(args.get(1), LIST)) {
+        try (Edit<ListValue> edit = keys.edit(args.get(1), LIST)) {
             if (edit == null) {
-                throw Refusal.noSuchKey();
+                throw CommandException.noSuchKey();
             }
             long index = index(args, edit.value());
             if (index < 0) {
-                throw new Refusal("ERR index out of range");
+                throw new CommandException("ERR index out of range");
             }
             edit.value().set(index, args.get(3));
             edit.changed(Event.LSET);
@@ -109,7 +109,7 @@ final class ListCommands {
 
     private static long lrem(Args args, Keyspace keys) {
         long count = args.integer(2, -Long.MAX_VALUE, Long.MAX_VALUE);
-        try (Edit<Sequence> edit = keys.edit(args.get(1), LIST)) {
+        try (Edit<ListValue> edit = keys.edit(args.get(1), LIST)) {
             if (edit == null) {
                 return 0;
             }
@@ -124,9 +124,9 @@ final class ListCommands {
     private static void ltrim(Args args, Keyspace keys, RespWriter reply) {
         long start = args.integer(2);
         long stop = args.integer(3);
-        try (Edit<Sequence> edit = keys.edit(args.get(1), LIST)) {
+        try (Edit<ListValue> edit = keys.edit(args.get(1), LIST)) {
             if (edit != null) {
-                Sequence list = edit.value();
+                ListValue list = edit.value();
                 Span kept = Span.of(start, stop, list.size());
                 if (kept.count() == list.size()) {
                     keys.notifyEvent(args.get(1), Event.LTRIM); // Redis announces it, but there is nothing to log.
@@ -142,7 +142,7 @@ final class ListCommands {
     }
 
     private static void lindex(Args args, Keyspace keys, RespWriter reply) {
-        Sequence list = keys.read(args.get(1), LIST);
+        ListValue list = keys.read(args.get(1), LIST);
         long index = list == null ? -1 : index(args, list);
         if (list == null || index < 0) {
             reply.nullBulk();
@@ -154,7 +154,7 @@ final class ListCommands {
     private static void lrange(Args args, Keyspace keys, RespWriter reply) {
         long start = args.integer(2);
         long stop = args.integer(3);
-        Sequence list = keys.read(args.get(1), LIST);
+        ListValue list = keys.read(args.get(1), LIST);
         if (list == null) {
             reply.array(0);
             return;
@@ -172,10 +172,10 @@ final class ListCommands {
                 case "RANK" -> rank = rank(args, i + 1);
                 case "COUNT" -> count = orAll(args.integer(i + 1, 0, Long.MAX_VALUE, "ERR COUNT can't be negative"));
                 case "MAXLEN" -> reach = orAll(args.integer(i + 1, 0, Long.MAX_VALUE, "ERR MAXLEN can't be negative"));
-                default -> throw Refusal.syntax();
+                default -> throw CommandException.syntax();
             }
         }
-        Sequence list = keys.read(args.get(1), LIST);
+        ListValue list = keys.read(args.get(1), LIST);
         RespWriter.OpenAggregate positions = count < 0 ? null : reply.open();
         long found = list == null ? 0 : replyPositions(list, args, rank, Math.max(count, 1), reach, reply);
         if (positions != null) {
@@ -186,9 +186,9 @@ final class ListCommands {
     }
 
     /** Writes the indexes of up to {@code count} matches among {@code reach} elements, and returns how many. */
-    private static long replyPositions(Sequence list, Args args, long rank, long count, long reach, RespWriter reply) {
+    private static long replyPositions(ListValue list, Args args, long rank, long count, long reach, RespWriter reply) {
         long size = list.size();
-        Sequence.Walk walk = list.walk(rank < 0 ? RIGHT : LEFT, 0);
+        ListValue.Walk walk = list.walk(rank < 0 ? RIGHT : LEFT, 0);
         long seen = 0;
         long found = 0;
         for (long match = 1; found < count; match++) {
@@ -208,14 +208,15 @@ final class ListCommands {
     private static long rank(Args args, int index) {
         long rank = args.integer(index, -Long.MAX_VALUE, Long.MAX_VALUE);
         if (rank == 0) {
-            throw new Refusal("ERR RANK can't be zero: use 1 to start from the first match, 2 from the second ... "
-                    + "or use negative to start from the end of the list");
+            throw new CommandException(
+                    "ERR RANK can't be zero: use 1 to start from the first match, 2 from the second ... "
+                            + "or use negative to start from the end of the list");
         }
         return rank;
     }
 
     /** The index that the third word names, which is negative if the list has none such. */
-    private static long index(Args args, Sequence list) {
+    private static long index(Args args, ListValue list) {
         long index = args.integer(2);
         return index < 0 ? index + list.size() : index < list.size() ? index : -1;
     }

@@ -8,14 +8,14 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Blocking;
+import dev.kermes.server.commands.CommandExecutor;
 import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.commands.Runner;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.End;
-import dev.kermes.server.types.Sequence;
+import dev.kermes.server.types.ListValue;
 import java.util.List;
 
 /** Commands that take elements from an end of a list, at once or after waiting for some. */
@@ -57,7 +57,7 @@ final class ListPopCommands {
         long count = args.count() == 2
                 ? SINGLE
                 : args.integer(2, 0, Long.MAX_VALUE, "ERR value is out of range, must be positive");
-        try (Edit<Sequence> edit = keys.edit(args.get(1), LIST)) {
+        try (Edit<ListValue> edit = keys.edit(args.get(1), LIST)) {
             if (edit != null) {
                 take(edit, end, count, reply);
             } else if (count == SINGLE) {
@@ -84,7 +84,7 @@ final class ListPopCommands {
     private static boolean popFirst(Pop pop, Keyspace keys, RespWriter reply) {
         for (Slice key : pop.lists()) {
             long taken;
-            try (Edit<Sequence> edit = keys.edit(key, LIST)) {
+            try (Edit<ListValue> edit = keys.edit(key, LIST)) {
                 if (edit == null) {
                     continue;
                 }
@@ -102,15 +102,15 @@ final class ListPopCommands {
     }
 
     /** Replies with elements and removes them. Returns how many. */
-    private static long take(Edit<Sequence> edit, End end, long count, RespWriter reply) {
-        Sequence list = edit.value();
+    private static long take(Edit<ListValue> edit, End end, long count, RespWriter reply) {
+        ListValue list = edit.value();
         long taken = count == SINGLE ? 1 : Math.min(count, list.size());
         if (count == SINGLE) {
             list.walk(end, 0).replyNext(reply);
         } else {
             ListCommands.replyRange(list, end, 0, taken, reply);
         }
-        Runner.requireWholeReply(reply);
+        CommandExecutor.requireWholeReply(reply);
         if (taken > 0) {
             list.drop(end, taken);
             edit.changed(popEvent(end), taken);
@@ -139,21 +139,21 @@ final class ListPopCommands {
     private static boolean move(End from, End to, Args args, Keyspace keys, RespWriter reply) {
         Slice key = args.get(1);
         boolean within = key.equals(args.get(2));
-        try (Edit<Sequence> source = keys.edit(key, LIST)) {
+        try (Edit<ListValue> source = keys.edit(key, LIST)) {
             if (source == null) {
                 return false;
             }
-            Sequence list = source.value();
+            ListValue list = source.value();
             Slice element = list.walk(from, 0).next();
             reply.bulk(element);
-            Runner.requireWholeReply(reply);
+            CommandExecutor.requireWholeReply(reply);
             if (within) {
                 if (from != to) {
                     list.rotate(from);
                 }
                 keys.notifyEvent(key, ListCommands.pushEvent(to));
             } else {
-                try (Edit<Sequence> target = keys.editOrCreate(args.get(2), LIST)) {
+                try (Edit<ListValue> target = keys.editOrCreate(args.get(2), LIST)) {
                     target.value().push(to, element);
                     target.changed(ListCommands.pushEvent(to));
                 }
@@ -172,7 +172,7 @@ final class ListPopCommands {
 
     private static End end(Args args, int index) {
         if (!args.is(index, "LEFT") && !args.is(index, "RIGHT")) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         return args.is(index, "LEFT") ? LEFT : RIGHT;
     }

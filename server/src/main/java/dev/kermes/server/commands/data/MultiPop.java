@@ -2,7 +2,7 @@ package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Args;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.List;
 
 /** A pop from the first of several lists or sorted sets that exists, at its start or its end. */
@@ -11,16 +11,16 @@ record MultiPop(List<Slice> keys, boolean atEnd, long count) {
     static MultiPop parse(Args args, int keyCountIndex, String start, String end) {
         long keyCount = args.integer(keyCountIndex, 1, Long.MAX_VALUE, "ERR numkeys should be greater than 0");
         if (keyCount >= args.count() - keyCountIndex - 1) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         int side = keyCountIndex + 1 + (int) keyCount;
         if (!args.is(side, start) && !args.is(side, end)) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         boolean counted = side + 2 < args.count() && args.is(side + 1, "COUNT");
         long count = counted ? args.integer(side + 2, 1, Long.MAX_VALUE, "ERR count should be greater than 0") : 1;
         if (args.count() > side + (counted ? 3 : 1)) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         return new MultiPop(args.range(keyCountIndex + 1, side), args.is(side, end), count);
     }

@@ -3,10 +3,10 @@ package dev.kermes.server.commands.data;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.AccessTracker;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
-import dev.kermes.server.keyspace.Usage;
 
 /** Commands that tell how a key is stored and used. None of them counts as a use. */
 final class ObjectCommands {
@@ -14,7 +14,7 @@ final class ObjectCommands {
             + " LRU and LFU data will take some time to adjust.";
 
     private interface Answer {
-        void write(Entry entry, Usage usage, RespWriter reply);
+        void write(Entry entry, AccessTracker usage, RespWriter reply);
     }
 
     private ObjectCommands() {}
@@ -38,16 +38,16 @@ final class ObjectCommands {
         };
     }
 
-    private static void idletime(Entry entry, Usage usage, RespWriter reply) {
+    private static void idletime(Entry entry, AccessTracker usage, RespWriter reply) {
         if (usage.isCounting()) {
-            throw new Refusal("ERR An LFU maxmemory policy is selected, idle time" + SWITCHING);
+            throw new CommandException("ERR An LFU maxmemory policy is selected, idle time" + SWITCHING);
         }
         reply.integer(usage.idleSeconds(entry));
     }
 
-    private static void freq(Entry entry, Usage usage, RespWriter reply) {
+    private static void freq(Entry entry, AccessTracker usage, RespWriter reply) {
         if (!usage.isCounting()) {
-            throw new Refusal("ERR An LFU maxmemory policy is not selected, access frequency" + SWITCHING);
+            throw new CommandException("ERR An LFU maxmemory policy is not selected, access frequency" + SWITCHING);
         }
         reply.integer(usage.frequency(entry));
     }
@@ -57,7 +57,7 @@ final class ObjectCommands {
         for (int i = 3; i < args.count(); i += 2) {
             samples = args.is(i, "SAMPLES") && i + 1 < args.count() ? args.integer(i + 1) : -1;
             if (samples < 0) {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
         }
         int wanted = samples == 0 ? Integer.MAX_VALUE : (int) Math.min(samples, Integer.MAX_VALUE);

@@ -7,14 +7,14 @@ import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Pending;
 import dev.kermes.server.types.PendingList;
-import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.StreamConsumer;
 import dev.kermes.server.types.StreamGroup;
+import dev.kermes.server.types.StreamValue;
 import java.util.List;
 
 /** Commands that list and acknowledge the entries that a group has been given. */
@@ -34,7 +34,7 @@ final class PendingCommands {
 
     /** The group that a command names after its key. */
     static StreamGroup group(Args args, Keyspace keys) {
-        Stream stream = keys.read(args.get(1), STREAM);
+        StreamValue stream = keys.read(args.get(1), STREAM);
         StreamGroup group = stream == null ? null : stream.group(args.get(2));
         if (group == null) {
             throw GroupCommands.noKeyOrGroup(args.get(1), args.get(2), "");
@@ -43,7 +43,7 @@ final class PendingCommands {
     }
 
     private static void xack(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Stream> edit = keys.edit(args.get(1), STREAM)) {
+        try (Edit<StreamValue> edit = keys.edit(args.get(1), STREAM)) {
             StreamGroup group = edit == null ? null : edit.value().group(args.get(2));
             long acknowledged = 0;
             if (edit != null && group != null) {
@@ -80,12 +80,12 @@ final class PendingCommands {
 
     private static void list(Args args, Keyspace keys, RespWriter reply) {
         if (args.count() < 6 || args.count() > 9) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         int at = args.is(3, "IDLE") ? 5 : 3;
         long minIdleMs = at == 5 ? args.integer(4) : 0;
         if (at + 2 >= args.count()) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         long most = args.integer(at + 2);
         StreamId start = StreamIds.start(args.get(at));

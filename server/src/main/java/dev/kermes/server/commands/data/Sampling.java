@@ -3,8 +3,8 @@ package dev.kermes.server.commands.data;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Elements;
 import dev.kermes.server.types.Named;
 import dev.kermes.server.types.ValueType;
@@ -40,12 +40,12 @@ final class Sampling {
             return;
         }
         if (option == null && args.count() > 3) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         long count = args.integer(2, -Long.MAX_VALUE, Long.MAX_VALUE);
         boolean withValues = args.count() == 4 && option != null && args.is(3, option);
         if (args.count() > 3 && !withValues) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         if (withValues && Math.abs(count) > Long.MAX_VALUE / 2) {
             throw outOfRange();
@@ -82,8 +82,8 @@ final class Sampling {
         }
     }
 
-    private static Refusal outOfRange() {
-        return new Refusal("ERR value is out of range");
+    private static CommandException outOfRange() {
+        return new CommandException("ERR value is out of range");
     }
 
     private record Filter(Elements to, Predicate<Slice> accepts) implements Elements {

@@ -6,8 +6,8 @@ import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Glob;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Elements;
 import dev.kermes.server.types.Named;
 import dev.kermes.server.types.ValueType;
@@ -35,7 +35,7 @@ final class Scan implements Elements {
             if (args.is(i, "COUNT") && hasNext) {
                 long wanted = args.integer(++i);
                 if (wanted < 1) {
-                    throw Refusal.syntax();
+                    throw CommandException.syntax();
                 }
                 count = (int) Math.min(wanted, Integer.MAX_VALUE);
             } else if (args.is(i, "MATCH") && hasNext) {
@@ -44,11 +44,11 @@ final class Scan implements Elements {
                 type = args.get(++i);
             } else if (args.is(i, "NOVALUES")) {
                 if (!args.is(0, "HSCAN")) {
-                    throw new Refusal("ERR NOVALUES option can only be used in HSCAN");
+                    throw new CommandException("ERR NOVALUES option can only be used in HSCAN");
                 }
                 withValues = false;
             } else {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
         }
     }
@@ -143,7 +143,7 @@ final class Scan implements Elements {
         try {
             return Long.parseUnsignedLong(args.excerpt(index));
         } catch (NumberFormatException e) {
-            throw new Refusal("ERR invalid cursor");
+            throw new CommandException("ERR invalid cursor");
         }
     }
 }

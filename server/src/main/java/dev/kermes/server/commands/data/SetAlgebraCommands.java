@@ -6,12 +6,12 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Operand;
-import dev.kermes.server.types.PlainSet;
+import dev.kermes.server.types.SetValue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +52,7 @@ final class SetAlgebraCommands {
     private static Handlers.Handler storer(Operation operation, Event event) {
         return (args, keys, reply) -> {
             List<@Nullable Operand> operands = read(args.from(2), keys);
-            try (Edit<PlainSet> result = keys.replace(args.get(1), SET)) {
+            try (Edit<SetValue> result = keys.replace(args.get(1), SET)) {
                 operation.apply(operands, keys, adder(result.value()));
                 result.changed(event);
                 reply.integer(result.value().size());
@@ -62,7 +62,7 @@ final class SetAlgebraCommands {
 
     private static void sunion(Args args, Keyspace keys, RespWriter reply) {
         List<@Nullable Operand> operands = read(args.from(1), keys);
-        try (Edit<PlainSet> union = Algebra.scratch(keys, SET)) {
+        try (Edit<SetValue> union = Algebra.scratch(keys, SET)) {
             pour(operands, adder(union.value()));
             SetCommands.replyAll(union.value(), reply);
         }
@@ -71,7 +71,7 @@ final class SetAlgebraCommands {
     private static void sintercard(Args args, Keyspace keys, RespWriter reply) {
         long count = args.integer(1, 1, Long.MAX_VALUE, "ERR numkeys should be greater than 0");
         if (count > args.count() - 2) {
-            throw new Refusal("ERR Number of keys can't be greater than number of args");
+            throw new CommandException("ERR Number of keys can't be greater than number of args");
         }
         int end = 2 + (int) count;
         long limit = Algebra.limit(args, end);
@@ -86,7 +86,7 @@ final class SetAlgebraCommands {
         }
     }
 
-    private static Algebra.Sink adder(PlainSet set) {
+    private static Algebra.Sink adder(SetValue set) {
         return (member, score) -> set.add(member);
     }
 

@@ -5,14 +5,14 @@ import static dev.kermes.server.types.ValueType.SET;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.CommandExecutor;
 import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.commands.Runner;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Elements;
-import dev.kermes.server.types.PlainSet;
+import dev.kermes.server.types.SetValue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +26,11 @@ final class SetCommands {
 
     private SetCommands() {}
 
-    static void register(Handlers handlers, Runner runner) {
+    static void register(Handlers handlers, CommandExecutor executor) {
         handlers.add("SADD", SetCommands::sadd);
         handlers.add("SREM", Names.remover(SET, Event.SREM));
         handlers.add("SMOVE", (args, keys, reply) -> reply.integer(move(args.get(1), args.get(2), args.get(3), keys)));
-        handlers.add("SPOP", (args, keys, reply) -> spop(args, keys, reply, runner));
+        handlers.add("SPOP", (args, keys, reply) -> spop(args, keys, reply, executor));
         handlers.add("SCARD", (args, keys, reply) -> reply.integer(keys.sizeOf(args.get(1), SET)));
         handlers.add("SISMEMBER", SetCommands::replyMemberships);
         handlers.add("SMISMEMBER", (args, keys, reply) -> {
@@ -42,7 +42,7 @@ final class SetCommands {
         handlers.add("SSCAN", (args, keys, reply) -> Scan.collection(SET, args, keys, reply));
     }
 
-    static void replyAll(@Nullable PlainSet set, RespWriter reply) {
+    static void replyAll(@Nullable SetValue set, RespWriter reply) {
         reply.set(set == null ? 0 : set.size());
         if (set != null) {
             set.exportAll(new ElementReplies(reply, false));
@@ -51,7 +51,7 @@ final class SetCommands {
 
     private static void sadd(Args args, Keyspace keys, RespWriter reply) {
         int added = 0;
-        try (Edit<PlainSet> edit = keys.editOrCreate(args.get(1), SET)) {
+        try (Edit<SetValue> edit = keys.editOrCreate(args.get(1), SET)) {
             edit.value().expect(args.get(2), args.count() - 2);
             for (int i = 2; i < args.count(); i++) {
                 added += edit.value().add(args.get(i)) ? 1 : 0;
@@ -64,7 +64,7 @@ final class SetCommands {
     }
 
     private static boolean move(Slice from, Slice to, Slice member, Keyspace keys) {
-        PlainSet source = keys.find(from, SET);
+        SetValue source = keys.find(from, SET);
         if (source == null) {
             return false;
         }
@@ -74,7 +74,7 @@ final class SetCommands {
             return present;
         }
         // Whatever can run out of memory comes before the removal.
-        try (Edit<PlainSet> target = keys.editOrCreate(to, SET)) {
+        try (Edit<SetValue> target = keys.editOrCreate(to, SET)) {
             if (target.value().add(member)) {
                 target.changed(Event.SADD);
             }
@@ -85,22 +85,22 @@ final class SetCommands {
     }
 
     private static void remove(Slice key, Slice member, Keyspace keys) {
-        try (Edit<PlainSet> edit = keys.edit(key, SET)) {
+        try (Edit<SetValue> edit = keys.edit(key, SET)) {
             if (edit != null && edit.value().remove(member)) {
                 edit.changed(Event.SREM);
             }
         }
     }
 
-    private static void spop(Args args, Keyspace keys, RespWriter reply, Runner runner) {
+    private static void spop(Args args, Keyspace keys, RespWriter reply, CommandExecutor executor) {
         if (args.count() > 3) {
-            throw Refusal.syntax();
+            throw CommandException.syntax();
         }
         boolean counted = args.count() == 3;
         long count = counted ? args.integer(2, 0, Long.MAX_VALUE, "ERR value is out of range, must be positive") : 1;
         Slice key = args.get(1);
         boolean whole;
-        try (Edit<PlainSet> edit = keys.edit(key, SET)) {
+        try (Edit<SetValue> edit = keys.edit(key, SET)) {
             if (edit == null || count == 0) {
                 if (counted) {
                     reply.set(0);
@@ -112,13 +112,13 @@ final class SetCommands {
             whole = counted && count >= edit.value().size();
             if (whole) {
                 replyAll(edit.value(), reply);
-                Runner.requireWholeReply(reply);
+                CommandExecutor.requireWholeReply(reply);
             } else {
                 if (counted) {
                     // Members go batch by batch, so the size of the reply has to be judged before the first.
                     long memberBytes =
                             edit.value().footprint(SIZE_SAMPLES) / edit.value().size();
-                    runner.requireRoomForReply(count * (memberBytes + memberBytes / 8));
+                    executor.requireRoomForReply(count * (memberBytes + memberBytes / 8));
                     reply.set(count);
                 }
                 pop(key, edit.value(), count, keys, reply);
@@ -131,7 +131,7 @@ final class SetCommands {
         }
     }
 
-    private static void pop(Slice key, PlainSet set, long count, Keyspace keys, RespWriter reply) {
+    private static void pop(Slice key, SetValue set, long count, Keyspace keys, RespWriter reply) {
         List<Slice> effect = new ArrayList<>();
         Elements taker = new Elements() {
             @Override
@@ -159,7 +159,7 @@ final class SetCommands {
     }
 
     private static void replyMemberships(Args args, Keyspace keys, RespWriter reply) {
-        PlainSet set = keys.read(args.get(1), SET);
+        SetValue set = keys.read(args.get(1), SET);
         for (int i = 2; i < args.count(); i++) {
             reply.integer(set != null && set.contains(args.get(i)));
         }

@@ -7,18 +7,18 @@ import static dev.kermes.server.types.ValueType.SORTED_SET;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.CommandExecutor;
 import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.commands.Runner;
 import dev.kermes.server.commands.User;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Rebuilder;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Elements;
 import dev.kermes.server.types.End;
-import dev.kermes.server.types.Sequence;
+import dev.kermes.server.types.ListValue;
 import dev.kermes.server.types.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,9 +37,9 @@ final class SortCommand {
     private long limit = -1;
     private @Nullable Slice destination;
 
-    private SortCommand(boolean mayStore, Args args, Keyspace keys, Runner runner) {
+    private SortCommand(boolean mayStore, Args args, Keyspace keys, CommandExecutor executor) {
         this.keys = keys;
-        User user = Objects.requireNonNull(runner.current()).user();
+        User user = Objects.requireNonNull(executor.current()).user();
         boolean mayLookUp = !user.isRestricted() || user.mayRunOnAnyKey(args.spec(), args.request());
         for (int i = 2; i < args.count(); i++) {
             int following = args.count() - i - 1;
@@ -60,7 +60,7 @@ final class SortCommand {
             } else if (following >= 1 && mayStore && args.is(i, "STORE")) {
                 destination = args.get(++i);
             } else {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
         }
         if (gets.isEmpty()) {
@@ -68,16 +68,17 @@ final class SortCommand {
         }
     }
 
-    static void register(Handlers handlers, Runner runner) {
-        handlers.add("SORT", (args, keys, reply) -> new SortCommand(true, args, keys, runner).run(args.get(1), reply));
+    static void register(Handlers handlers, CommandExecutor executor) {
         handlers.add(
-                "SORT_RO", (args, keys, reply) -> new SortCommand(false, args, keys, runner).run(args.get(1), reply));
+                "SORT", (args, keys, reply) -> new SortCommand(true, args, keys, executor).run(args.get(1), reply));
+        handlers.add(
+                "SORT_RO", (args, keys, reply) -> new SortCommand(false, args, keys, executor).run(args.get(1), reply));
     }
 
     /** The elements decide which keys a pattern reads, so only a user who may read all keys can use one. */
     private static void requireRight(boolean allowed, String option) {
         if (!allowed) {
-            throw new Refusal("ERR " + option + " option of SORT denied due to insufficient ACL permissions.");
+            throw new CommandException("ERR " + option + " option of SORT denied due to insufficient ACL permissions.");
         }
     }
 
@@ -101,7 +102,7 @@ final class SortCommand {
     /** The elements within the limit, in order. */
     private List<Slice> select(Entry entry) {
         if (entry.type() != LIST && entry.type() != SET && entry.type() != SORTED_SET) {
-            throw Refusal.wrongType();
+            throw CommandException.wrongType();
         }
         Value value = entry.value();
         long first = Math.min(Math.max(offset, 0), value.size());
@@ -125,7 +126,7 @@ final class SortCommand {
     private List<Slice> inOwnOrder(Entry entry, Span wanted) {
         List<Slice> elements = new ArrayList<>();
         if (entry.type() == LIST) {
-            Sequence.Walk walk = entry.as(LIST).walk(descending ? End.RIGHT : End.LEFT, wanted.first());
+            ListValue.Walk walk = entry.as(LIST).walk(descending ? End.RIGHT : End.LEFT, wanted.first());
             while (elements.size() < wanted.count()) {
                 elements.add(walk.next());
             }
@@ -153,7 +154,7 @@ final class SortCommand {
 
     /** The log gets the result: on a replay, elements of equal weight could come out in another order. */
     private void store(List<Slice> elements, Slice key) {
-        try (Edit<Sequence> edit = keys.replace(key, LIST)) {
+        try (Edit<ListValue> edit = keys.replace(key, LIST)) {
             for (Slice element : elements) {
                 for (SortPattern get : gets) {
                     edit.value().element(Objects.requireNonNullElseGet(get.lookUp(element, keys), Slice::new));

@@ -6,7 +6,7 @@ import static dev.kermes.server.types.ValueType.STRING;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +52,7 @@ final class SortPattern {
         if (field == null) {
             return entry.as(STRING).bytes();
         }
-        Hash hash = FieldLookup.read(key, entry.as(HASH), List.of(field), keys);
+        HashValue hash = FieldLookup.read(key, entry.as(HASH), List.of(field), keys);
         return hash == null ? null : hash.get(field);
     }
 }

@@ -2,7 +2,7 @@ package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.types.Elements;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -72,7 +72,7 @@ final class Sorter implements Elements {
         }
         double number = end == 0 ? 0 : Doubles.parse(weight.part(start, end));
         if (Double.isNaN(number)) {
-            throw new Refusal("ERR One or more scores can't be converted into double");
+            throw new CommandException("ERR One or more scores can't be converted into double");
         }
         return number;
     }

@@ -7,12 +7,12 @@ import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.Stream;
+import dev.kermes.server.types.StreamValue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,14 +37,16 @@ final class StreamCommands {
 
         StreamId after(StreamId last, long nowMs) {
             if (last.equals(StreamId.MAX)) {
-                throw new Refusal("ERR The stream has exhausted the last possible ID, unable to add more items");
+                throw new CommandException(
+                        "ERR The stream has exhausted the last possible ID, unable to add more items");
             }
             if (id == null) {
                 return Long.compareUnsigned(nowMs, last.ms()) > 0 ? new StreamId(nowMs, 0) : last.next();
             }
             StreamId chosen = !whole && id.ms() == last.ms() ? new StreamId(id.ms(), last.sequence() + 1) : id;
             if (chosen.compareTo(last) <= 0) {
-                throw new Refusal("ERR The ID specified in XADD is equal or smaller than the target stream top item");
+                throw new CommandException(
+                        "ERR The ID specified in XADD is equal or smaller than the target stream top item");
             }
             return chosen;
         }
@@ -62,7 +64,7 @@ final class StreamCommands {
         handlers.add("XDEL", StreamCommands::xdel);
         handlers.add("XSETID", StreamCommands::xsetid);
         handlers.add("XLEN", (args, keys, reply) -> {
-            Stream stream = keys.read(args.get(1), STREAM);
+            StreamValue stream = keys.read(args.get(1), STREAM);
             reply.integer(stream == null ? 0 : stream.length());
         });
     }
@@ -83,17 +85,17 @@ final class StreamCommands {
             throw args.wrongCount();
         }
         if (wish.whole && StreamId.MIN.equals(wish.id)) {
-            throw new Refusal("ERR The ID specified in XADD must be greater than 0-0");
+            throw new CommandException("ERR The ID specified in XADD must be greater than 0-0");
         }
         Slice key = args.get(1);
         List<Slice> words = fields(args, at + 1);
         long trimmed;
-        try (Edit<Stream> edit = create ? keys.editOrCreate(key, STREAM) : keys.edit(key, STREAM)) {
+        try (Edit<StreamValue> edit = create ? keys.editOrCreate(key, STREAM) : keys.edit(key, STREAM)) {
             if (edit == null) {
                 reply.nullBulk();
                 return;
             }
-            Stream stream = edit.value().create();
+            StreamValue stream = edit.value().create();
             StreamId id = wish.after(stream.lastId(), keys.nowMs());
             edit.makeRoom(); // Nothing may fail once the effect is logged.
             stream.add(id, words);
@@ -120,7 +122,7 @@ final class StreamCommands {
             bytes += word.length();
         }
         if (bytes > MAX_ENTRY_BYTES) {
-            throw new Refusal("ERR Elements are too large to be stored");
+            throw new CommandException("ERR Elements are too large to be stored");
         }
         return words;
     }
@@ -130,12 +132,12 @@ final class StreamCommands {
         for (int at = 2; at < args.count(); ) {
             int next = trimming.read(args, at);
             if (next == at) {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
             at = next;
         }
         trimming.check(true, keys.isReplaying());
-        try (Edit<Stream> edit = keys.edit(args.get(1), STREAM)) {
+        try (Edit<StreamValue> edit = keys.edit(args.get(1), STREAM)) {
             long trimmed = edit == null ? 0 : trimming.apply(edit.value(), limits);
             if (edit != null && trimmed > 0) {
                 edit.changed(Event.XTRIM, trimmed);
@@ -147,7 +149,7 @@ final class StreamCommands {
     }
 
     private static void xdel(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Stream> edit = keys.edit(args.get(1), STREAM)) {
+        try (Edit<StreamValue> edit = keys.edit(args.get(1), STREAM)) {
             long deleted = 0;
             if (edit != null) {
                 for (StreamId id : StreamIds.all(args, 2)) {
@@ -169,24 +171,25 @@ final class StreamCommands {
             if (i + 1 < args.count() && args.is(i, "ENTRIESADDED")) {
                 added = args.integer(i + 1);
                 if (added < 0) {
-                    throw new Refusal("ERR entries_added must be positive");
+                    throw new CommandException("ERR entries_added must be positive");
                 }
             } else if (i + 1 < args.count() && args.is(i, "MAXDELETEDID")) {
                 maxDeleted = StreamIds.exact(args.get(i + 1));
                 notBelow(id, maxDeleted, "the provided max_deleted_entry_id");
             } else {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
         }
-        try (Edit<Stream> edit = keys.edit(args.get(1), STREAM)) {
+        try (Edit<StreamValue> edit = keys.edit(args.get(1), STREAM)) {
             if (edit == null) {
-                throw Refusal.noSuchKey();
+                throw CommandException.noSuchKey();
             }
-            Stream stream = edit.value();
+            StreamValue stream = edit.value();
             notBelow(id, stream.maxDeletedId(), "current max_deleted_entry_id");
             notBelow(id, stream.topId(), "the target stream top item");
             if (added >= 0 && added < stream.length()) {
-                throw new Refusal("ERR The entries_added specified in XSETID is smaller than the target stream length");
+                throw new CommandException(
+                        "ERR The entries_added specified in XSETID is smaller than the target stream length");
             }
             stream.setCounters(
                     id,
@@ -199,7 +202,7 @@ final class StreamCommands {
 
     private static void notBelow(StreamId id, StreamId bound, String boundName) {
         if (id.compareTo(bound) < 0) {
-            throw new Refusal("ERR The ID specified in XSETID is smaller than " + boundName);
+            throw new CommandException("ERR The ID specified in XSETID is smaller than " + boundName);
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.kermes.server.commands.data;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.commands.Args;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -82,14 +82,14 @@ final class StreamIds {
     private static StreamId excluded(Slice word, long missingSequence, StreamId impossible, String side) {
         StreamId id = valid(parse(word.part(1, word.length()), missingSequence));
         if (id.equals(impossible)) {
-            throw new Refusal("ERR invalid " + side + " ID for the interval");
+            throw new CommandException("ERR invalid " + side + " ID for the interval");
         }
         return id;
     }
 
     private static StreamId valid(@Nullable StreamId id) {
         if (id == null) {
-            throw new Refusal("ERR Invalid stream ID specified as stream command argument");
+            throw new CommandException("ERR Invalid stream ID specified as stream command argument");
         }
         return id;
     }

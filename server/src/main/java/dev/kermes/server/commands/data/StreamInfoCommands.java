@@ -7,27 +7,27 @@ import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Pending;
 import dev.kermes.server.types.PendingList;
-import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.StreamConsumer;
 import dev.kermes.server.types.StreamGroup;
 import dev.kermes.server.types.StreamRange;
+import dev.kermes.server.types.StreamValue;
 import org.jspecify.annotations.Nullable;
 
 /** One run of XINFO. */
 final class StreamInfoCommands {
     private static final long USUAL_COUNT = 10;
 
-    private final Stream stream;
+    private final StreamValue stream;
     private final RespWriter reply;
 
     private StreamInfoCommands(Args args, Keyspace keys, RespWriter reply) {
-        Stream found = keys.read(args.get(2), STREAM);
+        StreamValue found = keys.read(args.get(2), STREAM);
         if (found == null) {
-            throw Refusal.noSuchKey();
+            throw CommandException.noSuchKey();
         }
         stream = found;
         this.reply = reply;

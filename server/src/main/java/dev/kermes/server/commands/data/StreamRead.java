@@ -3,7 +3,7 @@ package dev.kermes.server.commands.data;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Blocking;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import java.util.List;
 
 /** The arguments of XREAD and XREADGROUP. */
@@ -41,18 +41,18 @@ final class StreamRead {
                 requireGroup("NOACK");
                 acknowledged = false;
             } else {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
         }
         firstKey = at + 1;
         streams = (args.count() - firstKey) / 2;
         if (firstKey + 2 * streams != args.count()) {
-            throw new Refusal(
+            throw new CommandException(
                     "ERR Unbalanced '" + args.spec().label() + "' list of streams: for each stream key an ID or '"
                             + (inGroup ? '>' : '$') + "' must be specified.");
         }
         if (inGroup && !named) {
-            throw new Refusal("ERR Missing GROUP option for XREADGROUP");
+            throw new CommandException("ERR Missing GROUP option for XREADGROUP");
         }
     }
 
@@ -74,7 +74,7 @@ final class StreamRead {
 
     private void requireGroup(String option) {
         if (!inGroup) {
-            throw new Refusal(
+            throw new CommandException(
                     "ERR The " + option + " option is only supported by XREADGROUP. You called XREAD instead.");
         }
     }

@@ -9,13 +9,13 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
 import dev.kermes.server.commands.Blocking;
 import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 import dev.kermes.server.types.Pending;
-import dev.kermes.server.types.Stream;
 import dev.kermes.server.types.StreamGroup;
 import dev.kermes.server.types.StreamRange;
+import dev.kermes.server.types.StreamValue;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -55,11 +55,11 @@ final class StreamReadCommands {
         long most = Long.MAX_VALUE;
         for (int i = 4; i < args.count(); i += 2) {
             if (!args.is(i, "COUNT") || i + 1 == args.count()) {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
             most = args.integer(i + 1);
         }
-        Stream stream = keys.read(args.get(1), STREAM);
+        StreamValue stream = keys.read(args.get(1), STREAM);
         if (stream == null) {
             reply.array(0);
         } else if (most <= 0) {
@@ -96,14 +96,15 @@ final class StreamReadCommands {
 
     /** The id after which to read. */
     private static StreamId start(StreamRead read, Slice key, Slice id, Keyspace keys) {
-        Stream stream = keys.read(key, STREAM);
+        StreamValue stream = keys.read(key, STREAM);
         if (read.inGroup && (stream == null || stream.group(read.group) == null)) {
             throw GroupCommands.noKeyOrGroup(key, read.group, " in XREADGROUP with GROUP option");
         }
         if (id.is(">")) {
             if (!read.inGroup) {
-                throw new Refusal("ERR The > ID can be specified only when calling XREADGROUP using the GROUP <group>"
-                        + " <consumer> option.");
+                throw new CommandException(
+                        "ERR The > ID can be specified only when calling XREADGROUP using the GROUP <group>"
+                                + " <consumer> option.");
             }
             return NEW_ENTRIES;
         }
@@ -111,9 +112,10 @@ final class StreamReadCommands {
             return StreamIds.exact(id);
         }
         if (read.inGroup) {
-            throw new Refusal("ERR The " + id + " ID is meaningless in the context of XREADGROUP: you want to read the"
-                    + " history of this consumer by specifying a proper ID, or use the > ID to get new messages. The "
-                    + id + " ID would just return an empty result set.");
+            throw new CommandException(
+                    "ERR The " + id + " ID is meaningless in the context of XREADGROUP: you want to read the"
+                            + " history of this consumer by specifying a proper ID, or use the > ID to get new messages. The "
+                            + id + " ID would just return an empty result set.");
         }
         if (stream == null) {
             return StreamId.MIN;
@@ -124,14 +126,14 @@ final class StreamReadCommands {
     }
 
     private static void readAlone(StreamRead read, Slice key, StreamId after, Keyspace keys, Sections sections) {
-        Stream stream = keys.find(key, STREAM);
+        StreamValue stream = keys.find(key, STREAM);
         if (stream != null && stream.topId().compareTo(after) > 0) {
             entries(stream.range(after.next(), StreamId.MAX, false), read.most, sections.begin(key));
         }
     }
 
     private static void readInGroup(StreamRead read, Slice key, StreamId after, Keyspace keys, Sections sections) {
-        try (Edit<Stream> edit = Objects.requireNonNull(keys.edit(key, STREAM))) {
+        try (Edit<StreamValue> edit = Objects.requireNonNull(keys.edit(key, STREAM))) {
             StreamGroup group = Objects.requireNonNull(edit.value().group(read.group));
             Delivery delivery = new Delivery(keys, key, edit, group, read.consumer);
             if (!after.equals(NEW_ENTRIES)) {
@@ -169,7 +171,7 @@ final class StreamReadCommands {
                 reply.bulk(pending.id().text());
                 reply.nullArray();
             } else if (fits(entry, count, reply)) {
-                delivery.give(pending.id(), nowMs, Stream.increment(pending.deliveries()));
+                delivery.give(pending.id(), nowMs, StreamValue.increment(pending.deliveries()));
             } else {
                 break;
             }

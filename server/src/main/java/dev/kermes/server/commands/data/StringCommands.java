@@ -5,14 +5,14 @@ import static dev.kermes.server.types.ValueType.STRING;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.CommandExecutor;
 import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.commands.Runner;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
-import dev.kermes.server.types.Text;
+import dev.kermes.server.types.StringValue;
 import org.jspecify.annotations.Nullable;
 
 /** Commands that read strings, or change a part of one. */
@@ -35,7 +35,7 @@ final class StringCommands {
         handlers.add("SETRANGE", this::setrange);
     }
 
-    static void replyText(@Nullable Text text, RespWriter reply) {
+    static void replyText(@Nullable StringValue text, RespWriter reply) {
         if (text == null) {
             reply.nullBulk();
         } else {
@@ -53,7 +53,7 @@ final class StringCommands {
 
     private static void getdel(Args args, Keyspace keys, RespWriter reply) {
         replyText(keys.read(args.get(1), STRING), reply);
-        Runner.requireWholeReply(reply);
+        CommandExecutor.requireWholeReply(reply);
         if (keys.delete(args.get(1))) {
             keys.effects().log("DEL", args.get(1));
         }
@@ -71,7 +71,7 @@ final class StringCommands {
             } else if (args.is(i, "PERSIST") && form == null) {
                 persist = true;
             } else {
-                throw Refusal.syntax();
+                throw CommandException.syntax();
             }
         }
         Entry entry = keys.read(args.get(1));
@@ -80,7 +80,7 @@ final class StringCommands {
             return;
         }
         entry.as(STRING).reply(reply);
-        Runner.requireWholeReply(reply);
+        CommandExecutor.requireWholeReply(reply);
         if (form != null) {
             ExpiryCommands.expireAt(keys, args.get(1), entry, form.positiveDeadlineMs(args, time, keys));
         } else if (persist) {
@@ -91,7 +91,7 @@ final class StringCommands {
     private static void getrange(Args args, Keyspace keys, RespWriter reply) {
         long start = args.integer(2);
         long stop = args.integer(3);
-        Text text = keys.read(args.get(1), STRING);
+        StringValue text = keys.read(args.get(1), STRING);
         if (text == null) {
             reply.bulk("");
             return;
@@ -101,8 +101,8 @@ final class StringCommands {
     }
 
     private void append(Args args, Keyspace keys, RespWriter reply) {
-        try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
-            Text text = edit.value();
+        try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
+            StringValue text = edit.value();
             limit.check(keys, text.length(), args.get(2).length());
             if (edit.isNew()) {
                 text.set(args.get(2));
@@ -117,10 +117,10 @@ final class StringCommands {
     private void setrange(Args args, Keyspace keys, RespWriter reply) {
         long offset = args.integer(2);
         if (offset < 0) {
-            throw new Refusal("ERR offset is out of range");
+            throw new CommandException("ERR offset is out of range");
         }
         Slice bytes = args.get(3);
-        try (Edit<Text> edit = keys.editOrCreate(args.get(1), STRING)) {
+        try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
             if (bytes.length() > 0) {
                 limit.check(keys, offset, bytes.length());
                 edit.value().write((int) offset, bytes);
@@ -130,7 +130,7 @@ final class StringCommands {
         }
     }
 
-    private static int lengthOf(@Nullable Text text) {
+    private static int lengthOf(@Nullable StringValue text) {
         return text == null ? 0 : text.length();
     }
 }

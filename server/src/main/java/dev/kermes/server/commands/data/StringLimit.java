@@ -1,8 +1,8 @@
 package dev.kermes.server.commands.data;
 
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
 
 /** How long a command may make a string. */
 final class StringLimit {
@@ -24,7 +24,7 @@ final class StringLimit {
 
     void check(Keyspace keys, long offset, long added) {
         if (offset > maxBytes(keys) - added) {
-            throw new Refusal("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
+            throw new CommandException("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
         }
         checkHeap(keys, offset + added);
     }
@@ -32,7 +32,8 @@ final class StringLimit {
     /** A string passes through the heap when it is logged as a whole, as after a failed command. */
     void checkHeap(Keyspace keys, long length) {
         if (length > heapShare && !keys.isReplaying()) {
-            throw new Refusal("OOM string would be longer than the Java heap (-Xmx) allows: " + heapShare + " bytes");
+            throw new CommandException(
+                    "OOM string would be longer than the Java heap (-Xmx) allows: " + heapShare + " bytes");
         }
     }
 }

@@ -2,9 +2,9 @@ package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.commands.Args;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Refusal;
-import dev.kermes.server.types.Hash;
+import dev.kermes.server.types.HashValue;
 import org.jspecify.annotations.Nullable;
 
 /** The four ways to say when a key expires, under the names of SET's options. */
@@ -53,10 +53,10 @@ enum TimeForm {
 
     long fieldDeadlineMs(Args args, int index, Keyspace keys) {
         if (args.integer(index) < 0) {
-            throw new Refusal("ERR invalid expire time, must be >= 0");
+            throw new CommandException("ERR invalid expire time, must be >= 0");
         }
         long deadlineMs = deadlineMs(args, index, keys);
-        if (deadlineMs > Hash.LAST_MS) {
+        if (deadlineMs > HashValue.LAST_MS) {
             throw invalid(args);
         }
         return deadlineMs;
@@ -73,7 +73,7 @@ enum TimeForm {
         return ms / unitMs + (2 * (ms % unitMs) >= unitMs ? 1 : 0);
     }
 
-    private static Refusal invalid(Args args) {
-        return new Refusal("ERR invalid expire time in '" + args.spec().label() + "' command");
+    private static CommandException invalid(Args args) {
+        return new CommandException("ERR invalid expire time in '" + args.spec().label() + "' command");
     }
 }

@@ -2,9 +2,9 @@ package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.commands.Args;
-import dev.kermes.server.keyspace.Refusal;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.Stream;
+import dev.kermes.server.types.StreamValue;
 
 /** The options that XADD and XTRIM share. */
 final class Trimming {
@@ -62,7 +62,7 @@ final class Trimming {
     }
 
     /** Returns the number of entries removed. */
-    long apply(Stream stream, Limits limits) {
+    long apply(StreamValue stream, Limits limits) {
         if (!wanted) {
             return 0;
         }
@@ -73,12 +73,12 @@ final class Trimming {
 
     private static long notNegative(long number, String option) {
         if (number < 0) {
-            throw new Refusal("ERR The " + option + " argument must be >= 0.");
+            throw new CommandException("ERR The " + option + " argument must be >= 0.");
         }
         return number;
     }
 
-    private static Refusal misuse(String reason) {
-        return new Refusal("ERR syntax error, " + reason);
+    private static CommandException misuse(String reason) {
+        return new CommandException("ERR syntax error, " + reason);
     }
 }

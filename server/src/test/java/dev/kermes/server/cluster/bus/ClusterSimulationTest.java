@@ -135,7 +135,7 @@ class ClusterSimulationTest {
             case 7 -> deployment.fabric.maxDelayMs = 1 + random.nextInt(1200);
             case 8 -> any.stalledUntilMs = deployment.fabric.nowMs + longMs / 2;
             case 9 -> any.isDiskFull = !any.isDiskFull;
-            case 10, 11 -> failOver(any, List.of(Admin.Failover.values()).get(random.nextInt(3)));
+            case 10, 11 -> failOver(any, List.of(ClusterAdmin.Failover.values()).get(random.nextInt(3)));
             case 12 -> {
                 // The first keeps its address, so that the others can always be found again.
                 if (any != all.get(0)) {
@@ -152,12 +152,12 @@ class ClusterSimulationTest {
         deployment.fabric.after(forMs, node::revive);
     }
 
-    private static void failOver(SimulatedNode node, Admin.Failover kind) {
+    private static void failOver(SimulatedNode node, ClusterAdmin.Failover kind) {
         try {
             if (node.isRunning()) {
                 node.admin().failover(kind);
             }
-        } catch (Refused e) {
+        } catch (ClusterException e) {
             node.log.add(e.reply());
         }
     }

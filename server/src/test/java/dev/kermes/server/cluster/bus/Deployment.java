@@ -102,7 +102,7 @@ final class Deployment {
     private boolean haveMet() {
         return nodes.stream()
                 .allMatch(node ->
-                        node.bus.view.nodes.stream().filter(Node::isPeer).count() == nodes.size() - 1);
+                        node.bus.view.nodes.stream().filter(ClusterNode::isPeer).count() == nodes.size() - 1);
     }
 
     /** Empty if every slot has one owner, all see each node as it sees itself, and no primaries share an epoch. */
@@ -110,7 +110,7 @@ final class Deployment {
         Set<Long> epochs = new HashSet<>();
         int owned = 0;
         for (SimulatedNode node : nodes) {
-            Node myself = node.myself();
+            ClusterNode myself = node.myself();
             owned += myself.slotCount;
             boolean isInOrder = myself.primary == null
                     ? myself.isPrimary() && node.sourceIp == null && epochs.add(myself.ownEpoch)
@@ -128,8 +128,8 @@ final class Deployment {
     }
 
     private static boolean seesTruly(SimulatedNode node, SimulatedNode other) {
-        Node seen = node.bus.view.node(other.id());
-        Node real = other.myself();
+        ClusterNode seen = node.bus.view.node(other.id());
+        ClusterNode real = other.myself();
         return seen != null
                 && !seen.isDown()
                 && seen.ip.equals(other.ip)

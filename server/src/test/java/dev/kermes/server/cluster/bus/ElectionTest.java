@@ -3,7 +3,7 @@ package dev.kermes.server.cluster.bus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.kermes.server.cluster.bus.Admin.Failover;
+import dev.kermes.server.cluster.bus.ClusterAdmin.Failover;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -82,7 +82,8 @@ class ElectionTest {
     @Test
     void aRestartDoesNotGiveASecondVote() {
         byte[] request = Peer.message(first, MessageType.VOTE_REQUEST, new Message.Empty());
-        ByteBuffer.wrap(request).putLong(Layout.CURRENT_EPOCH, 100).put(Layout.MARKS, (byte) Message.Header.FORCED);
+        ByteBuffer.wrap(request).putLong(WireLayout.CURRENT_EPOCH, 100).put(WireLayout.MARKS, (byte)
+                Message.Header.FORCED);
         assertThat(new Peer(voter, first.ip).say(request)).hasSize(1);
         voter.crash(true);
         voter.revive();

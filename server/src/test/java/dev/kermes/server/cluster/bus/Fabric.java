@@ -25,12 +25,12 @@ final class Fabric {
     private record Event(long atMs, long number, Runnable action) {}
 
     /** One end of a connection. It dies with its process. */
-    final class End implements World.Wire {
+    final class End implements BusEnvironment.Wire {
         private final SimulatedNode node;
         private final SimulatedNode other;
         private final Queue<Runnable> inFlight = new ArrayDeque<>();
         private @Nullable End peer;
-        private @Nullable Link link;
+        private @Nullable BusLink link;
         private long queuedBytes;
 
         End(SimulatedNode here, SimulatedNode there) {
@@ -47,7 +47,7 @@ final class Fabric {
                 queuedBytes -= message.length;
                 if (peer != null && peer.link != null) {
                     int cut = random.nextInt(8) == 0 ? random.nextInt(message.length) : 0;
-                    Link receiver = peer.link;
+                    BusLink receiver = peer.link;
                     receiver.onBytes(ByteBuffer.wrap(message, 0, cut));
                     receiver.onBytes(ByteBuffer.wrap(message, cut, message.length - cut));
                 } else {
@@ -133,7 +133,7 @@ final class Fabric {
         random = new SplittableRandom(seed);
     }
 
-    World.Wire connect(SimulatedNode from, String ip, Link link) {
+    BusEnvironment.Wire connect(SimulatedNode from, String ip, BusLink link) {
         // An address that nobody has refuses, as does one that the caller does not have.
         End end = new End(from, byIp.getOrDefault(ip, from));
         end.link = link;

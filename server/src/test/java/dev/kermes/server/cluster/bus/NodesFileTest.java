@@ -42,7 +42,7 @@ class NodesFileTest {
 
     @Test
     void aNamedPortOutlastsAChangeOfTlsCluster() throws IOException {
-        View view = new NodesFileReader(true, 1).read(REDIS_74);
+        ClusterView view = new NodesFileReader(true, 1).read(REDIS_74);
         assertThat(view.known(ids("<b>")).ports()).isEqualTo(new Ports(7001, 8001, 17_001));
         assertThat(NodesFile.text(view, true)).contains("10.0.0.2:8001@17001", "tcp-port=7001");
     }
@@ -113,6 +113,6 @@ class NodesFileTest {
     }
 
     private static String ids(String text) {
-        return text.replaceAll("<([a-e])>", "$1".repeat(Names.ID_LENGTH));
+        return text.replaceAll("<([a-e])>", "$1".repeat(NodeNames.ID_LENGTH));
     }
 }

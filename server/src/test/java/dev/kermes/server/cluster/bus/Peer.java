@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Objects;
 
 /** A connection to a simulated node, on which a test speaks. */
-final class Peer implements World.Wire {
+final class Peer implements BusEnvironment.Wire {
     private final List<byte[]> answers = new ArrayList<>();
-    final Link link;
+    final BusLink link;
     private final String ip;
     boolean isClosed;
 
@@ -21,7 +21,7 @@ final class Peer implements World.Wire {
 
     /** What the node would now say of itself. */
     static byte[] message(SimulatedNode sender, MessageType type, Body body) {
-        Node myself = sender.myself();
+        ClusterNode myself = sender.myself();
         Header header = new Header(
                 myself.id,
                 myself.primary == null ? "" : myself.primary.id,
@@ -31,13 +31,13 @@ final class Peer implements World.Wire {
                 myself.configEpoch(),
                 sender.offset,
                 myself.head().slots,
-                Flag.of(myself),
+                NodeFlag.of(myself),
                 true,
                 0);
         return Encoder.encode(new Message(type, header, body), false);
     }
 
-    static Message decode(byte[] bytes) throws Malformed {
+    static Message decode(byte[] bytes) throws MalformedMessageException {
         Message message = new Framer(new TestSettings(), (type, sender) -> true).next(ByteBuffer.wrap(bytes));
         return Objects.requireNonNull(message);
     }

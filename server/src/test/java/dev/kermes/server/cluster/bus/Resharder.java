@@ -39,7 +39,7 @@ final class Resharder {
                 () -> up(source).admin().setMigrating(slot, target.id()),
                 () -> {
                     if (up(target).bus.view.slots.importingFrom(slot) == null) {
-                        throw new Refused("MIGRATE is turned away");
+                        throw new ClusterException("MIGRATE is turned away");
                     }
                     target.keys.set(slot, up(source).keys.get(slot));
                     source.keys.clear(slot);
@@ -52,7 +52,7 @@ final class Resharder {
     private void take(int slot, List<Runnable> steps, int maxPauseMs) {
         try {
             steps.get(0).run();
-        } catch (Refused e) {
+        } catch (ClusterException e) {
             moving.clear(slot);
             return;
         }
@@ -67,7 +67,7 @@ final class Resharder {
 
     private static SimulatedNode up(SimulatedNode node) {
         if (!node.isRunning()) {
-            throw new Refused("it does not answer");
+            throw new ClusterException("it does not answer");
         }
         return node;
     }

@@ -16,7 +16,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** A server on a machine of its own. Of its data there is only which slots hold keys, and an offset. */
-final class SimulatedNode extends TestSettings implements World {
+final class SimulatedNode extends TestSettings implements BusEnvironment {
     private final Deployment deployment;
     private final Fabric fabric;
     final Set<Fabric.End> ends = new LinkedHashSet<>();
@@ -54,7 +54,7 @@ final class SimulatedNode extends TestSettings implements World {
         fabric.after(fabric.random.nextLong(Bus.TICK_MS), this::tick);
     }
 
-    Node myself() {
+    ClusterNode myself() {
         return bus.view.myself;
     }
 
@@ -62,12 +62,12 @@ final class SimulatedNode extends TestSettings implements World {
         return myself().id;
     }
 
-    Admin admin() {
+    ClusterAdmin admin() {
         return bus.admin();
     }
 
     /** The other, as this one sees it. */
-    Node sees(SimulatedNode other) {
+    ClusterNode sees(SimulatedNode other) {
         return bus.view.known(other.id());
     }
 
@@ -117,8 +117,8 @@ final class SimulatedNode extends TestSettings implements World {
     /** Nothing may be said that the disk would not stand by. */
     void onSend(byte[] message) {
         ByteBuffer frame = ByteBuffer.wrap(message);
-        MessageType type = MessageType.of(frame.getChar(Layout.TYPE));
-        long epoch = frame.getLong(Layout.CURRENT_EPOCH);
+        MessageType type = MessageType.of(frame.getChar(WireLayout.TYPE));
+        long epoch = frame.getLong(WireLayout.CURRENT_EPOCH);
         if (type == MessageType.VOTE) {
             assertThat(file).contains("lastVoteEpoch " + epoch + "\n");
             assertThat(deployment.votes.add(id() + " " + epoch))
@@ -126,7 +126,7 @@ final class SimulatedNode extends TestSettings implements World {
                     .isTrue();
         } else if (type == MessageType.VOTE_REQUEST) {
             assertThat(file).contains("currentEpoch " + epoch + " ");
-        } else if (myself().isPrimary() && frame.getLong(Layout.CONFIG_EPOCH) != savedEpoch) {
+        } else if (myself().isPrimary() && frame.getLong(WireLayout.CONFIG_EPOCH) != savedEpoch) {
             throw new AssertionError(ip + " announces an epoch that it has not saved");
         }
     }
@@ -166,7 +166,7 @@ final class SimulatedNode extends TestSettings implements World {
     }
 
     @Override
-    public Wire connect(String host, int port, Link link) {
+    public Wire connect(String host, int port, BusLink link) {
         return fabric.connect(this, host, link);
     }
 

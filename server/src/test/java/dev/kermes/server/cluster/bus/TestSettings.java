@@ -1,7 +1,7 @@
 package dev.kermes.server.cluster.bus;
 
 /** Redis's defaults, but for a short timeout. */
-class TestSettings implements Settings {
+class TestSettings implements BusSettings {
     long timeoutMs = 2000;
     boolean requiresFullCoverage = true;
     long validityFactor = 10;

@@ -26,7 +26,7 @@ class WireTest {
     private final SimulatedNode other = deployment.node(1);
 
     @Test
-    void everyMessageComesThroughWhereverItIsCut() throws Malformed {
+    void everyMessageComesThroughWhereverItIsCut() throws MalformedMessageException {
         for (byte[] bytes : samples(other)) {
             for (int cut = 1; cut < bytes.length; cut += cut < 100 || cut > 2200 ? 1 : 97) {
                 Framer framer = new Framer(node, (type, sender) -> true);
@@ -42,30 +42,35 @@ class WireTest {
     void aBadLengthClosesTheLinkAtOnce() {
         byte[] ping = Peer.message(other, MessageType.PING, BARE);
         assertCloses(8, ping, frame -> frame.put(0, (byte) 'r'), "no signature");
-        assertCloses(8, ping, frame -> frame.putInt(Layout.LENGTH, 2255), "shorter than a header");
-        assertCloses(8, ping, frame -> frame.putInt(Layout.LENGTH, -1), "too large");
-        assertCloses(16, ping, frame -> frame.putInt(Layout.LENGTH, 2 << 20), "does not fit");
-        assertCloses(16, ping, frame -> frame.putShort(Layout.RUMOUR_COUNT, (short) 1), "does not fit");
-        assertCloses(16, ping, frame -> frame.putShort(Layout.TYPE, (short) 7), "does not fit");
-        assertCloses(16, ping, frame -> frame.putShort(Layout.VERSION, (short) 2), "version");
-        assertCloses(2264, publication(other), frame -> frame.putInt(Layout.LENGTH, 1 << 20), "do not add up");
+        assertCloses(8, ping, frame -> frame.putInt(WireLayout.LENGTH, 2255), "shorter than a header");
+        assertCloses(8, ping, frame -> frame.putInt(WireLayout.LENGTH, -1), "too large");
+        assertCloses(16, ping, frame -> frame.putInt(WireLayout.LENGTH, 2 << 20), "does not fit");
+        assertCloses(16, ping, frame -> frame.putShort(WireLayout.RUMOUR_COUNT, (short) 1), "does not fit");
+        assertCloses(16, ping, frame -> frame.putShort(WireLayout.TYPE, (short) 7), "does not fit");
+        assertCloses(16, ping, frame -> frame.putShort(WireLayout.VERSION, (short) 2), "version");
+        assertCloses(2264, publication(other), frame -> frame.putInt(WireLayout.LENGTH, 1 << 20), "do not add up");
         assertCloses(2264, publication(other), frame -> frame.putInt(2256, -1).putInt(2260, 10), "do not add up");
     }
 
     @Test
     void badTextClosesTheLinkAndNothingElse() {
         byte[] ping = Peer.message(other, MessageType.PING, gossip());
-        int extensions = Layout.HEADER_SIZE + Layout.RUMOUR_SIZE;
+        int extensions = WireLayout.HEADER_SIZE + WireLayout.RUMOUR_SIZE;
         String file = node.file;
-        for (int at :
-                List.of(Layout.SENDER, Layout.PRIMARY, Layout.IP, 2256, 2256 + Layout.RUMOUR_IP, extensions + 8)) {
+        for (int at : List.of(
+                WireLayout.SENDER,
+                WireLayout.PRIMARY,
+                WireLayout.IP,
+                2256,
+                2256 + WireLayout.RUMOUR_IP,
+                extensions + 8)) {
             for (char c : "\n ,\"\u00e9".toCharArray()) {
                 assertCloses(ping.length, ping, frame -> frame.put(at, (byte) c), "is not one");
             }
         }
         assertCloses(ping.length, ping, frame -> frame.putInt(extensions, 0), "wrong length");
-        assertCloses(ping.length, ping, frame -> frame.putShort(Layout.EXTENSION_COUNT, (short) 9), "is missing");
-        assertCloses(ping.length, ping, frame -> frame.putLong(Layout.CURRENT_EPOCH, -1), "out of range");
+        assertCloses(ping.length, ping, frame -> frame.putShort(WireLayout.EXTENSION_COUNT, (short) 9), "is missing");
+        assertCloses(ping.length, ping, frame -> frame.putLong(WireLayout.CURRENT_EPOCH, -1), "out of range");
         deployment.settle();
         assertThat(node.file).isEqualTo(file);
     }
@@ -83,7 +88,7 @@ class WireTest {
         for (int type : List.of(MessageType.MODULE.number, MessageType.PUBLISH.number, 999)) {
             Peer peer = new Peer(node, stranger.ip);
             byte[] large = Arrays.copyOf(publication(stranger), 4 << 20);
-            ByteBuffer.wrap(large).putInt(Layout.LENGTH, large.length).putShort(Layout.TYPE, (short) type);
+            ByteBuffer.wrap(large).putInt(WireLayout.LENGTH, large.length).putShort(WireLayout.TYPE, (short) type);
             peer.say(Arrays.copyOf(large, large.length - 1));
             assertThat(peer.link.memoryBytes()).isLessThan(10_000);
             peer.say(new byte[1]);
@@ -106,7 +111,7 @@ class WireTest {
     }
 
     @Test
-    void redis70IsSentNoExtensionButTheHostname() throws Malformed {
+    void redis70IsSentNoExtensionButTheHostname() throws MalformedMessageException {
         node.hostname = "host";
         node.humanName = "name";
         node.bus.refresh();
@@ -115,13 +120,13 @@ class WireTest {
             Gossip old = new Gossip(List.of(), hostname, "", "", Map.of(), false);
             ByteBuffer pong = ByteBuffer.wrap(
                     peer.say(Peer.message(other, MessageType.PING, old)).get(0));
-            assertThat(pong.getShort(Layout.EXTENSION_COUNT)).isOne();
-            assertThat(pong.get(Layout.MARKS) & Layout.EXTENDED).isNotZero();
+            assertThat(pong.getShort(WireLayout.EXTENSION_COUNT)).isOne();
+            assertThat(pong.get(WireLayout.MARKS) & WireLayout.EXTENDED).isNotZero();
         }
         // Redis 7.4.1 always sends its shard id. Later ones start with only the mark.
         byte[] withShard = Peer.message(other, MessageType.PING, new Gossip(List.of(), "", "", ID, Map.of(), false));
         byte[] marked = Peer.message(other, MessageType.PING, BARE);
-        marked[Layout.MARKS] = Layout.EXTENDED;
+        marked[WireLayout.MARKS] = WireLayout.EXTENDED;
         for (byte[] ping : List.of(withShard, marked)) {
             assertThat(Peer.decode(peer.say(ping).get(0)).body())
                     .extracting("hostname", "humanName", "shardId")
@@ -149,7 +154,7 @@ class WireTest {
                 closed += peer.isClosed ? 1 : 0;
                 fuzzed.runFor(random.nextInt(60));
                 String text = NodesFile.text(victim.bus.view, false);
-                View read = new NodesFileReader(false, 1).read(text);
+                ClusterView read = new NodesFileReader(false, 1).read(text);
                 assertThat(read.slots.assigned()).as("seed %d", seed).isEqualTo(victim.bus.view.slots.assigned());
                 assertThat(text).matches("[ -~\n]*");
             }
@@ -163,19 +168,19 @@ class WireTest {
         SplittableRandom random = fuzzed.fabric.random;
         ByteBuffer frame = ByteBuffer.wrap(bytes);
         byte[] id = fuzzed.node(random.nextInt(5)).id().getBytes(ISO_8859_1);
-        int slotsAt = Layout.SLOTS + random.nextInt(Layout.SLOTS_SIZE / 2);
+        int slotsAt = WireLayout.SLOTS + random.nextInt(WireLayout.SLOTS_SIZE / 2);
         switch (random.nextInt(9)) {
-            case 0 -> bytes[random.nextInt(Layout.SLOTS)] = (byte) random.nextInt();
-            case 1, 2 -> bytes[random.nextInt(Layout.PRIMARY, bytes.length)] = (byte) random.nextInt();
-            case 3 -> frame.put(Layout.PRIMARY, random.nextBoolean() ? id : new byte[id.length]);
-            case 4 -> frame.putLong(Layout.CURRENT_EPOCH, frame.getLong(Layout.CURRENT_EPOCH) + 1);
+            case 0 -> bytes[random.nextInt(WireLayout.SLOTS)] = (byte) random.nextInt();
+            case 1, 2 -> bytes[random.nextInt(WireLayout.PRIMARY, bytes.length)] = (byte) random.nextInt();
+            case 3 -> frame.put(WireLayout.PRIMARY, random.nextBoolean() ? id : new byte[id.length]);
+            case 4 -> frame.putLong(WireLayout.CURRENT_EPOCH, frame.getLong(WireLayout.CURRENT_EPOCH) + 1);
             case 5 ->
-                frame.putLong(Layout.CONFIG_EPOCH, random.nextInt(100) == 0 ? Long.MAX_VALUE : random.nextInt(40));
-            case 6 -> Arrays.fill(bytes, slotsAt, slotsAt + Layout.SLOTS_SIZE / 2, (byte) -random.nextInt(2));
-            case 7 -> bytes[Layout.MARKS] ^= (byte) random.nextInt(4);
+                frame.putLong(WireLayout.CONFIG_EPOCH, random.nextInt(100) == 0 ? Long.MAX_VALUE : random.nextInt(40));
+            case 6 -> Arrays.fill(bytes, slotsAt, slotsAt + WireLayout.SLOTS_SIZE / 2, (byte) -random.nextInt(2));
+            case 7 -> bytes[WireLayout.MARKS] ^= (byte) random.nextInt(4);
             default -> {
                 int at = new String(bytes, ISO_8859_1).indexOf(ID);
-                frame.put(at < 0 ? Layout.SENDER : at, id);
+                frame.put(at < 0 ? WireLayout.SENDER : at, id);
             }
         }
     }

@@ -1,0 +1,159 @@
+package dev.kermes.server.cluster;
+
+import dev.kermes.protocol.HashSlot;
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.cluster.bus.BusEnvironment;
+import dev.kermes.server.cluster.bus.BusLink;
+import dev.kermes.server.commands.Commands;
+import dev.kermes.server.commands.Dialer;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.log.Log.Level;
+import dev.kermes.server.replication.Replication;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.BitSet;
+import java.util.Objects;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the bus the server's sockets, clock, file, data and replication. */
+final class ServerEnvironment implements BusEnvironment {
+    final BusConnections lines;
+
+    private final Keyspace keys;
+    private final Commands commands;
+    private final Replication replication;
+    private final LostSlots lost;
+    private final ClusterConfigFile file;
+    private final Log log;
+    private final RandomGenerator random = new SecureRandom();
+
+    /** Not the server's clock, which an embedding test may stop, or move by days to let keys expire. */
+    private final long clockBaseMs = System.currentTimeMillis() - System.nanoTime() / 1_000_000;
+
+    // Set before the bus has cause to use them.
+    @Nullable
+    Dialer dialer;
+
+    @Nullable
+    DataOrigin provenance;
+
+    private boolean paused;
+
+    ServerEnvironment(
+            Keyspace keys,
+            Commands commands,
+            Replication replication,
+            LostSlots lost,
+            ClusterConfigFile file,
+            Log log) {
+        this.keys = keys;
+        this.commands = commands;
+        this.replication = replication;
+        this.lost = lost;
+        this.file = file;
+        this.log = log;
+        lines = new BusConnections(log);
+    }
+
+    @Override
+    public long clockMs() {
+        return clockBaseMs + System.nanoTime() / 1_000_000;
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return random;
+    }
+
+    @Override
+    public Wire connect(String host, int port, BusLink link) {
+        return lines.dial(Objects.requireNonNull(dialer), host, port, link);
+    }
+
+    @Override
+    public void save(String text) throws IOException {
+        file.write(text);
+    }
+
+    @Override
+    public void replicate(String host, int port) {
+        lost.forget();
+        replication.follow(host, port);
+    }
+
+    @Override
+    public void stopReplicating() {
+        replication.promote();
+    }
+
+    /** A pause does not stop a slow script that is under way, and until that ends no replica may think itself level. */
+    @Override
+    public long replicationOffset() {
+        return paused && keys.effects().inTransaction()
+                ? -1
+                : Objects.requireNonNull(provenance).offset();
+    }
+
+    @Override
+    public long primarySilenceMs() {
+        return Objects.requireNonNull(provenance).silenceMs();
+    }
+
+    @Override
+    public void pauseWrites(boolean paused) {
+        this.paused = paused;
+        commands.pause.holdWrites(this, paused);
+        if (paused && !keys.effects().inTransaction()) {
+            lost.finish(); // The next primary would not know to.
+            keys.context()
+                    .setWritesPaused(true); // The offset goes out now, and not even an eviction may come after it.
+        }
+    }
+
+    @Override
+    public boolean hasKeys() {
+        return keys.size(0) > 0;
+    }
+
+    @Override
+    public boolean hasKeys(int slot) {
+        return keys.slotSize(slot) > 0 && !lost.contains(slot);
+    }
+
+    @Override
+    public void dropKeys(int slot) {
+        lost.add(slot);
+    }
+
+    @Override
+    public void dropAllKeys() {
+        keys.flush(0, true);
+        keys.effects().log("FLUSHALL");
+    }
+
+    @Override
+    public void dropChannels(BitSet slots) {
+        commands.pubSub.closeShardChannels(channel -> slots.get(HashSlot.of(channel)));
+    }
+
+    @Override
+    public void deliver(ByteBuffer channel, ByteBuffer message, boolean isSharded) {
+        if (isSharded) {
+            commands.pubSub.publishToShard(sliceOf(channel), sliceOf(message));
+        } else {
+            commands.pubSub.publish(sliceOf(channel), sliceOf(message));
+        }
+    }
+
+    @Override
+    public void log(Level level, String message) {
+        log.write(level, message);
+    }
+
+    private static Slice sliceOf(ByteBuffer bytes) {
+        return new Slice().set(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+    }
+}

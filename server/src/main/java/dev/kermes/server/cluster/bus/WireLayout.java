@@ -1,0 +1,65 @@
+package dev.kermes.server.cluster.bus;
+
+import dev.kermes.protocol.HashSlot;
+
+/** Offsets and sizes on the wire. Numbers are big-endian, texts are padded with NULs, and slot 0 is a lowest bit. */
+final class WireLayout {
+    static final int MAGIC = 'R' << 24 | 'C' << 16 | 'm' << 8 | 'b';
+    static final int PROTOCOL = 1;
+    static final int IP_SIZE = NodeNames.MAX_ADDRESS_LENGTH + 1;
+    static final int SLOTS_SIZE = HashSlot.COUNT / 8;
+
+    static final int LENGTH = 4;
+    static final int VERSION = 8;
+    static final int MAIN_PORT = 10;
+    static final int TYPE = 12;
+    static final int RUMOUR_COUNT = 14;
+    static final int CURRENT_EPOCH = 16;
+    static final int CONFIG_EPOCH = 24;
+    static final int OFFSET = 32;
+    static final int SENDER = 40;
+    static final int SLOTS = 80;
+    static final int PRIMARY = 2128;
+    static final int IP = 2168;
+    static final int EXTENSION_COUNT = 2214;
+    static final int OTHER_PORT = 2246;
+    static final int BUS_PORT = 2248;
+    static final int FLAGS = 2250;
+    static final int STATE = 2252;
+    static final int MARKS = 2253;
+    static final int HEADER_SIZE = 2256;
+
+    /** A mark. Redis 7.0 sets it only with a hostname, and later versions always, to ask for their extensions. */
+    static final int EXTENDED = 4;
+
+    /** A flag: the sender knows all extensions. Redis passes over it in a header. */
+    static final int ALL_EXTENSIONS = 1024;
+
+    // A rumour starts with the node's id.
+    static final int RUMOUR_PINGED = 40;
+    static final int RUMOUR_PONG = 44;
+    static final int RUMOUR_IP = 48;
+    static final int RUMOUR_MAIN_PORT = 94;
+    static final int RUMOUR_BUS_PORT = 96;
+    static final int RUMOUR_FLAGS = 98;
+    static final int RUMOUR_OTHER_PORT = 100;
+    static final int RUMOUR_SIZE = 104;
+
+    // An extension starts with its whole length, a multiple of 8.
+    static final int EXTENSION_TYPE = 4;
+    static final int EXTENSION_DATA = 8;
+    static final int HOSTNAME = 0;
+    static final int HUMAN_NAME = 1;
+    static final int FORGOTTEN = 2;
+    static final int SHARD_ID = 3;
+
+    // An update starts with the epoch.
+    static final int UPDATE_ID = 8;
+    static final int UPDATE_SLOTS = 48;
+    static final int UPDATE_SIZE = UPDATE_SLOTS + SLOTS_SIZE;
+
+    /** A publication starts with the lengths of its channel and its message. */
+    static final int PUBLICATION_DATA = 8;
+
+    private WireLayout() {}
+}

@@ -1,0 +1,71 @@
+package dev.kermes.server.keyspace;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
+import dev.kermes.server.memory.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The ways to meet keys without knowing their names. */
+final class KeyScanner {
+    private static final int HIDDEN_TRIES = 1000;
+
+    private KeyScanner() {}
+
+    /**
+     * Shows about {@code count} entries, and returns the next cursor. A scan starts and ends at cursor 0, and shows every
+     * key that exists throughout. The visitor must not change the keyspace.
+     */
+    static long scan(Keyspace keys, int number, int slot, long cursor, int count, Consumer<Entry> visitor) {
+        Database database = keys.database(number);
+        Entry view = keys.newView();
+        List<Slice> due = new ArrayList<>();
+        long next = database.index.scan(slot, cursor, count, block -> {
+            if (keys.hasPassed(view.point(database, block).deadlineMs())) {
+                due.add(view.key());
+            } else {
+                visitor.accept(view);
+            }
+        });
+        due.forEach(key -> keys.find(number, key));
+        return next;
+    }
+
+    static void forEachEvenIfDue(Keyspace keys, int number, Consumer<Entry> visitor) {
+        Database database = keys.database(number);
+        Entry view = keys.newView();
+        Steps.finish(cursor ->
+                database.index.scan(cursor, Steps.BLOCKS, block -> visitor.accept(view.point(database, block))));
+    }
+
+    static List<Slice> someKeys(Memory memory, Table table, int count) {
+        List<Slice> keys = new ArrayList<>();
+        long cursor = 0;
+        do {
+            cursor = table.scan(cursor, count, block -> {
+                if (keys.size() < count) {
+                    keys.add(Header.LAYOUT.key(memory, block));
+                }
+            });
+        } while (cursor != 0 && keys.size() < count);
+        return keys;
+    }
+
+    static @Nullable Slice randomKey(Keyspace keys) {
+        Database database = keys.database(keys.selected());
+        // Hidden keys stay, so there may be nothing else to find.
+        for (int tries = 0;
+                database.index.size() > 0
+                        && (tries < HIDDEN_TRIES || !keys.context().keepsExpired());
+                tries++) {
+            Slice key = Header.LAYOUT.key(keys.memory(), database.index.random());
+            if (keys.find(key) != null) {
+                return key;
+            }
+        }
+        return null;
+    }
+}

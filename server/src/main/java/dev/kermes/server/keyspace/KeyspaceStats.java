@@ -1,0 +1,31 @@
+package dev.kermes.server.keyspace;
+
+/** What the keyspace has seen, for INFO and the rules for saving. */
+public final class KeyspaceStats {
+    public long hits;
+    public long misses;
+    public long expired;
+    public long expiredFields;
+    public long evicted;
+    public long lazilyFreed;
+
+    /** The time spent on sweeps for expired keys. */
+    public long expiryNs;
+
+    /** How long memory was above its limit, apart from the present spell. */
+    public long exceededMs;
+
+    /** Never reset: savers remember the figure that their file reflects. */
+    public long changes;
+
+    public void reset() {
+        hits = 0;
+        misses = 0;
+        expired = 0;
+        expiredFields = 0;
+        evicted = 0;
+        lazilyFreed = 0;
+        expiryNs = 0;
+        exceededMs = 0;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.kermes.server.keyspace;
+
+import java.util.Arrays;
+
+/**
+ * What an {@link Index} last found for a few hashes, so that a command need not search again for what the {@link
+ * Prefetcher} or the command before it has found. A place is chosen by the first bits of a key's position in its table.
+ * An entry that is taken for another key's shares those bits, so whatever removes an entry also clears its place.
+ */
+final class LookupCache {
+    static final long UNKNOWN = -1;
+
+    private static final int PLACE_BITS = 8;
+
+    /** For each place a hash, and then its entry: 0 if there is surely none. */
+    private final long[] words = new long[2 << PLACE_BITS];
+
+    LookupCache() {
+        clear();
+    }
+
+    long get(long position, long hash) {
+        int at = place(position);
+        return words[at] == hash ? words[at + 1] : UNKNOWN;
+    }
+
+    void put(long position, long hash, long block) {
+        int at = place(position);
+        words[at] = hash;
+        words[at + 1] = block;
+    }
+
+    void clear() {
+        Arrays.fill(words, UNKNOWN);
+    }
+
+    private static int place(long position) {
+        return (int) (position >>> (Long.SIZE - PLACE_BITS)) << 1;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.kermes.server.net;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
+import java.nio.ByteBuffer;
+
+/** A client's socket as one of Netty's channels, which can have TLS and work on any transport. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows as an event on the channel.
+final class ChannelSocket implements ClientSocket {
+    private static final class Events extends ChannelInboundHandlerAdapter {
+        private final Connection connection;
+
+        Events(Connection connection) {
+            this.connection = connection;
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object message) {
+            ByteBuf received = (ByteBuf) message;
+            try {
+                ByteBuffer bytes = received.internalNioBuffer(received.readerIndex(), received.readableBytes());
+                connection.onInput(bytes, bytes.position(), bytes.remaining());
+            } finally {
+                received.release();
+            }
+        }
+
+        @Override
+        public void userEventTriggered(ChannelHandlerContext context, Object event) {
+            if (event instanceof ChannelInputShutdownEvent || event instanceof SslCloseCompletionEvent) {
+                connection.onInputEnd();
+            }
+        }
+
+        @Override
+        public void channelWritabilityChanged(ChannelHandlerContext context) {
+            connection.wake();
+        }
+
+        @Override
+        public void channelInactive(ChannelHandlerContext context) {
+            connection.onOutputEnd();
+            connection.onInputEnd();
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            connection.onFailure(cause);
+        }
+    }
+
+    private final Channel channel;
+
+    ChannelSocket(Channel channel) {
+        this.channel = channel;
+    }
+
+    @Override
+    public void start(Connection connection) {
+        channel.pipeline().addLast(new Events(connection));
+    }
+
+    @Override
+    public void setReading(boolean reading) {
+        channel.config().setAutoRead(reading);
+    }
+
+    @Override
+    public boolean isWritable() {
+        return channel.isWritable();
+    }
+
+    @Override
+    public ByteBuf buffer(int size) {
+        return channel.alloc().ioBuffer(size);
+    }
+
+    @Override
+    public void write(ByteBuf buffer) {
+        channel.write(buffer, channel.voidPromise());
+    }
+
+    @Override
+    public void flush() {
+        channel.flush();
+    }
+
+    @Override
+    public long unsentBytes() {
+        var outbound = channel.unsafe().outboundBuffer();
+        return outbound == null ? 0 : outbound.totalPendingWriteBytes();
+    }
+
+    @Override
+    public void finish() {
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
+
+    @Override
+    public void close() {
+        channel.close();
+    }
+
+    @Override
+    public boolean isClosed() {
+        return channel.closeFuture().isDone();
+    }
+}

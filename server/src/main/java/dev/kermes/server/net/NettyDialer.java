@@ -1,0 +1,179 @@
+package dev.kermes.server.net;
+
+import dev.kermes.server.commands.Dialer;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.config.Setting;
+import dev.kermes.server.memory.OffHeapBuffers;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the connections to other servers. Names are looked up, and TLS handshakes worked out, on other threads. */
+@SuppressWarnings("FutureReturnValueIgnored") // Those are the futures that were just given a listener, or are closing.
+final class NettyDialer implements Dialer {
+    private final ManualIoEventLoop io;
+    private final Executor loop;
+    private final Transport transport;
+    private final OffHeapBuffers offHeap;
+    private final Config config;
+    private final Setting<Boolean> secured;
+    private final Set<Channel> open = new HashSet<>();
+
+    /** A lookup cannot be interrupted, so it must not keep the JVM alive. */
+    private final ExecutorService helpers = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "kermes-dial");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private @Nullable TlsContext tls;
+    private boolean started;
+
+    /** {@code secured} is the directive that has these connections use TLS. */
+    NettyDialer(
+            ManualIoEventLoop io,
+            Executor loop,
+            Transport transport,
+            OffHeapBuffers offHeap,
+            Config config,
+            Setting<Boolean> secured) {
+        this.offHeap = offHeap;
+        this.secured = secured;
+        this.io = io;
+        this.loop = loop;
+        this.transport = transport;
+        this.config = config;
+        config.byName().forEach((name, setting) -> {
+            if (name.startsWith("tls-")) {
+                setting.follow(value -> readTls());
+            }
+        });
+    }
+
+    /** Throws {@code BadSetting} if the directives for TLS are of no use. */
+    void start() {
+        started = true;
+        readTls();
+    }
+
+    @Override
+    public Line dial(String name, String host, int port, List<String> origins, Runnable listener) {
+        PeerSocket line = new PeerSocket(loop, offHeap);
+        line.setListener(listener);
+        Supplier<@Nullable SSLEngine> engines = () -> newEngine(name, origins);
+        String source = config.bindSourceAddr.get();
+        Runnable lookup = () -> {
+            try {
+                List<InetAddress> addresses = List.of(InetAddress.getAllByName(host));
+                InetSocketAddress local =
+                        source.isEmpty() ? null : new InetSocketAddress(InetAddress.getByName(source), 0);
+                loop.execute(() -> connect(line, addresses, port, local, engines));
+            } catch (UnknownHostException e) {
+                loop.execute(() -> line.fail("cannot look up " + e.getMessage()));
+            }
+        };
+        boolean numeric = source.isEmpty() && (NetUtil.isValidIpV4Address(host) || NetUtil.isValidIpV6Address(host));
+        if (numeric) {
+            lookup.run();
+        } else {
+            helpers.execute(lookup);
+        }
+        return line;
+    }
+
+    /** Makes a line of a connection that another server has opened. The greeter gives its listener. */
+    void adopt(Channel channel, Function<Line, Runnable> greeter) {
+        channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
+        PeerSocket line = new PeerSocket(loop, offHeap);
+        watch(line, channel);
+        line.onConnect(channel);
+        line.setListener(greeter.apply(line));
+    }
+
+    /** Null if these connections are in the clear. */
+    @Nullable
+    SSLEngine newEngine(String host, List<String> origins) {
+        return tls == null ? null : tls.clientEngine(host, origins);
+    }
+
+    void dropAll() {
+        List.copyOf(open).forEach(Channel::close);
+    }
+
+    void close() {
+        dropAll();
+        helpers.shutdown();
+    }
+
+    boolean areClosed() {
+        return open.isEmpty();
+    }
+
+    private void readTls() {
+        tls = started && secured.get() ? TlsContext.ofClient(config, secured.name()) : null;
+    }
+
+    private void watch(PeerSocket line, Channel channel) {
+        open.add(channel);
+        channel.closeFuture().addListener(closed -> open.remove(channel));
+        line.setChannel(channel);
+    }
+
+    /** Tries the addresses in turn: a name such as localhost often has two, of which the server listens on one. */
+    private void connect(
+            PeerSocket line,
+            List<InetAddress> addresses,
+            int port,
+            @Nullable InetSocketAddress local,
+            Supplier<@Nullable SSLEngine> engines) {
+        if (line.failure() != null) {
+            return;
+        }
+        Bootstrap bootstrap = new Bootstrap()
+                .group(io)
+                .channelFactory(transport.sockets())
+                .option(ChannelOption.ALLOCATOR, ByteBufAllocator.DEFAULT)
+                .option(ChannelOption.TCP_NODELAY, true)
+                .handler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        transport.keepAlive(channel, config.tcpKeepalive.get());
+                        SSLEngine engine = engines.get();
+                        if (engine != null) {
+                            channel.pipeline().addLast(new SslHandler(engine, helpers));
+                        }
+                    }
+                });
+        ChannelFuture connecting = bootstrap.connect(new InetSocketAddress(addresses.get(0), port), local);
+        Channel channel = connecting.channel();
+        watch(line, channel);
+        connecting.addListener(outcome -> {
+            if (outcome.isSuccess()) {
+                line.onConnect(channel);
+            } else if (addresses.size() > 1) {
+                connect(line, addresses.subList(1, addresses.size()), port, local, engines);
+            } else {
+                line.fail(PeerSocket.reason(outcome.cause()));
+            }
+        });
+    }
+}

@@ -1,0 +1,212 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.aof.AofReader;
+import dev.kermes.protocol.aof.Verdict;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.files.FileFault;
+import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.protocol.rdb.RdbFault;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.server.commands.CommandExecutor;
+import dev.kermes.server.commands.Info;
+import dev.kermes.server.commands.Session;
+import dev.kermes.server.commands.Sessions;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Prefetcher;
+import dev.kermes.server.memory.OutOfSpace;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One load of an RDB file or an AOF. It reads all of the data, or throws with the file, the offset and what to do. */
+final class DataLoader {
+    private static final String OUT_OF_HEAP =
+            "a command or an element does not fit in the Java heap. Raise -Xmx in KERMES_JAVA_OPTS";
+    private static final int RECORDS_BETWEEN_POLLS = 2048;
+    private static final String MULTI = "*1\r\n$5\r\nMULTI\r\n";
+
+    private final PersistenceContext context;
+    private final Keyspace keys;
+    private final CommandExecutor executor;
+    private final BooleanSupplier poll;
+    private final long startMs;
+    private long totalBytes;
+    private long earlierFilesBytes;
+    private long position;
+    private int recordsSincePoll;
+
+    // The AOF's file that is being replayed, and where in it the running command, or its transaction, begins.
+    private String partName = "";
+    private long commandOffset;
+
+    /** {@code poll} answers waiting clients, and returns false if one has asked the server to stop. */
+    DataLoader(PersistenceContext context, CommandExecutor executor, BooleanSupplier poll) {
+        this.context = context;
+        this.keys = context.keys();
+        this.executor = executor;
+        this.poll = poll;
+        startMs = context.clock().millis();
+    }
+
+    /** Expired keys may be left out only if no log goes on from here, since a log knows nothing of their going. */
+    void loadRdb(Path file, boolean dropExpired) throws IOException {
+        totalBytes = Files.size(file);
+        try (FileWindow window = FileWindow.open(file)) {
+            readRdb(window, dropExpired, RepairTools.checkRdb(file));
+        }
+    }
+
+    /** Changes no file. Returns the torn tail that was left out, if there is one. */
+    @Nullable
+    TornTail loadAof(AofFolder.Contents aof) throws IOException {
+        String tool = RepairTools.checkAof(aof.name());
+        for (Path part : aof.parts()) {
+            if (!Files.exists(part)) {
+                throw new IOException(part + " is missing, though the manifest lists it. Restore it, or run: " + tool);
+            }
+            totalBytes += Files.size(part);
+        }
+        TornTail tail = null;
+        for (Path part : aof.parts()) {
+            long size = Files.size(part);
+            if (size == 0 && part.toString().endsWith(".rdb")) {
+                throw new FileFault(part.toString(), 0, "the snapshot is empty" + RepairTools.advice(tool));
+            }
+            Verdict verdict = replay(part, tool);
+            earlierFilesBytes += size;
+            boolean wasBeingWritten = earlierFilesBytes == totalBytes && !part.equals(aof.sealedBase());
+            if (verdict.kind() == Verdict.Kind.TORN && wasBeingWritten) {
+                tail = acceptTail(part, verdict, aof.name());
+            } else if (verdict.kind() != Verdict.Kind.CLEAN) {
+                throw new IOException(headline(verdict) + " reading the append only file " + verdict.message()
+                        + RepairTools.advice(tool));
+            }
+        }
+        return tail;
+    }
+
+    AofBackup.Place place() {
+        return new AofBackup.Place(partName, commandOffset);
+    }
+
+    void describe(Info.Fields fields) {
+        long loaded = earlierFilesBytes + position;
+        long elapsedMs = context.clock().millis() - startMs;
+        fields.put("loading_start_time", startMs / 1000);
+        fields.put("loading_total_bytes", totalBytes);
+        fields.put("loading_loaded_bytes", loaded);
+        fields.put("loading_loaded_perc", String.format(Locale.ROOT, "%.2f", 100.0 * loaded / Math.max(totalBytes, 1)));
+        fields.put("loading_eta_seconds", (long) (elapsedMs / 1000.0 * (totalBytes - loaded) / Math.max(loaded, 1)));
+    }
+
+    /** In Redis's words, which people search for. */
+    private static String headline(Verdict verdict) {
+        return verdict.kind() == Verdict.Kind.UNKNOWN_COMMAND
+                ? verdict.reason().replaceFirst("^unknown command \"(.*)\"$", "Unknown command '$1'")
+                : "Bad file format";
+    }
+
+    private TornTail acceptTail(Path part, Verdict verdict, Path name) throws IOException {
+        String fault = "Unexpected end of file reading the append only file " + verdict.message();
+        if (!context.config().aofLoadTruncated.get()) {
+            throw new IOException(fault + ". Set aof-load-truncated yes, or run: " + RepairTools.fixAof(name));
+        }
+        return new TornTail(part, verdict.soundBytes(), fault);
+    }
+
+    private Verdict replay(Path part, String tool) throws IOException {
+        try (FileWindow window = FileWindow.open(part)) {
+            AofReader reader = new AofReader(window, RdbReader.isRdb(window) ? readRdb(window, false, tool) : 0);
+            Session session = Sessions.forReplay();
+            long refused = 0;
+            partName = part.getFileName().toString();
+            boolean inTransaction = false;
+            for (long lastEnd = -1; reader.next(); lastEnd = reader.end()) {
+                // The reader passes over MULTI and EXEC, so a transaction begins and ends at a gap between commands.
+                if (reader.start() != lastEnd) {
+                    commandOffset = reader.start() - MULTI.length();
+                    inTransaction = window.has(commandOffset, MULTI);
+                }
+                commandOffset = inTransaction ? commandOffset : reader.start();
+                boolean selects = reader.spec().name().equals("SELECT");
+                String error = selects || isReplayed(reader.spec())
+                        ? executor.run(session, reader.spec(), reader.request())
+                        : null;
+                if (error != null && ReplayErrors.losesData(reader.spec(), error)) {
+                    String hint = selects ? RdbFileImport.adviceOnDatabases(context.keys()) : "";
+                    throw new FileFault(window.name(), reader.start(), reader.spec() + " failed: " + error + hint);
+                }
+                if (error != null && refused++ < 10) {
+                    context.log()
+                            .warning(window.name() + ", offset " + reader.start() + ": " + reader.spec()
+                                    + " had no effect: " + error);
+                }
+                if (reader.end() - reader.start() > FileWindow.SPAN) {
+                    executor.forget();
+                }
+                advance(reader.end(), 1);
+            }
+            reader.notices().forEach(context.log()::notice);
+            return reader.verdict();
+        } catch (OutOfMemoryError e) {
+            throw new FileFault(part.toString(), position, OUT_OF_HEAP);
+        }
+    }
+
+    /** Redis logs a PFCOUNT that cached its result, and before version 7 could log a script in place of its writes. */
+    private static boolean isReplayed(CommandSpec spec) {
+        return spec.has(Flag.WRITE)
+                || Set.of("PFCOUNT", "EVAL", "EVALSHA", "SCRIPT LOAD").contains(spec.name());
+    }
+
+    /** Returns the offset after the RDB. */
+    private long readRdb(FileWindow window, boolean dropExpired, String tool) throws IOException {
+        position = 0;
+        RdbFileImport values =
+                new RdbFileImport(keys, context.functions()::load, dropExpired ? startMs : Long.MIN_VALUE);
+        try (values) {
+            RdbReader reader = RdbReader.open(window);
+            int records = context.config().keyLoadDelay.get() > 0 ? 1 : Prefetcher.BATCH;
+            while (values.importBatch(reader, records)) {
+                advance(reader.position(), records);
+            }
+            return reader.position();
+        } catch (RdbImport.Unloadable e) {
+            String advice = e instanceof RdbImport.Repeated ? RepairTools.advice(tool) : ". Nothing was changed";
+            throw new FileFault(
+                    window.name(), values.offset(), context.log().userData(String.valueOf(e.getMessage())) + advice);
+        } catch (OutOfSpace e) {
+            throw new FileFault(
+                    window.name(), values.offset(), "the data does not fit in the memory that the server has");
+        } catch (OutOfMemoryError e) {
+            throw new FileFault(window.name(), values.offset(), OUT_OF_HEAP);
+        } catch (RdbFault e) {
+            boolean sound = e.kind() == RdbFault.Kind.VERSION || e.kind() == RdbFault.Kind.UNSUPPORTED;
+            String advice = sound ? ". Nothing was changed" : RepairTools.advice(tool);
+            throw new FileFault(window.name(), e.offset(), context.log().userData(e.reason()) + advice);
+        }
+    }
+
+    private void advance(long offset, int records) throws IOException {
+        position = offset;
+        recordsSincePoll += records;
+        long delayMicros = context.config().keyLoadDelay.get();
+        if (delayMicros > 0) {
+            LockSupport.parkNanos(delayMicros * 1000);
+        }
+        if (delayMicros > 0 || recordsSincePoll >= RECORDS_BETWEEN_POLLS) {
+            recordsSincePoll = 0;
+            keys.tick();
+            if (!poll.getAsBoolean()) {
+                throw new InterruptedIOException("Stopped while loading");
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package dev.kermes.server.persistence;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbKey;
+import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Stores the keys of an RDB file, a batch at a time, so that their places in the index are fetched together. */
+final class RdbFileImport extends RdbImport {
+    private record Read(Edit<?> edit, Slice name, long expiresAtMs, long offset) {}
+
+    private static final int MOST_PROPERTIES = 16;
+
+    /** Those that concern replication. */
+    final Map<String, String> properties = new HashMap<>();
+
+    private final Consumer<Slice> libraries;
+    private final long dropBeforeMs;
+    private final ArrayDeque<Read> batch = new ArrayDeque<>();
+    private Slice name = new Slice();
+    private long offset;
+
+    RdbFileImport(Keyspace keys, Consumer<Slice> libraries, long dropBeforeMs) {
+        super(keys);
+        this.libraries = libraries;
+        this.dropBeforeMs = dropBeforeMs;
+    }
+
+    static String adviceOnDatabases(Keyspace keys) {
+        return ". Raise the databases directive"
+                + (keys.databaseCount() == 1 ? ", unless this is a node of a cluster, which has only database 0" : "");
+    }
+
+    /** Reads and stores up to so many records. Returns false at the end of the file. */
+    boolean importBatch(RdbReader reader, int records) throws IOException {
+        try {
+            boolean more = true;
+            for (int i = 0; i < records && more; i++) {
+                offset = reader.position();
+                more = reader.next(this);
+            }
+            store();
+            return more;
+        } finally {
+            batch.forEach(unstored -> unstored.edit.close());
+            batch.clear();
+        }
+    }
+
+    /** Where the record starts that was last worked on. */
+    long offset() {
+        return offset;
+    }
+
+    @Override
+    public void onAux(Slice name, Slice value) {
+        if (name.toString().startsWith("repl-") && properties.size() < MOST_PROPERTIES) {
+            properties.put(name.toString(), value.toString());
+        }
+    }
+
+    @Override
+    public void onFunction(Slice code) throws IOException {
+        try {
+            libraries.accept(code);
+        } catch (CommandException refusal) {
+            throw new Unloadable("a function library does not load: " + refusal.reply());
+        }
+    }
+
+    @Override
+    public void onKey(RdbKey key) throws IOException {
+        if (key.database() >= keys.databaseCount()) {
+            throw new Unloadable("it uses database " + key.database() + adviceOnDatabases(keys));
+        }
+        if (batch.isEmpty() || key.database() != keys.selected()) {
+            store();
+            keys.context().select(key.database());
+        }
+        offset = key.start();
+        name = key.name().copy();
+        begin(key, name);
+    }
+
+    @Override
+    public void onKeyEnd(RdbKey key) throws IOException {
+        if (key.expiresAtMs() == Rdb.NONE || key.expiresAtMs() >= dropBeforeMs) {
+            Edit<?> edit = take();
+            edit.restoreUsage(keys.usage(), key.idleSeconds(), key.frequency());
+            batch.add(new Read(edit, name, key.expiresAtMs(), offset));
+        }
+        close();
+    }
+
+    private void store() throws IOException {
+        keys.prefetchPlaces(batch, Read::edit);
+        while (!batch.isEmpty()) {
+            Read read = batch.removeFirst();
+            offset = read.offset;
+            long keysBefore = keys.size(keys.selected());
+            try (Edit<?> edit = read.edit) {
+                if (read.expiresAtMs != Rdb.NONE) {
+                    edit.setDeadline(read.expiresAtMs);
+                }
+                edit.changed(Event.RESTORE);
+            }
+            if (keys.size(keys.selected()) == keysBefore) {
+                throw new Repeated(describe(read.name) + " comes twice");
+            }
+        }
+    }
+}

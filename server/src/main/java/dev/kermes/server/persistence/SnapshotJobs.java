@@ -1,0 +1,68 @@
+package dev.kermes.server.persistence;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The one place for a running snapshot, which saving, rewriting and replicas' copies take in turns. */
+final class SnapshotJobs {
+    private final PersistenceContext context;
+    private @Nullable SnapshotJob job;
+
+    SnapshotJobs(PersistenceContext context) {
+        this.context = context;
+    }
+
+    boolean isRunning() {
+        return job != null;
+    }
+
+    /** A snapshot starts only between transactions, and only from whole data. */
+    boolean canStart() {
+        return job == null
+                && !context.keys().effects().inTransaction()
+                && !context.keys().context().isLoading();
+    }
+
+    boolean isBehind() {
+        return job != null && job.isBehind();
+    }
+
+    void start(Path file, @Nullable Map<String, String> properties, Consumer<@Nullable IOException> onDone) {
+        start(file, new SnapshotTarget.OnDisk(file, () -> {}), properties, onDone);
+    }
+
+    void start(
+            Path near,
+            SnapshotTarget target,
+            @Nullable Map<String, String> properties,
+            Consumer<@Nullable IOException> onDone) {
+        assert job == null;
+        job = new SnapshotJob(context, near, target, properties, onDone);
+    }
+
+    boolean step() {
+        if (job != null && job.isDone()) {
+            complete();
+        }
+        return job != null && job.step();
+    }
+
+    /** Finishes the running job, if there is one, before anything else happens. */
+    void complete() {
+        SnapshotJob last = job;
+        job = null;
+        if (last != null) {
+            last.complete();
+        }
+    }
+
+    void cancel() {
+        if (job != null) {
+            job.abandon();
+            complete();
+        }
+    }
+}

@@ -1,0 +1,272 @@
+package dev.kermes.server.replication;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.server.commands.ClientLink;
+import dev.kermes.server.commands.Dialer;
+import dev.kermes.server.commands.Dialer.Line;
+import dev.kermes.server.commands.Info;
+import dev.kermes.server.log.Log;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** One connection to the primary, from the handshake through a full copy, if one is needed, to the stream. */
+final class PrimaryLink implements ClientLink {
+    private static final int TICKS_PER_SECOND = 10;
+
+    private final ReplicaContext parts;
+    private final ReplicaOf following;
+    private final ReplicationFeed feed;
+    private final Log log;
+    private final Line line;
+
+    // At most one of these stages is under way. Once the link has ended, none is.
+    private @Nullable ReplicaHandshake greeting;
+    private @Nullable FullSyncDownload download;
+    private @Nullable StreamApplier applier;
+
+    private final AckSender acks;
+    private boolean held;
+    private int ticks;
+
+    PrimaryLink(
+            ReplicaContext parts,
+            ReplicaOf following,
+            Dialer dialer,
+            PrimaryAddress primary,
+            int ownPort,
+            boolean handsOver) {
+        this.parts = parts;
+        this.following = following;
+        feed = parts.feed();
+        log = parts.log();
+        log.notice("Connecting to MASTER " + primary);
+        line = dialer.dial(primary.host(), primary.port(), this::onEvent);
+        greeting = new ReplicaHandshake(line, parts.config(), feed.history, ownPort, handsOver, log);
+        acks = new AckSender(parts, line);
+        log.notice("MASTER <-> REPLICA sync started");
+    }
+
+    boolean isUp() {
+        return applier != null;
+    }
+
+    boolean isSyncing() {
+        return download != null;
+    }
+
+    /** As ROLE has it. */
+    String state() {
+        return isUp() ? "connected" : isSyncing() ? "sync" : line.isConnected() ? "handshake" : "connecting";
+    }
+
+    long silentMs() {
+        return line.silentMs();
+    }
+
+    /** Of the stream. */
+    int unappliedBytes() {
+        return isUp() ? line.input().length() : 0;
+    }
+
+    void describeSync(Info.Fields fields) {
+        if (download != null) {
+            download.describe(fields);
+        }
+    }
+
+    void tick() {
+        if (line.silentMs() > parts.config().replTimeout.get() * 1000) {
+            following.onBreak("MASTER timeout: no data nor PING received...");
+        } else if (++ticks % TICKS_PER_SECOND == 0) {
+            acks.onSecond();
+            if (download != null && download.isComplete()) {
+                line.send(Slice.of("\n")); // Or the primary would give up on a long load.
+            }
+        }
+    }
+
+    boolean step() {
+        if (download != null && download.isComplete()) {
+            return !parts.commands().pause.isOn() && load(download);
+        }
+        if (isUp()) {
+            acks.step();
+        }
+        if (held && !mustHold()) {
+            line.wake();
+        }
+        return false;
+    }
+
+    void close() {
+        line.close();
+        if (download != null) {
+            download.copy.discard();
+        }
+        if (applier != null) {
+            parts.commands().sessions.close(applier.session);
+        }
+        greeting = null;
+        download = null;
+        applier = null;
+    }
+
+    @Override
+    public boolean isPrimary() {
+        return true;
+    }
+
+    @Override
+    public String address() {
+        return line.address();
+    }
+
+    @Override
+    public String localAddress() {
+        return line.localAddress();
+    }
+
+    @Override
+    public Buffers buffers() {
+        return new Buffers(unappliedBytes(), 0, 0, 0, unappliedBytes(), !held);
+    }
+
+    @Override
+    public void drop() {
+        following.onBreak("a client has killed the connection");
+    }
+
+    /** A slow script, a pause or the load of the copy must see the data stand still. */
+    private boolean mustHold() {
+        return parts.keys().effects().inTransaction()
+                || (download != null && download.isComplete())
+                || (isUp() && parts.commands().pause.isOn());
+    }
+
+    private void onEvent() {
+        try {
+            if (greeting != null && !mustHold()) {
+                greet(greeting);
+            }
+            if (download != null && !mustHold() && download.hasBegun()) {
+                receive(download);
+            }
+            if (applier != null && !mustHold()) {
+                apply(applier);
+            }
+            held = mustHold();
+            line.setHolding(held);
+            if (line.failure() != null && !held && (greeting != null || isSyncing() || isUp())) {
+                following.onBreak(line.failure());
+            }
+        } catch (StreamApplier.Diverged e) {
+            feed.forget();
+            following.onFault(DataFiles.describe(e));
+        } catch (ReplicaHandshake.Refused e) {
+            following.onRefusal(DataFiles.describe(e), e.isPrimary);
+        } catch (IOException e) {
+            following.onBreak(DataFiles.describe(e));
+        } catch (RuntimeException | OutOfMemoryError e) {
+            giveUp(e);
+        }
+    }
+
+    /** Nobody knows how far the work got, so the data has no place in the stream any more. */
+    private void giveUp(Throwable failure) {
+        feed.forget();
+        if (failure instanceof OutOfMemoryError) {
+            following.onFault("what it has sent does not fit in the Java heap");
+        } else {
+            following.onFault("an internal error");
+            log.bug("Internal error on the link to the primary", failure);
+        }
+    }
+
+    private void greet(ReplicaHandshake running) throws IOException {
+        ReplicaHandshake.Answer answer = running.advance();
+        if (answer == null) {
+            return;
+        }
+        greeting = null;
+        following.onAccepted();
+        if (answer.offset() == ReplicaHandshake.RESUMED) {
+            feed.continueAs(answer.id());
+            beginStream();
+            log.notice("MASTER <-> REPLICA sync: Master accepted a Partial Resynchronization.");
+        } else {
+            try {
+                download = new FullSyncDownload(line, parts.fullSyncLoader().begin(feed::forget), answer, log);
+            } catch (IOException e) {
+                cannotStore(e);
+            }
+        }
+    }
+
+    private void receive(FullSyncDownload running) {
+        long before = running.copy.size();
+        try {
+            running.receive();
+        } catch (IOException e) {
+            cannotStore(e);
+        }
+        following.receivedBytes += running.copy.size() - before;
+        if (running.isComplete()) {
+            log.notice("MASTER <-> REPLICA sync: Loading DB in memory");
+        }
+    }
+
+    private void cannotStore(IOException cause) {
+        following.onFault("its copy cannot be stored: " + DataFiles.describe(cause));
+    }
+
+    /** Returns whether there is more to do. */
+    private boolean load(FullSyncDownload done) {
+        try {
+            if (!done.copy.load()) {
+                return true;
+            }
+        } catch (IOException e) {
+            following.onFault("its copy cannot be loaded: " + log.userData(DataFiles.describe(e)));
+            return false;
+        } catch (RuntimeException | OutOfMemoryError e) {
+            giveUp(e);
+            return false;
+        }
+        following.database = ReplicationOffset.database(done.copy.properties());
+        if (following.database >= parts.keys().databaseCount()) {
+            feed.forget();
+            following.onFault("its stream is in database " + following.database + ". Raise the databases directive");
+            return false;
+        }
+        feed.adopt(done.point.id(), done.point.offset());
+        done.copy.discard();
+        download = null;
+        beginStream();
+        log.notice("MASTER <-> REPLICA sync: Finished with success");
+        return true;
+    }
+
+    private void beginStream() {
+        applier = new StreamApplier(parts, parts.commands().sessions.openForPrimary(this, following.database));
+        parts.commands().role.setLinkUp(true);
+        acks.onAsked();
+    }
+
+    private void apply(StreamApplier running) throws IOException {
+        String unwritable = following.diskError();
+        if (unwritable != null) {
+            throw new IOException(unwritable);
+        }
+        Slice input = line.input().part(0, line.input().length());
+        int count = running.apply(input);
+        feed.relay(input.part(0, count));
+        line.consume(count);
+        following.receivedBytes += count;
+        following.database = running.session.database();
+        running.session.markActive(parts.keys().nowMs());
+        if (running.takeAckWanted()) {
+            acks.onAsked();
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package dev.kermes.server.replication;
+
+import dev.kermes.server.commands.Commands;
+import dev.kermes.server.commands.Storage;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.persistence.FullSyncLoader;
+
+/** What the classes of the replica's side share. */
+record ReplicaContext(
+        Config config,
+        Keyspace keys,
+        Commands commands,
+        Storage storage,
+        FullSyncLoader fullSyncLoader,
+        ReplicationFeed feed,
+        Log log) {}

@@ -1,0 +1,174 @@
+package dev.kermes.server.replication;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.ProtocolException;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.protocol.resp.RequestParser;
+import dev.kermes.server.commands.Args;
+import dev.kermes.server.commands.Command;
+import dev.kermes.server.commands.CommandNames;
+import dev.kermes.server.commands.PrimaryCalls;
+import dev.kermes.server.commands.RequestBatch;
+import dev.kermes.server.commands.Session;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Prefetcher;
+import dev.kermes.server.log.Log;
+import java.io.IOException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a primary's stream. A transaction is left in the input until its EXEC has come, so a cut never splits one. */
+final class StreamApplier {
+    /** The primary has done something that this server could not, so their data differs from here on. */
+    static final class Diverged extends IOException {
+        Diverged(String reason) {
+            super(reason);
+        }
+    }
+
+    /** What a primary sends besides writes. A stream that could run anything would be a way around every ACL. */
+    private static final Set<String> OTHERS = Set.of("SELECT", "PING", "SCRIPT LOAD", "SCRIPT FLUSH");
+
+    final Session session;
+    private final Config config;
+    private final Keyspace keys;
+    private final PrimaryCalls calls;
+    private final CommandNames names;
+    private final Log log;
+    private final RequestBatch batch;
+    private final RequestParser parser = new RequestParser();
+    private boolean follows;
+    private boolean ackWanted;
+
+    // The search for the end of a transaction that starts the input, and how far it has come.
+    private final RequestParser scout = new RequestParser();
+    private final Request scouted = new Request();
+    private final Slice word = new Slice();
+    private int scoutedBytes;
+
+    StreamApplier(ReplicaContext parts, Session session) {
+        this.session = session;
+        config = parts.config();
+        keys = parts.keys();
+        calls = parts.commands().primaryCalls;
+        names = parts.commands().names;
+        log = parts.log();
+        batch = new RequestBatch(new Prefetcher(keys));
+        parser.setMaxBulkBytes(Integer.MAX_VALUE);
+        scout.setMaxBulkBytes(Integer.MAX_VALUE);
+    }
+
+    /** Whether the primary has asked for an acknowledgement since the last call. */
+    boolean takeAckWanted() {
+        boolean wanted = ackWanted;
+        ackWanted = false;
+        return wanted;
+    }
+
+    /** Runs all that is whole, and returns its length. */
+    int apply(Slice input) throws Diverged {
+        byte[] bytes = input.array();
+        int start = input.offset();
+        int end = start + input.length();
+        try {
+            return scoutedBytes > 0 && !isWhole(bytes, start, end) ? 0 : runFrom(bytes, start, end) - start;
+        } catch (ProtocolException e) {
+            throw new Diverged("its stream is malformed: " + e.reason());
+        } finally {
+            if (keys.effects().inTransaction()) {
+                keys.effects().endTransaction();
+            }
+            batch.clear();
+            scouted.clear();
+            scouted.encoded(word);
+            calls.forgetRequest();
+        }
+    }
+
+    private int runFrom(byte[] bytes, int start, int end) throws ProtocolException, Diverged {
+        int at = start;
+        for (int count = batch.requests.length; count > 0 && at < end; ) {
+            count = batch.fill(parser, bytes, at, end, session.database());
+            follows = false;
+            for (int i = 0; i < count; at = batch.ends[i++]) {
+                CommandSpec spec = batch.specs[i];
+                Request request = batch.requests[i];
+                if (spec != null
+                        && spec.name().equals("MULTI")
+                        && !keys.effects().inTransaction()) {
+                    if (!isWhole(bytes, at, end)) {
+                        parser.reset();
+                        return at;
+                    }
+                    calls.begin(session, spec, request);
+                } else if (request.count() > 0) {
+                    run(spec, request);
+                }
+            }
+        }
+        return at;
+    }
+
+    /** Whether the transaction that starts here has come to its end. Nothing of it runs if a command is unknown. */
+    private boolean isWhole(byte[] bytes, int start, int end) throws ProtocolException, Diverged {
+        for (int next = scout.parse(bytes, start + scoutedBytes, end, scouted);
+                next != RequestParser.INCOMPLETE;
+                next = scout.parse(bytes, next, end, scouted)) {
+            scoutedBytes = next - start;
+            if (scouted.count() == 0) {
+                continue;
+            }
+            if (scouted.argument(0, word).is("EXEC")) {
+                scoutedBytes = 0;
+                return true;
+            }
+            if (!ignoresErrors()
+                    && Catalogue.standard().find(scouted, word) == null
+                    && names.resolve(scouted) == null) {
+                fail(scouted, "unknown command");
+            }
+        }
+        return false;
+    }
+
+    private void run(@Nullable CommandSpec spec, Request request) throws Diverged {
+        if (spec == null) {
+            Command renamed = names.resolve(request);
+            if (renamed == null) {
+                fail(request, "unknown command");
+            } else {
+                run(renamed.spec(), renamed.request());
+            }
+        } else if (!spec.accepts(request.count())) {
+            fail(request, "wrong number of arguments");
+        } else if (spec.has(Flag.WRITE) || spec.has(Flag.MAY_REPLICATE) || OTHERS.contains(spec.name())) {
+            String error = calls.run(session, spec, request, follows);
+            follows = true;
+            if (error != null) {
+                fail(request, log.userData(error));
+            }
+        } else if (spec.name().equals("EXEC") && keys.effects().inTransaction()) {
+            calls.end(session, spec, request);
+        } else if (spec.name().equals("REPLCONF")) {
+            ackWanted = true;
+        } else {
+            fail(request, "it has no place in a replication stream");
+        }
+    }
+
+    private boolean ignoresErrors() {
+        return config.propagationErrorBehavior.get().equals("ignore");
+    }
+
+    private void fail(Request request, String error) throws Diverged {
+        String reason = "'" + Args.excerpt(request.argument(0)) + "' from the primary failed: " + error;
+        if (!ignoresErrors()) {
+            throw new Diverged(reason);
+        }
+        log.warning("== CRITICAL == " + reason + ". The data may differ from the primary's now");
+    }
+}

@@ -1,0 +1,81 @@
+package dev.kermes.server.sentinel;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.CommandEncoder;
+import dev.kermes.protocol.resp.ProtocolException;
+import dev.kermes.protocol.resp.Reply;
+import dev.kermes.protocol.resp.ReplyParser;
+import dev.kermes.server.commands.Dialer;
+import java.util.List;
+
+/** A real connection for the state machine: it turns words into bytes, and bytes into replies. */
+final class RespConnection implements SentinelEnvironment.Wire {
+    /** Far more than any INFO. */
+    private static final int MAX_REPLY_BYTES = 1 << 20;
+
+    private final SentinelEnvironment.Listener listener;
+    private final CommandEncoder encoder;
+    private final Dialer.Line line;
+    private final ReplyParser parser = new ReplyParser();
+
+    /** How much of an unfinished reply the parser holds. */
+    private long heldBytes;
+
+    private boolean isOpen;
+
+    RespConnection(Dialer dialer, CommandEncoder encoder, String ip, int port, SentinelEnvironment.Listener listener) {
+        this.listener = listener;
+        this.encoder = encoder;
+        line = dialer.dial(listener.host(), ip, port, listener.origins(), this::onActivity);
+    }
+
+    @Override
+    public void send(List<String> words) {
+        line.send(encoder.encode(
+                words.get(0), words.stream().skip(1).map(Slice::of).toList()));
+    }
+
+    @Override
+    public void close() {
+        line.close();
+    }
+
+    private void onActivity() {
+        if (!isOpen && line.isConnected()) {
+            isOpen = true;
+            String local = line.localAddress();
+            listener.onOpen(local.substring(0, local.lastIndexOf(':')).replaceAll("[\\[\\]]", ""));
+        }
+        String failure;
+        try {
+            failure = readReplies() ? line.failure() : "a reply of more than " + MAX_REPLY_BYTES + " bytes";
+        } catch (ProtocolException e) {
+            failure = String.valueOf(e.getMessage());
+        }
+        if (failure != null) {
+            close();
+            if (line.isUntrusted()) {
+                listener.onUntrusted(failure);
+            }
+            listener.onClose(failure);
+        }
+    }
+
+    /** Returns false if a reply is too long. */
+    private boolean readReplies() throws ProtocolException {
+        while (true) {
+            Slice input = line.input();
+            int length = (int) Math.min(input.length(), MAX_REPLY_BYTES - heldBytes);
+            Reply reply = parser.parse(input.array(), input.offset(), input.offset() + length);
+            int used = parser.position() - input.offset();
+            boolean isCut = length < input.length();
+            line.consume(used);
+            if (reply == null) {
+                heldBytes += used;
+                return !isCut;
+            }
+            heldBytes = 0;
+            listener.onReply(reply);
+        }
+    }
+}
