@@ -1,13 +1,13 @@
 package dev.kermes.server.acl;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Commands;
-import dev.kermes.server.commands.Session;
-import dev.kermes.server.commands.User;
-import dev.kermes.server.commands.Users;
+import dev.kermes.server.admin.Commands;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.session.Session;
+import dev.kermes.server.session.User;
+import dev.kermes.server.session.Users;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;

@@ -1,16 +1,16 @@
 package dev.kermes.server.acl;
 
-import static dev.kermes.server.commands.CommandReplies.number;
-import static dev.kermes.server.commands.CommandReplies.text;
+import static dev.kermes.server.admin.CommandReplies.number;
+import static dev.kermes.server.admin.CommandReplies.text;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.acl.Denial.Reason;
-import dev.kermes.server.commands.ClientLine;
-import dev.kermes.server.commands.Info;
-import dev.kermes.server.commands.Session;
-import dev.kermes.server.commands.User.Context;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.session.Session;
+import dev.kermes.server.session.User.Context;
+import dev.kermes.server.session.commands.ClientLine;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -3,7 +3,7 @@ package dev.kermes.server.acl;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.server.commands.User.Context;
+import dev.kermes.server.session.User.Context;
 
 /**
  * Why a request may not run.

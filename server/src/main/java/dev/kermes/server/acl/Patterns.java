@@ -1,8 +1,8 @@
 package dev.kermes.server.acl;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Glob;
 import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.keyspace.Glob;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -7,7 +7,7 @@ import dev.kermes.server.cluster.bus.ClusterAdmin;
 import dev.kermes.server.cluster.bus.ClusterNode;
 import dev.kermes.server.cluster.bus.Ports;
 import dev.kermes.server.cluster.bus.Slots;
-import dev.kermes.server.commands.Args;
+import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import java.util.ArrayList;
 import java.util.List;

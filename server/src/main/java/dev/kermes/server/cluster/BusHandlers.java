@@ -1,8 +1,8 @@
 package dev.kermes.server.cluster;
 
 import dev.kermes.server.cluster.bus.ClusterException;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import java.util.function.Consumer;
 

@@ -1,8 +1,8 @@
 package dev.kermes.server.cluster;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.ClientPause;
-import dev.kermes.server.commands.Storage;
+import dev.kermes.server.dispatch.ClientPause;
+import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.SlotSweep;
 import dev.kermes.server.keyspace.Upkeep;

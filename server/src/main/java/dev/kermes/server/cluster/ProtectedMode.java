@@ -1,10 +1,10 @@
 package dev.kermes.server.cluster;
 
-import dev.kermes.server.commands.Dialer.Line;
-import dev.kermes.server.commands.User;
-import dev.kermes.server.commands.Users;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.net.Dialer.Line;
+import dev.kermes.server.session.User;
+import dev.kermes.server.session.Users;
 import java.util.concurrent.TimeUnit;
 
 /** Keeps other machines off the bus for as long as it keeps their clients out. Whoever joins can take the slots. */

@@ -2,8 +2,8 @@ package dev.kermes.server.cluster;
 
 import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
 import java.util.List;

@@ -2,13 +2,13 @@ package dev.kermes.server.cluster;
 
 import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.admin.Commands;
 import dev.kermes.server.cluster.bus.BusEnvironment;
 import dev.kermes.server.cluster.bus.BusLink;
-import dev.kermes.server.commands.Commands;
-import dev.kermes.server.commands.Dialer;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.log.Log.Level;
+import dev.kermes.server.net.Dialer;
 import dev.kermes.server.replication.Replication;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -5,7 +5,7 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.cluster.bus.ClusterNode;
 import dev.kermes.server.cluster.bus.ClusterView;
 import dev.kermes.server.cluster.bus.Slots;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.config.Config;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

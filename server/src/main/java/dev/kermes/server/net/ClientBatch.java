@@ -3,7 +3,7 @@ package dev.kermes.server.net;
 import dev.kermes.protocol.resp.ProtocolException;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RequestParser;
-import dev.kermes.server.commands.RequestBatch;
+import dev.kermes.server.dispatch.RequestBatch;
 import dev.kermes.server.keyspace.Prefetcher;
 import java.util.List;
 

@@ -3,7 +3,7 @@ package dev.kermes.server.net;
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Overflow;
-import dev.kermes.server.commands.ServerStats;
+import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.OutputLimits;
 import dev.kermes.server.log.Log;

@@ -1,17 +1,17 @@
 package dev.kermes.server.net;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Commands;
-import dev.kermes.server.commands.Dispatcher;
-import dev.kermes.server.commands.ServerStats;
-import dev.kermes.server.commands.Sessions;
-import dev.kermes.server.commands.Storage;
+import dev.kermes.server.admin.Commands;
+import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.Dispatcher;
+import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Prefetcher;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.memory.OffHeapBuffers;
+import dev.kermes.server.session.Sessions;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
 import java.io.IOException;

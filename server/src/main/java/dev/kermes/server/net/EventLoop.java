@@ -1,9 +1,8 @@
 package dev.kermes.server.net;
 
-import dev.kermes.server.commands.Dialer;
-import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.commands.Info;
-import dev.kermes.server.commands.LoopStats;
+import dev.kermes.server.admin.LoopStats;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;

@@ -1,6 +1,5 @@
 package dev.kermes.server.net;
 
-import dev.kermes.server.commands.Dialer;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.Setting;
 import dev.kermes.server.memory.OffHeapBuffers;

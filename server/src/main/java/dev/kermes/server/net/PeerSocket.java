@@ -1,7 +1,6 @@
 package dev.kermes.server.net;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Dialer;
 import dev.kermes.server.memory.HeapShares;
 import dev.kermes.server.memory.OffHeapBuffers;
 import io.netty.buffer.ByteBuf;

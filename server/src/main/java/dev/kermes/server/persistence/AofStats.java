@@ -1,6 +1,6 @@
 package dev.kermes.server.persistence;
 
-import dev.kermes.server.commands.Commands;
+import dev.kermes.server.admin.Commands;
 import dev.kermes.server.metrics.LatencyEvents;
 import dev.kermes.server.metrics.Stall;
 import java.util.concurrent.TimeUnit;

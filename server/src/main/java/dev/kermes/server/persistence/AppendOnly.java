@@ -1,7 +1,7 @@
 package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.aof.Manifest.Part;
-import dev.kermes.server.commands.Info;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.config.Config;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.StoredFunctions;
+import dev.kermes.server.command.StoredFunctions;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.ExecutionContext.Mode;
 import dev.kermes.server.keyspace.Keyspace;

@@ -1,7 +1,7 @@
 package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Args;
+import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

@@ -2,8 +2,8 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Commands;
+import dev.kermes.server.admin.Commands;
+import dev.kermes.server.command.Args;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;

@@ -2,13 +2,13 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
-import dev.kermes.server.commands.Commands;
-import dev.kermes.server.commands.Info;
-import dev.kermes.server.commands.Storage;
-import dev.kermes.server.commands.StoredFunctions;
+import dev.kermes.server.admin.Commands;
+import dev.kermes.server.command.Info;
+import dev.kermes.server.command.StoredFunctions;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
+import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Snapshot;
 import dev.kermes.server.keyspace.Upkeep;

@@ -2,8 +2,8 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
 import java.io.IOException;

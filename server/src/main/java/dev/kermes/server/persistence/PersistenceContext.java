@@ -1,6 +1,6 @@
 package dev.kermes.server.persistence;
 
-import dev.kermes.server.commands.StoredFunctions;
+import dev.kermes.server.command.StoredFunctions;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;

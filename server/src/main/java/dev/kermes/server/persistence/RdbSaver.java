@@ -2,7 +2,7 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.files.AtomicFile;
 import dev.kermes.protocol.files.DataLock;
-import dev.kermes.server.commands.Info;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.config.SaveRule;
 import java.io.Closeable;
 import java.io.IOException;

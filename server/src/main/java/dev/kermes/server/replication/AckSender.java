@@ -1,8 +1,8 @@
 package dev.kermes.server.replication;
 
-import dev.kermes.server.commands.Dialer.Line;
-import dev.kermes.server.commands.Storage;
+import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Effects;
+import dev.kermes.server.net.Dialer.Line;
 
 /** Tells the primary how far its stream has been applied, and how far that is in the AOF on disk. */
 final class AckSender {

@@ -1,8 +1,8 @@
 package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.ClientPause;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.dispatch.ClientPause;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;

@@ -1,9 +1,9 @@
 package dev.kermes.server.replication;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Dialer.Line;
-import dev.kermes.server.commands.Info;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.net.Dialer.Line;
 import dev.kermes.server.persistence.IncomingSnapshot;
 import java.io.IOException;
 import java.util.Locale;

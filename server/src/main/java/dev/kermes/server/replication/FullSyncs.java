@@ -1,6 +1,6 @@
 package dev.kermes.server.replication;
 
-import dev.kermes.server.commands.ProcessInfo;
+import dev.kermes.server.admin.ProcessInfo;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.persistence.FullSyncSource;

@@ -2,7 +2,7 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.CommandEncoder;
-import dev.kermes.server.commands.Dialer.Line;
+import dev.kermes.server.net.Dialer.Line;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -2,11 +2,11 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
-import dev.kermes.server.commands.ClientLink;
-import dev.kermes.server.commands.Dialer;
-import dev.kermes.server.commands.Dialer.Line;
-import dev.kermes.server.commands.Info;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.net.Dialer;
+import dev.kermes.server.net.Dialer.Line;
+import dev.kermes.server.session.ClientLink;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -2,10 +2,10 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.ClientPause;
-import dev.kermes.server.commands.Commands;
-import dev.kermes.server.commands.ReplicaProgress;
+import dev.kermes.server.admin.Commands;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.ClientPause;
+import dev.kermes.server.dispatch.ReplicaProgress;
 import dev.kermes.server.keyspace.Effects;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;

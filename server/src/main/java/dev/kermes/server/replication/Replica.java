@@ -3,8 +3,8 @@ package dev.kermes.server.replication;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.resp.ByteQueue;
-import dev.kermes.server.commands.ReplicaStream;
-import dev.kermes.server.commands.Session;
+import dev.kermes.server.session.ReplicaStream;
+import dev.kermes.server.session.Session;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

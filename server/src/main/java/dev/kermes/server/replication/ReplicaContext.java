@@ -1,8 +1,8 @@
 package dev.kermes.server.replication;
 
-import dev.kermes.server.commands.Commands;
-import dev.kermes.server.commands.Storage;
+import dev.kermes.server.admin.Commands;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.persistence.FullSyncLoader;

@@ -1,8 +1,8 @@
 package dev.kermes.server.replication;
 
-import dev.kermes.server.commands.Dialer.Line;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.net.Dialer.Line;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.regex.Matcher;

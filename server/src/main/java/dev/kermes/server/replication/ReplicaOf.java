@@ -1,16 +1,16 @@
 package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.ClientLine;
-import dev.kermes.server.commands.Dialer;
-import dev.kermes.server.commands.Info;
-import dev.kermes.server.commands.ReplicationRole;
-import dev.kermes.server.commands.Session;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.ReplicationRole;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.net.Dialer;
+import dev.kermes.server.session.Session;
+import dev.kermes.server.session.commands.ClientLine;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

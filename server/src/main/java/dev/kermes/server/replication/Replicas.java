@@ -1,12 +1,12 @@
 package dev.kermes.server.replication;
 
-import dev.kermes.server.commands.Info;
-import dev.kermes.server.commands.ServerStats;
-import dev.kermes.server.commands.Session;
+import dev.kermes.server.command.Info;
+import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.OutputLimits;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.memory.OffHeapBuffers;
+import dev.kermes.server.session.Session;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;

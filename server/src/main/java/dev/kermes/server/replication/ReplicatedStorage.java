@@ -1,7 +1,7 @@
 package dev.kermes.server.replication;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Storage;
+import dev.kermes.server.dispatch.Storage;
 import org.jspecify.annotations.Nullable;
 
 /** The files and the replicas as one place to keep writes: either can refuse them, and the files get them first. */

@@ -1,16 +1,16 @@
 package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Commands;
-import dev.kermes.server.commands.Dialer;
-import dev.kermes.server.commands.Info;
-import dev.kermes.server.commands.ReplicaProgress;
-import dev.kermes.server.commands.Storage;
+import dev.kermes.server.admin.Commands;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.ReplicaProgress;
+import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.memory.OffHeapBuffers;
+import dev.kermes.server.net.Dialer;
 import dev.kermes.server.persistence.Persistence;
 import java.time.InstantSource;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.kermes.server.replication;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.aof.AofWriter;
 import dev.kermes.protocol.resp.ByteQueue;
-import dev.kermes.server.commands.ProcessInfo;
+import dev.kermes.server.admin.ProcessInfo;
 import dev.kermes.server.keyspace.Effects;
 import dev.kermes.server.log.Log;
 import java.util.List;

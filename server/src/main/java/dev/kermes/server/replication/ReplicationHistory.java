@@ -1,7 +1,7 @@
 package dev.kermes.server.replication;
 
-import dev.kermes.server.commands.Info;
-import dev.kermes.server.commands.ProcessInfo;
+import dev.kermes.server.admin.ProcessInfo;
+import dev.kermes.server.command.Info;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,13 +2,13 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.CommandEncoder;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Commands;
-import dev.kermes.server.commands.ProcessInfo;
-import dev.kermes.server.commands.Session;
+import dev.kermes.server.admin.Commands;
+import dev.kermes.server.admin.ProcessInfo;
+import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.replication.ReplicaOptions.Contents;
+import dev.kermes.server.session.Session;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

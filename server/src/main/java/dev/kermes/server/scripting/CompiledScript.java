@@ -1,7 +1,7 @@
 package dev.kermes.server.scripting;
 
-import dev.kermes.server.commands.ClusterRouter.Reach;
-import dev.kermes.server.commands.ScriptCalls.Conduct;
+import dev.kermes.server.dispatch.ClusterRouter.Reach;
+import dev.kermes.server.dispatch.ScriptCalls.Conduct;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -2,13 +2,13 @@ package dev.kermes.server.scripting;
 
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.server.commands.ScriptCalls;
-import dev.kermes.server.commands.Session;
+import dev.kermes.server.dispatch.ScriptCalls;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.scripting.LuaInterpreter.Failure;
 import dev.kermes.server.scripting.ScriptWatchdog.Kind;
+import dev.kermes.server.session.Session;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

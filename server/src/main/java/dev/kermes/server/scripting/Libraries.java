@@ -1,7 +1,7 @@
 package dev.kermes.server.scripting;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.StoredFunctions;
+import dev.kermes.server.command.StoredFunctions;
 import dev.kermes.server.keyspace.CommandException;
 import java.util.ArrayList;
 import java.util.Collection;

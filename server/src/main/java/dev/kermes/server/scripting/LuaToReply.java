@@ -2,7 +2,7 @@ package dev.kermes.server.scripting;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.ScriptCalls;
+import dev.kermes.server.dispatch.ScriptCalls;
 import dev.kermes.server.scripting.Stack.LuaType;
 import dev.kermes.server.scripting.Stack.Word;
 import java.util.List;

@@ -6,8 +6,8 @@ import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.ProtocolException;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RequestParser;
-import dev.kermes.server.commands.CommandExecutor;
-import dev.kermes.server.commands.ScriptCalls;
+import dev.kermes.server.dispatch.CommandExecutor;
+import dev.kermes.server.dispatch.ScriptCalls;
 
 /** Puts a command together from a script's values, and runs it. */
 final class RedisCall {

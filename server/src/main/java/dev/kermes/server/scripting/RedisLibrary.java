@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Version;
-import dev.kermes.server.commands.ScriptCalls;
+import dev.kermes.server.dispatch.ScriptCalls;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.log.Log.Level;

@@ -4,13 +4,13 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Handlers;
-import dev.kermes.server.commands.ScriptCalls;
-import dev.kermes.server.commands.Session;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.dispatch.ScriptCalls;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.scripting.ScriptWatchdog.Kind;
+import dev.kermes.server.session.Session;
 import java.util.List;
 
 /** EVAL, its relatives, and SCRIPT. */

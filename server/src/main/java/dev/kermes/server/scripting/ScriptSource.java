@@ -2,7 +2,7 @@ package dev.kermes.server.scripting;
 
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Args;
+import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import java.util.EnumSet;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.kermes.server.scripting;
 
-import dev.kermes.server.commands.ScriptCalls;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.ScriptCalls;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.log.Log;
 import java.util.concurrent.TimeUnit;

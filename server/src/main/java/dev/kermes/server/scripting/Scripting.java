@@ -1,11 +1,11 @@
 package dev.kermes.server.scripting;
 
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Commands;
-import dev.kermes.server.commands.Info;
-import dev.kermes.server.commands.ScriptCalls;
-import dev.kermes.server.commands.StoredFunctions;
+import dev.kermes.server.admin.Commands;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Info;
+import dev.kermes.server.command.StoredFunctions;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.ScriptCalls;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.scripting.ScriptWatchdog.Kind;

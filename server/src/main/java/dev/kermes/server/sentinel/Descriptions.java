@@ -1,7 +1,7 @@
 package dev.kermes.server.sentinel;
 
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Info;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.sentinel.WatchedServer.Move;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.kermes.server.sentinel;
 
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.server.commands.Args;
+import dev.kermes.server.command.Args;
 import dev.kermes.server.log.Log.Level;
 import java.util.List;
 

@@ -5,7 +5,7 @@ import dev.kermes.protocol.resp.CommandEncoder;
 import dev.kermes.protocol.resp.ProtocolException;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.ReplyParser;
-import dev.kermes.server.commands.Dialer;
+import dev.kermes.server.net.Dialer;
 import java.util.List;
 
 /** A real connection for the state machine: it turns words into bytes, and bytes into replies. */

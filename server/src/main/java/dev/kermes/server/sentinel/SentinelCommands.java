@@ -2,8 +2,8 @@ package dev.kermes.server.sentinel;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Args;
+import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;

@@ -1,7 +1,7 @@
 package dev.kermes.server.commands.data;
 
-import dev.kermes.server.commands.Commands;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.admin.Commands;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.types.Limits;
 

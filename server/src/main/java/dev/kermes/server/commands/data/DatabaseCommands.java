@@ -2,9 +2,9 @@ package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Glob;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.keyspace.Glob;
 import dev.kermes.server.keyspace.Keyspace;
 
 /** Commands on whole databases. */

@@ -3,7 +3,7 @@ package dev.kermes.server.commands.data;
 import static dev.kermes.server.types.ValueType.HASH;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Args;
+import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.types.HashValue;

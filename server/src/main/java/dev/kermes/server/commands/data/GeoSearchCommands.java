@@ -4,7 +4,7 @@ import static dev.kermes.server.types.ValueType.SORTED_SET;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.commands.data.GeoQuery.Form;
 import dev.kermes.server.commands.data.GeoQuery.Order;
 import dev.kermes.server.keyspace.Edit;

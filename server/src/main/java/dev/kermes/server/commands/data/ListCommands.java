@@ -5,8 +5,8 @@ import static dev.kermes.server.types.End.RIGHT;
 import static dev.kermes.server.types.ValueType.LIST;
 
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.ValueFormat;
 import dev.kermes.server.keyspace.CommandException;

@@ -6,10 +6,10 @@ import static dev.kermes.server.types.ValueType.LIST;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Blocking;
-import dev.kermes.server.commands.CommandExecutor;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.dispatch.Blocking;
+import dev.kermes.server.dispatch.CommandExecutor;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;

@@ -1,8 +1,8 @@
 package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.AccessTracker;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;

@@ -2,7 +2,7 @@ package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
+import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.types.Elements;

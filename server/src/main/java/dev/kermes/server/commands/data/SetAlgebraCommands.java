@@ -4,8 +4,8 @@ import static dev.kermes.server.types.ValueType.SET;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Handlers;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;

@@ -1,8 +1,8 @@
 package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.commands.Args;
-import dev.kermes.server.commands.Blocking;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.dispatch.Blocking;
 import dev.kermes.server.keyspace.CommandException;
 import java.util.List;
 

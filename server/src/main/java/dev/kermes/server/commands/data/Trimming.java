@@ -1,7 +1,7 @@
 package dev.kermes.server.commands.data;
 
 import dev.kermes.protocol.rdb.StreamId;
-import dev.kermes.server.commands.Args;
+import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.types.Limits;
 import dev.kermes.server.types.StreamValue;

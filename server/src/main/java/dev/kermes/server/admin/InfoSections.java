@@ -1,0 +1,93 @@
+package dev.kermes.server.admin;
+
+import dev.kermes.server.command.Info;
+import dev.kermes.server.command.Info.Fields;
+import dev.kermes.server.command.ServerStats;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.Blocking;
+import dev.kermes.server.dispatch.Watches;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.pubsub.PubSub;
+import dev.kermes.server.session.ClientLink;
+import dev.kermes.server.session.Session;
+import dev.kermes.server.session.Sessions;
+import dev.kermes.server.session.Subscriptions.Kind;
+import java.util.function.ToLongFunction;
+
+/** INFO's fields on the clients and the data. */
+final class InfoSections {
+    private final Config config;
+    private final Keyspace keys;
+    private final Sessions sessions;
+    private final ServerStats stats;
+
+    InfoSections(Config config, Keyspace keys, Sessions sessions, ServerStats stats) {
+        this.config = config;
+        this.keys = keys;
+        this.sessions = sessions;
+        this.stats = stats;
+    }
+
+    void addTo(Info info, Watches watches, Blocking blocking, PubSub pubSub) {
+        info.add("Clients", fields -> clients(fields, watches, blocking));
+        info.add("Stats", fields -> stats(fields, pubSub));
+        info.add("Keyspace", this::keyspace);
+    }
+
+    private void clients(Fields fields, Watches watches, Blocking blocking) {
+        fields.put("connected_clients", sessions.count());
+        fields.put("maxclients", config.maxclients.get());
+        // A connection keeps both peaks until it has been idle for two seconds.
+        fields.put("client_recent_max_input_buffer", largest(buffers -> buffers.input() + buffers.inputRoom()));
+        fields.put("client_recent_max_output_buffer", largest(ClientLink.Buffers::peakReplies));
+        fields.put("clients_in_timeout_table", blocking.timedCount());
+        fields.put(
+                "blocked_clients",
+                sessions.all().stream().filter(Session::isBlocked).count());
+        fields.put(
+                "pubsub_clients",
+                sessions.all().stream().filter(s -> s.subscriptions != null).count());
+        fields.put(
+                "watching_clients",
+                sessions.all().stream().filter(s -> s.watcher != null).count());
+        fields.put("total_watched_keys", watches.watchedKeys());
+        fields.put("total_blocking_keys", blocking.awaitedKeys());
+        fields.put("total_blocking_keys_on_nokey", blocking.neededKeys());
+    }
+
+    private long largest(ToLongFunction<ClientLink.Buffers> measure) {
+        return sessions.all().stream()
+                .map(session -> session.link.buffers())
+                .mapToLong(measure)
+                .max()
+                .orElse(0);
+    }
+
+    private void stats(Fields fields, PubSub pubSub) {
+        fields.put("total_connections_received", stats.connectionsReceived);
+        fields.put("total_commands_processed", stats.commands);
+        fields.put("total_net_input_bytes", stats.inputBytes);
+        fields.put("total_net_output_bytes", stats.outputBytes);
+        fields.put("rejected_connections", stats.connectionsRejected);
+        fields.put("evicted_clients", stats.evictedClients);
+        fields.put("keyspace_hits", keys.counters().hits);
+        fields.put("keyspace_misses", keys.counters().misses);
+        fields.put("pubsub_channels", pubSub.count(Kind.CHANNEL));
+        fields.put("pubsub_patterns", pubSub.count(Kind.PATTERN));
+        fields.put("pubsubshard_channels", pubSub.count(Kind.SHARD));
+        fields.put("client_query_buffer_limit_disconnections", stats.queryLimitDrops);
+        fields.put("client_output_buffer_limit_disconnections", stats.outputLimitDrops);
+    }
+
+    private void keyspace(Fields fields) {
+        for (int number = 0; number < keys.databaseCount(); number++) {
+            if (keys.size(number) > 0) {
+                fields.put(
+                        "db" + number,
+                        "keys=" + keys.size(number) + ",expires=" + keys.deadlineCount(number) + ",avg_ttl="
+                                + keys.meanTtlMs(number) + ",subexpiry="
+                                + keys.fieldExpirer().hashCount(number));
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.kermes.server.admin;
+
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.keyspace.CommandException;
+import java.util.List;
+
+/** What a server says about modules, which it never has, and about a cluster when it is in none. */
+final class StandaloneCommands {
+    private StandaloneCommands() {}
+
+    static void register(Commands commands, boolean clustered) {
+        commands.info.add("Cluster", fields -> fields.put("cluster_enabled", clustered));
+        if (!clustered) {
+            cluster(commands.handlers);
+        }
+        modules(commands.handlers);
+    }
+
+    private static void cluster(Handlers handlers) {
+        for (CommandSpec spec : Catalogue.standard().all()) {
+            boolean concerned = spec.group().equals("cluster") || spec.word().contains("CLUSTER");
+            if (concerned && !spec.hasSubcommands() && !spec.word().equals("HELP")) {
+                handlers.add(spec.name(), refusal("ERR This instance has cluster support disabled"));
+            }
+        }
+    }
+
+    private static void modules(Handlers handlers) {
+        handlers.add("MODULE LIST", (args, keys, reply) -> reply.array(0));
+        handlers.add("MODULE UNLOAD", refusal("ERR Error unloading module: no such module with that name"));
+        for (String name : List.of("MODULE LOAD", "MODULE LOADEX")) {
+            handlers.add(name, refusal("ERR Error loading the extension: Kermes cannot run Redis modules"));
+        }
+    }
+
+    private static Handlers.Handler refusal(String error) {
+        return (args, keys, reply) -> {
+            throw new CommandException(error);
+        };
+    }
+}

@@ -1,0 +1,305 @@
+package dev.kermes.server.dispatch;
+
+import dev.kermes.protocol.Doubles;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.keyspace.DatabaseKey;
+import dev.kermes.server.keyspace.Entry;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.session.Command;
+import dev.kermes.server.session.KeyRegistry;
+import dev.kermes.server.session.Session;
+import dev.kermes.server.session.User;
+import dev.kermes.server.session.Waiter;
+import dev.kermes.server.types.ValueType;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Clients that wait for a key. A handler with nothing to give calls {@link #park} and writes no reply. After a command
+ * or transaction has filled the key, the waiting commands run again, first come, first served.
+ */
+public final class Blocking {
+    public static final long FOREVER = Long.MAX_VALUE;
+
+    private final Keyspace keys;
+    private final CommandExecutor executor;
+    private final KeyRegistry<DatabaseKey, Waiter> waiters = new KeyRegistry<>();
+
+    /** The waiters for streams. What one of them gets says nothing about the next. */
+    private final KeyRegistry<DatabaseKey, Waiter> readers = new KeyRegistry<>();
+
+    private final Set<DatabaseKey> ready = new LinkedHashSet<>();
+    private final TreeSet<Waiter> byDeadline =
+            new TreeSet<>(Comparator.<Waiter>comparingLong(waiter -> waiter.deadlineMs)
+                    .thenComparingLong(waiter -> waiter.session.id));
+    private boolean parkedAgain;
+
+    public @Nullable ClusterRouter router;
+
+    public Blocking(Keyspace keys, CommandExecutor executor) {
+        this.keys = keys;
+        this.executor = executor;
+    }
+
+    /** Reads a timeout in seconds, where 0 is none, as a deadline for {@link #park}. */
+    public long deadlineMs(Args args, int index) {
+        double seconds = Doubles.parse(args.get(index));
+        if (Double.isNaN(seconds)) {
+            throw new CommandException("ERR timeout is not a float or out of range");
+        }
+        return deadlineAfter(Math.ceil(seconds * 1000));
+    }
+
+    /** As {@link #deadlineMs}, for a timeout in milliseconds. */
+    public long deadlineAfterMs(Args args, int index) {
+        String error = "ERR timeout is not an integer or out of range";
+        return deadlineAfter((double) args.integer(index, Long.MIN_VALUE, Long.MAX_VALUE, error));
+    }
+
+    private long deadlineAfter(double ms) {
+        if (ms < 0) {
+            throw new CommandException("ERR timeout is negative");
+        }
+        if (ms >= (double) (FOREVER - keys.nowMs())) {
+            throw new CommandException("ERR timeout is out of range");
+        }
+        return ms == 0 ? FOREVER : keys.nowMs() + (long) ms;
+    }
+
+    /**
+     * Has the running command run again once one of the keys holds a value of the type; at the deadline, the client gets
+     * a null array. Returns false where nothing may wait, as in a transaction: the handler then replies itself.
+     */
+    public boolean park(Args args, List<Slice> awaited, ValueType<?> type, long deadlineMs) {
+        return park(args, args.request()::copy, awaited, type, false, deadlineMs);
+    }
+
+    /** As {@link #park}, for streams. The command runs again in these words, at every change of a key. */
+    public boolean parkReader(Args args, List<Slice> words, List<Slice> awaited, boolean needsKeys, long deadlineMs) {
+        Supplier<Request> again =
+                () -> Request.of(words.stream().map(Slice::toBytes).toList());
+        return park(args, again, awaited, ValueType.STREAM, needsKeys, deadlineMs);
+    }
+
+    private boolean park(
+            Args args,
+            Supplier<Request> again,
+            List<Slice> awaited,
+            ValueType<?> type,
+            boolean needsKeys,
+            long deadlineMs) {
+        Session session = Objects.requireNonNull(executor.current());
+        if (!mayWait(session)) {
+            return false;
+        }
+        if (session.waiter != null) {
+            executor.onPark();
+            parkedAgain = true;
+            return true;
+        }
+        Waiter waiter = block(session, new Command(args.spec(), again.get()), deadlineMs);
+        waiter.type = type;
+        waiter.needsKeys = needsKeys;
+        for (int i = 0; i < awaited.size() && session.link.mayBufferMore(); i++) {
+            DatabaseKey key = new DatabaseKey(session.database, awaited.get(i).copy());
+            waiter.keys.add(key);
+            waiters.add(key, waiter);
+            if (type == ValueType.STREAM) {
+                readers.add(key, waiter);
+            }
+            waiter.bytes += (long) KeyRegistry.ENTRY_BYTES + key.key().length();
+        }
+        return true;
+    }
+
+    /**
+     * Leaves the running command unanswered. {@code reply} is written when the result is completed, or at the deadline.
+     * Returns null where nothing may wait: the handler then replies itself.
+     */
+    public @Nullable PendingReply defer(Args args, long deadlineMs, Consumer<RespWriter> reply) {
+        Session session = Objects.requireNonNull(executor.current());
+        if (!mayWait(session)) {
+            return null;
+        }
+        Waiter waiter = block(session, new Command(args.spec(), args.request().copy()), deadlineMs);
+        waiter.reply = reply;
+        return new PendingReply(this, waiter);
+    }
+
+    private boolean mayWait(Session session) {
+        return session.transaction == null && session.scriptReplies == null && !keys.isReplaying();
+    }
+
+    private Waiter block(Session session, Command command, long deadlineMs) {
+        executor.onPark();
+        Waiter waiter = new Waiter(session, command, deadlineMs);
+        session.waiter = waiter;
+        byDeadline.add(waiter);
+        return waiter;
+    }
+
+    public int awaitedKeys() {
+        return waiters.keys().size();
+    }
+
+    public long timedCount() {
+        return byDeadline.stream()
+                .filter(waiter -> waiter.deadlineMs != FOREVER)
+                .count();
+    }
+
+    public long neededKeys() {
+        return readers.keys().stream()
+                .filter(key -> readers.get(key).stream().anyMatch(reader -> reader.needsKeys))
+                .count();
+    }
+
+    void onChange(int database, Slice key) {
+        if (!waiters.isEmpty() && !waiters.get(new DatabaseKey(database, key)).isEmpty()) {
+            ready.add(new DatabaseKey(database, key.copy()));
+        }
+    }
+
+    void onAllKeys(int database) {
+        waiters.keys().stream().filter(key -> key.database() == database).forEach(ready::add);
+    }
+
+    void serveReady() {
+        while (!ready.isEmpty()
+                && !keys.context().isLoading()
+                && !keys.effects().inTransaction()) {
+            DatabaseKey key = ready.iterator().next();
+            ready.remove(key);
+            keys.context().advanceTime(); // The key may have expired while the transaction that filled it ran.
+            parkedAgain = false;
+            for (Waiter waiter = firstInLine(key); waiter != null && !parkedAgain; waiter = firstInLine(key)) {
+                serve(waiter);
+            }
+            serveReaders(key);
+        }
+    }
+
+    long msUntilNextTimeout() {
+        if (byDeadline.isEmpty() || byDeadline.first().deadlineMs == FOREVER) {
+            return FOREVER;
+        }
+        keys.context().advanceTime();
+        return byDeadline.first().deadlineMs + 1 - keys.nowMs();
+    }
+
+    void timeOut() {
+        while (msUntilNextTimeout() <= 0) {
+            release(byDeadline.first(), null);
+        }
+    }
+
+    /** Ends a wait as if its time were up, or with an error. */
+    public void release(Waiter waiter, @Nullable String error) {
+        if (!waiter.silent && error == null) {
+            waiter.reply.accept(waiter.session.output());
+        } else if (!waiter.silent && error != null) {
+            executor.refuse(waiter.session, error);
+        }
+        executor.onRelease(waiter, error != null);
+        cancel(waiter.session);
+    }
+
+    /** What a demoted primary's clients wait for will not come, so they are sent to find the new one. */
+    public void onRoleChange() {
+        while (keys.context().isReplica() && !byDeadline.isEmpty()) {
+            Waiter waiter = byDeadline.first();
+            release(
+                    waiter,
+                    "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)");
+            waiter.session.closeAfterReply();
+        }
+    }
+
+    /** Ends the waits for keys for which the judge has an error. */
+    public void releaseWhere(BiFunction<Session, Command, @Nullable String> judge) {
+        for (Waiter waiter : List.copyOf(byDeadline)) {
+            String error = waiter.keys.isEmpty() ? null : judge.apply(waiter.session, waiter.command);
+            if (error != null) {
+                release(waiter, error);
+            }
+        }
+    }
+
+    public void cancel(Session session) {
+        Waiter waiter = session.waiter;
+        if (waiter != null) {
+            for (DatabaseKey key : waiter.keys) {
+                waiters.remove(key, waiter);
+                readers.remove(key, waiter);
+            }
+            byDeadline.remove(waiter);
+            session.waiter = null;
+            session.asking = false;
+            session.markActive(keys.nowMs());
+            session.link.wake();
+        }
+    }
+
+    private @Nullable Waiter firstInLine(DatabaseKey key) {
+        Entry entry = keys.peek(key.database(), key.key());
+        if (entry != null && entry.type() != ValueType.STREAM) {
+            for (Waiter waiter : waiters.get(key)) {
+                // A client that has gone must not take an element with it.
+                if (waiter.type == entry.type() && waiter.session.link.isAlive()) {
+                    return waiter;
+                }
+            }
+        }
+        return null;
+    }
+
+    private void serveReaders(DatabaseKey key) {
+        for (Waiter reader : List.copyOf(readers.get(key))) {
+            Entry entry = keys.find(key.database(), key.key());
+            boolean concerned = reader.needsKeys || (entry != null && entry.type() == reader.type);
+            if (concerned && reader.equals(reader.session.waiter) && reader.session.link.isAlive()) {
+                parkedAgain = false;
+                serve(reader);
+            }
+        }
+    }
+
+    private void serve(Waiter waiter) {
+        Session session = waiter.session;
+        String refusal = session.refusal(waiter.command.spec(), waiter.command.request(), User.Context.TOPLEVEL);
+        if (refusal == null && router != null) {
+            refusal = router.route(session, waiter.command.spec(), waiter.command.request());
+        }
+        if (refusal != null) {
+            if (!waiter.silent) {
+                executor.refuse(session, refusal);
+            }
+            executor.countRejected(waiter.command.spec());
+            cancel(session);
+            return;
+        }
+        RespWriter reply = session.output();
+        long replyStart = reply.queue().size();
+        session.beginCommand();
+        executor.run(session, waiter.command.spec(), waiter.command.request());
+        if (waiter.silent) {
+            reply.queue().truncate(replyStart);
+        }
+        session.endCommand();
+        if (!parkedAgain) {
+            cancel(session);
+        }
+    }
+}

@@ -1,0 +1,266 @@
+package dev.kermes.server.dispatch;
+
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.keyspace.ExecutionContext.Mode;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.monitoring.BatchTimer;
+import dev.kermes.server.monitoring.CommandMetrics;
+import dev.kermes.server.session.ClientLink;
+import dev.kermes.server.session.Command;
+import dev.kermes.server.session.Session;
+import dev.kermes.server.session.Waiter;
+import dev.kermes.server.tracking.Tracking;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one command that has been let in: its handler, then its effects. However it fails, the log matches the data. */
+public final class CommandExecutor {
+    public static final String REPLY_TOO_LARGE = "OOM the reply is too large for the memory that clients may use";
+
+    private static final String RAN_UNANSWERED = REPLY_TOO_LARGE + ", but the command has run";
+    private static final String OUT_OF_HEAP = "OOM the command needs more memory than the Java heap (-Xmx) has left";
+    private static final String INTERNAL_ERROR = "ERR internal error";
+
+    private final Handlers handlers;
+    private final Keyspace keys;
+    private final CommandMetrics metrics;
+    private final BatchTimer batchTimer;
+    private final Tracking tracking;
+    private final Log log;
+    private final Args args = new Args();
+    private @Nullable Session current;
+    private boolean parked;
+    private @Nullable String ownError;
+    private long endNs;
+
+    public CommandExecutor(Handlers handlers, Keyspace keys, CommandMetrics metrics, Tracking tracking, Log log) {
+        this.handlers = handlers;
+        this.keys = keys;
+        this.metrics = metrics;
+        batchTimer = new BatchTimer(metrics);
+        this.tracking = tracking;
+        this.log = log;
+    }
+
+    /** Returns the error that the command answered with, or null. */
+    public @Nullable String run(Session session, CommandSpec spec, Request request) {
+        boolean replayed = keys.context().isLoading() && session.link == ClientLink.NONE;
+        return replayed ? runHandler(session, spec, request) : runTimed(session, spec, request, System.nanoTime());
+    }
+
+    /**
+     * For a command straight from a client. It {@code follows} the last one at once, and {@code repeats} if the next
+     * request is known to name the same command.
+     */
+    void run(Session session, CommandSpec spec, Request request, boolean follows, boolean repeats) {
+        if (follows && batchTimer.isOf(spec)) {
+            runInBatch(session, spec, request, repeats);
+            return;
+        }
+        batchTimer.breakOff();
+        keys.context().advanceTime();
+        long startNs = follows ? endNs : System.nanoTime();
+        runTimed(session, spec, request, startNs);
+        metrics.addBusyTime(endNs - startNs);
+        if (repeats
+                && endNs - startNs < BatchTimer.QUICK_NS
+                && metrics.mayTimeTogether(spec)
+                && keys.snapshot() == null) {
+            batchTimer.begin(spec, endNs);
+        }
+    }
+
+    boolean isInBatch(CommandSpec spec) {
+        return batchTimer.isOf(spec);
+    }
+
+    void endBatch() {
+        batchTimer.breakOff();
+    }
+
+    @Nullable
+    String runTimed(Session session, CommandSpec spec, Request request, long startNs) {
+        String error = runUntimed(session, spec, request);
+        endNs = System.nanoTime();
+        count(session, spec, request, endNs - startNs, error != null);
+        return error;
+    }
+
+    /** Time stands still through a batch: all its requests had come before it began, and no reply leaves meanwhile. */
+    private void runInBatch(Session session, CommandSpec spec, Request request, boolean repeats) {
+        ByteQueue replies = session.output().queue();
+        long replyStart = replies.size();
+        long used = keys.memory().used();
+        String error = runUntimed(session, spec, request);
+        long bytes = request.size()
+                + replies.size()
+                - replyStart
+                + Math.abs(keys.memory().used() - used);
+        if (repeats && error == null && !parked && bytes <= BatchTimer.LIGHT_BYTES) {
+            batchTimer.add();
+            return;
+        }
+        endNs = System.nanoTime();
+        long elapsedNs = batchTimer.endWithOneMore(endNs);
+        metrics.addBusyTime(elapsedNs);
+        count(session, spec, request, elapsedNs, error != null);
+    }
+
+    private @Nullable String runUntimed(Session session, CommandSpec spec, Request request) {
+        long offset = keys.effects().feedOffset();
+        String error = runHandler(session, spec, request);
+        if (keys.effects().feedOffset() != offset) {
+            session.lastWriteOffset = keys.effects().feedOffset();
+        }
+        if (session.hasUnloggedWrite()) {
+            session.lastWritePosition = keys.effects().position();
+        }
+        return error;
+    }
+
+    /** A command that is parked counts once, when it is over. */
+    private void count(Session session, CommandSpec spec, Request request, long elapsedNs, boolean failed) {
+        if (session.waiter != null) {
+            session.waiter.spentNs += elapsedNs;
+            elapsedNs = session.waiter.spentNs;
+        }
+        if (parked) {
+            parked = false;
+        } else {
+            metrics.onEnd(session, spec, request, elapsedNs, failed);
+        }
+    }
+
+    /** When the last command ended. */
+    long endNs() {
+        return endNs;
+    }
+
+    /** The running command will wait, and has not ended when its handler returns. */
+    void onPark() {
+        parked = true;
+    }
+
+    /** A parked command has ended without running again. */
+    void onRelease(Waiter waiter, boolean failed) {
+        metrics.onEnd(waiter.session, waiter.command.spec(), waiter.command.request(), waiter.spentNs, failed);
+    }
+
+    /** Counts a command that was not let in, apart from its error. */
+    public void countRejected(CommandSpec spec) {
+        metrics.commands.countRejected(spec);
+    }
+
+    private @Nullable String runHandler(Session session, CommandSpec spec, Request request) {
+        RespWriter reply = session.replies();
+        long replyStart = reply.queue().beginReply();
+        current = session;
+        args.set(spec, request);
+        Mode mode = session.isPrimary() ? Mode.REPLAY : spec.has(Flag.WRITE) ? Mode.WRITE : Mode.READ;
+        Mode outer = keys.context().enter(session.database, mode);
+        if (session.link != ClientLink.NONE) {
+            keys.usage().setTouching(!session.noTouch);
+        }
+        tracking.setChanger(session);
+        String error = null;
+        try {
+            handlers.run(spec, args, keys, session, reply);
+            if (keys.hasChanged()) {
+                keys.effects().logUnlessSupplied(request);
+                session.setUnloggedWrite(true);
+            }
+            error = ownError;
+            if (reply.queue().isReplyCut()) {
+                error = keys.hasChanged() || spec.has(Flag.MAY_REPLICATE) ? RAN_UNANSWERED : REPLY_TOO_LARGE;
+                replace(session, replyStart, error);
+            }
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            reply.queue().resumeAt(replyStart);
+            error = recover(session, new Command(spec, request), failure);
+            replace(session, replyStart, error);
+        } finally {
+            keys.context().leave(outer);
+        }
+        reply.queue().endReply();
+        ownError = null;
+        if (session.tracker != null) {
+            tracking.onCommand(session.tracker, spec, request);
+        }
+        return error;
+    }
+
+    private void replace(Session session, long replyStart, String error) {
+        session.replies().queue().resumeAt(replyStart);
+        session.replies().queue().endReply();
+        refuse(session, error);
+    }
+
+    /** A handler that removes what it answers with calls this in between, so that nothing goes unseen. */
+    public static void requireWholeReply(RespWriter reply) {
+        if (reply.queue().isReplyCut()) {
+            throw new CommandException(REPLY_TOO_LARGE);
+        }
+    }
+
+    /** For a handler that cannot answer first. */
+    public void requireRoomForReply(long bytes) {
+        if (current != null && !current.hasRoomForReply(bytes)) {
+            throw new CommandException(REPLY_TOO_LARGE);
+        }
+    }
+
+    public static boolean isReplyTooLarge(String error) {
+        return error.startsWith(REPLY_TOO_LARGE);
+    }
+
+    void refuse(Session session, String error) {
+        metrics.errors.count(error);
+        session.replies().error(error);
+    }
+
+    /** Has the running command count as failed, although its handler writes the error itself. */
+    void fail(String error, boolean isNew) {
+        ownError = error;
+        if (isNew) {
+            metrics.errors.count(error);
+        }
+    }
+
+    /** The client whose command is running. */
+    public @Nullable Session current() {
+        return current;
+    }
+
+    /** Lets go of the last command, which may be large. */
+    public void forget() {
+        args.clear();
+        keys.effects().forgetRequest();
+        current = null;
+    }
+
+    private String recover(Session session, Command command, Throwable failure) {
+        if (failure instanceof CommandException refusal && (!keys.hasChanged() || refusal.areChangesLogged())) {
+            if (keys.hasChanged()) {
+                session.setUnloggedWrite(true);
+            }
+            return refusal.reply();
+        }
+        keys.logAsTheyAre(command.keys());
+        if (keys.hasChanged()) {
+            session.setUnloggedWrite(true);
+        }
+        if (failure instanceof OutOfSpace || failure instanceof OutOfMemoryError) {
+            return failure instanceof OutOfSpace ? Admission.OUT_OF_MEMORY : OUT_OF_HEAP;
+        }
+        log.bug("Internal error in " + command.spec().name(), failure);
+        return INTERNAL_ERROR + " in '" + command.spec().label() + "'; the server's log has the details";
+    }
+}

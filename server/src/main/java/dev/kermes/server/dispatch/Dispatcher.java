@@ -1,0 +1,238 @@
+package dev.kermes.server.dispatch;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.server.command.CommandNames;
+import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.monitoring.Monitors;
+import dev.kermes.server.session.Command;
+import dev.kermes.server.session.Session;
+import dev.kermes.server.session.Transaction;
+import dev.kermes.server.tracking.Tracking;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a client's request, and refuses, queues or runs it. */
+public final class Dispatcher implements Upkeep {
+    private final CommandNames names;
+    private final Admission admission;
+    private final CommandExecutor executor;
+    private final Storage storage;
+    private final TransactionCommands transactions;
+    private final Blocking blocking;
+    private final Monitors monitors;
+    private final ClientPause pause;
+    private final Tracking tracking;
+    private final Log log;
+    private boolean inBatch;
+    private boolean justRan;
+
+    public Dispatcher(
+            CommandNames names,
+            Admission admission,
+            CommandExecutor executor,
+            Storage storage,
+            TransactionCommands transactions,
+            Blocking blocking,
+            Monitors monitors,
+            ClientPause pause,
+            Tracking tracking,
+            Log log) {
+        this.names = names;
+        this.admission = admission;
+        this.executor = executor;
+        this.storage = storage;
+        this.transactions = transactions;
+        this.blocking = blocking;
+        this.monitors = monitors;
+        this.pause = pause;
+        this.tracking = tracking;
+        this.log = log;
+    }
+
+    /**
+     * {@code spec} is null if the catalogue lacks the command, and it {@code repeats} if the next request names it too.
+     * Returns false, having done nothing, if the request must be offered again on a later turn.
+     */
+    public boolean execute(Session session, Request request, @Nullable CommandSpec spec, boolean repeats) {
+        if (spec == null || names.isMoved(spec)) {
+            Command real = names.resolve(request);
+            spec = real == null ? null : real.spec();
+            request = real == null ? request : real.request();
+        }
+        String error = null;
+        if (spec == null || !justRan || !executor.isInBatch(spec) || !admission.letsRepeat(session, request, spec)) {
+            session.lastCommand = spec;
+            error = spec == null ? admission.unknown(session, request) : admission.check(session, request, spec);
+            if (spec != null && error == null && admission.isTight(session, request)) {
+                if (!admission.makeRoom(session, request, spec) && waitsForRoom(session, spec, request)) {
+                    return false;
+                }
+                error = admission.checkRoom(session, request, spec);
+            }
+            if (spec != null && error == null && mustWait(session, spec, request)) {
+                return false;
+            }
+        }
+        ByteQueue replies = session.output().queue();
+        long replyStart = replies.size();
+        session.beginCommand();
+        boolean follows = justRan;
+        justRan = false;
+        if (error != null) {
+            reject(session, request, spec, error);
+        } else if (spec != null) {
+            accept(session, spec, request, follows, repeats);
+        }
+        if (session.repliesToDrop != 0) {
+            dropReply(session, error == null ? spec : null, replies, replyStart);
+        }
+        if (session.tracker != null) {
+            session.tracker.afterRequest(spec);
+        }
+        if (session.asking) {
+            session.settleAsking();
+        }
+        session.endCommand();
+        blocking.serveReady();
+        return true;
+    }
+
+    /** While requests are executed back to back, one's end is taken as the next one's start, to save reading the clock. */
+    public void setBackToBack(boolean backToBack) {
+        executor.endBatch();
+        inBatch = backToBack;
+        justRan = false;
+    }
+
+    /** Answers bytes that are no request, and ends the session. */
+    public void protocolError(Session session, String reason) {
+        executor.refuse(session, "ERR Protocol error: " + reason);
+        session.closeAfterReply();
+    }
+
+    /** Answers a request that could not be kept, and so is unknown. A transaction that it was part of will not run. */
+    public void refuseUnread(Session session, String error) {
+        ByteQueue replies = session.output().queue();
+        long replyStart = replies.size();
+        if (session.transaction != null) {
+            session.transaction.fail();
+        }
+        executor.refuse(session, error);
+        if (session.repliesToDrop != 0) {
+            dropReply(session, null, replies, replyStart);
+        }
+    }
+
+    /** Lets go of the last request, which may be large. */
+    public void forgetRequest() {
+        executor.forget();
+    }
+
+    /** Call it when the turn's requests have run, and before their replies leave. */
+    public void endTurn() {
+        tracking.deliver();
+    }
+
+    /** How long the loop may sleep before a blocked client's time is up. */
+    public long msUntilNextTimeout() {
+        return Math.min(blocking.msUntilNextTimeout(), pause.msLeft());
+    }
+
+    @Override
+    public void tick() {
+        forgetRequest();
+    }
+
+    @Override
+    public boolean step() {
+        pause.update();
+        blocking.timeOut();
+        blocking.serveReady();
+        return tracking.deliver();
+    }
+
+    private void accept(Session session, CommandSpec spec, Request request, boolean follows, boolean repeats) {
+        if (session.transaction != null && !Transaction.isControl(spec)) {
+            session.transaction.add(spec, request);
+            session.output().status("QUEUED");
+        } else {
+            int database = session.database;
+            executor.run(session, spec, request, follows, repeats);
+            justRan = inBatch;
+            monitors.show(session, database, spec, request);
+        }
+    }
+
+    private void reject(Session session, Request request, @Nullable CommandSpec spec, String error) {
+        if (spec != null) {
+            executor.countRejected(spec);
+        }
+        if (spec == null
+                && (request.argument(0).is("POST") || request.argument(0).is("HOST:"))) {
+            // A web page can make a browser send this to a local port, with commands in the body.
+            log.warning("Possible SECURITY ATTACK detected: an HTTP request from " + session.link.address()
+                    + ". Connection aborted.");
+            session.link.drop();
+        } else if (spec != null && spec.name().equals("EXEC")) {
+            transactions.discard(session);
+            String reason = error.startsWith("ERR ") ? error.substring("ERR ".length()) : error;
+            executor.refuse(
+                    session,
+                    ClusterRouter.isRedirection(error)
+                            ? error
+                            : "EXECABORT Transaction discarded because of: " + reason);
+        } else {
+            if (session.transaction != null) {
+                session.transaction.fail();
+            }
+            executor.refuse(session, error);
+        }
+    }
+
+    private static void dropReply(Session session, @Nullable CommandSpec spec, ByteQueue replies, long replyStart) {
+        // Confirmations of subscriptions are messages, which CLIENT REPLY does not silence.
+        if (spec == null || !spec.name().endsWith("SUBSCRIBE")) {
+            replies.truncate(replyStart);
+        }
+        if (session.repliesToDrop > 0) {
+            session.repliesToDrop--;
+        }
+    }
+
+    /** Nothing is evicted during a pause, and what the pause lets through needs no room. */
+    private boolean waitsForRoom(Session session, CommandSpec spec, Request request) {
+        return pause.holds(session, spec, request) || !pause.isOn();
+    }
+
+    private boolean mustWait(Session session, CommandSpec spec, Request request) {
+        return (pause.isOn() && pause.holds(session, spec, request))
+                || (storage.mayPostpone() && disturbsSnapshot(session, spec, request));
+    }
+
+    /** A script is taken to write the keys that it declares. */
+    private static boolean changesKeys(CommandSpec spec) {
+        return spec.has(Flag.WRITE) || (spec.has(Flag.MAY_REPLICATE) && !spec.has(Flag.PUBSUB));
+    }
+
+    private boolean disturbsSnapshot(Session session, CommandSpec spec, Request request) {
+        List<Command> commands = List.of();
+        if (session.transaction == null && changesKeys(spec)) {
+            commands = List.of(new Command(spec, request));
+        } else if (session.transaction != null && spec.name().equals("EXEC")) {
+            commands = session.transaction.commands();
+        }
+        for (Command command : commands) {
+            for (Slice key : changesKeys(command.spec()) ? command.keys() : List.<Slice>of()) {
+                if (storage.mustWait(session.database, key)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,90 @@
+package dev.kermes.server.dispatch;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.resp.ProtocolException;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.protocol.resp.RequestParser;
+import dev.kermes.server.keyspace.Prefetcher;
+import org.jspecify.annotations.Nullable;
+
+/** The next few requests of one connection, parsed ahead so that their keys can be fetched from memory together. */
+public class RequestBatch {
+    private static final int KNOWN_BITS = 7;
+
+    public final Request[] requests = new Request[Prefetcher.BATCH];
+    public final @Nullable CommandSpec[] specs = new CommandSpec[Prefetcher.BATCH];
+
+    /** Where each request ends in the input. */
+    public final int[] ends = new int[Prefetcher.BATCH];
+
+    private final Catalogue catalogue = Catalogue.standard();
+    protected final Prefetcher prefetcher;
+    private final Slice view = new Slice();
+
+    // The short names seen lately, spelled as they came.
+    private final long[] knownNames = new long[1 << KNOWN_BITS];
+    private final @Nullable CommandSpec[] knownSpecs = new CommandSpec[1 << KNOWN_BITS];
+
+    public RequestBatch(Prefetcher prefetcher) {
+        this.prefetcher = prefetcher;
+        for (int i = 0; i < requests.length; i++) {
+            requests[i] = new Request();
+        }
+    }
+
+    /** Returns how many whole requests it found. A malformed one is reported only when it is the first. */
+    public final int fill(RequestParser parser, byte[] bytes, int start, int end, int database)
+            throws ProtocolException {
+        int count = 0;
+        try {
+            for (int at = start; count < requests.length; count++) {
+                Request request = requests[count];
+                at = parser.parse(bytes, at, end, request);
+                if (at == RequestParser.INCOMPLETE) {
+                    break;
+                }
+                ends[count] = at;
+                specs[count] = announce(request, database);
+            }
+        } catch (ProtocolException e) {
+            if (count == 0) {
+                throw e;
+            }
+            parser.reset();
+        }
+        prefetcher.fetch();
+        return count;
+    }
+
+    protected final @Nullable CommandSpec announce(Request request, int database) {
+        CommandSpec spec = request.count() == 0 ? null : lookUp(request);
+        if (spec != null && spec.startsWithKey() && request.count() > 1) {
+            prefetcher.add(database, request);
+        }
+        return spec;
+    }
+
+    private @Nullable CommandSpec lookUp(Request request) {
+        long name = request.shortName();
+        int place = (int) ((name * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - KNOWN_BITS));
+        if (name != 0 && knownNames[place] == name) {
+            return knownSpecs[place];
+        }
+        CommandSpec spec = catalogue.find(request, view);
+        if (spec != null && !spec.hasSubcommands() && !spec.isSubcommand()) {
+            knownNames[place] = name;
+            knownSpecs[place] = spec;
+        }
+        return spec;
+    }
+
+    /** Lets go of the memory of large requests. */
+    public final void clear() {
+        for (Request request : requests) {
+            request.clear();
+        }
+        requests[0].encoded(view);
+    }
+}

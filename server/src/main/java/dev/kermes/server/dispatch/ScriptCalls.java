@@ -1,0 +1,320 @@
+package dev.kermes.server.dispatch;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.protocol.resp.Request;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.CommandNames;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.monitoring.Monitors;
+import dev.kermes.server.session.Command;
+import dev.kermes.server.session.Session;
+import dev.kermes.server.session.User;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one way from a script to the commands. They run on the session of the script's client, so that its user, its
+ * tracking and its statistics apply; only the replies go elsewhere, and the database is put back afterwards. The whole
+ * script is one transaction in the log.
+ */
+public final class ScriptCalls {
+    /** What a script has declared that it does. */
+    public enum Conduct {
+        /** Nothing: it is refused only when it calls a command that cannot run. */
+        UNDECLARED,
+        READS,
+        WRITES,
+        WRITES_DESPITE_OOM;
+
+        boolean writes() {
+            return this == WRITES || this == WRITES_DESPITE_OOM;
+        }
+    }
+
+    /** What {@code DEBUG SET-DISABLE-DENY-SCRIPTS} lets through. The rest would pull the ground from under a script. */
+    private static final Set<String> HARMLESS = Set.of("DEBUG PROTOCOL", "DEBUG SLEEP", "DEBUG OBJECT", "CLIENT LIST");
+
+    private final CommandNames names;
+    private final Keyspace keys;
+    private final CommandExecutor executor;
+    private final Monitors monitors;
+    private final ReplicationRole role;
+    private final Slice view = new Slice();
+    private @Nullable Admission admission;
+    private @Nullable ClusterRouter router;
+    private BiFunction<CommandSpec, Request, Conduct> declared = (spec, request) -> Conduct.UNDECLARED;
+    private long longestReply = Long.MAX_VALUE;
+    private final RespWriter replies = new RespWriter(new ByteQueue(this::mayReplyMore));
+    private boolean allowsHarmless;
+
+    // The running script.
+    private @Nullable Session caller;
+    private int callersDatabase;
+    private boolean readOnly;
+    private boolean shortOfMemory;
+    private boolean written;
+    private @Nullable String lastError;
+    private @Nullable Instant time;
+
+    public ScriptCalls(
+            CommandNames names, Keyspace keys, CommandExecutor executor, Monitors monitors, ReplicationRole role) {
+        this.role = role;
+        this.names = names;
+        this.keys = keys;
+        this.executor = executor;
+        this.monitors = monitors;
+    }
+
+    /** Tells how to see what the script that a request names has declared. */
+    public void setDeclared(BiFunction<CommandSpec, Request, Conduct> declared) {
+        this.declared = declared;
+    }
+
+    /** Whether a request is a write, or calls a script that has declared that it writes. */
+    public boolean isWrite(CommandSpec spec, Request request) {
+        return spec.has(Flag.WRITE)
+                || (spec.has(Flag.MAY_REPLICATE)
+                        && declared.apply(spec, request).writes());
+    }
+
+    /** A command whose reply grows beyond this fails, with an error that {@link CommandExecutor#isReplyTooLarge} knows. */
+    public void setLongestReply(long bytes) {
+        longestReply = bytes;
+    }
+
+    /** Shows monitors the command that asks for a script, ahead of the script's own, and returns its request. */
+    public Request announce(Args args, Session session) {
+        monitors.showScript(session, args.spec(), args.request());
+        return args.request();
+    }
+
+    /** Refuses a script that may not start. Otherwise {@link #end} must follow. */
+    public void begin(
+            Session session,
+            CommandSpec spec,
+            Request request,
+            Conduct conduct,
+            boolean allowsStale,
+            ClusterRouter.Reach reach) {
+        boolean writes = conduct.writes();
+        if (router != null && !keys.isReplaying()) {
+            router.beginScript(spec, request, reach);
+        }
+        if (!keys.isReplaying()) {
+            role.admitScript(conduct != Conduct.UNDECLARED, writes, allowsStale);
+        }
+        if (writes && spec.has(Flag.READONLY)) {
+            throw new CommandException("ERR Can not execute a script with write flag using *_ro command.");
+        }
+        readOnly = conduct == Conduct.READS || spec.has(Flag.READONLY);
+        shortOfMemory = !readOnly
+                && !keys.isReplaying()
+                && conduct != Conduct.WRITES_DESPITE_OOM
+                && admission().isFull(request.size());
+        String error = writes && !keys.isReplaying() ? writeError(true) : null;
+        if (error != null) {
+            throw new CommandException(error);
+        }
+        caller = session;
+        callersDatabase = session.database;
+        session.scriptReplies = replies;
+        session.longestScriptReply = longestReply;
+        replies.setResp3(false);
+        keys.effects().beginTransaction();
+    }
+
+    public void end() {
+        Session session = caller();
+        session.scriptReplies = null;
+        session.database = callersDatabase;
+        caller = null;
+        written = false;
+        lastError = null;
+        time = null;
+        replies.queue().truncate(0);
+        keys.effects().setTargets(true, true);
+        keys.effects().endTransaction();
+        keys.context().select(session.database); // The script's commands are logged, and its own changed nothing.
+    }
+
+    /** Runs a command. Returns its error, or null with the answer in {@link #reply}. */
+    public @Nullable String run(Request request) {
+        Session session = caller();
+        reply().truncate(0);
+        Command command = find(request);
+        String error = command == null
+                ? refuse(session, "ERR Unknown Redis command called from script")
+                : run(session, command.spec(), command.request());
+        lastError = error != null ? error : lastError;
+        return error;
+    }
+
+    public ByteQueue reply() {
+        return replies.queue();
+    }
+
+    /** When the last command ended, by {@link System#nanoTime}. */
+    public long lastEndNs() {
+        return executor.endNs();
+    }
+
+    /** Whether the client's user may run the request. Nothing is recorded. */
+    public boolean isPermitted(Request request) {
+        Command command = find(request);
+        if (command == null) {
+            throw new CommandException("ERR Invalid command passed to redis.acl_check_cmd()");
+        }
+        if (!command.spec().accepts(request.count())) {
+            throw new CommandException("ERR Wrong number of args for redis.acl_check_cmd()");
+        }
+        return caller().user().mayRun(command.spec(), command.request());
+    }
+
+    /** Writes an error to the script's client. One that a command of the script gave is not counted again. */
+    public void fail(String error, String where) {
+        executor.fail(error, !error.equals(lastError));
+        caller().output().error(error + where);
+    }
+
+    /** The version of the replies that the script gets. */
+    public boolean isResp3() {
+        return replies.isResp3();
+    }
+
+    public void setResp3(boolean resp3) {
+        replies.setResp3(resp3);
+    }
+
+    /** Whether the script's further writes go to the log, and to replicas. */
+    public void setTargets(boolean log, boolean replicas) {
+        keys.effects().setTargets(log, replicas);
+    }
+
+    /** Whether the script has called a write command. */
+    public boolean hasWritten() {
+        return written;
+    }
+
+    /** Until this is called with null, other clients get this error for all but a few commands. */
+    public void setBusy(@Nullable String error) {
+        admission().setBusy(error);
+    }
+
+    /** The server stops in the middle of the script. Its client must not go on to read what is half done. */
+    public void abandon() {
+        caller().link.drop();
+    }
+
+    public void register(Handlers handlers) {
+        handlers.add("DEBUG SET-DISABLE-DENY-SCRIPTS", (args, keyspace, reply) -> {
+            allowsHarmless = args.integer(2) != 0;
+            reply.ok();
+        });
+    }
+
+    public void attach(Admission admission, @Nullable ClusterRouter router) {
+        this.router = router;
+        this.admission = admission;
+    }
+
+    /** Whether a request could reach the log. */
+    boolean mayWrite(Command command) {
+        CommandSpec spec = command.spec();
+        return spec.has(Flag.WRITE)
+                || (spec.has(Flag.MAY_REPLICATE) && declared.apply(spec, command.request()) != Conduct.READS);
+    }
+
+    /** Whether a request calls a script that could add its arguments to the data. */
+    boolean mayStore(Command command) {
+        CommandSpec spec = command.spec();
+        return spec.has(Flag.MAY_REPLICATE)
+                && spec.group().equals("scripting")
+                && command.request().size() <= longestReply
+                && declared.apply(spec, command.request()) != Conduct.READS;
+    }
+
+    /** What TIME answers. Inside a script it stands still, in the millisecond that expiry goes by. */
+    public Instant time(Instant now) {
+        if (caller != null && time == null) {
+            time = now.plusMillis(keys.nowMs() - now.toEpochMilli());
+        }
+        return time != null ? time : now;
+    }
+
+    private @Nullable Command find(Request request) {
+        CommandSpec spec = Catalogue.standard().find(request, view);
+        return spec == null || names.isMoved(spec) ? names.resolve(request) : new Command(spec, request);
+    }
+
+    private @Nullable String run(Session session, CommandSpec spec, Request request) {
+        String refusal = check(session, spec, request);
+        if (refusal != null) {
+            executor.countRejected(spec);
+            return refuse(session, refusal);
+        }
+        written |= spec.has(Flag.WRITE);
+        int database = session.database;
+        String error = executor.run(session, spec, request);
+        monitors.show(session, database, spec, request);
+        return error;
+    }
+
+    private String refuse(Session session, String error) {
+        executor.refuse(session, error);
+        return error;
+    }
+
+    private @Nullable String check(Session session, CommandSpec spec, Request request) {
+        if (!spec.accepts(request.count())) {
+            return "ERR Wrong number of args calling Redis command from script";
+        }
+        if (spec.has(Flag.NOSCRIPT) && !(allowsHarmless && HARMLESS.contains(spec.name()))) {
+            return "ERR This Redis command is not allowed from script";
+        }
+        String refusal = session.refusal(spec, request, User.Context.LUA);
+        if (refusal != null) {
+            return refusal;
+        }
+        if (readOnly && (spec.has(Flag.WRITE) || spec.has(Flag.MAY_REPLICATE))) {
+            return "ERR Write commands are not allowed from read-only scripts.";
+        }
+        if (role.isStale() && !spec.has(Flag.STALE) && !keys.isReplaying()) {
+            return "ERR Can not execute the command on a stale replica";
+        }
+        if (keys.isReplaying()) {
+            return null;
+        }
+        // After its first write a script is never refused, which would leave it half done.
+        refusal = !spec.has(Flag.WRITE) || written ? null : writeError(spec.has(Flag.DENYOOM));
+        return refusal != null || router == null ? refusal : router.routeInScript(session, spec, request);
+    }
+
+    private @Nullable String writeError(boolean mayGrow) {
+        return mayGrow && shortOfMemory ? Admission.OUT_OF_MEMORY : admission().writeError();
+    }
+
+    private boolean mayReplyMore() {
+        if (reply().replyBytes() >= longestReply) {
+            reply().cutReply();
+        }
+        return true;
+    }
+
+    private Session caller() {
+        return Objects.requireNonNull(caller);
+    }
+
+    private Admission admission() {
+        return Objects.requireNonNull(admission);
+    }
+}

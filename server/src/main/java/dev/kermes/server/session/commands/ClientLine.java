@@ -1,0 +1,79 @@
+package dev.kermes.server.session.commands;
+
+import dev.kermes.protocol.resp.ByteQueue;
+import dev.kermes.server.session.ClientLink;
+import dev.kermes.server.session.ReplicaStream;
+import dev.kermes.server.session.Session;
+import dev.kermes.server.session.Subscriptions;
+import dev.kermes.server.session.Subscriptions.Kind;
+import dev.kermes.server.session.TrackingState;
+import dev.kermes.server.tracking.TrackingCommands;
+import java.util.Objects;
+
+/** A client's line in CLIENT LIST, with Redis's fields in Redis's order. */
+public final class ClientLine {
+    private ClientLine() {}
+
+    public static String of(Session session, long nowMs) {
+        Subscriptions subscriptions = Objects.requireNonNullElseGet(session.subscriptions, Subscriptions::new);
+        ClientLink link = session.link;
+        ClientLink.Buffers buffers = link.buffers();
+        ByteQueue replies = session.output().queue();
+        ReplicaStream replicaStream = session.replicaStream();
+        long owed = replicaStream == null ? 0 : replicaStream.owedBytes();
+        int queued = session.transaction == null
+                ? -1
+                : session.transaction.commands().size();
+        return "id=" + session.id
+                + " addr=" + link.address()
+                + " laddr=" + link.localAddress()
+                + " fd=" + link.descriptor()
+                + " name=" + session.name
+                + " age=" + (nowMs - session.createdMs) / 1000
+                + " idle=" + Math.max(0, nowMs - session.lastActiveMs()) / 1000
+                + " flags=" + flags(session)
+                + " db=" + session.database
+                + " sub=" + subscriptions.of(Kind.CHANNEL).size()
+                + " psub=" + subscriptions.of(Kind.PATTERN).size()
+                + " ssub=" + subscriptions.of(Kind.SHARD).size()
+                + " multi=" + queued
+                + " watch=" + (session.watcher == null ? 0 : session.watcher.keys.size())
+                + " qbuf=" + buffers.input()
+                + " qbuf-free=" + buffers.inputRoom()
+                // Arguments are not copied out of the input, unless the command has to wait.
+                + " argv-mem=" + (session.waiter == null ? 0 : session.waiter.bytes)
+                + " multi-mem=" + session.queuedBytes()
+                + " rbs=" + replies.footprint()
+                + " rbp=" + buffers.peakReplies()
+                + " obl=" + replies.bytesInLastChunk()
+                + " oll=" + replies.fullChunks()
+                + " omem=" + (buffers.unsent() - replies.bytesInLastChunk() + owed) + " tot-mem="
+                + (buffers.total() + owed)
+                + " events=" + (buffers.reading() ? "r" : "") + (buffers.unsent() > 0 ? "w" : "")
+                + " cmd=" + (session.lastCommand == null ? "NULL" : session.lastCommand.label())
+                + " user=" + session.user.name()
+                + " redir=" + TrackingCommands.redirect(session.tracker)
+                + " resp=" + (session.output().isResp3() ? 3 : 2)
+                + " lib-name=" + session.libraryName
+                + " lib-ver=" + session.libraryVersion;
+    }
+
+    private static String flags(Session session) {
+        TrackingState tracker = session.tracker;
+        String flags = (session.monitoring ? "O" : session.isReplica() ? "S" : "")
+                + (session.link.isPrimary() ? "M" : "")
+                + (session.subscriptions != null ? "P" : "")
+                + (session.transaction != null ? "x" : "")
+                + (session.isBlocked() ? "b" : "")
+                + (tracker != null ? "t" : "")
+                + (tracker != null && tracker.redirectBroken ? "R" : "")
+                + (tracker != null && tracker.mode == TrackingState.Mode.BCAST ? "B" : "")
+                + (session.watcher != null && session.watcher.tripped ? "d" : "")
+                + (session.isClosing() ? "c" : "")
+                + (session.link.isUnix() ? "U" : "")
+                + (session.readsFromReplica ? "r" : "")
+                + (session.isSpared() ? "e" : "")
+                + (session.noTouch ? "T" : "");
+        return flags.isEmpty() ? "N" : flags;
+    }
+}
