@@ -1,34 +1,35 @@
 package dev.kermes.shell;
 
 import dev.kermes.shell.client.Target;
-import dev.kermes.shell.client.Targets;
+import dev.kermes.shell.client.TargetOptions;
 import dev.kermes.shell.cluster.ClusterTool;
-import dev.kermes.shell.format.Records;
+import dev.kermes.shell.format.RecordWriter;
 import dev.kermes.shell.inspect.BigKeys;
 import dev.kermes.shell.inspect.HotKeys;
 import dev.kermes.shell.inspect.KeyList;
-import dev.kermes.shell.inspect.Scope;
-import dev.kermes.shell.inspect.Snapshots;
+import dev.kermes.shell.inspect.ServerScope;
+import dev.kermes.shell.inspect.SnapshotModes;
 import dev.kermes.shell.inspect.Stat;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.latency.ShellLatency;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
+import dev.kermes.shell.options.CliOption;
+import dev.kermes.shell.options.ClientProgram;
 import dev.kermes.shell.options.CommonOption;
-import dev.kermes.shell.options.Option;
 import dev.kermes.shell.options.ShellOption;
-import dev.kermes.shell.options.Usage;
+import dev.kermes.shell.options.UsageText;
 import dev.kermes.shell.pipe.Pipe;
 import dev.kermes.shell.prompt.Prompt;
-import dev.kermes.shell.script.Interpreter;
 import dev.kermes.shell.script.OneCommand;
-import dev.kermes.shell.script.Script;
+import dev.kermes.shell.script.ShellInterpreter;
+import dev.kermes.shell.script.StdinScript;
 import java.io.IOException;
 import java.util.Objects;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** kermes-cli. */
-public final class Main extends Program {
+public final class Main extends ClientProgram {
     Main(Stdio stdio) {
         super("kermes-cli", CommonOption.and(ShellOption.values()), stdio);
     }
@@ -38,7 +39,7 @@ public final class Main extends Program {
     }
 
     public static CommandSpec usage() {
-        return Usage.model(
+        return UsageText.model(
                 "kermes-cli [OPTION...] [COMMAND [ARGUMENT...]]",
                 "A shell for Kermes, Redis and Valkey. Without a command it reads commands from standard input, "
                         + "with a prompt if that is a terminal.",
@@ -72,8 +73,8 @@ public final class Main extends Program {
     }
 
     @Override
-    protected int run(Arguments arguments) throws IOException, InterruptedException {
-        Option mode = arguments.oneOf(
+    protected int run(CliArguments arguments) throws IOException, InterruptedException {
+        CliOption mode = arguments.oneOf(
                 ShellOption.PIPE,
                 ShellOption.PIPELINE,
                 ShellOption.EVAL,
@@ -94,39 +95,40 @@ public final class Main extends Program {
             throw new Failure(mode.label() + " takes no command, but '"
                     + arguments.words().get(0) + "' follows it.");
         }
-        Target target = Targets.from(arguments, stdio);
+        Target target = TargetOptions.from(arguments, stdio);
         if (mode == ShellOption.CLUSTER_ACTION) {
             return new ClusterTool(arguments, target, stdio).run();
         }
         if (mode == ShellOption.EVAL || hasCommand) {
-            return OneCommand.run(arguments, new Interpreter(arguments, target, stdio), stdio);
+            return OneCommand.run(arguments, new ShellInterpreter(arguments, target, stdio), stdio);
         }
         if (mode == null && stdio.inIsTerminal()) {
             return Prompt.run(arguments, target, stdio);
         }
         if (mode == null || mode == ShellOption.PIPELINE) {
             long batchSize = mode == null ? 1 : arguments.integer(mode, 1000, 1, Integer.MAX_VALUE);
-            return new Script(new Interpreter(arguments, target, stdio), stdio.in(), (int) batchSize).run();
+            return new StdinScript(new ShellInterpreter(arguments, target, stdio), stdio.in(), (int) batchSize).run();
         }
         if (mode == ShellOption.RDB || mode == ShellOption.FUNCTIONS_RDB || mode == ShellOption.LATENCY_SPECTRUM) {
-            Records.refuse(mode.label(), arguments, stdio.out());
+            RecordWriter.refuse(mode.label(), arguments, stdio.out());
         }
         return switch ((ShellOption) mode) {
             case PIPE -> Pipe.run(arguments, target, stdio);
             case LATENCY, LATENCY_HISTORY, LATENCY_SPECTRUM, INTRINSIC_LATENCY ->
                 ShellLatency.run(mode, arguments, target, stdio);
-            default -> inspect((ShellOption) mode, arguments, Scope.of(mode, arguments, target, stdio));
+            default -> inspect((ShellOption) mode, arguments, ServerScope.of(mode, arguments, target, stdio));
         };
     }
 
-    private int inspect(ShellOption mode, Arguments arguments, Scope scope) throws IOException, InterruptedException {
+    private int inspect(ShellOption mode, CliArguments arguments, ServerScope scope)
+            throws IOException, InterruptedException {
         switch (mode) {
             case SCAN -> KeyList.print(scope, arguments, stdio.out());
             case HOT_KEYS -> new HotKeys(arguments, stdio.out()).run(scope);
             case STAT -> new Stat(arguments, stdio).run(scope);
             case RDB, FUNCTIONS_RDB ->
-                new Snapshots(scope, stdio).save(arguments.text(mode, ""), mode == ShellOption.FUNCTIONS_RDB);
-            case REPLICA -> new Snapshots(scope, stdio).follow(arguments);
+                new SnapshotModes(scope, stdio).save(arguments.text(mode, ""), mode == ShellOption.FUNCTIONS_RDB);
+            case REPLICA -> new SnapshotModes(scope, stdio).follow(arguments);
             default -> new BigKeys(arguments, stdio.out()).run(scope);
         }
         return 0;

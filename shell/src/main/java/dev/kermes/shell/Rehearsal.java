@@ -2,7 +2,7 @@ package dev.kermes.shell;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.OutputWriter;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Threads;
 import java.io.ByteArrayInputStream;
@@ -20,7 +20,7 @@ public final class Rehearsal {
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Threads.start("server", () -> answer(server));
             for (String use : List.of("PING", "--no-raw PING", "--json -2 PING", "--pipeline", "--pipe")) {
-                Output nowhere = Output.discarding();
+                OutputWriter nowhere = OutputWriter.discarding();
                 Main shell = new Main(
                         new Stdio(new ByteArrayInputStream("PING\n".getBytes(US_ASCII)), false, nowhere, nowhere));
                 shell.run(shell.parse(List.of(("-p " + server.getLocalPort() + " " + use).split(" "))));

@@ -3,20 +3,20 @@ package dev.kermes.shell.benchmark;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.Program;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Kind;
+import dev.kermes.shell.client.CommandKind;
+import dev.kermes.shell.client.Requests;
 import dev.kermes.shell.client.Target;
-import dev.kermes.shell.client.Targets;
+import dev.kermes.shell.client.TargetOptions;
 import dev.kermes.shell.io.Failure;
-import dev.kermes.shell.io.Interrupt;
-import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.InterruptSignal;
+import dev.kermes.shell.io.OutputWriter;
 import dev.kermes.shell.io.StatusLine;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Threads;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
+import dev.kermes.shell.options.ClientProgram;
 import dev.kermes.shell.options.CommonOption;
-import dev.kermes.shell.options.Usage;
+import dev.kermes.shell.options.UsageText;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import java.util.function.Consumer;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** kermes-benchmark. */
-public final class BenchmarkMain extends Program {
+public final class BenchmarkMain extends ClientProgram {
     private static final int INTERRUPTED = 130;
 
     private BenchmarkMain() {
@@ -39,7 +39,7 @@ public final class BenchmarkMain extends Program {
     }
 
     public static CommandSpec usage() {
-        return Usage.model(
+        return UsageText.model(
                 "kermes-benchmark [OPTION...] [COMMAND [ARGUMENT...]]",
                 "Measures the throughput of a Kermes, Redis or Valkey server. The tests write to its data.",
                 BenchmarkOption.all(),
@@ -63,23 +63,24 @@ public final class BenchmarkMain extends Program {
     }
 
     @Override
-    protected int run(Arguments arguments) throws IOException, InterruptedException {
-        Plan plan = Plan.of(arguments);
-        Report report = new Report(arguments, plan, stdio.out());
+    protected int run(CliArguments arguments) throws IOException, InterruptedException {
+        LoadPlan plan = LoadPlan.of(arguments);
+        ResultPrinter report = new ResultPrinter(arguments, plan, stdio.out());
         SplittableRandom seeds = new SplittableRandom(arguments.integer(
                 BenchmarkOption.SEED, new SplittableRandom().nextLong(), Long.MIN_VALUE, Long.MAX_VALUE));
         Target target = target(arguments, plan);
         List<Workload> workloads = workloads(arguments, plan);
-        List<Node> nodes =
-                arguments.has(BenchmarkOption.CLUSTER) ? primaries(target, plan) : Node.single(target.endpoint());
-        Load load = new Load(plan, nodes, greeting(arguments, target));
+        List<LoadTarget> nodes =
+                arguments.has(BenchmarkOption.CLUSTER) ? primaries(target, plan) : LoadTarget.single(target.endpoint());
+        LoadGenerator load = new LoadGenerator(plan, nodes, greeting(arguments, target));
         if (arguments.has(BenchmarkOption.IDLE)) {
             stdio.out().line("Holding " + plan.clients() + " idle connections, until Ctrl-C.");
             load.hold();
         }
-        Interrupt interrupt = new Interrupt(); // First, since the classes that it loads would undo compiled code.
+        InterruptSignal interrupt =
+                new InterruptSignal(); // First, since the classes that it loads would undo compiled code.
         if (!arguments.has(BenchmarkOption.COLD)) {
-            DryRun.perform(plan, nodes);
+            JitWarmUp.perform(plan, nodes);
         }
         do {
             for (Workload workload : workloads) {
@@ -98,16 +99,17 @@ public final class BenchmarkMain extends Program {
         return 0;
     }
 
-    private Result measure(Load load, Workload workload, long seed, long durationNs, Interrupt interrupt)
+    private TestResult measure(
+            LoadGenerator load, Workload workload, long seed, long durationNs, InterruptSignal interrupt)
             throws InterruptedException {
         String name = workload.title().split(" ", 2)[0];
         StatusLine status = new StatusLine(stdio);
-        Consumer<Round> watcher = round -> {
+        Consumer<TestRun> watcher = run -> {
             if (interrupt.happened()) {
-                round.stop();
+                run.stop();
             }
             if (status.isShown()) {
-                status.show(Report.shown(name) + ": " + round.progress() + " requests");
+                status.show(ResultPrinter.shown(name) + ": " + run.progress() + " requests");
             }
         };
         try {
@@ -119,7 +121,7 @@ public final class BenchmarkMain extends Program {
         }
     }
 
-    private List<Workload> workloads(Arguments arguments, Plan plan) throws IOException {
+    private List<Workload> workloads(CliArguments arguments, LoadPlan plan) throws IOException {
         List<String> words = new ArrayList<>(arguments.words());
         if (words.isEmpty() && arguments.has(BenchmarkOption.LAST_FROM_INPUT)) {
             throw new Failure("-x needs a command.");
@@ -138,16 +140,18 @@ public final class BenchmarkMain extends Program {
             // On its own, a file stream of Java 17 would first ask for its position, which a pipe lacks.
             words.add(new String(new BufferedInputStream(stdio.in()).readAllBytes(), ISO_8859_1));
         }
-        if (EnumSet.of(Kind.SUBSCRIPTION, Kind.MONITOR, Kind.MUTE, Kind.SYNC).contains(Kind.of(Commands.of(words)))) {
+        if (EnumSet.of(CommandKind.SUBSCRIPTION, CommandKind.MONITOR, CommandKind.MUTE, CommandKind.SYNC)
+                .contains(CommandKind.of(Requests.of(words)))) {
             throw new Failure(words.get(0) + " cannot be measured: it does not get one reply for each request.");
         }
         return List.of(Workload.of(title, words, 1, Expectation.ANYTHING, plan));
     }
 
-    private Target target(Arguments arguments, Plan plan) throws IOException {
+    private Target target(CliArguments arguments, LoadPlan plan) throws IOException {
         // redis-benchmark does not warn of a password among its arguments, and scripts take any warning for a failure.
-        Output warnings = stdio.err().isTerminal() ? stdio.err() : Output.discarding();
-        Target given = Targets.from(arguments, new Stdio(stdio.in(), stdio.inIsTerminal(), stdio.out(), warnings));
+        OutputWriter warnings = stdio.err().isTerminal() ? stdio.err() : OutputWriter.discarding();
+        Target given =
+                TargetOptions.from(arguments, new Stdio(stdio.in(), stdio.inIsTerminal(), stdio.out(), warnings));
         return new Target(
                 given.endpoint().withTimeout(plan.timeoutNs()),
                 given.login(),
@@ -156,22 +160,22 @@ public final class BenchmarkMain extends Program {
                         : given.database());
     }
 
-    private static List<Node> primaries(Target target, Plan plan) throws InterruptedException {
+    private static List<LoadTarget> primaries(Target target, LoadPlan plan) throws InterruptedException {
         Runnable giveUp = () -> {
-            throw Load.silence(target.endpoint(), plan);
+            throw LoadGenerator.silence(target.endpoint(), plan);
         };
         long limitNs = plan.timeoutNs() > 0 ? plan.timeoutNs() : Long.MAX_VALUE;
-        return Threads.runEach("slots", List.of(target), Node::primaries, limitNs, giveUp)
+        return Threads.runEach("slots", List.of(target), LoadTarget::primaries, limitNs, giveUp)
                 .get(0);
     }
 
-    private static List<Request> greeting(Arguments arguments, Target target) {
+    private static List<Request> greeting(CliArguments arguments, Target target) {
         List<Request> commands = target.setUpCommands();
         if (arguments.has(BenchmarkOption.RESP3)) {
-            commands.add(Commands.of("HELLO", "3"));
+            commands.add(Requests.of("HELLO", "3"));
         }
         if (arguments.has(BenchmarkOption.TRACKING)) {
-            commands.add(Commands.of("CLIENT", "TRACKING", "ON"));
+            commands.add(Requests.of("CLIENT", "TRACKING", "ON"));
         }
         return commands;
     }

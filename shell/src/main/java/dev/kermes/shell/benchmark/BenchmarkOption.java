@@ -1,11 +1,11 @@
 package dev.kermes.shell.benchmark;
 
+import dev.kermes.shell.options.CliOption;
 import dev.kermes.shell.options.CommonOption;
-import dev.kermes.shell.options.Option;
 import java.util.List;
 
 /** The options of kermes-benchmark, beside the common ones. */
-enum BenchmarkOption implements Option {
+enum BenchmarkOption implements CliOption {
     DATABASE("--dbnum <database>  The number of the database."),
     RESP3("-3  Speak RESP3."),
     TRACKING("--enable-tracking  Send CLIENT TRACKING ON on each connection."),
@@ -46,8 +46,8 @@ enum BenchmarkOption implements Option {
     }
 
     /** All options of the program. As in redis-benchmark, -n and -t are not the shell's. */
-    static List<Option> all() {
-        List<Option> all = CommonOption.and(values());
+    static List<CliOption> all() {
+        List<CliOption> all = CommonOption.and(values());
         all.removeAll(List.of(CommonOption.DATABASE, CommonOption.TIMEOUT));
         return all;
     }

@@ -17,11 +17,11 @@ final class ReplyChecker {
     private static final int MAX_LINE_BYTES = 1 << 20;
     private static final int SHOWN_BYTES = 80;
 
-    private final Node node;
+    private final LoadTarget node;
     private byte[] bytes = new byte[256];
     private int size;
 
-    private @Nullable Batch batch;
+    private @Nullable PipelineBuffer batch;
     private Expectation expected = Expectation.ANYTHING;
     private long request;
     private int awaited;
@@ -30,15 +30,14 @@ final class ReplyChecker {
     /** Whether those belong to a push or an attribute, which answers no request. */
     private boolean aside;
 
-    ReplyChecker(Node node) {
+    ReplyChecker(LoadTarget node) {
         this.node = node;
     }
 
     /** Awaits the replies to these requests. With no batch, any reply will do that is not an error. */
-    void expect(@Nullable Batch batch, long first, int count) {
+    void expect(@Nullable PipelineBuffer batch, long first, int count) {
         this.batch = batch;
-        expected =
-                batch == null ? Expectation.ANYTHING : batch.round().workload().expected();
+        expected = batch == null ? Expectation.ANYTHING : batch.run().workload().expected();
         request = first;
         awaited = count;
     }

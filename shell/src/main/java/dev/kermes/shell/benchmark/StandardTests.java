@@ -3,7 +3,7 @@ package dev.kermes.shell.benchmark;
 import static dev.kermes.shell.benchmark.Workload.NUMBER;
 
 import dev.kermes.shell.io.Failure;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -19,14 +19,14 @@ final class StandardTests {
 
     private static final int MAX_VALUE_BYTES = 512 << 20;
 
-    private final Plan plan;
+    private final LoadPlan plan;
     private final Set<String> chosen;
     private final String tag;
     private final String value;
     private final boolean verifies;
     private final List<Workload> workloads = new ArrayList<>();
 
-    private StandardTests(Arguments arguments, Plan plan) {
+    private StandardTests(CliArguments arguments, LoadPlan plan) {
         this.plan = plan;
         chosen = parse(arguments.text(BenchmarkOption.TESTS, NAMES));
         tag = arguments.has(BenchmarkOption.CLUSTER) ? ":" + Workload.TAG : "";
@@ -34,7 +34,7 @@ final class StandardTests {
         verifies = arguments.has(BenchmarkOption.VERIFY);
     }
 
-    static List<Workload> chosenBy(Arguments arguments, Plan plan) {
+    static List<Workload> chosenBy(CliArguments arguments, LoadPlan plan) {
         return new StandardTests(arguments, plan).build();
     }
 

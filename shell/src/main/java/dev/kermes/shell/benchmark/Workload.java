@@ -1,7 +1,7 @@
 package dev.kermes.shell.benchmark;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Requests;
 import dev.kermes.shell.io.Failure;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,7 +18,7 @@ record Workload(String title, String request, int placesPerNumber, boolean keyHa
 
     private static final int MAX_BATCH_BYTES = 1 << 30;
 
-    static Workload of(String title, List<String> words, int placesPerNumber, Expectation expected, Plan plan) {
+    static Workload of(String title, List<String> words, int placesPerNumber, Expectation expected, LoadPlan plan) {
         // An estimate, so that a request that is too large is never built.
         long bytes = words.stream().mapToLong(word -> word.length() + 16).sum();
         if (bytes * plan.pipeline() > MAX_BATCH_BYTES) {
@@ -28,7 +28,7 @@ record Workload(String title, String request, int placesPerNumber, boolean keyHa
                 .filter(word -> word.contains(TAG) || word.contains(NUMBER))
                 .findFirst()
                 .orElse("");
-        String request = Commands.of(words).encoded(new Slice()).toString();
+        String request = Requests.of(words).encoded(new Slice()).toString();
         return new Workload(title, request, placesPerNumber, key.contains(TAG) && key.contains(NUMBER), expected);
     }
 

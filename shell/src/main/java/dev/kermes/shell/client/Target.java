@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param login the AUTH command, if one is needed
  */
-public record Target(Endpoint endpoint, @Nullable Request login, String database) {
+public record Target(ServerEndpoint endpoint, @Nullable Request login, String database) {
     public static final String FIRST_DATABASE = "0";
 
     /** Connects, logs in and selects the database, or fails. */
-    public Connection open() throws IOException {
-        Connection connection = endpoint.connect();
+    public ServerConnection open() throws IOException {
+        ServerConnection connection = endpoint.connect();
         try {
             for (Request command : setUpCommands()) {
                 connection.require(command);
@@ -30,7 +30,7 @@ public record Target(Endpoint endpoint, @Nullable Request login, String database
 
     /** The target once the server has accepted this command. */
     public Target after(Request command) {
-        return switch (Kind.of(command)) {
+        return switch (CommandKind.of(command)) {
             case SELECT ->
                 new Target(
                         endpoint,
@@ -54,7 +54,7 @@ public record Target(Endpoint endpoint, @Nullable Request login, String database
             commands.add(login);
         }
         if (!database.equals(FIRST_DATABASE)) {
-            commands.add(Commands.of("SELECT", database));
+            commands.add(Requests.of("SELECT", database));
         }
         return commands;
     }
@@ -63,8 +63,8 @@ public record Target(Endpoint endpoint, @Nullable Request login, String database
         if (command.argument(0).is("AUTH")) {
             return command.copy();
         }
-        int at = Kind.helloLogin(command);
-        return Commands.of(
+        int at = CommandKind.helloLogin(command);
+        return Requests.of(
                 "AUTH",
                 command.argument(at + 1).toString(),
                 command.argument(at + 2).toString());

@@ -9,13 +9,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The action backup: a snapshot of each primary, and nodes.json to say which slots each had. */
-record Backup(Cluster cluster, Console console) {
+record Backup(ManagedCluster cluster, Console console) {
     int run(String folder) throws IOException {
         if (!Files.isDirectory(ProcessBytes.path(folder))) {
             throw new Failure("'" + folder + "' is not a folder.");
         }
         boolean sound = new Check(cluster, console).run(true);
-        for (Node node : cluster.primaries()) {
+        for (ManagedNode node : cluster.primaries()) {
             console.say(">>> Node " + node + " -> Saving RDB...");
             String name =
                     "redis-node-" + node.address().host() + "-" + node.address().port() + "-" + node.id() + ".rdb";
@@ -40,8 +40,8 @@ record Backup(Cluster cluster, Console console) {
         return 0;
     }
 
-    /** Nothing needs escaping: {@link Member} takes no quote or backslash, and a host with one does not connect. */
-    private static String json(Node node) {
+    /** Nothing needs escaping: {@link NodeEntry} takes no quote or backslash, and a host with one does not connect. */
+    private static String json(ManagedNode node) {
         String slots =
                 Console.ranges(node.slots()).replaceAll("\\[(\\d+)]", "[$1-$1]").replace('-', ',');
         return """

@@ -9,10 +9,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The actions info and check, which change nothing. */
-record Check(Cluster cluster, Console console) {
+record Check(ManagedCluster cluster, Console console) {
     void printInfo() {
         long total = 0;
-        for (Node node : cluster.primaries()) {
+        for (ManagedNode node : cluster.primaries()) {
             long keys = node.keyCount();
             total += keys;
             console.say(node + " (" + node.id().substring(0, 8) + "...) -> " + keys + " keys | " + node.slotCount()
@@ -36,7 +36,7 @@ record Check(Cluster cluster, Console console) {
                         : "[ERR] Nodes don't agree about configuration!");
 
         console.say(">>> Check for open slots...");
-        for (Node node : cluster.nodes()) {
+        for (ManagedNode node : cluster.nodes()) {
             warnOfOpen(node, "migrating", node.self().migrating());
             warnOfOpen(node, "importing", node.self().importing());
         }
@@ -59,7 +59,7 @@ record Check(Cluster cluster, Console console) {
         }
     }
 
-    /** Prints and returns the {@link Cluster#sharedSlots}. */
+    /** Prints and returns the {@link ManagedCluster#sharedSlots}. */
     BitSet searchMultipleOwners() {
         console.say(">>> Check for multiple slot owners...");
         BitSet shared = new BitSet();
@@ -74,7 +74,7 @@ record Check(Cluster cluster, Console console) {
         return shared;
     }
 
-    void describe(Node node, String indent) {
+    void describe(ManagedNode node, String indent) {
         console.say(indent + (node.isPrimary() ? "M: " : "S: ") + node.id() + " " + node);
         console.say(indent + slotsLine(node.slots(), node.isPrimary()));
         int replicas = cluster.replicasOf(node.id()).size();
@@ -90,7 +90,7 @@ record Check(Cluster cluster, Console console) {
                 + (primary ? "master" : "slave");
     }
 
-    private void warnOfOpen(Node node, String state, Map<Integer, String> slots) {
+    private void warnOfOpen(ManagedNode node, String state, Map<Integer, String> slots) {
         if (!slots.isEmpty()) {
             console.say("[WARNING] Node " + node + " has slots in " + state + " state " + list(slots.keySet().stream())
                     + ".");

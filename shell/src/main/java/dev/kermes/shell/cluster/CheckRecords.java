@@ -1,15 +1,15 @@
 package dev.kermes.shell.cluster;
 
-import dev.kermes.shell.format.Records;
-import dev.kermes.shell.format.Table;
+import dev.kermes.shell.format.RecordTable;
+import dev.kermes.shell.format.RecordWriter;
 import java.util.List;
 
 /** The actions info and check, in JSON or CSV. */
-record CheckRecords(Cluster cluster, Records records) {
+record CheckRecords(ManagedCluster cluster, RecordWriter records) {
     void printInfo() {
-        Table primaries = new Table("node", "id", "keys", "slots", "replicas");
+        RecordTable primaries = new RecordTable("node", "id", "keys", "slots", "replicas");
         long total = 0;
-        for (Node node : cluster.primaries()) {
+        for (ManagedNode node : cluster.primaries()) {
             long keys = node.keyCount();
             total += keys;
             primaries.add(
@@ -19,7 +19,8 @@ record CheckRecords(Cluster cluster, Records records) {
                     node.slotCount(),
                     cluster.replicasOf(node.id()).size());
         }
-        records.print(new Table("keys", "primaries", "unreachable").add(total, primaries, unreachable()), primaries);
+        records.print(
+                new RecordTable("keys", "primaries", "unreachable").add(total, primaries, unreachable()), primaries);
     }
 
     /** Prints the findings, and returns whether all is well. */
@@ -30,8 +31,9 @@ record CheckRecords(Cluster cluster, Records records) {
         List<Integer> shared =
                 searchesOwners ? List.copyOf(cluster.sharedSlots().keySet()) : null;
         boolean sound = agree && open.isEmpty() && uncovered.isEmpty() && (shared == null || shared.isEmpty());
-        records.print(new Table("ok", "nodes_agree", "open_slots", "uncovered_slots", "shared_slots", "unreachable")
-                .add(sound, agree, open, uncovered, shared, unreachable()));
+        records.print(
+                new RecordTable("ok", "nodes_agree", "open_slots", "uncovered_slots", "shared_slots", "unreachable")
+                        .add(sound, agree, open, uncovered, shared, unreachable()));
         return sound;
     }
 

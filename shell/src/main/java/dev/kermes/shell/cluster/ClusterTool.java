@@ -1,10 +1,10 @@
 package dev.kermes.shell.cluster;
 
 import dev.kermes.shell.client.Target;
-import dev.kermes.shell.format.Records;
+import dev.kermes.shell.format.RecordWriter;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,17 +14,17 @@ import java.util.List;
 public final class ClusterTool {
     private static final int MIN_NODE_TIMEOUT_MS = 100;
 
-    private final Arguments arguments;
+    private final CliArguments arguments;
     private final Action action;
-    private final Access access;
+    private final NodeConnector access;
     private final Console console;
     /** The operands that are still to be read. */
     private final List<String> words;
 
-    public ClusterTool(Arguments arguments, Target target, Stdio stdio) {
+    public ClusterTool(CliArguments arguments, Target target, Stdio stdio) {
         this.arguments = arguments;
         this.action = Action.named(arguments.text(ShellOption.CLUSTER_ACTION, ""));
-        this.access = new Access(target, arguments);
+        this.access = new NodeConnector(target, arguments);
         this.console = new Console(
                 stdio, arguments.has(ShellOption.CLUSTER_YES) || "1".equals(System.getenv("REDISCLI_CLUSTER_YES")));
         this.words = new ArrayList<>(arguments.words());
@@ -36,13 +36,13 @@ public final class ClusterTool {
             throw new Failure("Only rebalance takes --cluster-simulate. Nothing was done.");
         }
         if (action != Action.INFO && action != Action.CHECK && action != Action.CALL) {
-            Records.refuse(
+            RecordWriter.refuse(
                     "--cluster " + action.word(), arguments, console.stdio().out());
         }
         switch (action) {
             case HELP -> console.say(Action.help());
             case CREATE -> {
-                List<Address> addresses = new ArrayList<>();
+                List<HostPort> addresses = new ArrayList<>();
                 do {
                     addresses.add(address());
                 } while (!words.isEmpty());
@@ -57,11 +57,11 @@ public final class ClusterTool {
         return 0;
     }
 
-    private int runOn(Address entry) throws IOException {
-        Records records = Records.asked(arguments, console.stdio().out());
+    private int runOn(HostPort entry) throws IOException {
+        RecordWriter records = RecordWriter.asked(arguments, console.stdio().out());
         switch (action) {
             case INFO -> {
-                Cluster cluster = load(entry);
+                ManagedCluster cluster = load(entry);
                 if (records != null) {
                     new CheckRecords(cluster, records).printInfo();
                 } else {
@@ -69,7 +69,7 @@ public final class ClusterTool {
                 }
             }
             case CHECK -> {
-                Cluster cluster = load(entry);
+                ManagedCluster cluster = load(entry);
                 if (records != null) {
                     return new CheckRecords(cluster, records).run(arguments.has(ShellOption.CLUSTER_SEARCH)) ? 0 : 1;
                 }
@@ -81,7 +81,7 @@ public final class ClusterTool {
                 return sound && !shared ? 0 : 1;
             }
             case FIX -> {
-                Cluster cluster = load(entry);
+                ManagedCluster cluster = load(entry);
                 new Check(cluster, console).printInfo();
                 return new Fix(cluster, console, arguments).run();
             }
@@ -92,17 +92,17 @@ public final class ClusterTool {
             case IMPORT -> new Import(load(entry), console, arguments).run();
             case DEL_NODE -> {
                 String id = word();
-                new Membership(load(entry), console).remove(id);
+                new NodeActions(load(entry), console).remove(id);
             }
             case CALL -> {
                 List<String> command = new ArrayList<>(List.of(word()));
                 command.addAll(words);
                 words.clear();
-                return new Broadcast(load(entry), console).call(command, arguments);
+                return new AllNodesActions(load(entry), console).call(command, arguments);
             }
             case SET_TIMEOUT -> {
-                long timeoutMs = Arguments.integer("The node timeout", word(), MIN_NODE_TIMEOUT_MS, Long.MAX_VALUE);
-                return new Broadcast(load(entry), console).setTimeout(timeoutMs);
+                long timeoutMs = CliArguments.integer("The node timeout", word(), MIN_NODE_TIMEOUT_MS, Long.MAX_VALUE);
+                return new AllNodesActions(load(entry), console).setTimeout(timeoutMs);
             }
             default -> {
                 String folder = word();
@@ -112,12 +112,12 @@ public final class ClusterTool {
         return 0;
     }
 
-    private void addNode(Address address) {
+    private void addNode(HostPort address) {
         boolean replica = arguments.has(ShellOption.CLUSTER_REPLICA);
         if (!replica && arguments.has(ShellOption.CLUSTER_PRIMARY_ID)) {
             throw new Failure("--cluster-master-id needs --cluster-slave.");
         }
-        Membership membership = new Membership(load(address()), console);
+        NodeActions membership = new NodeActions(load(address()), console);
         if (replica) {
             membership.addReplica(address, arguments.text(ShellOption.CLUSTER_PRIMARY_ID, ""));
         } else {
@@ -126,20 +126,20 @@ public final class ClusterTool {
     }
 
     /** Once all operands have been read. */
-    private Cluster load(Address entry) {
+    private ManagedCluster load(HostPort entry) {
         if (!words.isEmpty()) {
             throw wrongOperands();
         }
-        return Cluster.load(entry, access, console);
+        return ManagedCluster.load(entry, access, console);
     }
 
     /** Reads {@code host:port}, or the two as words of their own. */
-    private Address address() {
+    private HostPort address() {
         String first = word();
         boolean portFollows = !words.isEmpty() && words.get(0).matches("\\d+");
         // An IPv6 address seems to end in a port, and a timeout looks like one.
         boolean isHost = action == Action.SET_TIMEOUT ? words.size() > 1 : !first.matches("([^:]*|\\[.*]):\\d+");
-        return Address.parse(portFollows && isHost ? first + ":" + word() : first);
+        return HostPort.parse(portFollows && isHost ? first + ":" + word() : first);
     }
 
     private String word() {

@@ -2,8 +2,8 @@ package dev.kermes.shell.cluster;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.shell.io.Failure;
-import dev.kermes.shell.io.Lines;
-import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.LineInput;
+import dev.kermes.shell.io.OutputWriter;
 import dev.kermes.shell.io.Stdio;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -13,13 +13,13 @@ import java.util.function.Function;
 /** What the tool says and asks. Scripts read these lines, so they keep redis-cli's words, master and slave included. */
 final class Console {
     private final Stdio stdio;
-    private final Lines answers;
+    private final LineInput answers;
     private final boolean agreed;
 
     /** If {@code agreed}, nothing needs to be confirmed. */
     Console(Stdio stdio, boolean agreed) {
         this.stdio = stdio;
-        this.answers = new Lines(stdio.in());
+        this.answers = new LineInput(stdio.in());
         this.agreed = agreed;
     }
 
@@ -29,8 +29,8 @@ final class Console {
 
     /** Prints a line. On a terminal, its beginning gives it a colour. */
     void say(String line) {
-        Output out = stdio.out();
-        String style = out.isTerminal() && Output.isColourWanted() ? style(line) : "";
+        OutputWriter out = stdio.out();
+        String style = out.isTerminal() && OutputWriter.isColourWanted() ? style(line) : "";
         out.write(style).text(Slice.of(line)).line(style.isEmpty() ? "" : "\033[0m");
     }
 

@@ -10,20 +10,20 @@ import java.util.List;
 final class Create {
     private static final int MIN_PRIMARIES = 3;
 
-    private final Access access;
+    private final NodeConnector access;
     private final Console console;
-    private final Cluster cluster;
+    private final ManagedCluster cluster;
     private final List<Shard> shards = new ArrayList<>();
 
-    private record Shard(Node primary, List<Node> replicas, BitSet slots) {}
+    private record Shard(ManagedNode primary, List<ManagedNode> replicas, BitSet slots) {}
 
-    Create(Access access, Console console) {
+    Create(NodeConnector access, Console console) {
         this.access = access;
         this.console = console;
-        this.cluster = new Cluster(new ArrayList<>(), List.of(), access);
+        this.cluster = new ManagedCluster(new ArrayList<>(), List.of(), access);
     }
 
-    int run(List<Address> addresses, long replicas) {
+    int run(List<HostPort> addresses, long replicas) {
         int primaries = (int) (addresses.size() / (replicas + 1));
         if (primaries < MIN_PRIMARIES) {
             console.say("*** ERROR: Invalid configuration for cluster creation.");
@@ -32,8 +32,8 @@ final class Create {
                     + " replicas per node.");
             throw console.refuse("*** At least " + MIN_PRIMARIES * (replicas + 1) + " nodes are required.");
         }
-        for (Address address : addresses) {
-            Node node = emptyNode(address, access, console);
+        for (HostPort address : addresses) {
+            ManagedNode node = emptyNode(address, access, console);
             cluster.find(node.id()).ifPresent(twin -> {
                 throw new Failure(twin + " and " + node + " are the same node, " + node.id() + ".");
             });
@@ -48,8 +48,8 @@ final class Create {
     }
 
     /** Connects to a node that is about to join a cluster. */
-    static Node emptyNode(Address address, Access access, Console console) {
-        Node node = new Node(address, access);
+    static ManagedNode emptyNode(HostPort address, NodeConnector access, Console console) {
+        ManagedNode node = new ManagedNode(address, access);
         if (node.members().size() > 1 || node.slotCount() > 0 || node.keyCount() > 0) {
             throw console.refuse("[ERR] Node " + node + " is not empty. Either the node already knows other nodes"
                     + " (check with CLUSTER NODES), has slots or contains some key in database 0.");
@@ -58,13 +58,13 @@ final class Create {
     }
 
     private void plan(int primaries) {
-        List<Node> nodes = cluster.nodes();
+        List<ManagedNode> nodes = cluster.nodes();
         console.say(">>> Performing hash slots allocation on " + nodes.size() + " nodes...");
         List<String> hosts =
                 nodes.stream().map(node -> access.ip(node.address())).toList();
         boolean crowded = false;
         int first = 0;
-        for (List<Integer> places : Placement.of(hosts, primaries)) {
+        for (List<Integer> places : ReplicaPlacement.of(hosts, primaries)) {
             int end = (int) Math.round((shards.size() + 1.0) * HashSlot.COUNT / primaries);
             console.say("Master[" + shards.size() + "] -> Slots " + first + " - " + (end - 1));
             BitSet slots = new BitSet();
@@ -84,7 +84,7 @@ final class Create {
         for (Shard shard : shards) {
             console.say("M: " + shard.primary.id() + " " + shard.primary);
             console.say(Check.slotsLine(shard.slots, true));
-            for (Node replica : shard.replicas) {
+            for (ManagedNode replica : shard.replicas) {
                 console.say("S: " + replica.id() + " " + replica);
                 console.say("   replicates " + shard.primary.id());
             }
@@ -95,7 +95,7 @@ final class Create {
         shards.forEach(shard -> shard.primary.changeSlots("ADDSLOTS", shard.slots));
         console.say(">>> Nodes configuration updated");
         console.say(">>> Assign a different config epoch to each node");
-        List<Node> nodes = cluster.nodes();
+        List<ManagedNode> nodes = cluster.nodes();
         for (int i = 0; i < nodes.size(); i++) {
             // A node that was in a cluster before refuses. The nodes settle equal epochs themselves, only more slowly.
             nodes.get(i).call("CLUSTER", "SET-CONFIG-EPOCH", i + 1);

@@ -3,7 +3,7 @@ package dev.kermes.shell.cluster;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.io.Failure;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
 import java.util.ArrayDeque;
 import java.util.BitSet;
@@ -21,18 +21,18 @@ import java.util.stream.Stream;
  * named, and then keys move. A fix that is cut short leaves its slots open, for the next one to find.
  */
 final class Fix {
-    private final Cluster cluster;
+    private final ManagedCluster cluster;
     private final Console console;
-    private final Arguments arguments;
-    private final Transfer transfer;
-    private final Mover mover;
+    private final CliArguments arguments;
+    private final KeyMover transfer;
+    private final SlotMover mover;
 
-    Fix(Cluster cluster, Console console, Arguments arguments) {
+    Fix(ManagedCluster cluster, Console console, CliArguments arguments) {
         this.cluster = cluster;
         this.console = console;
         this.arguments = arguments;
-        this.transfer = new Transfer(cluster, arguments);
-        this.mover = new Mover(cluster, transfer);
+        this.transfer = new KeyMover(cluster, arguments);
+        this.mover = new SlotMover(cluster, transfer);
     }
 
     int run() {
@@ -55,19 +55,19 @@ final class Fix {
         }
         BitSet disputed = disputed();
         Stream.of(disputed, cluster.openSlots()).forEach(troubled::or);
-        List<Repair> repairs = Repair.plan(cluster, troubled);
+        List<SlotRepair> repairs = SlotRepair.plan(cluster, troubled);
 
         repairs.forEach(this::shelter);
         cluster.refresh();
-        Map<Node, BitSet> claims = new LinkedHashMap<>();
+        Map<ManagedNode, BitSet> claims = new LinkedHashMap<>();
         repairs.stream()
                 .filter(repair -> disputed.get(repair.slot()))
                 .forEach(repair -> claims.computeIfAbsent(repair.owner(), unused -> new BitSet())
                         .set(repair.slot()));
         claims.forEach(this::claim);
         cluster.refresh();
-        for (Deque<Repair> left = new ArrayDeque<>(repairs); !left.isEmpty(); ) {
-            Repair next = left.stream()
+        for (Deque<SlotRepair> left = new ArrayDeque<>(repairs); !left.isEmpty(); ) {
+            SlotRepair next = left.stream()
                     .filter(repair -> !repair.endangers(left))
                     .findFirst()
                     .orElseThrow(
@@ -100,8 +100,8 @@ final class Fix {
     }
 
     /** Whether it was being sent a slot, and no replica has taken its place with the keys that it got. */
-    private boolean mayHaveTheOnlyKeys(Member absent) {
-        for (Node source : cluster.primaries()) {
+    private boolean mayHaveTheOnlyKeys(NodeEntry absent) {
+        for (ManagedNode source : cluster.primaries()) {
             for (Map.Entry<Integer, String> move : source.self().migrating().entrySet()) {
                 if (move.getValue().equals(absent.id())
                         && cluster.primaries().stream()
@@ -116,9 +116,9 @@ final class Fix {
     /** The slots that have no owner, or several, or one that not all nodes know. */
     private BitSet disputed() {
         BitSet disputed = cluster.uncovered();
-        for (Node node : cluster.nodes()) {
-            for (Node other : cluster.primaries()) {
-                Member seen = node.member(other.id());
+        for (ManagedNode node : cluster.nodes()) {
+            for (ManagedNode other : cluster.primaries()) {
+                NodeEntry seen = node.member(other.id());
                 BitSet unseen = (BitSet) other.slots().clone();
                 unseen.andNot(seen == null ? new BitSet() : seen.slots());
                 disputed.or(unseen);
@@ -128,14 +128,14 @@ final class Fix {
     }
 
     /** A node that imports a slot keeps its keys whoever wins it, serves none unasked, and can send them on. */
-    private void shelter(Repair repair) {
+    private void shelter(SlotRepair repair) {
         int slot = repair.slot();
-        for (Node stray : repair.strays()) {
-            Request importing = Node.setSlot(slot, "IMPORTING", repair.owner());
+        for (ManagedNode stray : repair.strays()) {
+            Request importing = ManagedNode.setSlot(slot, "IMPORTING", repair.owner());
             if (stray.slots().get(slot)) {
-                Request release = Line.command("CLUSTER", "DELSLOTS", slot);
-                Request exec = Line.command("EXEC");
-                Reply results = stray.requireAll(List.of(Line.command("MULTI"), release, importing, exec))
+                Request release = AdminConnection.command("CLUSTER", "DELSLOTS", slot);
+                Request exec = AdminConnection.command("EXEC");
+                Reply results = stray.requireAll(List.of(AdminConnection.command("MULTI"), release, importing, exec))
                         .get(3);
                 results.items().forEach(result -> stray.accepted(exec, result));
             } else {
@@ -145,7 +145,7 @@ final class Fix {
     }
 
     /** Gives slots to an owner, under an epoch that outranks any older claim. */
-    private void claim(Node owner, BitSet slots) {
+    private void claim(ManagedNode owner, BitSet slots) {
         console.say(">>> Covering slots " + Console.ranges(slots) + " with " + owner);
         BitSet gained = (BitSet) slots.clone();
         gained.andNot(owner.slots());
@@ -155,7 +155,7 @@ final class Fix {
         owner.changeSlots("DELSLOTS", misplaced);
         owner.changeSlots("ADDSLOTS", gained);
         owner.require("CLUSTER", "BUMPEPOCH");
-        for (Node node : cluster.primaries()) {
+        for (ManagedNode node : cluster.primaries()) {
             // Gossip does the rest, but a node ignores it for a slot that it is importing.
             BitSet open = node.self().openSlots();
             open.and(slots);
@@ -163,42 +163,42 @@ final class Fix {
                 tell(
                         node,
                         open.stream()
-                                .mapToObj(slot -> Node.setSlot(slot, "NODE", owner))
+                                .mapToObj(slot -> ManagedNode.setSlot(slot, "NODE", owner))
                                 .toList());
             }
         }
     }
 
-    private void close(Repair repair) {
+    private void close(SlotRepair repair) {
         int slot = repair.slot();
-        Node owner = repair.owner();
-        Node heir = repair.heir();
-        Request stable = Node.setStable(slot);
-        List<Node> open = cluster.primaries().stream()
+        ManagedNode owner = repair.owner();
+        ManagedNode newOwner = repair.newOwner();
+        Request stable = ManagedNode.setStable(slot);
+        List<ManagedNode> open = cluster.primaries().stream()
                 .filter(node -> node.self().openSlots().get(slot))
                 .toList();
         if (open.isEmpty()) {
             return;
         }
         console.say(">>> Fixing open slot " + slot);
-        if (owner.equals(heir)) {
+        if (owner.equals(newOwner)) {
             owner.require(stable);
         } else {
-            console.say("Moving slot " + slot + " from " + owner + " to " + heir);
-            mover.awaitEpochs(owner, heir);
-            mover.move(slot, owner, heir, keys -> {});
+            console.say("Moving slot " + slot + " from " + owner + " to " + newOwner);
+            mover.awaitEpochs(owner, newOwner);
+            mover.move(slot, owner, newOwner, keys -> {});
             owner.refresh();
-            heir.refresh();
+            newOwner.refresh();
         }
-        for (Node stray : repair.strays()) {
-            console.say("Moving keys of slot " + slot + " from " + stray + " to " + heir);
-            transfer.drain(slot, stray, heir, false, keys -> {});
+        for (ManagedNode stray : repair.strays()) {
+            console.say("Moving keys of slot " + slot + " from " + stray + " to " + newOwner);
+            transfer.drain(slot, stray, newOwner, false, keys -> {});
         }
         open.forEach(node -> tell(node, List.of(stable)));
     }
 
     /** A primary that has just lost its last slot is a replica, which refuses SETSLOT and has no need of it. */
-    private static void tell(Node node, List<Request> commands) {
+    private static void tell(ManagedNode node, List<Request> commands) {
         try {
             node.requireAll(commands);
         } catch (Failure e) {

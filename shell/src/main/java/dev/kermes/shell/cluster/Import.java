@@ -4,9 +4,9 @@ import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Targets;
+import dev.kermes.shell.client.TargetOptions;
 import dev.kermes.shell.io.Failure;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,18 +14,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The action import: a lone server sends each key of its first database to the node that has the key's slot. */
-record Import(Cluster cluster, Console console, Arguments arguments) {
+record Import(ManagedCluster cluster, Console console, CliArguments arguments) {
     private static final int KEYS_PER_SCAN = 100;
 
     void run() throws IOException {
         if (!arguments.has(ShellOption.CLUSTER_FROM)) {
             throw new Failure("[ERR] Option '--cluster-from' is required for subcommand 'import'.");
         }
-        Address from = Address.parse(arguments.text(ShellOption.CLUSTER_FROM, ""));
+        HostPort from = HostPort.parse(arguments.text(ShellOption.CLUSTER_FROM, ""));
         console.say(">>> Importing data from " + from + " to cluster "
                 + cluster.nodes().get(0));
         new Check(cluster, console).require(true, "importing");
-        Line source = new Line(from, cluster.access(), login());
+        AdminConnection source = new AdminConnection(from, cluster.access(), login());
         String info = source.require("INFO").string();
         if (info.contains("cluster_enabled:1")) {
             throw console.refuse("[ERR] The source node should not be a cluster node.");
@@ -45,9 +45,9 @@ record Import(Cluster cluster, Console console, Arguments arguments) {
         } while (!cursor.equals("0"));
     }
 
-    private void send(Reply key, Line source, List<String> flags) {
+    private void send(Reply key, AdminConnection source, List<String> flags) {
         int slot = HashSlot.of(key.text());
-        Node owner = cluster.nodes().stream()
+        ManagedNode owner = cluster.nodes().stream()
                 .filter(node -> node.slots().get(slot))
                 .findFirst()
                 .orElseThrow();
@@ -60,8 +60,8 @@ record Import(Cluster cluster, Console console, Arguments arguments) {
 
     private @Nullable Request login() throws IOException {
         String password = arguments.has(ShellOption.CLUSTER_FROM_ASK_PASSWORD)
-                ? Targets.askPassword(console.stdio())
+                ? TargetOptions.askPassword(console.stdio())
                 : arguments.text(ShellOption.CLUSTER_FROM_PASSWORD, "");
-        return Targets.login(arguments, ShellOption.CLUSTER_FROM_USER, password);
+        return TargetOptions.login(arguments, ShellOption.CLUSTER_FROM_USER, password);
     }
 }

@@ -1,12 +1,12 @@
 package dev.kermes.shell.cluster;
 
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Connection;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.client.ServerConnection;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Threads;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -28,9 +28,9 @@ public final class Primaries {
     private static final long PAUSE_NS = Threads.SECOND_NS / 10;
 
     private final Target entry;
-    private final Arguments arguments;
+    private final CliArguments arguments;
     private final boolean exact;
-    private final List<Primary> all = new ArrayList<>();
+    private final List<PrimaryNode> all = new ArrayList<>();
 
     /** The nodes that slots are on their way to, and those that answered. */
     private final Set<String> takers = new HashSet<>();
@@ -40,31 +40,31 @@ public final class Primaries {
     /** The slots that the first node gives to those that answered as primaries. */
     private final BitSet assigned = new BitSet();
 
-    private Primaries(Target entry, Arguments arguments, boolean exact) {
+    private Primaries(Target entry, CliArguments arguments, boolean exact) {
         this.exact = exact;
         this.entry = entry;
         this.arguments = arguments;
     }
 
     /** Asks with HELLO, which no ACL forbids. A server before Redis 6 lacks it. */
-    public static boolean isNode(Connection connection) throws IOException {
-        Reply hello = connection.call(Commands.of("HELLO", "2"));
+    public static boolean isNode(ServerConnection connection) throws IOException {
+        Reply hello = connection.call(Requests.of("HELLO", "2"));
         return hello.isError()
-                ? !connection.call(Commands.of("CLUSTER", "MYID")).isError()
+                ? !connection.call(Requests.of("CLUSTER", "MYID")).isError()
                 : hello.field("mode").string().equals("cluster");
     }
 
     /** Starts from any node, and fails unless the whole data set can be reached. */
-    public static Primaries find(Target entry, Arguments arguments) throws IOException {
+    public static Primaries find(Target entry, CliArguments arguments) throws IOException {
         return find(entry, arguments, true);
     }
 
     /** As {@link #find}, for a caller that can bear slots that are moving: one may be listed twice, or not at all. */
-    public static Primaries findWhileMoving(Target entry, Arguments arguments) throws IOException {
+    public static Primaries findWhileMoving(Target entry, CliArguments arguments) throws IOException {
         return find(entry, arguments, false);
     }
 
-    private static Primaries find(Target entry, Arguments arguments, boolean exact) throws IOException {
+    private static Primaries find(Target entry, CliArguments arguments, boolean exact) throws IOException {
         for (int attempt = 1; ; attempt++) {
             Primaries primaries = new Primaries(entry, arguments, exact);
             primaries.load();
@@ -80,7 +80,7 @@ public final class Primaries {
     }
 
     /** The node that was named comes first, if it is a primary. */
-    public List<Primary> all() {
+    public List<PrimaryNode> all() {
         return all;
     }
 
@@ -88,10 +88,10 @@ public final class Primaries {
      * The order in which to read them so that no key of an open slot is missed: a node that takes a slot comes in a
      * later group than the one that gives it.
      */
-    public List<List<Primary>> inReadingOrder() throws IOException {
-        List<List<Primary>> groups = new ArrayList<>();
-        for (List<Primary> left = new ArrayList<>(all); !left.isEmpty(); ) {
-            List<Primary> group = left.stream()
+    public List<List<PrimaryNode>> inReadingOrder() throws IOException {
+        List<List<PrimaryNode>> groups = new ArrayList<>();
+        for (List<PrimaryNode> left = new ArrayList<>(all); !left.isEmpty(); ) {
+            List<PrimaryNode> group = left.stream()
                     .filter(taker ->
                             left.stream().noneMatch(giver -> giver.migrating().intersects(taker.importing())))
                     .toList();
@@ -113,31 +113,31 @@ public final class Primaries {
         }
     }
 
-    private Set<Primary> holders() {
+    private Set<PrimaryNode> holders() {
         return all.stream().filter(primary -> !primary.isIdle()).collect(Collectors.toSet());
     }
 
     private void load() throws IOException {
-        Map<String, Address> announced = new HashMap<>();
-        List<Member> members;
-        try (Connection connection = entry.open()) {
+        Map<String, HostPort> announced = new HashMap<>();
+        List<NodeEntry> members;
+        try (ServerConnection connection = entry.open()) {
             // Only CLUSTER SLOTS has the names that clients are meant to use, and only CLUSTER NODES has every node.
             for (Reply range :
-                    connection.require(Commands.of("CLUSTER", "SLOTS")).items()) {
+                    connection.require(Requests.of("CLUSTER", "SLOTS")).items()) {
                 Reply owner = range.item(2);
-                announced.put(owner.item(2).string(), new Address(owner.item(0).string(), (int)
+                announced.put(owner.item(2).string(), new HostPort(owner.item(0).string(), (int)
                         owner.item(1).integer()));
             }
             members = connection
-                    .require(Commands.of("CLUSTER", "NODES"))
+                    .require(Requests.of("CLUSTER", "NODES"))
                     .string()
                     .lines()
-                    .map(Member::parse)
+                    .map(NodeEntry::parse)
                     .filter(Objects::nonNull)
                     .sorted(Comparator.comparing(member -> !member.is("myself")))
                     .toList();
         }
-        for (Member member : members) {
+        for (NodeEntry member : members) {
             boolean needed = !member.slots().isEmpty();
             try {
                 if (needed || (member.isPrimary() && !member.is("fail") && !member.is("handshake"))) {
@@ -154,28 +154,28 @@ public final class Primaries {
         }
     }
 
-    private void add(Member member, Address announced) {
+    private void add(NodeEntry member, HostPort announced) {
         if (member.is("noaddr")) {
             throw new Failure("Node " + member.id() + " has no address.");
         }
         String host = announced.host().isEmpty() ? entry.endpoint().host() : announced.host();
-        Address address = new Address(host.equals("?") ? member.address().host() : host, announced.port());
-        Node node = new Node(address, new Access(entry, arguments));
+        HostPort address = new HostPort(host.equals("?") ? member.address().host() : host, announced.port());
+        ManagedNode node = new ManagedNode(address, new NodeConnector(entry, arguments));
         node.connection().close();
         if (node.isPrimary() && reached.add(node.id())) {
-            Member self = node.self();
+            NodeEntry self = node.self();
             assigned.or(member.slots());
             takers.addAll(self.migrating().values());
             Target target = entry.at(address.host(), address.port());
-            all.add(new Primary(
-                    target, self.slots(), Member.slotsOf(self.importing()), Member.slotsOf(self.migrating())));
+            all.add(new PrimaryNode(
+                    target, self.slots(), NodeEntry.slotsOf(self.importing()), NodeEntry.slotsOf(self.migrating())));
         }
     }
 
     private @Nullable String fault() {
-        BitSet unowned = Cluster.allSlots();
+        BitSet unowned = ManagedCluster.allSlots();
         BitSet shared = new BitSet();
-        for (Primary primary : all) {
+        for (PrimaryNode primary : all) {
             primary.slots().stream().filter(slot -> !unowned.get(slot)).forEach(shared::set);
             unowned.andNot(primary.slots());
         }

@@ -1,9 +1,9 @@
 package dev.kermes.shell.cluster;
 
 import dev.kermes.protocol.HashSlot;
-import dev.kermes.shell.cluster.Mover.Move;
+import dev.kermes.shell.cluster.SlotMover.Move;
 import dev.kermes.shell.io.Failure;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,17 +16,17 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The action rebalance: each primary gets a share of the slots by its weight. */
-record Rebalance(Cluster cluster, Console console, Arguments arguments) {
+record Rebalance(ManagedCluster cluster, Console console, CliArguments arguments) {
     void run() {
-        Mover mover = new Mover(cluster, new Transfer(cluster, arguments));
+        SlotMover mover = new SlotMover(cluster, new KeyMover(cluster, arguments));
         double threshold = number("--cluster-threshold", arguments.text(ShellOption.CLUSTER_THRESHOLD, "2"));
-        Map<Node, Double> given = weights();
+        Map<ManagedNode, Double> given = weights();
         new Check(cluster, console).require(false, "rebalancing");
         // The fullest come first, so that an odd slot stays where it is.
-        List<Node> nodes = cluster.primaries().stream()
+        List<ManagedNode> nodes = cluster.primaries().stream()
                 .filter(node ->
                         node.slotCount() > 0 || given.containsKey(node) || arguments.has(ShellOption.CLUSTER_USE_EMPTY))
-                .sorted(Comparator.comparingInt(Node::slotCount).reversed())
+                .sorted(Comparator.comparingInt(ManagedNode::slotCount).reversed())
                 .toList();
         double[] weights = nodes.stream()
                 .mapToDouble(node -> given.getOrDefault(node, 1.0))
@@ -35,7 +35,7 @@ record Rebalance(Cluster cluster, Console console, Arguments arguments) {
         if (total == 0) {
             throw new Failure("Every weight is 0, so the slots have nowhere to go.");
         }
-        int[] shares = Shares.of(HashSlot.COUNT, weights);
+        int[] shares = SlotShares.of(HashSlot.COUNT, weights);
         int[] surplus = IntStream.range(0, shares.length)
                 .map(i -> nodes.get(i).slotCount() - shares[i])
                 .toArray();
@@ -50,20 +50,20 @@ record Rebalance(Cluster cluster, Console console, Arguments arguments) {
                 Locale.ROOT, ">>> Rebalancing across %d nodes. Total weight = %.2f", nodes.size(), total));
         List<Move> plan = plan(nodes, surplus);
         if (arguments.has(ShellOption.CLUSTER_SIMULATE)) {
-            plan.forEach(move -> console.say(Progress.heading(move)));
+            plan.forEach(move -> console.say(MoveProgress.heading(move)));
         } else {
-            mover.run(plan, new Progress(plan, console, false));
+            mover.run(plan, new MoveProgress(plan, console, false));
         }
     }
 
-    private static List<Move> plan(List<Node> nodes, int[] surplus) {
+    private static List<Move> plan(List<ManagedNode> nodes, int[] surplus) {
         List<Move> plan = new ArrayList<>();
         for (int from = 0; from < surplus.length; from++) {
             BitSet left = (BitSet) nodes.get(from).slots().clone();
             for (int to = 0; to < surplus.length; to++) {
                 int count = Math.min(surplus[from], -surplus[to]);
                 if (count > 0) {
-                    plan.add(new Move(nodes.get(from), nodes.get(to), Shares.take(left, count)));
+                    plan.add(new Move(nodes.get(from), nodes.get(to), SlotShares.take(left, count)));
                     surplus[from] -= count;
                     surplus[to] += count;
                 }
@@ -73,15 +73,15 @@ record Rebalance(Cluster cluster, Console console, Arguments arguments) {
     }
 
     /** Each weight is as {@code id=1.5}, and the beginning of an ID will do. */
-    private Map<Node, Double> weights() {
-        Map<Node, Double> weights = new HashMap<>();
+    private Map<ManagedNode, Double> weights() {
+        Map<ManagedNode, Double> weights = new HashMap<>();
         for (String weight : arguments.list(ShellOption.CLUSTER_WEIGHT)) {
             int equals = weight.indexOf('=');
             if (equals < 1) {
                 throw new Failure("A weight is a node's ID, '=' and a number, not '" + weight + "'.");
             }
             String start = weight.substring(0, equals).toLowerCase(Locale.ROOT);
-            List<Node> named = cluster.primaries().stream()
+            List<ManagedNode> named = cluster.primaries().stream()
                     .filter(node -> node.id().startsWith(start))
                     .toList();
             if (named.size() != 1) {

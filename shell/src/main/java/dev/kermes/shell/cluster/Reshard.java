@@ -1,9 +1,9 @@
 package dev.kermes.shell.cluster;
 
 import dev.kermes.protocol.HashSlot;
-import dev.kermes.shell.cluster.Mover.Move;
+import dev.kermes.shell.cluster.SlotMover.Move;
 import dev.kermes.shell.io.Failure;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -14,30 +14,30 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** The action reshard: one primary takes slots from others, from each in proportion to what it has. */
-record Reshard(Cluster cluster, Console console, Arguments arguments) {
+record Reshard(ManagedCluster cluster, Console console, CliArguments arguments) {
     int run() {
-        Mover mover = new Mover(cluster, new Transfer(cluster, arguments));
+        SlotMover mover = new SlotMover(cluster, new KeyMover(cluster, arguments));
         Check check = new Check(cluster, console);
         check.require(true, "resharding");
         long wanted = given(
                 ShellOption.CLUSTER_SLOTS,
                 "How many slots do you want to move (from 1 to 16384)? ",
-                text -> Arguments.integer("The number of slots", text, 1, HashSlot.COUNT));
-        Node target = given(ShellOption.CLUSTER_TO, "What is the receiving node ID? ", cluster::primary);
-        List<Node> sources = sources(target).stream()
+                text -> CliArguments.integer("The number of slots", text, 1, HashSlot.COUNT));
+        ManagedNode target = given(ShellOption.CLUSTER_TO, "What is the receiving node ID? ", cluster::primary);
+        List<ManagedNode> sources = sources(target).stream()
                 .filter(source -> source.slotCount() > 0)
-                .sorted(Comparator.comparingInt(Node::slotCount).reversed())
+                .sorted(Comparator.comparingInt(ManagedNode::slotCount).reversed())
                 .toList();
-        int count = (int)
-                Math.min(wanted, sources.stream().mapToInt(Node::slotCount).sum());
-        int[] shares =
-                Shares.of(count, sources.stream().mapToDouble(Node::slotCount).toArray());
+        int count = (int) Math.min(
+                wanted, sources.stream().mapToInt(ManagedNode::slotCount).sum());
+        int[] shares = SlotShares.of(
+                count, sources.stream().mapToDouble(ManagedNode::slotCount).toArray());
         List<Move> plan = new ArrayList<>();
         for (int i = 0; i < shares.length; i++) {
             if (shares[i] > 0) {
-                Node source = sources.get(i);
+                ManagedNode source = sources.get(i);
                 plan.add(new Move(
-                        source, target, Shares.take((BitSet) source.slots().clone(), shares[i])));
+                        source, target, SlotShares.take((BitSet) source.slots().clone(), shares[i])));
             }
         }
 
@@ -53,7 +53,7 @@ record Reshard(Cluster cluster, Console console, Arguments arguments) {
         if (!console.confirm("Do you want to proceed with the proposed reshard plan (yes/no)? ")) {
             return 1;
         }
-        mover.run(plan, new Progress(plan, console, true));
+        mover.run(plan, new MoveProgress(plan, console, true));
         return 0;
     }
 
@@ -63,8 +63,8 @@ record Reshard(Cluster cluster, Console console, Arguments arguments) {
                 : console.ask(question, option.label(), reader);
     }
 
-    private Set<Node> sources(Node target) {
-        Set<Node> sources = new LinkedHashSet<>();
+    private Set<ManagedNode> sources(ManagedNode target) {
+        Set<ManagedNode> sources = new LinkedHashSet<>();
         if (arguments.has(ShellOption.CLUSTER_FROM)) {
             for (String id : arguments.text(ShellOption.CLUSTER_FROM, "").split(",", -1)) {
                 addSource(id.strip(), sources, target);
@@ -85,7 +85,7 @@ record Reshard(Cluster cluster, Console console, Arguments arguments) {
     }
 
     /** Returns whether there can be more. */
-    private boolean addSource(String id, Set<Node> sources, Node target) {
+    private boolean addSource(String id, Set<ManagedNode> sources, ManagedNode target) {
         if (id.equalsIgnoreCase("all")) {
             sources.addAll(cluster.primaries());
             sources.remove(target);

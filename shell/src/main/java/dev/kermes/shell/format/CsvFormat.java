@@ -1,17 +1,17 @@
 package dev.kermes.shell.format;
 
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.OutputWriter;
 
 /** redis-cli's CSV: one flat line for each reply, with strings quoted as the shell reads them. */
-public final class CsvFormat implements Format {
+public final class CsvFormat implements ReplyFormat {
     @Override
-    public void print(Reply reply, Output out) {
+    public void print(Reply reply, OutputWriter out) {
         value(reply, out);
         out.write('\n');
     }
 
-    private static void value(Reply reply, Output out) {
+    private static void value(Reply reply, OutputWriter out) {
         switch (reply.type()) {
             case ERROR -> out.write("ERROR,").quoted(reply.text());
             case STATUS, STRING, VERBATIM -> out.quoted(reply.text());

@@ -1,17 +1,17 @@
 package dev.kermes.shell.format;
 
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.OutputWriter;
 
 /** Types, quotes and numbered items, laid out as redis-cli does. */
-final class HumanFormat implements Format {
+final class HumanFormat implements ReplyFormat {
     @Override
-    public void print(Reply reply, Output out) {
+    public void print(Reply reply, OutputWriter out) {
         value(reply, "", out);
         out.write('\n');
     }
 
-    private static void value(Reply reply, String indent, Output out) {
+    private static void value(Reply reply, String indent, OutputWriter out) {
         switch (reply.type()) {
             case STATUS, VERBATIM -> out.text(reply.text());
             case STRING -> out.quoted(reply.text());
@@ -28,7 +28,7 @@ final class HumanFormat implements Format {
         }
     }
 
-    private static void items(Reply reply, String noun, String mark, String indent, Output out) {
+    private static void items(Reply reply, String noun, String mark, String indent, OutputWriter out) {
         int step = itemsPerRow(reply);
         int rows = reply.items().size() / step;
         if (rows == 0) {

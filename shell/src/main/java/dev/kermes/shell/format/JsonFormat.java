@@ -2,8 +2,8 @@ package dev.kermes.shell.format;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.io.Output;
-import dev.kermes.shell.io.Text;
+import dev.kermes.shell.io.OutputWriter;
+import dev.kermes.shell.io.SafeText;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 
@@ -11,30 +11,30 @@ import java.util.regex.Pattern;
  * One line of JSON for each reply. What JSON lacks becomes something it has: an error is an object, an infinity
  * a string, and a byte that is not UTF-8 the text {@code \xHH}.
  */
-public final class JsonFormat implements Format {
+public final class JsonFormat implements ReplyFormat {
     private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
     private static final String ESCAPED = "\"\\\b\f\n\r\t";
     private static final String ESCAPE_LETTERS = "\"\\bfnrt";
 
     private final boolean quoted;
 
-    /** If {@code quoted}, a string holds its bytes as {@link Text#escape(Slice)} spells them. */
+    /** If {@code quoted}, a string holds its bytes as {@link SafeText#escape(Slice)} spells them. */
     JsonFormat(boolean quoted) {
         this.quoted = quoted;
     }
 
     @Override
-    public void print(Reply reply, Output out) {
+    public void print(Reply reply, OutputWriter out) {
         value(reply, out);
         out.write('\n');
     }
 
     @Override
-    public void printPage(Reply reply, Output out) {
+    public void printPage(Reply reply, OutputWriter out) {
         print(reply, out);
     }
 
-    private void value(Reply reply, Output out) {
+    private void value(Reply reply, OutputWriter out) {
         switch (reply.type()) {
             case STATUS, STRING, VERBATIM -> string(reply.text(), out);
             case ERROR -> string(reply.text(), out.write("{\"error\":")).write('}');
@@ -81,17 +81,17 @@ public final class JsonFormat implements Format {
         };
     }
 
-    private Output string(Slice bytes, Output out) {
-        String text = quoted ? Text.escape(bytes) : Text.decode(bytes);
+    private OutputWriter string(Slice bytes, OutputWriter out) {
+        String text = quoted ? SafeText.escape(bytes) : SafeText.decode(bytes);
         StringBuilder json = new StringBuilder(text.length() + 2).append('"');
         for (int at = 0; at < text.length(); ) {
             int codePoint = text.codePointAt(at);
             at += Character.charCount(codePoint);
             if (ESCAPED.indexOf(codePoint) >= 0) {
                 json.append('\\').append(ESCAPE_LETTERS.charAt(ESCAPED.indexOf(codePoint)));
-            } else if (Text.isStrayByte(codePoint)) {
-                json.append('\\').append(Text.escape(codePoint));
-            } else if (codePoint < ' ' || (out.isTerminal() && !Text.isVisible(codePoint))) {
+            } else if (SafeText.isStrayByte(codePoint)) {
+                json.append('\\').append(SafeText.escape(codePoint));
+            } else if (codePoint < ' ' || (out.isTerminal() && !SafeText.isVisible(codePoint))) {
                 for (char unit : Character.toChars(codePoint)) {
                     json.append("\\u").append(HexFormat.of().toHexDigits(unit));
                 }

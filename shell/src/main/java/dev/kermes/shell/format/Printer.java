@@ -3,20 +3,20 @@ package dev.kermes.shell.format;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Endpoint;
-import dev.kermes.shell.client.Listener;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.client.ServerEndpoint;
+import dev.kermes.shell.client.SessionListener;
 import dev.kermes.shell.io.Failure;
-import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.OutputWriter;
+import dev.kermes.shell.io.SafeText;
 import dev.kermes.shell.io.Stdio;
-import dev.kermes.shell.io.Text;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
 import java.util.List;
 import java.util.Set;
 
 /** Prints what a session hears, as the options say. Any thread may call it. */
-public final class Printer implements Listener {
+public final class Printer implements SessionListener {
     /** The commands that answer with a page of text, which RESP2 cannot tell from a value. */
     private static final Set<String> PAGES = Set.of(
             "CLIENT INFO",
@@ -33,8 +33,8 @@ public final class Printer implements Listener {
             "PROXY INFO");
 
     private final Stdio stdio;
-    private final Output out;
-    private final Format format;
+    private final OutputWriter out;
+    private final ReplyFormat format;
     private final boolean showsPushes;
     private final boolean showsRedirects;
     private final boolean stopsOnError;
@@ -42,10 +42,10 @@ public final class Printer implements Listener {
     private String lastWarning = "";
 
     /** With {@code stopsOnError}, an error reply goes to standard error and counts as a failure. */
-    public Printer(Arguments arguments, Stdio stdio, boolean stopsOnError) {
+    public Printer(CliArguments arguments, Stdio stdio, boolean stopsOnError) {
         this.stdio = stdio;
         this.out = stdio.out();
-        this.format = Format.of(arguments, out);
+        this.format = ReplyFormat.of(arguments, out);
         this.stopsOnError = stopsOnError;
         Slice pushes = Slice.of(arguments.text(ShellOption.SHOW_PUSHES, out.isTerminal() ? "Y" : "N"));
         this.showsPushes = pushes.is("Y") || pushes.is("YES");
@@ -95,7 +95,7 @@ public final class Printer implements Listener {
     /** Prints a line of the shell's own among the replies. */
     public synchronized void note(String line) {
         if (isForParsers()) {
-            format.print(new Reply(Reply.Type.STRING, Text.encode(line), List.of()), out);
+            format.print(new Reply(Reply.Type.STRING, SafeText.encode(line), List.of()), out);
             out.flush();
         } else {
             out.line(line);
@@ -130,7 +130,7 @@ public final class Printer implements Listener {
     }
 
     @Override
-    public synchronized void onRedirect(String slot, Endpoint endpoint) {
+    public synchronized void onRedirect(String slot, ServerEndpoint endpoint) {
         if (showsRedirects && !isForParsers()) {
             out.text(Slice.of("-> Redirected to slot [" + slot + "] located at " + endpoint + "\n"));
         }
@@ -160,6 +160,6 @@ public final class Printer implements Listener {
         return name.is("INFO")
                 || name.is("LOLWUT")
                 || (name.length() >= "DEBUG".length()
-                        && PAGES.contains(Commands.word(command, 0) + " " + Commands.word(command, 1)));
+                        && PAGES.contains(Requests.word(command, 0) + " " + Requests.word(command, 1)));
     }
 }

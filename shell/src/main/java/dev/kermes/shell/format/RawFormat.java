@@ -2,10 +2,10 @@ package dev.kermes.shell.format;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.OutputWriter;
 
 /** Values alone, between delimiters. */
-final class RawFormat implements Format {
+final class RawFormat implements ReplyFormat {
     private final Slice itemDelimiter;
     private final Slice replyDelimiter;
 
@@ -15,12 +15,12 @@ final class RawFormat implements Format {
     }
 
     @Override
-    public void print(Reply reply, Output out) {
+    public void print(Reply reply, OutputWriter out) {
         value(reply, out);
         out.write(replyDelimiter);
     }
 
-    private void value(Reply reply, Output out) {
+    private void value(Reply reply, OutputWriter out) {
         if (reply.type() == Reply.Type.BOOLEAN) {
             out.write(reply.isTrue() ? "(true)" : "(false)");
             return;

@@ -3,11 +3,11 @@ package dev.kermes.shell.inspect;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.format.Table;
-import dev.kermes.shell.io.Output;
-import dev.kermes.shell.io.Text;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.format.RecordTable;
+import dev.kermes.shell.io.OutputWriter;
+import dev.kermes.shell.io.SafeText;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** --bigkeys and --memkeys: the largest key of each type, and the totals. */
-public final class BigKeys extends Survey {
+public final class BigKeys extends KeyAnalysis {
     /** What was seen of one type. */
     private static final class Tally {
         final String type;
@@ -42,7 +42,7 @@ public final class BigKeys extends Survey {
     private final String samples;
     private long keyBytes;
 
-    public BigKeys(Arguments arguments, Output out) {
+    public BigKeys(CliArguments arguments, OutputWriter out) {
         super(arguments, out);
         byMemory = !arguments.has(ShellOption.BIG_KEYS);
         samples = Long.toString(arguments.integer(ShellOption.MEMORY_SAMPLES, 5, 0, Integer.MAX_VALUE));
@@ -57,13 +57,13 @@ public final class BigKeys extends Survey {
     @Override
     void examine(List<Reply> keys, KeyScan scan) throws IOException {
         List<Reply> types = scan.callAll(
-                keys.stream().map(key -> Commands.of("TYPE", key.string())).toList());
+                keys.stream().map(key -> Requests.of("TYPE", key.string())).toList());
         List<Slice> measured = new ArrayList<>();
         List<Tally> theirTallies = new ArrayList<>();
         List<Request> questions = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
             String key = keys.get(i).string();
-            String type = Text.printable(types.get(i).text());
+            String type = SafeText.printable(types.get(i).text());
             keyBytes += key.length();
             if (type.equals("none") || types.get(i).isError()) {
                 continue; // It has gone since the scan.
@@ -75,8 +75,8 @@ public final class BigKeys extends Survey {
                 theirTallies.add(tally);
                 questions.add(
                         byMemory
-                                ? Commands.of("MEMORY", "USAGE", key, "SAMPLES", samples)
-                                : Commands.of(tally.sizeCommand, key));
+                                ? Requests.of("MEMORY", "USAGE", key, "SAMPLES", samples)
+                                : Requests.of(tally.sizeCommand, key));
             }
         }
         List<Reply> sizes = scan.callAll(questions);
@@ -104,8 +104,8 @@ public final class BigKeys extends Survey {
     }
 
     @Override
-    Table findings() {
-        Table table = new Table("type", "keys", "total_size", "unit", "biggest_key", "biggest_size");
+    RecordTable findings() {
+        RecordTable table = new RecordTable("type", "keys", "total_size", "unit", "biggest_key", "biggest_size");
         for (Tally tally : tallies.values()) {
             table.add(tally.type, tally.keys, tally.totalSize, tally.unit, tally.biggest, tally.biggestSize);
         }

@@ -2,17 +2,17 @@ package dev.kermes.shell.inspect;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.format.Table;
-import dev.kermes.shell.io.Output;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.format.RecordTable;
+import dev.kermes.shell.io.OutputWriter;
+import dev.kermes.shell.options.CliArguments;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
 /** --hotkeys: the keys with the highest LFU counters. */
-public final class HotKeys extends Survey {
+public final class HotKeys extends KeyAnalysis {
     private static final int KEPT = 16;
 
     private record Hot(Slice key, long counter) {}
@@ -20,14 +20,14 @@ public final class HotKeys extends Survey {
     /** The hottest first. */
     private final List<Hot> hottest = new ArrayList<>();
 
-    public HotKeys(Arguments arguments, Output out) {
+    public HotKeys(CliArguments arguments, OutputWriter out) {
         super(arguments, out);
     }
 
     @Override
     void examine(List<Reply> keys, KeyScan scan) throws IOException {
         List<Reply> counters = scan.callAll(keys.stream()
-                .map(key -> Commands.of("OBJECT", "FREQ", key.string()))
+                .map(key -> Requests.of("OBJECT", "FREQ", key.string()))
                 .toList());
         for (int i = 0; i < keys.size(); i++) {
             Hot hot = new Hot(keys.get(i).text(), counters.get(i).integer());
@@ -43,8 +43,8 @@ public final class HotKeys extends Survey {
     }
 
     @Override
-    Table findings() {
-        Table table = new Table("key", "counter");
+    RecordTable findings() {
+        RecordTable table = new RecordTable("key", "counter");
         hottest.forEach(hot -> table.add(hot.key(), hot.counter()));
         return table;
     }

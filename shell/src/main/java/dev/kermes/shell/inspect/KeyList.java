@@ -1,10 +1,10 @@
 package dev.kermes.shell.inspect;
 
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.format.Format;
-import dev.kermes.shell.format.Records;
-import dev.kermes.shell.io.Output;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.format.RecordWriter;
+import dev.kermes.shell.format.ReplyFormat;
+import dev.kermes.shell.io.OutputWriter;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
 import java.io.IOException;
 
@@ -12,10 +12,10 @@ import java.io.IOException;
 public final class KeyList {
     private KeyList() {}
 
-    public static void print(Scope scope, Arguments arguments, Output out) throws IOException {
-        Records records = Records.asked(arguments, out);
-        Format format = Format.of(arguments, out);
-        boolean bare = Format.chosen(arguments, out) == ShellOption.RAW;
+    public static void print(ServerScope scope, CliArguments arguments, OutputWriter out) throws IOException {
+        RecordWriter records = RecordWriter.asked(arguments, out);
+        ReplyFormat format = ReplyFormat.of(arguments, out);
+        boolean bare = ReplyFormat.chosen(arguments, out) == ShellOption.RAW;
         try (KeyScan scan = new KeyScan(scope, arguments, 1)) {
             for (; scan.hasMore(); out.flush()) {
                 for (Reply key : scan.next()) {

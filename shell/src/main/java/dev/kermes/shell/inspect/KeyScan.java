@@ -2,15 +2,15 @@ package dev.kermes.shell.inspect;
 
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Connection;
-import dev.kermes.shell.client.Redirect;
-import dev.kermes.shell.cluster.Primary;
+import dev.kermes.shell.client.InputLine;
+import dev.kermes.shell.client.RedirectReply;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.client.ServerConnection;
+import dev.kermes.shell.cluster.PrimaryNode;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Threads;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
-import dev.kermes.shell.script.Line;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,20 +19,20 @@ import java.util.List;
 
 /** A walk over the keys that the options ask for, on one server after another. */
 final class KeyScan implements AutoCloseable {
-    private final Scope scope;
-    private final Deque<Primary> waiting;
+    private final ServerScope scope;
+    private final Deque<PrimaryNode> waiting;
     private final String pattern;
     private final String count;
     private final long pauseNs;
     private final int stepsPerPause;
-    private Primary server;
-    private Connection connection;
+    private PrimaryNode server;
+    private ServerConnection connection;
     private String cursor = "0";
     private long steps;
 
-    KeyScan(Scope scope, Arguments arguments, int stepsPerPause) throws IOException {
+    KeyScan(ServerScope scope, CliArguments arguments, int stepsPerPause) throws IOException {
         String glob = arguments.last(ShellOption.PATTERN, ShellOption.QUOTED_PATTERN) == ShellOption.QUOTED_PATTERN
-                ? Line.unquote(arguments.text(ShellOption.QUOTED_PATTERN, ""))
+                ? InputLine.unquote(arguments.text(ShellOption.QUOTED_PATTERN, ""))
                 : arguments.text(ShellOption.PATTERN, "*");
         if (glob == null) {
             throw new Failure("--quoted-pattern must be one word, with its quotes closed.");
@@ -60,7 +60,7 @@ final class KeyScan implements AutoCloseable {
             server = waiting.remove();
             connection = server.target().open();
         }
-        Reply step = callAll(List.of(Commands.of("SCAN", cursor, "MATCH", pattern, "COUNT", count)))
+        Reply step = callAll(List.of(Requests.of("SCAN", cursor, "MATCH", pattern, "COUNT", count)))
                 .get(0);
         if (step.items().size() != 2) {
             throw new Failure("The reply to SCAN is not a cursor and a list of keys.");
@@ -71,7 +71,7 @@ final class KeyScan implements AutoCloseable {
 
     /** Lets a cluster's replica answer questions about keys. Other servers refuse it. */
     void allowReplica() throws IOException {
-        connection.call(Commands.of("READONLY"));
+        connection.call(Requests.of("READONLY"));
     }
 
     /** Runs commands in one round trip, where the last keys came from. An error means that a key has changed or left. */
@@ -81,7 +81,7 @@ final class KeyScan implements AutoCloseable {
         try {
             for (Request command : commands) {
                 if (asks) {
-                    connection.send(Commands.of("ASKING"));
+                    connection.send(Requests.of("ASKING"));
                 }
                 connection.send(command);
             }
@@ -111,9 +111,9 @@ final class KeyScan implements AutoCloseable {
     }
 
     private Reply accepted(Request command, Reply reply) throws IOException {
-        boolean left = scope.cluster() != null && Redirect.is(reply);
+        boolean left = scope.cluster() != null && RedirectReply.is(reply);
         if (reply.isError() && !reply.isError("WRONGTYPE") && !left) {
-            throw new IOException(Commands.failed(command, reply));
+            throw new IOException(Requests.failed(command, reply));
         }
         return reply;
     }

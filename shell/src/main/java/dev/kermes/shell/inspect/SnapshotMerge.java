@@ -10,7 +10,7 @@ import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
-import dev.kermes.shell.cluster.Primary;
+import dev.kermes.shell.cluster.PrimaryNode;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -35,7 +35,7 @@ final class SnapshotMerge {
     private static final Pattern LIBRARY_NAME = Pattern.compile("\\A.*?[ \\t]['\"]?(?i:name)=['\"]?(\\w+)");
 
     /** One primary's snapshot. */
-    record Part(Primary primary, FileWindow file) {}
+    record Part(PrimaryNode primary, FileWindow file) {}
 
     private final Consumer<Slice> sink;
     private final Consumer<String> onWarning;

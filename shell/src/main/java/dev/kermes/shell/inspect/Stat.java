@@ -1,11 +1,11 @@
 package dev.kermes.shell.inspect;
 
-import dev.kermes.shell.format.Records;
-import dev.kermes.shell.format.Table;
+import dev.kermes.shell.format.RecordTable;
+import dev.kermes.shell.format.RecordWriter;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Threads;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
 import java.io.IOException;
 import java.util.Locale;
@@ -19,21 +19,21 @@ public final class Stat {
             keys       mem      clients blocked requests            connections""";
     private static final int ROWS_PER_HEADING = 20;
 
-    private final Arguments arguments;
+    private final CliArguments arguments;
     private final Stdio stdio;
-    private final @Nullable Records records;
+    private final @Nullable RecordWriter records;
     private long rows;
     private long lastRequests = Long.MAX_VALUE;
 
-    public Stat(Arguments arguments, Stdio stdio) {
+    public Stat(CliArguments arguments, Stdio stdio) {
         this.arguments = arguments;
         this.stdio = stdio;
-        this.records = Records.asked(arguments, stdio.out());
+        this.records = RecordWriter.asked(arguments, stdio.out());
     }
 
-    public void run(Scope scope) throws IOException {
+    public void run(ServerScope scope) throws IOException {
         long intervalNs = arguments.durationNs(ShellOption.INTERVAL, Threads.SECOND_NS);
-        Figures figures = new Figures(scope, arguments);
+        InfoCounters figures = new InfoCounters(scope, arguments);
         while (true) {
             try {
                 print(figures.read());
@@ -59,7 +59,7 @@ public final class Stat {
         long connections = fields.getOrDefault("total_connections_received", 0L);
         lastRequests = requests;
         if (records != null) {
-            records.print(new Table(
+            records.print(new RecordTable(
                             "keys", "memory", "clients", "blocked", "requests", "new_requests", "connections", "child")
                     .add(keys, memory, clients, blocked, requests, added, connections, activity(fields)));
             return;
@@ -93,6 +93,6 @@ public final class Stat {
         int power = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10;
         return power == 0
                 ? bytes + "B"
-                : Survey.decimal(Survey.ratio(bytes, 1L << (10 * power))) + "KMGTPE".charAt(power - 1);
+                : KeyAnalysis.decimal(KeyAnalysis.ratio(bytes, 1L << (10 * power))) + "KMGTPE".charAt(power - 1);
     }
 }

@@ -7,15 +7,15 @@ import java.io.FileOutputStream;
 import java.io.InputStream;
 
 /** The three standard streams. */
-public record Stdio(InputStream in, boolean inIsTerminal, Output out, Output err) {
+public record Stdio(InputStream in, boolean inIsTerminal, OutputWriter out, OutputWriter err) {
     /** Java cannot ask about each stream alone, so the launcher lists the numbers of those that are terminals. */
     public static Stdio ofProcess() {
         String terminals = System.getProperty("kermes.terminals", "");
         return new Stdio(
                 new FileInputStream(FileDescriptor.in),
                 terminals.contains("0"),
-                new Output(new FileOutputStream(FileDescriptor.out), terminals.contains("1")),
-                new Output(System.err, terminals.contains("2")));
+                new OutputWriter(new FileOutputStream(FileDescriptor.out), terminals.contains("1")),
+                new OutputWriter(System.err, terminals.contains("2")));
     }
 
     /** Writes a line to standard error. Each char stands for one byte. */

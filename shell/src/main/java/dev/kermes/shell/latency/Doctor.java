@@ -1,10 +1,10 @@
 package dev.kermes.shell.latency;
 
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Errand;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.client.SideQuery;
 import dev.kermes.shell.client.Target;
-import dev.kermes.shell.io.Text;
+import dev.kermes.shell.io.SafeText;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -47,7 +47,7 @@ final class Doctor {
                 ask(target, "TIME").map(time -> time.item(0).integer()).orElse(System.currentTimeMillis() / 1000);
     }
 
-    List<String> examine(Span run) {
+    List<String> examine(Samples run) {
         ask(target, "SLOWLOG", "GET", "1000")
                 .ifPresentOrElse(this::examineSlowLog, () -> findings.add("The server did not show its SLOWLOG."));
         ask(target, "LATENCY", "LATEST")
@@ -56,10 +56,11 @@ final class Doctor {
         return findings;
     }
 
-    private String verdict(Span run) {
-        long medianNs = run.ns(Span.Figure.P50);
-        long worstNs = run.ns(Span.Figure.MAX);
-        String figures = "the median was " + Span.spell(medianNs) + ", and the worst " + Span.spell(worstNs) + ".";
+    private String verdict(Samples run) {
+        long medianNs = run.ns(Samples.Figure.P50);
+        long worstNs = run.ns(Samples.Figure.MAX);
+        String figures =
+                "the median was " + Samples.spell(medianNs) + ", and the worst " + Samples.spell(worstNs) + ".";
         if (run.count() == 0) {
             return "There are no samples to judge.";
         }
@@ -86,7 +87,7 @@ final class Doctor {
         for (Reply entry : entries.subList(0, Math.min(LISTED_COMMANDS, entries.size()))) {
             String command = entry.item(3).items().stream()
                     .limit(3)
-                    .map(word -> Text.quote(word.text()))
+                    .map(word -> SafeText.quote(word.text()))
                     .collect(Collectors.joining(" "));
             findings.add("SLOWLOG: " + command + " took " + logged(entry.item(2).integer() * 1000) + ".");
         }
@@ -103,7 +104,7 @@ final class Doctor {
     private void examineEvents(Reply events) {
         int before = findings.size();
         for (Reply event : events.items()) {
-            String name = Text.printable(event.item(0).text());
+            String name = SafeText.printable(event.item(0).text());
             String cause = CAUSES.get(name.replaceFirst("-.*", ""));
             ask(target, "LATENCY", "HISTORY", event.item(0).string()).stream()
                     .flatMap(history -> history.items().stream())
@@ -123,7 +124,7 @@ final class Doctor {
 
     private String logged(long durationNs) {
         longestLoggedNs = Math.max(longestLoggedNs, durationNs);
-        return Span.spell(durationNs);
+        return Samples.spell(durationNs);
     }
 
     private String setting(String name) {
@@ -133,6 +134,6 @@ final class Doctor {
     }
 
     private static Optional<Reply> ask(Target target, String... words) {
-        return Errand.run(target, TIMEOUT_MS, connection -> connection.require(Commands.of(words)));
+        return SideQuery.run(target, TIMEOUT_MS, connection -> connection.require(Requests.of(words)));
     }
 }

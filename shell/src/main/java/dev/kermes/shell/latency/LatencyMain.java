@@ -4,18 +4,18 @@ import static dev.kermes.shell.io.Threads.SECOND_NS;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.Program;
-import dev.kermes.shell.client.Kind;
+import dev.kermes.shell.client.CommandKind;
+import dev.kermes.shell.client.InputLine;
 import dev.kermes.shell.client.Target;
-import dev.kermes.shell.client.Targets;
+import dev.kermes.shell.client.TargetOptions;
 import dev.kermes.shell.io.Failure;
-import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.OutputWriter;
 import dev.kermes.shell.io.Stdio;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
+import dev.kermes.shell.options.CliOption;
+import dev.kermes.shell.options.ClientProgram;
 import dev.kermes.shell.options.CommonOption;
-import dev.kermes.shell.options.Option;
-import dev.kermes.shell.options.Usage;
-import dev.kermes.shell.script.Line;
+import dev.kermes.shell.options.UsageText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** kermes-latency. */
-public final class LatencyMain extends Program {
+public final class LatencyMain extends ClientProgram {
 
     static final long USUAL_RATE = 100;
 
@@ -43,7 +43,7 @@ public final class LatencyMain extends Program {
     }
 
     public static CommandSpec usage() {
-        return Usage.model(
+        return UsageText.model(
                 "kermes-latency [OPTION...]",
                 "Measures the latency of a Kermes, Redis or Valkey server, or of this machine.",
                 CommonOption.and(LatencyOption.values()),
@@ -66,27 +66,27 @@ public final class LatencyMain extends Program {
     }
 
     @Override
-    protected int run(Arguments arguments) throws IOException {
+    protected int run(CliArguments arguments) throws IOException {
         if (!arguments.words().isEmpty()) {
             throw new Failure("To time a command, give it as --command '" + String.join(" ", arguments.words()) + "'.");
         }
-        Option view = view(arguments);
+        CliOption view = view(arguments);
         boolean live = stdio.out().isTerminal()
                 && view != LatencyOption.CSV
                 && view != LatencyOption.JSON
                 && arguments.last(LatencyOption.DOCTOR, LatencyOption.MAX_P99) == null;
         long durationNs = arguments.durationNs(LatencyOption.DURATION, live ? 0 : 10 * SECOND_NS);
         long limitNs = limitNs(arguments);
-        Sampler sampler = new MachineProbe();
+        Sampler sampler = new IntrinsicSampler();
         Doctor doctor = null;
         if (arguments.oneOf(LatencyOption.INTRINSIC, LatencyOption.DOCTOR) != LatencyOption.INTRINSIC) {
-            Target target = Targets.from(arguments, stdio);
-            sampler = new ServerProbe(
+            Target target = TargetOptions.from(arguments, stdio);
+            sampler = new ServerSampler(
                     target, command(arguments), arguments.integer(LatencyOption.RATE, USUAL_RATE, 1, 100_000));
             doctor = arguments.has(LatencyOption.DOCTOR) ? new Doctor(target) : null;
         }
-        Run run = new Run(sampler, reports(arguments, view, sampler), stdio);
-        Span total = run.measure(arguments.durationNs(LatencyOption.INTERVAL, SECOND_NS), durationNs);
+        Measurement run = new Measurement(sampler, reports(arguments, view, sampler), stdio);
+        Samples total = run.measure(arguments.durationNs(LatencyOption.INTERVAL, SECOND_NS), durationNs);
         if (doctor != null) {
             boolean forPrograms = view == null || view == LatencyOption.CSV || view == LatencyOption.JSON;
             (forPrograms ? stdio.err() : stdio.out()).line("\n" + String.join("\n", doctor.examine(total)));
@@ -94,17 +94,18 @@ public final class LatencyMain extends Program {
         if (!run.isSound()) {
             return 1;
         }
-        if (total.ns(Span.Figure.P99) > limitNs) {
+        if (total.ns(Samples.Figure.P99) > limitNs) {
             stdio.err()
-                    .line("p99 is " + Span.spell(total.ns(Span.Figure.P99)) + ", above " + Span.spell(limitNs) + ".");
+                    .line("p99 is " + Samples.spell(total.ns(Samples.Figure.P99)) + ", above " + Samples.spell(limitNs)
+                            + ".");
             return TOO_SLOW;
         }
         return 0;
     }
 
     /** What standard output shows, or null if it takes the log. */
-    private @Nullable Option view(Arguments arguments) {
-        Option given = arguments.oneOf(
+    private @Nullable CliOption view(CliArguments arguments) {
+        CliOption given = arguments.oneOf(
                 LatencyOption.CHART,
                 LatencyOption.SPECTRUM,
                 LatencyOption.TABLE,
@@ -120,35 +121,35 @@ public final class LatencyMain extends Program {
                 given, arguments.has(LatencyOption.DOCTOR) ? LatencyOption.TABLE : LatencyOption.CSV);
     }
 
-    private List<Report> reports(Arguments arguments, @Nullable Option view, Sampler sampler) {
+    private List<LatencyView> reports(CliArguments arguments, @Nullable CliOption view, Sampler sampler) {
         if (view == null) {
             return List.of(new HistogramLog(stdio.out()));
         }
-        List<Report> reports = new ArrayList<>();
+        List<LatencyView> reports = new ArrayList<>();
         if (arguments.has(LatencyOption.HLOG)) {
             try {
-                reports.add(
-                        new HistogramLog(new Output(Files.newOutputStream(arguments.path(LatencyOption.HLOG)), false)));
+                reports.add(new HistogramLog(
+                        new OutputWriter(Files.newOutputStream(arguments.path(LatencyOption.HLOG)), false)));
             } catch (IOException e) {
                 throw new Failure("Cannot write '" + arguments.text(LatencyOption.HLOG, "") + "'", e);
             }
         }
-        reports.add(Report.of(view, sampler.subject(), stdio.out()));
+        reports.add(LatencyView.of(view, sampler.subject(), stdio.out()));
         return reports;
     }
 
-    private static Request command(Arguments arguments) {
-        Line line = Line.parse(Slice.of(arguments.text(LatencyOption.COMMAND, "PING")));
+    private static Request command(CliArguments arguments) {
+        InputLine line = InputLine.parse(Slice.of(arguments.text(LatencyOption.COMMAND, "PING")));
         if (line == null || line.isBlank() || line.repeat() != 1) {
             throw new Failure("--command must be one command, with its quotes closed.");
         }
-        if (Kind.of(line.command()) != Kind.PLAIN) {
+        if (CommandKind.of(line.command()) != CommandKind.PLAIN) {
             throw new Failure("--command cannot be one that changes or ends its connection.");
         }
         return line.command();
     }
 
-    private static long limitNs(Arguments arguments) {
+    private static long limitNs(CliArguments arguments) {
         if (!arguments.has(LatencyOption.MAX_P99)) {
             return Long.MAX_VALUE;
         }

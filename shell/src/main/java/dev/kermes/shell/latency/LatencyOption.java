@@ -1,9 +1,9 @@
 package dev.kermes.shell.latency;
 
-import dev.kermes.shell.options.Option;
+import dev.kermes.shell.options.CliOption;
 
 /** The options of kermes-latency, beside the common ones. */
-enum LatencyOption implements Option {
+enum LatencyOption implements CliOption {
     COMMAND("--command <line>  The command to time, quoted as in the shell. Default: PING."),
     RATE("--rate <count>  Probes a second, sent whether or not earlier ones were answered. Default: 100."),
     DURATION("--duration <seconds>  How long to run; 0 is until Ctrl-C. Default: 0 for a live view, else 10."),

@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** The options that every program takes: how to reach a server, mostly. */
-public enum CommonOption implements Option {
+public enum CommonOption implements CliOption {
     HOST("-h <host>  The server's name or address. Default: 127.0.0.1."),
     PORT("-p <port>  The server's port. Default: 6379."),
     SOCKET("-s <path>  A Unix socket, in place of host and port."),
@@ -44,8 +44,8 @@ public enum CommonOption implements Option {
     }
 
     /** These options, then a program's own. */
-    public static List<Option> and(Option[] own) {
-        List<Option> all = new ArrayList<>(List.of(values()));
+    public static List<CliOption> and(CliOption[] own) {
+        List<CliOption> all = new ArrayList<>(List.of(values()));
         Collections.addAll(all, own);
         return all;
     }

@@ -2,7 +2,7 @@ package dev.kermes.shell.options;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.kermes.shell.io.Text;
+import dev.kermes.shell.io.SafeText;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ public final class ProcessBytes {
         }
         List<String> encoded = new ArrayList<>();
         for (String argument : decoded) {
-            encoded.add(Text.encode(argument).toString());
+            encoded.add(SafeText.encode(argument).toString());
         }
         return encoded;
     }
@@ -44,7 +44,7 @@ public final class ProcessBytes {
                 return entry.substring(name.length() + 1);
             }
         }
-        return Text.encode(decoded).toString();
+        return SafeText.encode(decoded).toString();
     }
 
     /** A file URI is the one way to give Java a name as bytes. */

@@ -19,12 +19,12 @@ final class ServerUri {
     private ServerUri() {}
 
     /** The options that the URI stands for. An error never repeats the URI, which may hold a password. */
-    static Map<Option, String> parse(String uri) {
+    static Map<CliOption, String> parse(String uri) {
         Matcher parts = FORM.matcher(uri);
         if (!parts.matches()) {
             throw new Failure("The URI must have the form redis[s]://[[user:]password@]host[:port][/database].");
         }
-        Map<Option, String> options = new HashMap<>();
+        Map<CliOption, String> options = new HashMap<>();
         Map.of(
                         "tls", CommonOption.TLS,
                         "user", CommonOption.USER,

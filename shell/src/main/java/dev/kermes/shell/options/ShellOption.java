@@ -1,7 +1,7 @@
 package dev.kermes.shell.options;
 
 /** The options of kermes-cli, beside the {@link CommonOption}s. */
-public enum ShellOption implements Option {
+public enum ShellOption implements CliOption {
     RESP2("-2  Speak RESP2. This is the default, except for JSON."),
     RESP3("-3  Speak RESP3."),
     CLUSTER("-c  Follow a cluster's redirects, and make --pipe, --scan, --rdb and the like cover all of it."),
@@ -42,16 +42,15 @@ public enum ShellOption implements Option {
     INTRINSIC_LATENCY("--intrinsic-latency <seconds>  Measure this machine's own stalls."),
     CLUSTER_ACTION(
             "--cluster <action>  Manage a cluster: create, check, info, fix, reshard, rebalance, add-node, del-node, "
-+ "call, set-timeout, import or backup. The action help lists their operands."),
+                    + "call, set-timeout, import or backup. The action help lists their operands."),
     CLUSTER_YES("--cluster-yes  Do not ask for confirmation."),
     CLUSTER_TIMEOUT("--cluster-timeout <ms>  How long a node waits for another to take keys. Default: 60000."),
     CLUSTER_REPLICAS("--cluster-replicas <count>  How many replicas create gives each primary. Default: 0."),
     CLUSTER_SEARCH("--cluster-search-multiple-owners  Also look for keys on nodes that do not own their slot."),
     CLUSTER_FIX_UNREACHABLE(
             "--cluster-fix-with-unreachable-masters  Let fix give away the slots of primaries that do not answer."),
-    CLUSTER_FROM(
-            "--cluster-from <ids>  The primaries that give slots, separated by commas, or all. "
-+ "For import, a host:port."),
+    CLUSTER_FROM("--cluster-from <ids>  The primaries that give slots, separated by commas, or all. "
+            + "For import, a host:port."),
     CLUSTER_TO("--cluster-to <id>  The primary that takes them."),
     CLUSTER_SLOTS("--cluster-slots <count>  How many slots to move."),
     CLUSTER_PIPELINE("--cluster-pipeline <count>  How many keys move at once. Default: 10."),

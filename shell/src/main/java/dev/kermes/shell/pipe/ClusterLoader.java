@@ -2,14 +2,14 @@ package dev.kermes.shell.pipe;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Kind;
+import dev.kermes.shell.client.CommandKind;
+import dev.kermes.shell.client.Requests;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts the input of a cluster into transactions, commands for one node, and commands for every primary. */
-final class ClusterLoader implements Loader {
+final class ClusterLoader implements PipeLoader {
     /** Commands without keys whose effect on one node would be a part of what was meant. */
     private static final Set<String> FOR_ALL = Set.of(
             "ACL DELUSER",
@@ -33,11 +33,11 @@ final class ClusterLoader implements Loader {
             "WAIT",
             "WAITAOF");
 
-    private final Router router;
+    private final PipeRouter router;
     private final KeyFinder finder;
-    private @Nullable Unit transaction;
+    private @Nullable PipeRequest transaction;
 
-    ClusterLoader(Router router) {
+    ClusterLoader(PipeRouter router) {
         this.router = router;
         this.finder = new KeyFinder(router::ask);
     }
@@ -45,38 +45,38 @@ final class ClusterLoader implements Loader {
     @Override
     public void send(Request given, long place) {
         Request command = given.copy();
-        Kind kind = Kind.of(command);
-        if (kind == Kind.MUTE) {
+        CommandKind kind = CommandKind.of(command);
+        if (kind == CommandKind.MUTE) {
             return;
         }
-        Loader.requireLoadable(command, kind, transaction != null, place);
-        if (kind == Kind.WATCH) {
-            throw Loader.stop(place, "-c --pipe cannot run WATCH, which a redirect would leave behind");
+        PipeLoader.requireLoadable(command, kind, transaction != null, place);
+        if (kind == CommandKind.WATCH) {
+            throw PipeLoader.stop(place, "-c --pipe cannot run WATCH, which a redirect would leave behind");
         }
         List<Slice> keys = finder.keys(command);
-        boolean setsState = kind == Kind.LOGIN || kind == Kind.RESET || kind == Kind.SELECT;
+        boolean setsState = kind == CommandKind.LOGIN || kind == CommandKind.RESET || kind == CommandKind.SELECT;
         boolean isForAll = setsState || ((keys == null || keys.isEmpty()) && isForAll(command));
-        Unit unit = transaction == null ? new Unit() : transaction;
-        unit.add(command, place, keys == null ? List.of() : keys);
+        PipeRequest request = transaction == null ? new PipeRequest() : transaction;
+        request.add(command, place, keys == null ? List.of() : keys);
         if (transaction != null) {
             if (isForAll && !router.isInForce(command)) {
-                throw Loader.stop(
-                        place, "a transaction runs on one node, and " + Commands.word(command, 0) + " is for all");
-            } else if (kind == Kind.EXEC || kind == Kind.DISCARD) {
+                throw PipeLoader.stop(
+                        place, "a transaction runs on one node, and " + Requests.word(command, 0) + " is for all");
+            } else if (kind == CommandKind.EXEC || kind == CommandKind.DISCARD) {
                 transaction = null;
-                router.add(unit);
+                router.add(request);
             }
-        } else if (kind == Kind.MULTI) {
-            transaction = unit;
+        } else if (kind == CommandKind.MULTI) {
+            transaction = request;
         } else if (isForAll) {
-            router.broadcast(unit, setsState);
+            router.broadcast(request, setsState);
         } else if (keys == null) {
             // It could touch any key, so nothing may overtake it or be overtaken.
             router.drain();
-            router.add(unit);
+            router.add(request);
             router.drain();
         } else {
-            router.add(unit);
+            router.add(request);
         }
     }
 
@@ -108,7 +108,7 @@ final class ClusterLoader implements Loader {
     }
 
     private static boolean isForAll(Request command) {
-        String name = Commands.word(command, 0);
-        return FOR_ALL.contains(name) || FOR_ALL.contains(name + " " + Commands.word(command, 1));
+        String name = Requests.word(command, 0);
+        return FOR_ALL.contains(name) || FOR_ALL.contains(name + " " + Requests.word(command, 1));
     }
 }

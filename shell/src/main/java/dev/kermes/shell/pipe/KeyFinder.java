@@ -6,7 +6,7 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.KeySpec;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Requests;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +34,7 @@ final class KeyFinder {
         if (known != null && !known.accepts(command.count())) {
             return List.of(); // Any node refuses it.
         }
-        List<KeySpec> specs = known != null ? known.keys() : learn(Commands.word(command, 0));
+        List<KeySpec> specs = known != null ? known.keys() : learn(Requests.word(command, 0));
         if (known == null && specs.isEmpty()) {
             return null;
         }
@@ -50,7 +50,7 @@ final class KeyFinder {
             learnt.clear();
         }
         return learnt.computeIfAbsent(name, unused -> {
-            Reply info = node.apply(Commands.of("COMMAND", "INFO", name)).item(0);
+            Reply info = node.apply(Requests.of("COMMAND", "INFO", name)).item(0);
             int first = (int) info.item(3).integer();
             int last = (int) info.item(4).integer();
             int step = (int) info.item(5).integer();

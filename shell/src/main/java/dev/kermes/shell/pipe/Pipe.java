@@ -1,18 +1,18 @@
 package dev.kermes.shell.pipe;
 
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Connection;
-import dev.kermes.shell.client.Kind;
+import dev.kermes.shell.client.CommandKind;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.client.ServerConnection;
 import dev.kermes.shell.client.Target;
 import dev.kermes.shell.cluster.Primaries;
-import dev.kermes.shell.format.Records;
-import dev.kermes.shell.format.Table;
+import dev.kermes.shell.format.RecordTable;
+import dev.kermes.shell.format.RecordWriter;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.StatusLine;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Threads;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ShellOption;
 import java.io.IOException;
 import java.util.Locale;
@@ -23,42 +23,43 @@ public final class Pipe {
     private static final long TICK_NS = 200_000_000;
 
     private final Stdio stdio;
-    private final @Nullable Records records;
+    private final @Nullable RecordWriter records;
     private final StatusLine status;
-    private final Source source;
-    private final Loader loader;
+    private final PipeInput source;
+    private final PipeLoader loader;
     private long failures;
 
-    public static int run(Arguments arguments, Target target, Stdio stdio) throws IOException, InterruptedException {
-        try (Connection connection = target.open()) {
+    public static int run(CliArguments arguments, Target target, Stdio stdio) throws IOException, InterruptedException {
+        try (ServerConnection connection = target.open()) {
             return new Pipe(connection, target, arguments, stdio).run();
         }
     }
 
-    private Pipe(Connection connection, Target target, Arguments arguments, Stdio stdio) throws IOException {
+    private Pipe(ServerConnection connection, Target target, CliArguments arguments, Stdio stdio) throws IOException {
         this.stdio = stdio;
-        this.records = Records.asked(arguments, stdio.out());
+        this.records = RecordWriter.asked(arguments, stdio.out());
         this.status = new StatusLine(stdio);
-        this.source = new Source(stdio.in());
+        this.source = new PipeInput(stdio.in());
         long timeoutNs = arguments.durationNs(ShellOption.PIPE_TIMEOUT, 30 * Threads.SECOND_NS);
         Target node = arguments.has(ShellOption.CLUSTER) ? asNode(connection, target, source) : null;
         if (node != null) {
             loader = new ClusterLoader(
-                    new Router(Primaries.findWhileMoving(node, arguments).all(), timeoutNs, status::warn));
+                    new PipeRouter(Primaries.findWhileMoving(node, arguments).all(), timeoutNs, status::warn));
         } else {
-            Receiver receiver = new Receiver(connection, timeoutNs, status::warn);
+            ReplyReceiver receiver = new ReplyReceiver(connection, timeoutNs, status::warn);
             Threads.start("receiver", receiver);
-            loader = new Sender(connection, target, receiver);
+            loader = new ServerLoader(connection, target, receiver);
         }
     }
 
     /** The target, or null if it is no node of a cluster. The login that it takes to ask may begin the input. */
-    private static @Nullable Target asNode(Connection connection, Target target, Source source) throws IOException {
+    private static @Nullable Target asNode(ServerConnection connection, Target target, PipeInput source)
+            throws IOException {
         Target asker = target;
-        if (connection.call(Commands.of("PING")).isError("NOAUTH")) {
+        if (connection.call(Requests.of("PING")).isError("NOAUTH")) {
             Request first = source.peek();
             if (first != null
-                    && Kind.of(first) == Kind.LOGIN
+                    && CommandKind.of(first) == CommandKind.LOGIN
                     && !connection.call(first).isError()) {
                 asker = target.after(first);
             }
@@ -89,7 +90,7 @@ public final class Pipe {
         long errors = loader.errors() + failures;
         say("errors: " + errors + ", replies: " + loader.replies());
         if (records != null) {
-            records.print(new Table("errors", "replies").add(errors, loader.replies()));
+            records.print(new RecordTable("errors", "replies").add(errors, loader.replies()));
         }
         return errors == 0 ? 0 : 1;
     }
@@ -103,7 +104,7 @@ public final class Pipe {
         } while (source.fill());
         if (loader.openTransaction() != 0) {
             throw new Failure(
-                    Source.describe(loader.openTransaction()) + ": this MULTI has no EXEC, so none of it ran.");
+                    PipeInput.describe(loader.openTransaction()) + ": this MULTI has no EXEC, so none of it ran.");
         }
     }
 

@@ -2,15 +2,15 @@ package dev.kermes.shell.prompt;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Connection;
-import dev.kermes.shell.client.Errand;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.client.ServerConnection;
+import dev.kermes.shell.client.SideQuery;
 import dev.kermes.shell.client.Target;
-import dev.kermes.shell.docs.Help;
-import dev.kermes.shell.docs.Manual;
-import dev.kermes.shell.docs.Page;
-import dev.kermes.shell.docs.Syntax;
-import dev.kermes.shell.io.Text;
+import dev.kermes.shell.help.CommandHelp;
+import dev.kermes.shell.help.HelpText;
+import dev.kermes.shell.help.Manual;
+import dev.kermes.shell.help.SyntaxMatcher;
+import dev.kermes.shell.io.SafeText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -47,11 +47,11 @@ final class Completions implements Completer {
         String typed = line.word();
         List<String> names = new ArrayList<>();
         if (!before.isEmpty() && before.get(0).equalsIgnoreCase("HELP")) {
-            names.addAll(before.size() == 1 ? Help.groups(manual) : List.of());
+            names.addAll(before.size() == 1 ? HelpText.groups(manual) : List.of());
             names.addAll(commands(before.subList(1, before.size())));
         } else {
             names.addAll(commands(before));
-            Page page = manual.find(before);
+            CommandHelp page = manual.find(before);
             if (page != null && names.isEmpty()) {
                 completeArgument(page, before.subList(page.length(), before.size()), typed, names, candidates);
             }
@@ -69,51 +69,51 @@ final class Completions implements Completer {
 
     /** The commands, or the subcommands, that can follow these words. */
     private List<String> commands(List<String> before) {
-        Page parent = before.size() == 1 ? manual.find(before) : null;
-        Collection<Page> pages =
+        CommandHelp parent = before.size() == 1 ? manual.find(before) : null;
+        Collection<CommandHelp> pages =
                 before.isEmpty() ? manual.commands() : parent == null ? List.of() : manual.subcommands(parent);
-        return pages.stream().map(Page::lastWord).toList();
+        return pages.stream().map(CommandHelp::lastWord).toList();
     }
 
     private void completeArgument(
-            Page page, List<String> arguments, String typed, List<String> names, List<Candidate> candidates) {
-        Syntax syntax = Syntax.of(page);
+            CommandHelp page, List<String> arguments, String typed, List<String> names, List<Candidate> candidates) {
+        SyntaxMatcher syntax = SyntaxMatcher.of(page);
         for (String argument : arguments) {
             syntax = syntax.after(argument);
         }
         names.addAll(syntax.nextKeywords());
         if (page.name().equals("CONFIG GET") || (page.name().equals("CONFIG SET") && arguments.size() % 2 == 0)) {
-            names.addAll(
-                    Errand.run(target.get(), TIMEOUT_MS, Completions::settings).orElse(List.of()));
+            names.addAll(SideQuery.run(target.get(), TIMEOUT_MS, Completions::settings)
+                    .orElse(List.of()));
         } else if (syntax.expectsKey()) {
-            candidates.addAll(Errand.run(target.get(), TIMEOUT_MS, connection -> keys(connection, typed))
+            candidates.addAll(SideQuery.run(target.get(), TIMEOUT_MS, connection -> keys(connection, typed))
                     .orElse(List.of()));
         }
     }
 
-    private static List<String> settings(Connection connection) throws IOException {
-        Reply pairs = connection.require(Commands.of("CONFIG", "GET", "*"));
+    private static List<String> settings(ServerConnection connection) throws IOException {
+        Reply pairs = connection.require(Requests.of("CONFIG", "GET", "*"));
         return IntStream.range(0, pairs.items().size() / 2)
-                .mapToObj(i -> Word.spell(pairs.item(2 * i).text()))
+                .mapToObj(i -> TypedWord.spell(pairs.item(2 * i).text()))
                 .toList();
     }
 
     /** Looks at a bounded part of the database, in steps that hold no other client up. */
-    private static List<Candidate> keys(Connection connection, String typed) throws IOException {
-        String pattern =
-                Text.encode(typed.replaceAll("[*?\\[\\]\\\\]", "\\\\$0") + "*").toString();
+    private static List<Candidate> keys(ServerConnection connection, String typed) throws IOException {
+        String pattern = SafeText.encode(typed.replaceAll("[*?\\[\\]\\\\]", "\\\\$0") + "*")
+                .toString();
         Set<Slice> keys = new HashSet<>();
         String cursor = "0";
         int scans = 0;
         do {
-            Reply step = connection.require(Commands.of("SCAN", cursor, "MATCH", pattern, "COUNT", "" + KEYS_PER_SCAN));
+            Reply step = connection.require(Requests.of("SCAN", cursor, "MATCH", pattern, "COUNT", "" + KEYS_PER_SCAN));
             cursor = step.item(0).string();
             step.item(1).items().forEach(key -> keys.add(key.text()));
         } while (!cursor.equals("0") && ++scans < MAX_SCANS && keys.size() < MAX_KEYS);
         Stream<Candidate> found = keys.stream()
                 .sorted()
                 .limit(MAX_KEYS)
-                .map(key -> new Candidate(Text.decode(key), Word.spell(key), null, null, null, null, true));
+                .map(key -> new Candidate(SafeText.decode(key), TypedWord.spell(key), null, null, null, null, true));
         // Tab fills in what all candidates share. When some keys went unseen, this one keeps it from guessing.
         boolean partial = !cursor.equals("0") || keys.size() > MAX_KEYS;
         return partial && !keys.isEmpty()

@@ -12,12 +12,12 @@ import org.jline.utils.AttributedString;
 
 /** JLine's line editor, set up so that a line reaches the server just as it was typed. */
 final class Editor extends LineReaderImpl {
-    private final Highlights highlights;
+    private final LineHighlighter highlights;
     private boolean showsHints = true;
     /** The line is being drawn for the last time, to stay on the screen. */
     private boolean leaving;
 
-    Editor(Terminal terminal, Highlights highlights) throws IOException {
+    Editor(Terminal terminal, LineHighlighter highlights) throws IOException {
         super(terminal, "kermes-cli");
         this.highlights = highlights;
         Highlighter plain = getHighlighter();

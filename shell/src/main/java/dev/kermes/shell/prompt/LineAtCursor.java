@@ -1,6 +1,6 @@
 package dev.kermes.shell.prompt;
 
-import dev.kermes.shell.io.Text;
+import dev.kermes.shell.io.SafeText;
 import java.util.ArrayList;
 import java.util.List;
 import org.jline.reader.CompletingParsedLine;
@@ -9,11 +9,11 @@ import org.jline.reader.CompletingParsedLine;
 record LineAtCursor(String line, int cursor, List<String> words, int rawWordCursor) implements CompletingParsedLine {
     static LineAtCursor of(String line, int cursor) {
         // The added letter joins the word at the cursor, or else begins one.
-        List<String> lines = Word.lines(line.substring(0, cursor) + "x");
+        List<String> lines = TypedWord.lines(line.substring(0, cursor) + "x");
         String last = lines.get(lines.size() - 1);
         String typed = last.substring(0, last.length() - 1);
-        List<Word> found = Word.withoutCount(Word.split(typed));
-        List<String> words = new ArrayList<>(Word.values(found));
+        List<TypedWord> found = TypedWord.withoutCount(TypedWord.split(typed));
+        List<String> words = new ArrayList<>(TypedWord.values(found));
         if (found.isEmpty() || found.get(found.size() - 1).end() < typed.length()) {
             words.add("");
             return new LineAtCursor(line, cursor, words, 0);
@@ -47,7 +47,7 @@ record LineAtCursor(String line, int cursor, List<String> words, int rawWordCurs
 
     @Override
     public CharSequence escape(CharSequence candidate, boolean complete) {
-        String spelled = candidate.isEmpty() ? "" : Word.spell(Text.encode(candidate.toString()));
+        String spelled = candidate.isEmpty() ? "" : TypedWord.spell(SafeText.encode(candidate.toString()));
         return complete || !spelled.endsWith("\"") ? spelled : spelled.substring(0, spelled.length() - 1);
     }
 }

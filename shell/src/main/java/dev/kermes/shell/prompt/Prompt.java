@@ -2,20 +2,21 @@ package dev.kermes.shell.prompt;
 
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Kind;
-import dev.kermes.shell.client.Session;
+import dev.kermes.shell.client.CommandKind;
+import dev.kermes.shell.client.InputLine;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.client.ShellSession;
 import dev.kermes.shell.client.Target;
-import dev.kermes.shell.docs.Manual;
 import dev.kermes.shell.format.Printer;
+import dev.kermes.shell.help.Manual;
 import dev.kermes.shell.io.Failure;
-import dev.kermes.shell.io.Output;
+import dev.kermes.shell.io.OutputWriter;
+import dev.kermes.shell.io.SafeText;
 import dev.kermes.shell.io.Stdio;
-import dev.kermes.shell.io.Text;
+import dev.kermes.shell.io.Terminals;
 import dev.kermes.shell.io.Threads;
-import dev.kermes.shell.options.Arguments;
-import dev.kermes.shell.script.Interpreter;
-import dev.kermes.shell.script.Line;
+import dev.kermes.shell.options.CliArguments;
+import dev.kermes.shell.script.ShellInterpreter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -32,33 +33,33 @@ public final class Prompt {
     private final Terminal terminal;
     private final Editor editor;
     private final Manual manual = new Manual();
-    private final Interpreter interpreter;
-    private final Session session;
+    private final ShellInterpreter interpreter;
+    private final ShellSession session;
     private final Printer printer;
-    private final History history;
+    private final HistoryFilter history;
 
-    public static int run(Arguments arguments, Target target, Stdio stdio) throws IOException {
+    public static int run(CliArguments arguments, Target target, Stdio stdio) throws IOException {
         try (Terminal terminal = Terminals.open()) {
             new Prompt(arguments, target, stdio, terminal).run();
             return 0;
         }
     }
 
-    private Prompt(Arguments arguments, Target target, Stdio real, Terminal terminal) throws IOException {
+    private Prompt(CliArguments arguments, Target target, Stdio real, Terminal terminal) throws IOException {
         this.terminal = terminal;
-        editor = new Editor(terminal, new Highlights(manual, Output.isColourWanted()));
+        editor = new Editor(terminal, new LineHighlighter(manual, OutputWriter.isColourWanted()));
         Stdio stdio = new Stdio(real.in(), true, above(real.out(), editor), above(real.err(), editor));
-        interpreter = new Interpreter(arguments, target, stdio, manual);
+        interpreter = new ShellInterpreter(arguments, target, stdio, manual);
         session = interpreter.session();
         printer = interpreter.printer();
         editor.setCompleter(new Completions(manual, session::target));
         HistoryFile file = new HistoryFile(stdio);
         file.load().forEach(editor.getHistory()::add);
-        history = new History(manual, editor.getHistory()::add, file::add);
+        history = new HistoryFilter(manual, editor.getHistory()::add, file::add);
     }
 
-    private static Output above(Output real, Editor editor) {
-        return real.isTerminal() ? new Output(new AbovePrompt(editor::printAbove), true) : real;
+    private static OutputWriter above(OutputWriter real, Editor editor) {
+        return real.isTerminal() ? new OutputWriter(new AbovePrompt(editor::printAbove), true) : real;
     }
 
     private void run() {
@@ -67,14 +68,14 @@ public final class Prompt {
         Thread main = Thread.currentThread();
         terminal.handle(Terminal.Signal.INT, signal -> main.interrupt());
         session.listenInBackground(loss -> {
-            editor.setPrompt(Labels.prompt(session));
+            editor.setPrompt(PromptText.prompt(session));
             printer.onFailure(Failure.reason(loss));
         });
         connect();
         while (true) {
             try {
                 Thread.interrupted();
-                enter(Word.lines(editor.readLine(Labels.prompt(session))));
+                enter(TypedWord.lines(editor.readLine(PromptText.prompt(session))));
             } catch (UserInterruptException e) {
                 if (session.isListening()) {
                     connect();
@@ -107,26 +108,26 @@ public final class Prompt {
             if (!enter(lines.get(i)) && left > 0) {
                 printer.onFailure(
                         "The rest of the paste (" + left + (left == 1 ? " line" : " lines") + ") was not run.");
-                session.skip(Kind.PLAIN, "a part of the paste was not run.");
+                session.skip(CommandKind.PLAIN, "a part of the paste was not run.");
                 return;
             }
         }
     }
 
     private boolean enter(String text) {
-        Line line = Line.parse(Text.encode(text));
+        InputLine line = InputLine.parse(SafeText.encode(text));
         if (line != null && line.isBlank()) {
             return true;
         }
-        if (line != null && Interpreter.isQuit(line.command())) {
+        if (line != null && ShellInterpreter.isQuit(line.command())) {
             throw new EndOfFileException();
         }
         history.onEntered(text, line != null);
         if (line == null || !line.isValid()) {
-            interpreter.reject(Text.encode(text), 0);
+            interpreter.reject(SafeText.encode(text), 0);
             return false;
         }
-        if (!Labels.question(line.command(), session.target())
+        if (!PromptText.question(line.command(), session.target())
                 .map(editor::confirm)
                 .orElse(true)) {
             printer.onFailure("Not sent.");
@@ -136,7 +137,7 @@ public final class Prompt {
             Reply reply = execute(line);
             if (reply != null && reply.isError()) {
                 explain(reply, line.command(), text);
-                return Kind.of(line.command()) == Kind.PLAIN;
+                return CommandKind.of(line.command()) == CommandKind.PLAIN;
             } else if (reply != null) {
                 history.onAccepted(text);
             }
@@ -152,11 +153,11 @@ public final class Prompt {
         }
     }
 
-    private @Nullable Reply execute(Line line) throws IOException {
+    private @Nullable Reply execute(InputLine line) throws IOException {
         Request command = line.command();
         if (command.argument(0).is(":SET")) {
-            set(Commands.word(command, 1));
-        } else if (command.argument(0).is("CLEAR") && Interpreter.isLocal(command)) {
+            set(Requests.word(command, 1));
+        } else if (command.argument(0).is("CLEAR") && ShellInterpreter.isLocal(command)) {
             terminal.puts(InfoCmp.Capability.clear_screen);
             terminal.flush();
         }
@@ -172,7 +173,7 @@ public final class Prompt {
             editor.printAbove("Reading messages... (Ctrl-C stops; you can type further commands)");
         }
         if (!wasConnected
-                || Kind.of(command) == Kind.LOGIN
+                || CommandKind.of(command) == CommandKind.LOGIN
                 || command.argument(0).is("CONNECT")) {
             learnCommands();
         }
@@ -189,8 +190,8 @@ public final class Prompt {
 
     private void explain(Reply error, Request command, String text) {
         if (error.isError("ERR unknown ") || error.isError("ERR Unknown subcommand")) {
-            manual.suggest(Word.command(text)).ifPresent(name -> editor.printAbove("Did you mean " + name + "?"));
-        } else if (Kind.of(command) == Kind.LOGIN) {
+            manual.suggest(TypedWord.command(text)).ifPresent(name -> editor.printAbove("Did you mean " + name + "?"));
+        } else if (CommandKind.of(command) == CommandKind.LOGIN) {
             editor.printAbove("The connection's user has not changed.");
         }
     }

@@ -3,11 +3,12 @@ package dev.kermes.shell.script;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.InputLine;
+import dev.kermes.shell.client.Requests;
 import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.Stdio;
-import dev.kermes.shell.options.Arguments;
-import dev.kermes.shell.options.Option;
+import dev.kermes.shell.options.CliArguments;
+import dev.kermes.shell.options.CliOption;
 import dev.kermes.shell.options.ShellOption;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,10 +19,10 @@ import java.util.List;
 public final class OneCommand {
     private OneCommand() {}
 
-    public static int run(Arguments arguments, Interpreter interpreter, Stdio stdio) throws IOException {
+    public static int run(CliArguments arguments, ShellInterpreter interpreter, Stdio stdio) throws IOException {
         List<String> words = new ArrayList<>();
         for (String word : arguments.words()) {
-            String decoded = arguments.has(ShellOption.QUOTED_INPUT) ? Line.unquote(word) : word;
+            String decoded = arguments.has(ShellOption.QUOTED_INPUT) ? InputLine.unquote(word) : word;
             if (decoded == null) {
                 interpreter.printer().onInvalid("Invalid quoted string");
                 return 1;
@@ -29,8 +30,8 @@ public final class OneCommand {
             words.add(decoded);
         }
         addInput(words, arguments, stdio);
-        Request command = Commands.of(arguments.has(ShellOption.EVAL) ? eval(words, arguments) : words);
-        if (Interpreter.isHelp(command)) {
+        Request command = Requests.of(arguments.has(ShellOption.EVAL) ? eval(words, arguments) : words);
+        if (ShellInterpreter.isHelp(command)) {
             interpreter.help(command);
             return 0;
         }
@@ -39,8 +40,8 @@ public final class OneCommand {
         return interpreter.printer().status();
     }
 
-    private static void addInput(List<String> words, Arguments arguments, Stdio stdio) {
-        Option option = arguments.oneOf(ShellOption.LAST_FROM_INPUT, ShellOption.TAG_FROM_INPUT);
+    private static void addInput(List<String> words, CliArguments arguments, Stdio stdio) {
+        CliOption option = arguments.oneOf(ShellOption.LAST_FROM_INPUT, ShellOption.TAG_FROM_INPUT);
         if (option == ShellOption.LAST_FROM_INPUT) {
             words.add(readAll(stdio));
         } else if (option != null) {
@@ -63,7 +64,7 @@ public final class OneCommand {
         }
     }
 
-    private static List<String> eval(List<String> words, Arguments arguments) {
+    private static List<String> eval(List<String> words, CliArguments arguments) {
         int keys = words.contains(",") ? words.indexOf(",") : words.size();
         words.remove(",");
         words.addAll(0, List.of("EVAL", new String(arguments.file(ShellOption.EVAL), ISO_8859_1), "" + keys));

@@ -1,7 +1,7 @@
 package dev.kermes.shell.script;
 
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.shell.client.Session;
+import dev.kermes.shell.client.ShellSession;
 import dev.kermes.shell.format.Printer;
 import dev.kermes.shell.io.Failure;
 import java.io.IOException;
@@ -15,7 +15,7 @@ final class Pipeline {
      */
     private static final int MAX_UNANSWERED_BYTES = 64 << 10;
 
-    private final Session session;
+    private final ShellSession session;
     private final Printer printer;
     private final int batchSize;
     private final ArrayDeque<Request> unanswered = new ArrayDeque<>();
@@ -23,7 +23,7 @@ final class Pipeline {
     private int unsent;
     private long unsentBytes;
 
-    Pipeline(Session session, Printer printer, int batchSize) {
+    Pipeline(ShellSession session, Printer printer, int batchSize) {
         this.session = session;
         this.printer = printer;
         this.batchSize = batchSize;

@@ -3,9 +3,9 @@ package dev.kermes.shell.snapshot;
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.client.Commands;
-import dev.kermes.shell.client.Connection;
-import dev.kermes.shell.format.Format;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.client.ServerConnection;
+import dev.kermes.shell.format.ReplyFormat;
 import dev.kermes.shell.io.InputBuffer;
 import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.io.Threads;
@@ -17,32 +17,32 @@ public final class SnapshotDownload {
     private static final String ENDS_AT_MARK = "$EOF:";
     private static final int MAX_HEADER_BYTES = 1024;
 
-    private final Connection connection;
+    private final ServerConnection connection;
 
-    public SnapshotDownload(Connection connection) {
+    public SnapshotDownload(ServerConnection connection) {
         this.connection = connection;
     }
 
     public void save(String name, boolean functionsOnly, Stdio stdio) throws IOException {
-        SnapshotFile.save(name, stdio, sink -> download(functionsOnly, sink));
+        DownloadFile.save(name, stdio, sink -> download(functionsOnly, sink));
     }
 
     /** Returns the size. */
     public long download(boolean functionsOnly, Consumer<Slice> sink) throws IOException {
         // An old server refuses these two, and works without them.
-        connection.call(Commands.of("REPLCONF", "capa", "eof"));
-        connection.call(Commands.of("REPLCONF", "rdb-only", "1"));
+        connection.call(Requests.of("REPLCONF", "capa", "eof"));
+        connection.call(Requests.of("REPLCONF", "rdb-only", "1"));
         if (functionsOnly) {
-            connection.require(Commands.of("REPLCONF", "rdb-filter-only", "functions"));
+            connection.require(Requests.of("REPLCONF", "rdb-filter-only", "functions"));
         }
         return fetch(sink);
     }
 
     /** Prints the stream that follows the snapshot, until the server ends it. Several threads may share the output. */
-    public void follow(Format format, Stdio stdio) throws IOException {
+    public void follow(ReplyFormat format, Stdio stdio) throws IOException {
         // An old server refuses these two, and sends its keys.
-        connection.call(Commands.of("REPLCONF", "capa", "eof"));
-        connection.call(Commands.of("REPLCONF", "rdb-filter-only", ""));
+        connection.call(Requests.of("REPLCONF", "capa", "eof"));
+        connection.call(Requests.of("REPLCONF", "rdb-filter-only", ""));
         long size = fetch(discarded -> {});
         stdio.warn("SYNC done after " + size + " bytes. Logging commands from master.");
         Threads.start("acks", this::acknowledge);
@@ -61,7 +61,7 @@ public final class SnapshotDownload {
     private void acknowledge() {
         try {
             while (true) {
-                connection.sendNow(Commands.of("REPLCONF", "ACK", "0"));
+                connection.sendNow(Requests.of("REPLCONF", "ACK", "0"));
                 Thread.sleep(1000);
             }
         } catch (IOException | InterruptedException e) {
@@ -71,7 +71,7 @@ public final class SnapshotDownload {
 
     /** The snapshot follows either its length, or a random mark that is sent again at its end. */
     private long fetch(Consumer<Slice> sink) throws IOException {
-        connection.sendNow(Commands.of("SYNC"));
+        connection.sendNow(Requests.of("SYNC"));
         String header = header();
         boolean marked = header.startsWith(ENDS_AT_MARK);
         Slice mark = Slice.of(marked ? header.substring(ENDS_AT_MARK.length()) : "");

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.kermes.shell.client.Endpoint;
-import dev.kermes.shell.options.Arguments;
+import dev.kermes.shell.client.ServerEndpoint;
+import dev.kermes.shell.options.CliArguments;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -14,8 +14,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Replies that no sound server gives, and splits that a socket seldom makes. A comma stands for CRLF. */
 class ReplyCheckerTest {
-    private final Node node =
-            Node.single(new Endpoint("server", 1, "", false, 0, null)).get(0);
+    private final LoadTarget node = LoadTarget.single(new ServerEndpoint("server", 1, "", false, 0, null))
+            .get(0);
     private final ReplyChecker checker = new ReplyChecker(node);
 
     @Test
@@ -53,10 +53,10 @@ class ReplyCheckerTest {
             -t get;           HTTP/1.1 400,;  Protocol error from server:1, at "HTTP/1.1 400
             """)
     void refuses(String options, String replies, String complaint) {
-        Arguments arguments = new Arguments(List.of(options.split(" ")), BenchmarkOption.all());
-        Plan plan = Plan.of(arguments);
+        CliArguments arguments = new CliArguments(List.of(options.split(" ")), BenchmarkOption.all());
+        LoadPlan plan = LoadPlan.of(arguments);
         List<Workload> tests = StandardTests.chosenBy(arguments, plan);
-        checker.expect(new Batch(new Round(tests.get(tests.size() - 1), plan, 0, 1, 1), plan), 0, 1);
+        checker.expect(new PipelineBuffer(new TestRun(tests.get(tests.size() - 1), plan, 0, 1, 1), plan), 0, 1);
         assertThatThrownBy(() -> feed(replies.replace(",", "\r\n"))).hasMessageContaining(complaint);
     }
 

@@ -22,7 +22,7 @@ class PlanningTest {
             List<String> hosts = new ArrayList<>();
             IntStream.range(0, hostCount * perHost).forEach(node -> hosts.add("host" + node / perHost));
             Collections.shuffle(hosts, random);
-            List<List<Integer>> shards = Placement.of(hosts, hosts.size() / copies);
+            List<List<Integer>> shards = ReplicaPlacement.of(hosts, hosts.size() / copies);
             assertThat(shards.stream().flatMap(List::stream))
                     .hasSameSizeAs(hosts)
                     .doesNotHaveDuplicates();
@@ -36,7 +36,8 @@ class PlanningTest {
     @Test
     void spreadsPrimariesOverUnevenHosts() {
         List<String> hosts = List.of("a", "a", "a", "b", "b", "c");
-        assertThat(Placement.of(hosts, 3).stream().map(shard -> hosts.get(shard.get(0)) + hosts.get(shard.get(1))))
+        assertThat(ReplicaPlacement.of(hosts, 3).stream()
+                        .map(shard -> hosts.get(shard.get(0)) + hosts.get(shard.get(1))))
                 .containsExactly("ab", "ba", "ca");
     }
 
@@ -48,7 +49,7 @@ class PlanningTest {
                     .mapToDouble(n -> n / 10.0)
                     .toArray();
             weights[0] += 0.1;
-            int[] shares = Shares.of(16384, weights);
+            int[] shares = SlotShares.of(16384, weights);
             double sum = Arrays.stream(weights).sum();
             assertThat(Arrays.stream(shares).sum()).isEqualTo(16384);
             IntStream.range(0, shares.length)
@@ -60,15 +61,15 @@ class PlanningTest {
     @Test
     void readsAddressesAsPeopleAndNodesSpellThem() {
         assertThat(List.of("::1:7000", "[::1]:7000", "::1:7000@17000"))
-                .allMatch(text -> Address.parse(text).equals(new Address("::1", 7000)));
+                .allMatch(text -> HostPort.parse(text).equals(new HostPort("::1", 7000)));
         String id = "a".repeat(40);
         String line =
                 id + " ::1:7000@17000,db.example,shard-id=b myself,master - 0 0 3 connected 0-9 20 [20->-" + id + "]";
-        assertThat(Member.parse(line)).isNotNull().satisfies(member -> {
-            assertThat(member.address()).isEqualTo(new Address("::1", 7000));
+        assertThat(NodeEntry.parse(line)).isNotNull().satisfies(member -> {
+            assertThat(member.address()).isEqualTo(new HostPort("::1", 7000));
             assertThat(Console.ranges(member.slots())).isEqualTo("[0-9],[20]");
             assertThat(member.migrating()).containsEntry(20, id);
         });
-        assertThat(Member.parse(line.replace("0-9", "0-16384"))).isNull();
+        assertThat(NodeEntry.parse(line.replace("0-9", "0-16384"))).isNull();
     }
 }

@@ -12,9 +12,9 @@ import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
-import dev.kermes.shell.client.Endpoint;
+import dev.kermes.shell.client.ServerEndpoint;
 import dev.kermes.shell.client.Target;
-import dev.kermes.shell.cluster.Primary;
+import dev.kermes.shell.cluster.PrimaryNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -92,9 +92,10 @@ class SnapshotMergeTest {
         queue.add(RdbWriter.trailer(null));
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         queue.drainTo(bytes);
-        Target target = new Target(new Endpoint("127.0.0.1", 1, "", false, 0, null), null, Target.FIRST_DATABASE);
+        Target target = new Target(new ServerEndpoint("127.0.0.1", 1, "", false, 0, null), null, Target.FIRST_DATABASE);
         return new SnapshotMerge.Part(
-                new Primary(target, slots, importing, slots()), FileWindow.of("part", Slice.of(bytes.toByteArray())));
+                new PrimaryNode(target, slots, importing, slots()),
+                FileWindow.of("part", Slice.of(bytes.toByteArray())));
     }
 
     private static BitSet slots(String... keys) {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Reply;
-import dev.kermes.shell.client.Commands;
+import dev.kermes.shell.client.Requests;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,7 +15,7 @@ class KeyFinderTest {
 
     /** Its node has one command more than the catalogue, with a key at every third place. */
     private final KeyFinder finder = new KeyFinder(question -> {
-        asked.add(Commands.word(question, 2));
+        asked.add(Requests.word(question, 2));
         List<Reply> info = Stream.of("json.mset", "-4", "", "1", "-1", "3")
                 .map(text -> new Reply(Reply.Type.STRING, Slice.of(text), List.of()))
                 .toList();
@@ -40,7 +40,7 @@ class KeyFinderTest {
     }
 
     private String keys(String line) {
-        return String.valueOf(finder.keys(Commands.of(line.split(" "))));
+        return String.valueOf(finder.keys(Requests.of(line.split(" "))));
     }
 
     private static Reply array(List<Reply> items) {

@@ -1,0 +1,105 @@
+package dev.kermes.shell.help;
+
+import dev.kermes.protocol.catalogue.Catalogue;
+import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.shell.client.Requests;
+import dev.kermes.shell.client.SideQuery;
+import dev.kermes.shell.client.Target;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jline.utils.Levenshtein;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that the shell knows: its own, the catalogue's, and any more that a server describes. */
+public final class Manual {
+    private static final long TIMEOUT_MS = 2000;
+    private static final int LONGEST_NAME = 40;
+
+    private final NavigableMap<String, CommandHelp> builtIn = new TreeMap<>();
+    private volatile NavigableMap<String, CommandHelp> pages = builtIn;
+    private String learnedFrom = "";
+
+    public Manual() {
+        add(new CommandHelp(
+                "HELP", "[command [subcommand]]", "Describes a command, or a group such as @string.", "shell"));
+        add(new CommandHelp(
+                "CONNECT", "host port", "Turns to another server, with the same login and database.", "shell"));
+        add(new CommandHelp("CLEAR", "", "Clears the screen.", "shell"));
+        add(new CommandHelp("EXIT", "", "Leaves the shell, as do QUIT and Ctrl-D.", "shell"));
+        add(new CommandHelp(":SET", "<HINTS|NOHINTS>", "Shows or hides the grey hints.", "shell"));
+        for (CommandSpec command : Catalogue.standard().all()) {
+            add(new CommandHelp(command.name(), command.syntax(), command.summary(), command.group()));
+        }
+    }
+
+    /** Asks a server for its commands, unless it has told them already. */
+    public synchronized void learnFrom(Target target) {
+        String server = target.endpoint().toString();
+        if (!server.equals(learnedFrom)) {
+            SideQuery.run(target, TIMEOUT_MS, connection -> connection.require(Requests.of("COMMAND", "DOCS")))
+                    .ifPresent(docs -> {
+                        NavigableMap<String, CommandHelp> merged = new TreeMap<>(builtIn);
+                        CommandDocsReader.read(docs).forEach(page -> merged.merge(page.name(), page, Manual::merge));
+                        pages = merged;
+                        learnedFrom = server;
+                    });
+        }
+    }
+
+    public Collection<CommandHelp> all() {
+        return pages.values();
+    }
+
+    /** The page for the subcommand that these words begin with, or else for the command. */
+    public @Nullable CommandHelp find(List<String> words) {
+        CommandHelp page = words.size() < 2 ? null : pages.get(upper(words.get(0) + " " + words.get(1)));
+        return page != null || words.isEmpty() ? page : pages.get(upper(words.get(0)));
+    }
+
+    public List<CommandHelp> commands() {
+        return all().stream().filter(page -> page.length() == 1).toList();
+    }
+
+    public Collection<CommandHelp> subcommands(CommandHelp page) {
+        return pages.subMap(page.name() + " ", page.name() + "!").values();
+    }
+
+    /** The name that was probably meant, if these words do not begin with one. */
+    public Optional<String> suggest(List<String> words) {
+        CommandHelp page = find(words);
+        int at = page == null ? 0 : page.length();
+        if (at >= words.size() || words.get(at).length() > LONGEST_NAME) {
+            return Optional.empty();
+        }
+        String typed = upper(words.get(at));
+        // Of names equally near, one as long as the typo is likelier: GTE means GET.
+        return (page == null ? commands() : subcommands(page))
+                .stream()
+                        .filter(other -> Levenshtein.distance(typed, other.lastWord()) <= (typed.length() > 4 ? 2 : 1))
+                        .min(Comparator.<CommandHelp>comparingInt(
+                                        other -> Levenshtein.distance(typed, other.lastWord()))
+                                .thenComparingInt(
+                                        other -> Math.abs(other.lastWord().length() - typed.length())))
+                        .map(CommandHelp::name);
+    }
+
+    /** A server knows best which options it has. */
+    private static CommandHelp merge(CommandHelp ours, CommandHelp theirs) {
+        return theirs.syntax().isEmpty()
+                ? ours
+                : new CommandHelp(ours.name(), theirs.syntax(), ours.summary(), ours.group());
+    }
+
+    private void add(CommandHelp page) {
+        builtIn.put(page.name(), page);
+    }
+
+    private static String upper(String text) {
+        return text.toUpperCase(Locale.ROOT);
+    }
+}
