@@ -85,10 +85,9 @@ final class Server implements Closeable, Persistence.Loop {
         replication = new Replication(config, keys, commands, persistence, offHeap, heapShare, host.clock(), log);
         Storage storage = replication.storage(persistence);
         shutdown = new Shutdown(commands, config, keys, replication.progress(), this::shutDown, log);
-        MemoryControl memoryControl = new MemoryControl(commands, config, keys, persistence);
+        MemoryControl memoryControl = new MemoryControl(commands, config, keys);
         cluster = clustered ? new Cluster(config, keys, commands, replication, storage, log) : null;
-        Dispatcher dispatcher =
-                commands.dispatcher(storage, memoryControl.evictor, cluster == null ? null : cluster.router());
+        Dispatcher dispatcher = commands.dispatcher(storage, cluster == null ? null : cluster.router());
         Connections connections =
                 new Connections(config, keys, commands, dispatcher, storage, offHeap, heapShare, host.clock(), log);
         memoryControl.register(expirer, connections::bufferedBytes);

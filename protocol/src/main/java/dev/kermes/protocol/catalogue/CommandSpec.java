@@ -98,6 +98,16 @@ public final class CommandSpec {
         return (flagBits & bit(flag)) != 0;
     }
 
+    /** Whether a call could reach the log or a replica. */
+    public boolean mayReplicate() {
+        return has(Flag.WRITE) || has(Flag.MAY_REPLICATE);
+    }
+
+    /** Whether it reads or writes keys. */
+    public boolean usesData() {
+        return has(Flag.WRITE) || has(Flag.READONLY);
+    }
+
     public List<KeySpec> keys() {
         return keys;
     }

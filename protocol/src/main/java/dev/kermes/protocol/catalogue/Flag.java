@@ -24,8 +24,36 @@ public enum Flag {
     NO_MANDATORY_KEYS,
     NO_MULTI,
     ALLOW_BUSY,
-    /** May reach the log, although it is no write. COMMAND does not show this. */
-    MAY_REPLICATE;
+
+    // COMMAND shows none of the rest.
+
+    /** May reach the log, although it is no write. */
+    MAY_REPLICATE,
+    /** Calls a script or a function that may write. */
+    CALLS_SCRIPT,
+    /** Needs {@code enable-debug-command}. */
+    PROTECTED,
+    /** A RESP2 client may send it while it is subscribed. */
+    ALLOW_SUBSCRIBED,
+    /** Subscribes or unsubscribes, so its replies are messages. */
+    SUBSCRIPTION,
+    /** Runs at once inside a transaction, and is not queued. */
+    NO_QUEUE,
+    /** Runs the commands that were queued. */
+    RUNS_QUEUE,
+    /** Has a place in a primary's stream, although it is no write. */
+    FROM_PRIMARY,
+    /** A script may call it under {@code DEBUG SET-DISABLE-DENY-SCRIPTS}. */
+    HARMLESS,
+    /** Takes as little time as a fast command, although Redis does not call it one. */
+    QUICK,
+    /** Saves the data, unless it is told NOSAVE. */
+    SAVES;
+
+    /** Whether COMMAND shows it. */
+    public boolean isShown() {
+        return compareTo(MAY_REPLICATE) < 0;
+    }
 
     public String label() {
         return name().toLowerCase(Locale.ROOT);

@@ -128,7 +128,8 @@ class AofPropertyTest extends CodecProperties {
             if (reader.request().argument(0).is("SELECT")) {
                 database = Integer.parseInt(reader.request().argument(1).toString());
             } else {
-                writes.add(new Write(database, reader.request().encoded(new Slice()).toString()));
+                writes.add(new Write(
+                        database, reader.request().encoded(new Slice()).toString()));
             }
         }
         return new Reading(writes, reader.verdict(), reader.notices());

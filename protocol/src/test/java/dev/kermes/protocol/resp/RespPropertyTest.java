@@ -93,7 +93,12 @@ class RespPropertyTest extends CodecProperties {
             }
         }
         assertThat(parsed)
-                .isEqualTo(resp3 ? replies : replies.stream().map(RespPropertyTest::inResp2).toList());
+                .isEqualTo(
+                        resp3
+                                ? replies
+                                : replies.stream()
+                                        .map(RespPropertyTest::inResp2)
+                                        .toList());
     }
 
     /** Of the pieces in which the bytes arrive, taken in turn. */

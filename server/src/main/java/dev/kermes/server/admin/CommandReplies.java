@@ -17,7 +17,7 @@ public final class CommandReplies {
                 .filter(keys -> keys.form() == KeySpec.Form.RANGE)
                 .toList();
         List<String> flags = new ArrayList<>(Arrays.stream(Flag.values())
-                .filter(flag -> spec.has(flag) && flag != Flag.MAY_REPLICATE)
+                .filter(flag -> spec.has(flag) && flag.isShown())
                 .map(Flag::label)
                 .toList());
         // SORT_RO reads keys that only its patterns name.

@@ -7,6 +7,7 @@ import dev.kermes.server.command.Info;
 import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.dispatch.Admission;
+import dev.kermes.server.dispatch.Attachments;
 import dev.kermes.server.dispatch.Blocking;
 import dev.kermes.server.dispatch.ClientPause;
 import dev.kermes.server.dispatch.ClusterRouter;
@@ -16,14 +17,17 @@ import dev.kermes.server.dispatch.KeyspaceListener;
 import dev.kermes.server.dispatch.PrimaryCalls;
 import dev.kermes.server.dispatch.ReplicationRole;
 import dev.kermes.server.dispatch.ScriptCalls;
+import dev.kermes.server.dispatch.ScriptState;
 import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.dispatch.TransactionCommands;
 import dev.kermes.server.dispatch.Watches;
+import dev.kermes.server.keyspace.Compactor;
 import dev.kermes.server.keyspace.Evictor;
 import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.metrics.LatencyEvents;
+import dev.kermes.server.metrics.Stall;
 import dev.kermes.server.monitoring.CommandMetrics;
 import dev.kermes.server.monitoring.Monitors;
 import dev.kermes.server.pubsub.PubSub;
@@ -43,6 +47,7 @@ public final class Commands {
     public final ServerStats stats = new ServerStats();
     public final Info info = new Info();
     public final PubSub pubSub = new PubSub();
+    public final ScriptState scriptState = new ScriptState();
     public final LatencyEvents latency;
     public final CommandNames names;
     public final Users users;
@@ -54,16 +59,17 @@ public final class Commands {
     public final ReplicationRole role;
     public final PrimaryCalls primaryCalls;
 
-    private final Config config;
-    private final Keyspace keys;
+    final Compactor compactor;
+    final Evictor evictor;
+
+    private final Attachments attachments = new Attachments();
+    private final Admission admission;
     private final Log log;
     private final Monitors monitors;
     private final TransactionCommands transactions;
     private final Tracking tracking;
 
     public Commands(Config config, Keyspace keys, Expirer expirer, Users users, InstantSource clock, Log log) {
-        this.config = config;
-        this.keys = keys;
         this.log = log;
         latency = new LatencyEvents(clock);
         names = new CommandNames(config);
@@ -72,15 +78,19 @@ public final class Commands {
         CommandMetrics metrics = new CommandMetrics(config, stats, latency, clock, log);
         tracking = new Tracking(config, sessions, info);
         executor = new CommandExecutor(handlers, keys, metrics, tracking, log);
-        blocking = new Blocking(keys, executor);
-        monitors = new Monitors(clock);
         role = new ReplicationRole(config, keys, log);
+        pause = new ClientPause(keys, scriptState);
+        compactor = new Compactor(keys);
+        evictor = new Evictor(
+                keys, compactor, attachments::mustWait, elapsedNs -> latency.record(Stall.EVICTION_CYCLE, elapsedNs));
+        admission = new Admission(config, keys.context(), evictor, role, pause, scriptState, attachments);
+        blocking = new Blocking(keys, admission, executor);
         role.onChange(blocking::onRoleChange);
-        primaryCalls = new PrimaryCalls(keys, executor, blocking, monitors);
-        scriptCalls = new ScriptCalls(names, keys, executor, monitors, role);
-        pause = new ClientPause(keys, scriptCalls);
+        monitors = new Monitors(clock);
+        primaryCalls = new PrimaryCalls(keys, admission, executor, blocking, monitors);
+        scriptCalls = new ScriptCalls(names, keys, executor, monitors, admission, scriptState);
         Watches watches = new Watches(keys);
-        transactions = new TransactionCommands(keys, executor, watches, monitors);
+        transactions = new TransactionCommands(keys, admission, executor, watches, monitors);
         keys.setObserver(new KeyspaceListener(config, keys, watches, blocking, pubSub, tracking));
 
         sessions.onReset(transactions::discard);
@@ -112,11 +122,8 @@ public final class Commands {
         });
     }
 
-    public Dispatcher dispatcher(Storage storage, Evictor evictor, @Nullable ClusterRouter router) {
-        Admission admission = new Admission(config, names, keys, storage, evictor, role, scriptCalls, router);
-        scriptCalls.attach(admission, router);
-        blocking.router = router;
-        return new Dispatcher(
-                names, admission, executor, storage, transactions, blocking, monitors, pause, tracking, log);
+    public Dispatcher dispatcher(Storage storage, @Nullable ClusterRouter router) {
+        attachments.attach(storage, router);
+        return new Dispatcher(names, admission, executor, transactions, blocking, monitors, pause, tracking, log);
     }
 }

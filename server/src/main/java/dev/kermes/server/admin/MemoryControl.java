@@ -1,7 +1,6 @@
 package dev.kermes.server.admin;
 
 import dev.kermes.server.config.Config;
-import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Compactor;
 import dev.kermes.server.keyspace.EvictionPolicy;
 import dev.kermes.server.keyspace.Evictor;
@@ -25,16 +24,12 @@ public final class MemoryControl {
     private final Compactor compactor;
     private final FlushCommands flushes;
 
-    public MemoryControl(Commands commands, Config config, Keyspace keys, Storage storage) {
+    public MemoryControl(Commands commands, Config config, Keyspace keys) {
         this.commands = commands;
         this.config = config;
         this.keys = keys;
-        compactor = new Compactor(keys);
-        evictor = new Evictor(
-                keys,
-                compactor,
-                storage::mustWait,
-                elapsedNs -> commands.latency.record(Stall.EVICTION_CYCLE, elapsedNs));
+        compactor = commands.compactor;
+        evictor = commands.evictor;
         flushes = new FlushCommands(config, keys, commands.blocking);
 
         config.maxmemory.follow(evictor::setMaxmemory);

@@ -67,7 +67,7 @@ public final class Cluster implements Upkeep, Closeable {
         }
         provenance = new DataOrigin(bus.view().myself(), keys, replication, outside::clockMs);
         outside.provenance = provenance;
-        routing = new Routing(config, keys, commands.scriptCalls, bus, provenance);
+        routing = new Routing(config, keys, commands.scriptState, bus, provenance);
         register(new BusHandlers(commands.handlers));
     }
 

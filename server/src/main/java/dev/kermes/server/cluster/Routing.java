@@ -10,7 +10,7 @@ import dev.kermes.server.cluster.bus.ClusterNode;
 import dev.kermes.server.cluster.bus.Slots;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.dispatch.ClusterRouter;
-import dev.kermes.server.dispatch.ScriptCalls;
+import dev.kermes.server.dispatch.ScriptState;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.session.Command;
@@ -30,7 +30,7 @@ final class Routing implements ClusterRouter {
     private final Slots slots;
     private final ClusterNode myself;
     private final DataOrigin provenance;
-    private final ScriptCalls scripts;
+    private final ScriptState scripts;
     private final RequestKeys named;
     private final CommandSpec exec = Objects.requireNonNull(Catalogue.standard().find(Slice.of("EXEC")));
 
@@ -43,7 +43,7 @@ final class Routing implements ClusterRouter {
     /** What a script has declared in a moving slot. It was let in with those, so they stay here even if it deletes them. */
     private Set<Slice> scriptKeys = Set.of();
 
-    Routing(Config config, Keyspace keys, ScriptCalls scripts, Bus bus, DataOrigin provenance) {
+    Routing(Config config, Keyspace keys, ScriptState scripts, Bus bus, DataOrigin provenance) {
         this.config = config;
         this.scripts = scripts;
         this.bus = bus;

@@ -113,4 +113,20 @@ public final class CommandNames {
         }
         return Request.of(words);
     }
+
+    /** The error for a request that names no command. */
+    public String unknown(Request request) {
+        CommandSpec parent = find(request.argument(0));
+        if (parent != null) {
+            return "ERR unknown subcommand '" + Args.excerpt(request.argument(1)) + "'. Try " + parent.name()
+                    + " HELP.";
+        }
+        StringBuilder shown = new StringBuilder();
+        for (int i = 1; i < request.count() && shown.length() < 128; i++) {
+            Slice word = request.argument(i);
+            Slice start = word.part(0, Math.min(word.length(), 128 - shown.length()));
+            shown.append('\'').append(start).append("' ");
+        }
+        return "ERR unknown command '" + Args.excerpt(request.argument(0)) + "', with args beginning with: " + shown;
+    }
 }

@@ -5,88 +5,109 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.command.Args;
-import dev.kermes.server.command.CommandNames;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Evictor;
-import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.ExecutionContext;
 import dev.kermes.server.session.Command;
 import dev.kermes.server.session.Session;
 import dev.kermes.server.session.Transaction;
-import java.util.Locale;
-import java.util.Set;
+import dev.kermes.server.session.User;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides, before a command starts, whether it may run. */
+/** Decides, before a command starts, whether it may run. It goes by the catalogue's flags, and never by a name. */
 public final class Admission {
-    static final String OUT_OF_MEMORY = "OOM command not allowed when used memory > 'maxmemory'.";
+    /** In place of an error: nothing has happened, and the request must be offered again on a later turn. */
+    static final String LATER = "";
 
-    private static final Set<String> WHILE_SUBSCRIBED = Set.of(
-            "SUBSCRIBE",
-            "PSUBSCRIBE",
-            "SSUBSCRIBE",
-            "UNSUBSCRIBE",
-            "PUNSUBSCRIBE",
-            "SUNSUBSCRIBE",
-            "PING",
-            "QUIT",
-            "RESET");
+    static final String OUT_OF_MEMORY = "OOM command not allowed when used memory > 'maxmemory'.";
+    private static final String LOADING = "LOADING Redis is loading the dataset in memory";
 
     private final Config config;
-    private final CommandNames names;
-    private final Keyspace keys;
+    private final ExecutionContext context;
     private final Evictor evictor;
-    private final Storage storage;
+    private final MemoryAdmission memory;
     private final ReplicationRole role;
-    private final ScriptCalls scriptCalls;
-    private final @Nullable ClusterRouter router;
-
-    /** The error for others while a slow script runs. */
-    private @Nullable String busy;
+    private final ClientPause pause;
+    private final ScriptState script;
+    private final Attachments attachments;
 
     public Admission(
             Config config,
-            CommandNames names,
-            Keyspace keys,
-            Storage storage,
+            ExecutionContext context,
             Evictor evictor,
             ReplicationRole role,
-            ScriptCalls scriptCalls,
-            @Nullable ClusterRouter router) {
-        this.scriptCalls = scriptCalls;
-        this.router = router;
-        this.role = role;
+            ClientPause pause,
+            ScriptState script,
+            Attachments attachments) {
         this.config = config;
-        this.names = names;
-        this.keys = keys;
-        this.storage = storage;
+        this.context = context;
         this.evictor = evictor;
+        this.role = role;
+        this.pause = pause;
+        this.script = script;
+        this.attachments = attachments;
+        memory = new MemoryAdmission(evictor, script);
     }
 
-    /** The error for a request that names nothing in the catalogue. */
-    String unknown(Session session, Request request) {
-        CommandSpec parent = names.find(request.argument(0));
-        // In Redis, what follows DEBUG is an argument, which is looked at only once the command is let in.
-        String error = parent != null && parent.name().equals("DEBUG") ? checkState(session, request, parent) : null;
-        if (error != null) {
-            return error;
-        }
-        if (parent != null) {
-            return "ERR unknown subcommand '" + Args.excerpt(request.argument(1)) + "'. Try " + parent.name()
-                    + " HELP.";
-        }
-        StringBuilder shown = new StringBuilder();
-        for (int i = 1; i < request.count() && shown.length() < 128; i++) {
-            Slice word = request.argument(i);
-            Slice start = word.part(0, Math.min(word.length(), 128 - shown.length()));
-            shown.append('\'').append(start).append("' ");
-        }
-        return "ERR unknown command '" + Args.excerpt(request.argument(0)) + "', with args beginning with: " + shown;
-    }
-
-    /** Returns the error, or null if nothing but a lack of memory can keep the command from running. */
+    /** Returns null if the command may run now, and otherwise the error. Only a client's can get {@link #LATER}. */
     @Nullable
-    String check(Session session, Request request, CommandSpec spec) {
+    String admit(Origin origin, Session session, CommandSpec spec, Request request) {
+        // All that depends on the session or the server alone is still as it was for the call before.
+        if (origin == Origin.PIPELINE
+                && spec.accepts(request.count())
+                && !session.user.isRestricted()
+                && !evictor.isTight(request.size())
+                && route(session, spec, request) == null) {
+            return null;
+        }
+        return switch (origin) {
+            case CLIENT, PIPELINE -> fromClient(session, spec, request);
+            case TRANSACTION -> fromTransaction(session, spec, request);
+            case UNBLOCKED -> checkAccess(session, spec, request, User.Context.TOPLEVEL);
+            case SCRIPT -> fromScript(session, spec, request);
+            case PRIMARY -> fromPrimary(spec, request);
+        };
+    }
+
+    /** In Redis, what follows DEBUG is an argument, which is looked at only once the command is let in. */
+    @Nullable
+    String admitUnknownSubcommand(Session session, CommandSpec parent, Request request) {
+        return parent.has(Flag.PROTECTED) ? checkState(session, parent, request) : null;
+    }
+
+    /** Refuses a script that may not start, and notes what it may do. */
+    void admitScript(
+            CommandSpec spec,
+            Request request,
+            ScriptCalls.Conduct conduct,
+            boolean allowsStale,
+            ClusterRouter.Reach reach) {
+        boolean checked = !context.isReplaying();
+        ClusterRouter router = attachments.router();
+        if (checked && router != null) {
+            router.beginScript(spec, request, reach);
+        }
+        if (checked) {
+            role.admitScript(conduct != ScriptCalls.Conduct.UNDECLARED, conduct.writes(), allowsStale);
+        }
+        if (conduct.writes() && spec.has(Flag.READONLY)) {
+            throw new CommandException("ERR Can not execute a script with write flag using *_ro command.");
+        }
+        script.readOnly = conduct == ScriptCalls.Conduct.READS || spec.has(Flag.READONLY);
+        script.shortOfMemory = checked
+                && !script.readOnly
+                && conduct != ScriptCalls.Conduct.WRITES_DESPITE_OOM
+                && evictor.isFull(request.size());
+        String error = checked && conduct.writes() ? checkScriptWrite(true) : null;
+        if (error != null) {
+            throw new CommandException(error);
+        }
+    }
+
+    private @Nullable String fromClient(Session session, CommandSpec spec, Request request) {
         if (!spec.accepts(request.count())) {
             return Args.wrongCount(spec).reply();
         }
@@ -95,75 +116,124 @@ public final class Admission {
                 || session.transaction != null
                 || session.isListening()
                 || spec.has(Flag.ADMIN)
-                || busy != null
+                || script.busy != null
                 || role.isStale()
-                || keys.context().isLoading();
-        String error = unusual ? checkState(session, request, spec) : route(session, request, spec);
-        if (error != null || !spec.has(Flag.WRITE)) {
+                || context.isLoading();
+        String error = unusual ? checkState(session, spec, request) : route(session, spec, request);
+        if (error == null && spec.has(Flag.WRITE)) {
+            error = checkWrite(spec.has(Flag.DENYOOM), request.size());
+        }
+        if (error == null && evictor.isTight(request.size() + session.queuedBytes())) {
+            error = checkMemory(session, spec, request);
+        }
+        boolean waits = error == null
+                && ((pause.isOn() && pause.holds(session, spec, request))
+                        || (attachments.storage().mayPostpone() && disturbsSnapshot(session, spec, request)));
+        return waits ? LATER : error;
+    }
+
+    private @Nullable String fromTransaction(Session session, CommandSpec spec, Request request) {
+        String error = session.refusal(spec, request, User.Context.EXEC);
+        // Many short replies can add up to too much, and the writes among them must still be answered.
+        boolean tooMuch = error == null && spec.has(Flag.READONLY) && !session.hasRoomForReply(0);
+        return tooMuch ? CommandExecutor.REPLY_TOO_LARGE : error;
+    }
+
+    private @Nullable String fromScript(Session session, CommandSpec spec, Request request) {
+        if (!spec.accepts(request.count())) {
+            return "ERR Wrong number of args calling Redis command from script";
+        }
+        if (spec.has(Flag.NOSCRIPT) && !(script.allowsHarmless && spec.has(Flag.HARMLESS))) {
+            return "ERR This Redis command is not allowed from script";
+        }
+        String error = session.refusal(spec, request, User.Context.LUA);
+        if (error != null) {
             return error;
         }
-        return checkWrite(spec.has(Flag.DENYOOM), request.size());
-    }
-
-    /** Whether memory is so short that a command which has passed {@link #check} needs the next two calls. */
-    boolean isTight(Session session, Request request) {
-        return evictor.isTight(request.size() + session.queuedBytes());
-    }
-
-    /** Evicts keys for a command that will run. Returns false if the command must wait for more of that. */
-    boolean makeRoom(Session session, Request request, CommandSpec spec) {
-        if (busy != null) {
-            return true;
+        if (script.readOnly && spec.mayReplicate()) {
+            return "ERR Write commands are not allowed from read-only scripts.";
         }
-        long bytes = bytesToStore(session, request, spec);
-        return evictor.makeRoom(bytes) || (bytes == 0 && session.transaction == null);
-    }
-
-    /** Returns the error if there is no room, although {@link #makeRoom} has been called. */
-    @Nullable
-    String checkRoom(Session session, Request request, CommandSpec spec) {
-        Transaction transaction = session.transaction;
-        boolean full;
-        if (transaction == null) {
-            full = spec.has(Flag.DENYOOM) && evictor.isFull(request.size());
-        } else if (spec.name().equals("EXEC")) {
-            full = transaction.has(Flag.DENYOOM) && evictor.isFull(bytesToStore(session, request, spec));
-        } else {
-            // The queue takes memory too. Room for what it holds is made when it runs.
-            full = !Transaction.isControl(spec)
-                    && (evictor.isOverMaxmemory() || (spec.has(Flag.DENYOOM) && evictor.cannotFit(request.size())));
+        if (context.isReplaying()) {
+            return null;
         }
-        return full ? OUT_OF_MEMORY : null;
+        if (role.isStale() && !spec.has(Flag.STALE)) {
+            return "ERR Can not execute the command on a stale replica";
+        }
+        // After its first write a script is never refused, which would leave it half done.
+        error = !spec.has(Flag.WRITE) || script.written ? null : checkScriptWrite(spec.has(Flag.DENYOOM));
+        ClusterRouter router = attachments.router();
+        return error != null || router == null ? error : router.routeInScript(session, spec, request);
     }
 
-    /**
-     * Whether a request in a {@code BatchTimer} may run with no further check. The calls before it have changed only data,
-     * so all that depends on the session or the server alone is still as it was for the first.
-     */
-    boolean letsRepeat(Session session, Request request, CommandSpec spec) {
-        return spec.accepts(request.count())
-                && !session.user.isRestricted()
-                && !evictor.isTight(request.size())
-                && route(session, request, spec) == null;
+    /** A stream that could run anything would be a way around every ACL. */
+    private static @Nullable String fromPrimary(CommandSpec spec, Request request) {
+        if (!spec.accepts(request.count())) {
+            return "wrong number of arguments";
+        }
+        return spec.mayReplicate() || spec.has(Flag.FROM_PRIMARY) ? null : "it has no place in a replication stream";
     }
 
-    void setBusy(@Nullable String busy) {
-        this.busy = busy;
+    private @Nullable String checkState(Session session, CommandSpec spec, Request request) {
+        if (!session.isAuthenticated() && !spec.has(Flag.NO_AUTH)) {
+            return "NOAUTH Authentication required.";
+        }
+        if (spec.has(Flag.PROTECTED) && !session.isPermitted(config.enableDebugCommand.get())) {
+            return "ERR DEBUG command not allowed. If the enable-debug-command option is set to \"local\", you can run it"
+                    + " from a local connection, otherwise you need to set this option in the configuration file, and"
+                    + " then restart the server.";
+        }
+        String error = checkAccess(session, spec, request, session.context());
+        if (error != null) {
+            return error;
+        }
+        if (session.subscriptions != null && !session.output().isResp3() && !spec.has(Flag.ALLOW_SUBSCRIBED)) {
+            return "ERR Can't execute '" + spec.label()
+                    + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context";
+        }
+        if (spec.usesData() ? session.monitoring || session.isReplica() : spec.mayReplicate() && session.isReplica()) {
+            return "ERR Replica can't interact with the keyspace";
+        }
+        if (role.isStale() && !spec.has(Flag.STALE) && !spec.has(Flag.WRITE)) {
+            return ReplicationRole.STALE;
+        }
+        if (context.isLoading() && !spec.has(Flag.LOADING)) {
+            return LOADING;
+        }
+        if (script.busy != null && (!spec.has(Flag.ALLOW_BUSY) || wouldSave(spec, request))) {
+            return script.busy;
+        }
+        return session.transaction == null ? null : checkInTransaction(session, session.transaction, spec, request);
     }
 
-    /** Whether a command that needs so much memory would be refused. */
-    boolean isFull(long bytes) {
-        return evictor.isFull(bytes);
+    /** The user's rights, and then whether this node of a cluster serves the keys. */
+    private @Nullable String checkAccess(Session session, CommandSpec spec, Request request, User.Context where) {
+        String error = session.refusal(spec, request, where);
+        return error != null ? error : route(session, spec, request);
     }
 
-    @Nullable
-    String writeError() {
-        String error = role.writeError();
-        return error != null ? error : storage.writeError();
-    }
-
-    private @Nullable String route(Session session, Request request, CommandSpec spec) {
+    private @Nullable String route(Session session, CommandSpec spec, Request request) {
+        ClusterRouter router = attachments.router();
         return router == null ? null : router.route(session, spec, request);
+    }
+
+    private @Nullable String checkInTransaction(
+            Session session, Transaction transaction, CommandSpec spec, Request request) {
+        if (spec.has(Flag.NO_MULTI)) {
+            return "ERR Command not allowed inside a transaction";
+        }
+        if (!spec.has(Flag.NO_QUEUE)) {
+            return session.link.hasRoomFor(request.size()) ? null : Transaction.TOO_LARGE;
+        }
+        if (!spec.has(Flag.RUNS_QUEUE)) {
+            return null;
+        }
+        if (role.isStale() && !transaction.allHave(Flag.STALE)) {
+            return ReplicationRole.STALE;
+        }
+        if (context.isLoading() && !transaction.allHave(Flag.LOADING)) {
+            return LOADING;
+        }
+        return transaction.has(Flag.WRITE) ? checkWrite(transaction.has(Flag.DENYOOM), transaction.bytes()) : null;
     }
 
     /** As in Redis, a lack of memory is named before the other reasons. */
@@ -172,84 +242,48 @@ public final class Admission {
         return error != null && mayGrow && evictor.cannotFit(bytes) ? OUT_OF_MEMORY : error;
     }
 
-    /** About how much a request adds to the data now. A queued one adds nothing, nor does an EXEC that will abort. */
-    private long bytesToStore(Session session, Request request, CommandSpec spec) {
-        Transaction transaction = session.transaction;
-        if (transaction == null) {
-            return mayStore(session, new Command(spec, request)) ? request.size() : 0;
-        }
-        if (!spec.name().equals("EXEC") || (session.watcher != null && session.watcher.tripped)) {
-            return 0;
-        }
-        return transaction.commands().stream()
-                .filter(command -> mayStore(session, command) && session.user.mayRun(command.spec(), command.request()))
-                .mapToLong(command -> command.request().size())
-                .sum();
+    private @Nullable String checkScriptWrite(boolean mayGrow) {
+        return mayGrow && script.shortOfMemory ? OUT_OF_MEMORY : writeError();
     }
 
-    private boolean mayStore(Session session, Command command) {
-        return command.spec().has(Flag.DENYOOM)
-                || (scriptCalls.mayStore(command) && session.user.mayStore() && writeError() == null);
+    private @Nullable String writeError() {
+        String error = role.writeError();
+        return error != null ? error : attachments.storage().writeError();
     }
 
-    private @Nullable String checkState(Session session, Request request, CommandSpec spec) {
-        if (!session.isAuthenticated() && !spec.has(Flag.NO_AUTH)) {
-            return "NOAUTH Authentication required.";
+    private @Nullable String checkMemory(Session session, CommandSpec spec, Request request) {
+        boolean ready = script.busy != null || memory.makeRoom(session, spec, request, writeError() == null);
+        // Nothing is evicted during a pause, and what the pause lets through needs no room.
+        if (!ready && (pause.holds(session, spec, request) || !pause.isOn())) {
+            return LATER;
         }
-        if (spec.name().startsWith("DEBUG") && !session.isPermitted(config.enableDebugCommand.get())) {
-            return "ERR DEBUG command not allowed. If the enable-debug-command option is set to \"local\", you can run it"
-                    + " from a local connection, otherwise you need to set this option in the configuration file, and"
-                    + " then restart the server.";
-        }
-        String refusal = session.refusal(spec, request, session.context());
-        refusal = refusal != null ? refusal : route(session, request, spec);
-        if (refusal != null) {
-            return refusal;
-        }
-        if (session.subscriptions != null && !session.output().isResp3() && !WHILE_SUBSCRIBED.contains(spec.name())) {
-            return "ERR Can't execute '" + spec.label().toLowerCase(Locale.ROOT)
-                    + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context";
-        }
-        boolean usesData = spec.has(Flag.WRITE) || spec.has(Flag.READONLY);
-        if ((session.monitoring && usesData) || (session.isReplica() && (usesData || spec.has(Flag.MAY_REPLICATE)))) {
-            return "ERR Replica can't interact with the keyspace";
-        }
-        if (role.isStale() && !spec.has(Flag.STALE) && !spec.has(Flag.WRITE)) {
-            return ReplicationRole.STALE;
-        }
-        if (keys.context().isLoading() && !spec.has(Flag.LOADING)) {
-            return "LOADING Redis is loading the dataset in memory";
-        }
-        if (busy != null && (!spec.has(Flag.ALLOW_BUSY) || wouldSave(spec, request))) {
-            return busy;
-        }
-        return session.transaction == null ? null : checkInTransaction(session, session.transaction, request, spec);
+        return memory.isFull(session, spec, request) ? OUT_OF_MEMORY : null;
     }
 
     /** The data must not be saved with a script half done. */
     private static boolean wouldSave(CommandSpec spec, Request request) {
-        return spec.name().equals("SHUTDOWN")
+        return spec.has(Flag.SAVES)
                 && IntStream.range(1, request.count())
                         .noneMatch(i -> request.argument(i).is("NOSAVE"));
     }
 
-    private @Nullable String checkInTransaction(
-            Session session, Transaction transaction, Request request, CommandSpec spec) {
-        if (spec.has(Flag.NO_MULTI)) {
-            return "ERR Command not allowed inside a transaction";
+    private boolean disturbsSnapshot(Session session, CommandSpec spec, Request request) {
+        if (session.transaction == null && !spec.mayReplicate()) {
+            return false;
         }
-        if (!Transaction.isControl(spec)) {
-            return session.link.hasRoomFor(request.size()) ? null : Transaction.TOO_LARGE;
+        List<Command> commands = session.transaction == null
+                ? List.of(new Command(spec, request))
+                : spec.has(Flag.RUNS_QUEUE) ? session.queued() : List.of();
+        for (Command command : commands) {
+            // A script is taken to write the keys that it declares.
+            boolean changesKeys =
+                    command.spec().mayReplicate() && !command.spec().has(Flag.PUBSUB);
+            for (Slice key : changesKeys ? command.keys() : List.<Slice>of()) {
+                if (attachments.mustWait(session.database, key)) {
+                    return true;
+                }
+            }
         }
-        if (!spec.name().equals("EXEC")) {
-            return null;
-        }
-        if (role.isStale() && !transaction.allHave(Flag.STALE)) {
-            return ReplicationRole.STALE;
-        }
-        if (keys.context().isLoading() && !transaction.allHave(Flag.LOADING)) {
-            return "LOADING Redis is loading the dataset in memory";
-        }
-        return transaction.has(Flag.WRITE) ? checkWrite(transaction.has(Flag.DENYOOM), transaction.bytes()) : null;
+        return false;
     }
 }

@@ -12,7 +12,6 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.session.Command;
 import dev.kermes.server.session.KeyRegistry;
 import dev.kermes.server.session.Session;
-import dev.kermes.server.session.User;
 import dev.kermes.server.session.Waiter;
 import dev.kermes.server.types.ValueType;
 import java.util.Comparator;
@@ -34,6 +33,7 @@ public final class Blocking {
     public static final long FOREVER = Long.MAX_VALUE;
 
     private final Keyspace keys;
+    private final Admission admission;
     private final CommandExecutor executor;
     private final KeyRegistry<DatabaseKey, Waiter> waiters = new KeyRegistry<>();
 
@@ -46,9 +46,8 @@ public final class Blocking {
                     .thenComparingLong(waiter -> waiter.session.id));
     private boolean parkedAgain;
 
-    public @Nullable ClusterRouter router;
-
-    public Blocking(Keyspace keys, CommandExecutor executor) {
+    public Blocking(Keyspace keys, Admission admission, CommandExecutor executor) {
+        this.admission = admission;
         this.keys = keys;
         this.executor = executor;
     }
@@ -105,7 +104,7 @@ public final class Blocking {
             return false;
         }
         if (session.waiter != null) {
-            executor.onPark();
+            executor.timer.onPark();
             parkedAgain = true;
             return true;
         }
@@ -143,7 +142,7 @@ public final class Blocking {
     }
 
     private Waiter block(Session session, Command command, long deadlineMs) {
-        executor.onPark();
+        executor.timer.onPark();
         Waiter waiter = new Waiter(session, command, deadlineMs);
         session.waiter = waiter;
         byDeadline.add(waiter);
@@ -278,10 +277,7 @@ public final class Blocking {
 
     private void serve(Waiter waiter) {
         Session session = waiter.session;
-        String refusal = session.refusal(waiter.command.spec(), waiter.command.request(), User.Context.TOPLEVEL);
-        if (refusal == null && router != null) {
-            refusal = router.route(session, waiter.command.spec(), waiter.command.request());
-        }
+        String refusal = admission.admit(Origin.UNBLOCKED, session, waiter.command.spec(), waiter.command.request());
         if (refusal != null) {
             if (!waiter.silent) {
                 executor.refuse(session, refusal);

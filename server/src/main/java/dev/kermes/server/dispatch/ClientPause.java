@@ -1,6 +1,7 @@
 package dev.kermes.server.dispatch;
 
 import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
@@ -19,7 +20,7 @@ import java.util.Set;
  */
 public final class ClientPause {
     private final Keyspace keys;
-    private final ScriptCalls scripts;
+    private final ScriptState scripts;
     private final Set<Session> held = new LinkedHashSet<>();
     /** Those, such as a shutdown, who hold writes back until they say otherwise. */
     private final Set<Object> holders = new HashSet<>();
@@ -28,7 +29,7 @@ public final class ClientPause {
     private boolean ofAll;
     private long untilMs;
 
-    public ClientPause(Keyspace keys, ScriptCalls scripts) {
+    public ClientPause(Keyspace keys, ScriptState scripts) {
         this.scripts = scripts;
         this.keys = keys;
     }
@@ -123,9 +124,9 @@ public final class ClientPause {
     }
 
     private boolean wouldChange(Session session, Command command) {
-        if (session.transaction != null && command.spec().name().equals("EXEC")) {
+        if (session.transaction != null && command.spec().has(Flag.RUNS_QUEUE)) {
             return session.transaction.commands().stream().anyMatch(queued -> wouldChange(session, queued));
         }
-        return scripts.mayWrite(command);
+        return scripts.mayReplicate(command.spec(), command.request());
     }
 }

@@ -12,8 +12,8 @@ import dev.kermes.server.keyspace.ExecutionContext.Mode;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.memory.OutOfSpace;
-import dev.kermes.server.monitoring.BatchTimer;
 import dev.kermes.server.monitoring.CommandMetrics;
+import dev.kermes.server.monitoring.CommandTimer;
 import dev.kermes.server.session.ClientLink;
 import dev.kermes.server.session.Command;
 import dev.kermes.server.session.Session;
@@ -29,23 +29,22 @@ public final class CommandExecutor {
     private static final String OUT_OF_HEAP = "OOM the command needs more memory than the Java heap (-Xmx) has left";
     private static final String INTERNAL_ERROR = "ERR internal error";
 
+    final CommandTimer timer;
+
     private final Handlers handlers;
     private final Keyspace keys;
     private final CommandMetrics metrics;
-    private final BatchTimer batchTimer;
     private final Tracking tracking;
     private final Log log;
     private final Args args = new Args();
     private @Nullable Session current;
-    private boolean parked;
     private @Nullable String ownError;
-    private long endNs;
 
     public CommandExecutor(Handlers handlers, Keyspace keys, CommandMetrics metrics, Tracking tracking, Log log) {
         this.handlers = handlers;
         this.keys = keys;
         this.metrics = metrics;
-        batchTimer = new BatchTimer(metrics);
+        timer = new CommandTimer(metrics);
         this.tracking = tracking;
         this.log = log;
     }
@@ -56,41 +55,22 @@ public final class CommandExecutor {
         return replayed ? runHandler(session, spec, request) : runTimed(session, spec, request, System.nanoTime());
     }
 
-    /**
-     * For a command straight from a client. It {@code follows} the last one at once, and {@code repeats} if the next
-     * request is known to name the same command.
-     */
-    void run(Session session, CommandSpec spec, Request request, boolean follows, boolean repeats) {
-        if (follows && batchTimer.isOf(spec)) {
+    /** For a command straight from a client. It {@code repeats} if the next request is known to name the same one. */
+    void runForClient(Session session, CommandSpec spec, Request request, boolean repeats) {
+        if (timer.continuesBatch(spec)) {
             runInBatch(session, spec, request, repeats);
             return;
         }
-        batchTimer.breakOff();
         keys.context().advanceTime();
-        long startNs = follows ? endNs : System.nanoTime();
+        long startNs = timer.begin();
         runTimed(session, spec, request, startNs);
-        metrics.addBusyTime(endNs - startNs);
-        if (repeats
-                && endNs - startNs < BatchTimer.QUICK_NS
-                && metrics.mayTimeTogether(spec)
-                && keys.snapshot() == null) {
-            batchTimer.begin(spec, endNs);
-        }
-    }
-
-    boolean isInBatch(CommandSpec spec) {
-        return batchTimer.isOf(spec);
-    }
-
-    void endBatch() {
-        batchTimer.breakOff();
+        timer.afterClient(spec, startNs, repeats && keys.snapshot() == null);
     }
 
     @Nullable
     String runTimed(Session session, CommandSpec spec, Request request, long startNs) {
         String error = runUntimed(session, spec, request);
-        endNs = System.nanoTime();
-        count(session, spec, request, endNs - startNs, error != null);
+        timer.end(session, spec, request, startNs, error != null);
         return error;
     }
 
@@ -104,14 +84,7 @@ public final class CommandExecutor {
                 + replies.size()
                 - replyStart
                 + Math.abs(keys.memory().used() - used);
-        if (repeats && error == null && !parked && bytes <= BatchTimer.LIGHT_BYTES) {
-            batchTimer.add();
-            return;
-        }
-        endNs = System.nanoTime();
-        long elapsedNs = batchTimer.endWithOneMore(endNs);
-        metrics.addBusyTime(elapsedNs);
-        count(session, spec, request, elapsedNs, error != null);
+        timer.endInBatch(session, spec, request, bytes, error != null, repeats);
     }
 
     private @Nullable String runUntimed(Session session, CommandSpec spec, Request request) {
@@ -126,36 +99,13 @@ public final class CommandExecutor {
         return error;
     }
 
-    /** A command that is parked counts once, when it is over. */
-    private void count(Session session, CommandSpec spec, Request request, long elapsedNs, boolean failed) {
-        if (session.waiter != null) {
-            session.waiter.spentNs += elapsedNs;
-            elapsedNs = session.waiter.spentNs;
-        }
-        if (parked) {
-            parked = false;
-        } else {
-            metrics.onEnd(session, spec, request, elapsedNs, failed);
-        }
-    }
-
-    /** When the last command ended. */
-    long endNs() {
-        return endNs;
-    }
-
-    /** The running command will wait, and has not ended when its handler returns. */
-    void onPark() {
-        parked = true;
-    }
-
     /** A parked command has ended without running again. */
     void onRelease(Waiter waiter, boolean failed) {
         metrics.onEnd(waiter.session, waiter.command.spec(), waiter.command.request(), waiter.spentNs, failed);
     }
 
     /** Counts a command that was not let in, apart from its error. */
-    public void countRejected(CommandSpec spec) {
+    void countRejected(CommandSpec spec) {
         metrics.commands.countRejected(spec);
     }
 

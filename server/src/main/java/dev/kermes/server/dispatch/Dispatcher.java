@@ -1,6 +1,5 @@
 package dev.kermes.server.dispatch;
 
-import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.ByteQueue;
@@ -11,9 +10,7 @@ import dev.kermes.server.log.Log;
 import dev.kermes.server.monitoring.Monitors;
 import dev.kermes.server.session.Command;
 import dev.kermes.server.session.Session;
-import dev.kermes.server.session.Transaction;
 import dev.kermes.server.tracking.Tracking;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a client's request, and refuses, queues or runs it. */
@@ -21,21 +18,17 @@ public final class Dispatcher implements Upkeep {
     private final CommandNames names;
     private final Admission admission;
     private final CommandExecutor executor;
-    private final Storage storage;
     private final TransactionCommands transactions;
     private final Blocking blocking;
     private final Monitors monitors;
     private final ClientPause pause;
     private final Tracking tracking;
     private final Log log;
-    private boolean inBatch;
-    private boolean justRan;
 
     public Dispatcher(
             CommandNames names,
             Admission admission,
             CommandExecutor executor,
-            Storage storage,
             TransactionCommands transactions,
             Blocking blocking,
             Monitors monitors,
@@ -45,7 +38,6 @@ public final class Dispatcher implements Upkeep {
         this.names = names;
         this.admission = admission;
         this.executor = executor;
-        this.storage = storage;
         this.transactions = transactions;
         this.blocking = blocking;
         this.monitors = monitors;
@@ -64,29 +56,21 @@ public final class Dispatcher implements Upkeep {
             spec = real == null ? null : real.spec();
             request = real == null ? request : real.request();
         }
-        String error = null;
-        if (spec == null || !justRan || !executor.isInBatch(spec) || !admission.letsRepeat(session, request, spec)) {
-            session.lastCommand = spec;
-            error = spec == null ? admission.unknown(session, request) : admission.check(session, request, spec);
-            if (spec != null && error == null && admission.isTight(session, request)) {
-                if (!admission.makeRoom(session, request, spec) && waitsForRoom(session, spec, request)) {
-                    return false;
-                }
-                error = admission.checkRoom(session, request, spec);
-            }
-            if (spec != null && error == null && mustWait(session, spec, request)) {
-                return false;
-            }
+        session.lastCommand = spec;
+        String error = spec == null
+                ? unknown(session, request)
+                : admission.admit(
+                        executor.timer.continuesBatch(spec) ? Origin.PIPELINE : Origin.CLIENT, session, spec, request);
+        if (error != null && error.equals(Admission.LATER)) {
+            return false;
         }
         ByteQueue replies = session.output().queue();
         long replyStart = replies.size();
         session.beginCommand();
-        boolean follows = justRan;
-        justRan = false;
         if (error != null) {
             reject(session, request, spec, error);
         } else if (spec != null) {
-            accept(session, spec, request, follows, repeats);
+            accept(session, spec, request, repeats);
         }
         if (session.repliesToDrop != 0) {
             dropReply(session, error == null ? spec : null, replies, replyStart);
@@ -104,9 +88,7 @@ public final class Dispatcher implements Upkeep {
 
     /** While requests are executed back to back, one's end is taken as the next one's start, to save reading the clock. */
     public void setBackToBack(boolean backToBack) {
-        executor.endBatch();
-        inBatch = backToBack;
-        justRan = false;
+        executor.timer.setInPipeline(backToBack);
     }
 
     /** Answers bytes that are no request, and ends the session. */
@@ -156,19 +138,20 @@ public final class Dispatcher implements Upkeep {
         return tracking.deliver();
     }
 
-    private void accept(Session session, CommandSpec spec, Request request, boolean follows, boolean repeats) {
-        if (session.transaction != null && !Transaction.isControl(spec)) {
+    private void accept(Session session, CommandSpec spec, Request request, boolean repeats) {
+        if (session.transaction != null && !spec.has(Flag.NO_QUEUE)) {
+            executor.timer.onSkip();
             session.transaction.add(spec, request);
             session.output().status("QUEUED");
         } else {
             int database = session.database;
-            executor.run(session, spec, request, follows, repeats);
-            justRan = inBatch;
+            executor.runForClient(session, spec, request, repeats);
             monitors.show(session, database, spec, request);
         }
     }
 
     private void reject(Session session, Request request, @Nullable CommandSpec spec, String error) {
+        executor.timer.onSkip();
         if (spec != null) {
             executor.countRejected(spec);
         }
@@ -178,7 +161,7 @@ public final class Dispatcher implements Upkeep {
             log.warning("Possible SECURITY ATTACK detected: an HTTP request from " + session.link.address()
                     + ". Connection aborted.");
             session.link.drop();
-        } else if (spec != null && spec.name().equals("EXEC")) {
+        } else if (spec != null && spec.has(Flag.RUNS_QUEUE)) {
             transactions.discard(session);
             String reason = error.startsWith("ERR ") ? error.substring("ERR ".length()) : error;
             executor.refuse(
@@ -196,7 +179,7 @@ public final class Dispatcher implements Upkeep {
 
     private static void dropReply(Session session, @Nullable CommandSpec spec, ByteQueue replies, long replyStart) {
         // Confirmations of subscriptions are messages, which CLIENT REPLY does not silence.
-        if (spec == null || !spec.name().endsWith("SUBSCRIBE")) {
+        if (spec == null || !spec.has(Flag.SUBSCRIPTION)) {
             replies.truncate(replyStart);
         }
         if (session.repliesToDrop > 0) {
@@ -204,35 +187,9 @@ public final class Dispatcher implements Upkeep {
         }
     }
 
-    /** Nothing is evicted during a pause, and what the pause lets through needs no room. */
-    private boolean waitsForRoom(Session session, CommandSpec spec, Request request) {
-        return pause.holds(session, spec, request) || !pause.isOn();
-    }
-
-    private boolean mustWait(Session session, CommandSpec spec, Request request) {
-        return (pause.isOn() && pause.holds(session, spec, request))
-                || (storage.mayPostpone() && disturbsSnapshot(session, spec, request));
-    }
-
-    /** A script is taken to write the keys that it declares. */
-    private static boolean changesKeys(CommandSpec spec) {
-        return spec.has(Flag.WRITE) || (spec.has(Flag.MAY_REPLICATE) && !spec.has(Flag.PUBSUB));
-    }
-
-    private boolean disturbsSnapshot(Session session, CommandSpec spec, Request request) {
-        List<Command> commands = List.of();
-        if (session.transaction == null && changesKeys(spec)) {
-            commands = List.of(new Command(spec, request));
-        } else if (session.transaction != null && spec.name().equals("EXEC")) {
-            commands = session.transaction.commands();
-        }
-        for (Command command : commands) {
-            for (Slice key : changesKeys(command.spec()) ? command.keys() : List.<Slice>of()) {
-                if (storage.mustWait(session.database, key)) {
-                    return true;
-                }
-            }
-        }
-        return false;
+    private String unknown(Session session, Request request) {
+        CommandSpec parent = names.find(request.argument(0));
+        String error = parent == null ? null : admission.admitUnknownSubcommand(session, parent, request);
+        return error != null ? error : names.unknown(request);
     }
 }

@@ -10,15 +10,23 @@ import org.jspecify.annotations.Nullable;
 /** The one way from a primary's stream to the commands. They have run there already, so nothing is checked again. */
 public final class PrimaryCalls {
     private final Keyspace keys;
+    private final Admission admission;
     private final CommandExecutor executor;
     private final Blocking blocking;
     private final Monitors monitors;
 
-    public PrimaryCalls(Keyspace keys, CommandExecutor executor, Blocking blocking, Monitors monitors) {
+    public PrimaryCalls(
+            Keyspace keys, Admission admission, CommandExecutor executor, Blocking blocking, Monitors monitors) {
         this.keys = keys;
+        this.admission = admission;
         this.executor = executor;
         this.blocking = blocking;
         this.monitors = monitors;
+    }
+
+    /** Why a command has no place in the stream, or null. */
+    public @Nullable String refusal(Session session, CommandSpec spec, Request request) {
+        return admission.admit(Origin.PRIMARY, session, spec, request);
     }
 
     /** Returns the command's error, or null. If it {@code follows} another at once, that one's end is its start. */
@@ -26,7 +34,7 @@ public final class PrimaryCalls {
         int database = session.database;
         session.lastCommand = spec;
         keys.context().advanceTime();
-        String error = executor.runTimed(session, spec, request, follows ? executor.endNs() : System.nanoTime());
+        String error = executor.runTimed(session, spec, request, follows ? executor.timer.endNs() : System.nanoTime());
         monitors.show(session, database, spec, request);
         blocking.serveReady();
         return error;

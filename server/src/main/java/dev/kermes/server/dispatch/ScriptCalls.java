@@ -15,10 +15,8 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.monitoring.Monitors;
 import dev.kermes.server.session.Command;
 import dev.kermes.server.session.Session;
-import dev.kermes.server.session.User;
 import java.time.Instant;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -41,34 +39,30 @@ public final class ScriptCalls {
         }
     }
 
-    /** What {@code DEBUG SET-DISABLE-DENY-SCRIPTS} lets through. The rest would pull the ground from under a script. */
-    private static final Set<String> HARMLESS = Set.of("DEBUG PROTOCOL", "DEBUG SLEEP", "DEBUG OBJECT", "CLIENT LIST");
-
     private final CommandNames names;
     private final Keyspace keys;
     private final CommandExecutor executor;
     private final Monitors monitors;
-    private final ReplicationRole role;
     private final Slice view = new Slice();
-    private @Nullable Admission admission;
-    private @Nullable ClusterRouter router;
-    private BiFunction<CommandSpec, Request, Conduct> declared = (spec, request) -> Conduct.UNDECLARED;
-    private long longestReply = Long.MAX_VALUE;
+    private final Admission admission;
+    private final ScriptState state;
     private final RespWriter replies = new RespWriter(new ByteQueue(this::mayReplyMore));
-    private boolean allowsHarmless;
 
     // The running script.
     private @Nullable Session caller;
     private int callersDatabase;
-    private boolean readOnly;
-    private boolean shortOfMemory;
-    private boolean written;
     private @Nullable String lastError;
     private @Nullable Instant time;
 
     public ScriptCalls(
-            CommandNames names, Keyspace keys, CommandExecutor executor, Monitors monitors, ReplicationRole role) {
-        this.role = role;
+            CommandNames names,
+            Keyspace keys,
+            CommandExecutor executor,
+            Monitors monitors,
+            Admission admission,
+            ScriptState state) {
+        this.admission = admission;
+        this.state = state;
         this.names = names;
         this.keys = keys;
         this.executor = executor;
@@ -77,19 +71,12 @@ public final class ScriptCalls {
 
     /** Tells how to see what the script that a request names has declared. */
     public void setDeclared(BiFunction<CommandSpec, Request, Conduct> declared) {
-        this.declared = declared;
-    }
-
-    /** Whether a request is a write, or calls a script that has declared that it writes. */
-    public boolean isWrite(CommandSpec spec, Request request) {
-        return spec.has(Flag.WRITE)
-                || (spec.has(Flag.MAY_REPLICATE)
-                        && declared.apply(spec, request).writes());
+        state.declared = declared;
     }
 
     /** A command whose reply grows beyond this fails, with an error that {@link CommandExecutor#isReplyTooLarge} knows. */
     public void setLongestReply(long bytes) {
-        longestReply = bytes;
+        state.memoryLimit = bytes;
     }
 
     /** Shows monitors the command that asks for a script, ahead of the script's own, and returns its request. */
@@ -106,29 +93,11 @@ public final class ScriptCalls {
             Conduct conduct,
             boolean allowsStale,
             ClusterRouter.Reach reach) {
-        boolean writes = conduct.writes();
-        if (router != null && !keys.isReplaying()) {
-            router.beginScript(spec, request, reach);
-        }
-        if (!keys.isReplaying()) {
-            role.admitScript(conduct != Conduct.UNDECLARED, writes, allowsStale);
-        }
-        if (writes && spec.has(Flag.READONLY)) {
-            throw new CommandException("ERR Can not execute a script with write flag using *_ro command.");
-        }
-        readOnly = conduct == Conduct.READS || spec.has(Flag.READONLY);
-        shortOfMemory = !readOnly
-                && !keys.isReplaying()
-                && conduct != Conduct.WRITES_DESPITE_OOM
-                && admission().isFull(request.size());
-        String error = writes && !keys.isReplaying() ? writeError(true) : null;
-        if (error != null) {
-            throw new CommandException(error);
-        }
+        admission.admitScript(spec, request, conduct, allowsStale, reach);
         caller = session;
         callersDatabase = session.database;
         session.scriptReplies = replies;
-        session.longestScriptReply = longestReply;
+        session.longestScriptReply = state.memoryLimit;
         replies.setResp3(false);
         keys.effects().beginTransaction();
     }
@@ -138,7 +107,7 @@ public final class ScriptCalls {
         session.scriptReplies = null;
         session.database = callersDatabase;
         caller = null;
-        written = false;
+        state.written = false;
         lastError = null;
         time = null;
         replies.queue().truncate(0);
@@ -165,7 +134,7 @@ public final class ScriptCalls {
 
     /** When the last command ended, by {@link System#nanoTime}. */
     public long lastEndNs() {
-        return executor.endNs();
+        return executor.timer.endNs();
     }
 
     /** Whether the client's user may run the request. Nothing is recorded. */
@@ -202,12 +171,12 @@ public final class ScriptCalls {
 
     /** Whether the script has called a write command. */
     public boolean hasWritten() {
-        return written;
+        return state.written;
     }
 
     /** Until this is called with null, other clients get this error for all but a few commands. */
     public void setBusy(@Nullable String error) {
-        admission().setBusy(error);
+        state.busy = error;
     }
 
     /** The server stops in the middle of the script. Its client must not go on to read what is half done. */
@@ -217,30 +186,9 @@ public final class ScriptCalls {
 
     public void register(Handlers handlers) {
         handlers.add("DEBUG SET-DISABLE-DENY-SCRIPTS", (args, keyspace, reply) -> {
-            allowsHarmless = args.integer(2) != 0;
+            state.allowsHarmless = args.integer(2) != 0;
             reply.ok();
         });
-    }
-
-    public void attach(Admission admission, @Nullable ClusterRouter router) {
-        this.router = router;
-        this.admission = admission;
-    }
-
-    /** Whether a request could reach the log. */
-    boolean mayWrite(Command command) {
-        CommandSpec spec = command.spec();
-        return spec.has(Flag.WRITE)
-                || (spec.has(Flag.MAY_REPLICATE) && declared.apply(spec, command.request()) != Conduct.READS);
-    }
-
-    /** Whether a request calls a script that could add its arguments to the data. */
-    boolean mayStore(Command command) {
-        CommandSpec spec = command.spec();
-        return spec.has(Flag.MAY_REPLICATE)
-                && spec.group().equals("scripting")
-                && command.request().size() <= longestReply
-                && declared.apply(spec, command.request()) != Conduct.READS;
     }
 
     /** What TIME answers. Inside a script it stands still, in the millisecond that expiry goes by. */
@@ -257,12 +205,12 @@ public final class ScriptCalls {
     }
 
     private @Nullable String run(Session session, CommandSpec spec, Request request) {
-        String refusal = check(session, spec, request);
+        String refusal = admission.admit(Origin.SCRIPT, session, spec, request);
         if (refusal != null) {
             executor.countRejected(spec);
             return refuse(session, refusal);
         }
-        written |= spec.has(Flag.WRITE);
+        state.written |= spec.has(Flag.WRITE);
         int database = session.database;
         String error = executor.run(session, spec, request);
         monitors.show(session, database, spec, request);
@@ -274,37 +222,8 @@ public final class ScriptCalls {
         return error;
     }
 
-    private @Nullable String check(Session session, CommandSpec spec, Request request) {
-        if (!spec.accepts(request.count())) {
-            return "ERR Wrong number of args calling Redis command from script";
-        }
-        if (spec.has(Flag.NOSCRIPT) && !(allowsHarmless && HARMLESS.contains(spec.name()))) {
-            return "ERR This Redis command is not allowed from script";
-        }
-        String refusal = session.refusal(spec, request, User.Context.LUA);
-        if (refusal != null) {
-            return refusal;
-        }
-        if (readOnly && (spec.has(Flag.WRITE) || spec.has(Flag.MAY_REPLICATE))) {
-            return "ERR Write commands are not allowed from read-only scripts.";
-        }
-        if (role.isStale() && !spec.has(Flag.STALE) && !keys.isReplaying()) {
-            return "ERR Can not execute the command on a stale replica";
-        }
-        if (keys.isReplaying()) {
-            return null;
-        }
-        // After its first write a script is never refused, which would leave it half done.
-        refusal = !spec.has(Flag.WRITE) || written ? null : writeError(spec.has(Flag.DENYOOM));
-        return refusal != null || router == null ? refusal : router.routeInScript(session, spec, request);
-    }
-
-    private @Nullable String writeError(boolean mayGrow) {
-        return mayGrow && shortOfMemory ? Admission.OUT_OF_MEMORY : admission().writeError();
-    }
-
     private boolean mayReplyMore() {
-        if (reply().replyBytes() >= longestReply) {
+        if (reply().replyBytes() >= state.memoryLimit) {
             reply().cutReply();
         }
         return true;
@@ -312,9 +231,5 @@ public final class ScriptCalls {
 
     private Session caller() {
         return Objects.requireNonNull(caller);
-    }
-
-    private Admission admission() {
-        return Objects.requireNonNull(admission);
     }
 }

@@ -1,6 +1,5 @@
 package dev.kermes.server.dispatch;
 
-import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
@@ -10,17 +9,19 @@ import dev.kermes.server.monitoring.Monitors;
 import dev.kermes.server.session.Command;
 import dev.kermes.server.session.Session;
 import dev.kermes.server.session.Transaction;
-import dev.kermes.server.session.User;
 
 /** MULTI, EXEC and their companions. The dispatcher does the queueing. */
 public final class TransactionCommands {
     private final Keyspace keys;
+    private final Admission admission;
     private final CommandExecutor executor;
     private final Watches watches;
     private final Monitors monitors;
 
-    public TransactionCommands(Keyspace keys, CommandExecutor executor, Watches watches, Monitors monitors) {
+    public TransactionCommands(
+            Keyspace keys, Admission admission, CommandExecutor executor, Watches watches, Monitors monitors) {
         this.keys = keys;
+        this.admission = admission;
         this.executor = executor;
         this.watches = watches;
         this.monitors = monitors;
@@ -90,11 +91,7 @@ public final class TransactionCommands {
         keys.effects().beginTransaction();
         try {
             for (Command command : transaction.commands()) {
-                String refusal = session.refusal(command.spec(), command.request(), User.Context.EXEC);
-                // Many short replies can add up to too much, and the writes among them must still be answered.
-                if (refusal == null && command.spec().has(Flag.READONLY) && !session.hasRoomForReply(0)) {
-                    refusal = CommandExecutor.REPLY_TOO_LARGE;
-                }
+                String refusal = admission.admit(Origin.TRANSACTION, session, command.spec(), command.request());
                 if (refusal != null) {
                     executor.refuse(session, refusal);
                     continue;

@@ -40,16 +40,15 @@ public final class CommandMetrics {
         errors.addTo(info);
     }
 
-    public void addBusyTime(long ns) {
+    void addBusyTime(long ns) {
         stats.commandNs += ns;
     }
 
     /** Whether all calls of the command take about as long, and a batch of quick ones is too short for SLOWLOG. */
-    public boolean mayTimeTogether(CommandSpec spec) {
-        boolean onKeys = spec.has(Flag.WRITE) || spec.has(Flag.READONLY);
-        return onKeys
-                && (spec.has(Flag.FAST) || spec.name().equals("SET"))
-                && !slowLog.isSlow(Prefetcher.BATCH * BatchTimer.QUICK_NS);
+    boolean mayTimeTogether(CommandSpec spec) {
+        return spec.usesData()
+                && (spec.has(Flag.FAST) || spec.has(Flag.QUICK))
+                && !slowLog.isSlow(Prefetcher.BATCH * CommandTimer.QUICK_NS);
     }
 
     void onQuickEnds(CommandSpec spec, int calls, long eachNs) {

@@ -18,7 +18,6 @@ import dev.kermes.server.log.Log;
 import dev.kermes.server.session.Command;
 import dev.kermes.server.session.Session;
 import java.io.IOException;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a primary's stream. A transaction is left in the input until its EXEC has come, so a cut never splits one. */
@@ -29,9 +28,6 @@ final class StreamApplier {
             super(reason);
         }
     }
-
-    /** What a primary sends besides writes. A stream that could run anything would be a way around every ACL. */
-    private static final Set<String> OTHERS = Set.of("SELECT", "PING", "SCRIPT LOAD", "SCRIPT FLUSH");
 
     final Session session;
     private final Config config;
@@ -143,20 +139,22 @@ final class StreamApplier {
             } else {
                 run(renamed.spec(), renamed.request());
             }
-        } else if (!spec.accepts(request.count())) {
-            fail(request, "wrong number of arguments");
-        } else if (spec.has(Flag.WRITE) || spec.has(Flag.MAY_REPLICATE) || OTHERS.contains(spec.name())) {
+            return;
+        }
+        String refusal = calls.refusal(session, spec, request);
+        boolean wellFormed = spec.accepts(request.count());
+        if (refusal == null) {
             String error = calls.run(session, spec, request, follows);
             follows = true;
             if (error != null) {
                 fail(request, log.userData(error));
             }
-        } else if (spec.name().equals("EXEC") && keys.effects().inTransaction()) {
+        } else if (wellFormed && spec.has(Flag.RUNS_QUEUE) && keys.effects().inTransaction()) {
             calls.end(session, spec, request);
-        } else if (spec.name().equals("REPLCONF")) {
+        } else if (wellFormed && spec.name().equals("REPLCONF")) {
             ackWanted = true;
         } else {
-            fail(request, "it has no place in a replication stream");
+            fail(request, refusal);
         }
     }
 

@@ -5,13 +5,10 @@ import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** The commands queued between MULTI and EXEC. */
 public final class Transaction {
     public static final String TOO_LARGE = "OOM the transaction is too large for the memory that clients may use";
-
-    private static final Set<String> CONTROL = Set.of("MULTI", "EXEC", "DISCARD", "WATCH", "QUIT", "RESET");
 
     /** About what the objects around a queued command's bytes take. */
     private static final int OVERHEAD_BYTES = 96;
@@ -19,11 +16,6 @@ public final class Transaction {
     private final List<Command> commands = new ArrayList<>();
     private long bytes;
     private boolean failed;
-
-    /** Whether the command runs at once even inside a transaction. */
-    public static boolean isControl(CommandSpec spec) {
-        return CONTROL.contains(spec.name());
-    }
 
     public void add(CommandSpec spec, Request request) {
         if (!failed) {

@@ -43,7 +43,8 @@ final class OlderRedis {
             return rangeError(call).map(OlderRedis::error).orElse(reply);
         }
         if (reply.text().startsWith("ERR Unbalanced")) {
-            return error(call.is("XREAD") ? UNBALANCED.formatted("xread", "$") : UNBALANCED.formatted("xreadgroup", ">"));
+            return error(
+                    call.is("XREAD") ? UNBALANCED.formatted("xread", "$") : UNBALANCED.formatted("xreadgroup", ">"));
         }
         return call.name().contains("Z") ? withShortestScores(reply) : reply;
     }

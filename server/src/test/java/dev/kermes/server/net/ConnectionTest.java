@@ -416,7 +416,10 @@ class ConnectionTest {
                 .map(thread -> threads.getThreadAllocatedBytes(thread.getId()))
                 .toList();
         // A JVM that does not count gives -1.
-        assertThat(bytes).as("what each server's thread has allocated").isNotEmpty().allMatch(count -> count > 0);
+        assertThat(bytes)
+                .as("what each server's thread has allocated")
+                .isNotEmpty()
+                .allMatch(count -> count > 0);
         return bytes.stream().mapToLong(Long::longValue).sum();
     }
 

@@ -1,0 +1,33 @@
+package dev.kermes.server.dispatch;
+
+import dev.kermes.protocol.Slice;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts that have a say in whether a command runs, and that themselves run commands, so that they can only be built
+ * after this package. They are attached once, before the first client comes.
+ */
+public final class Attachments {
+    private @Nullable Storage storage;
+    private @Nullable ClusterRouter router;
+
+    public void attach(Storage storage, @Nullable ClusterRouter router) {
+        this.storage = storage;
+        this.router = router;
+    }
+
+    /** See {@link Storage#mustWait}. */
+    public boolean mustWait(int database, Slice key) {
+        return storage().mustWait(database, key);
+    }
+
+    Storage storage() {
+        return Objects.requireNonNull(storage);
+    }
+
+    @Nullable
+    ClusterRouter router() {
+        return router;
+    }
+}
