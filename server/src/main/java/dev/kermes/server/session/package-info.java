@@ -1,0 +1,7 @@
+/**
+ * What the server remembers about one client: its database, user, transaction, watches, subscriptions and blocked
+ * command. It holds state, and runs nothing.
+ *
+ * <p>May use: {@code keyspace}, {@code types}.
+ */
+package dev.kermes.server.session;
