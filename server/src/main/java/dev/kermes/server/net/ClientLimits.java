@@ -243,7 +243,7 @@ final class ClientLimits implements Overflow {
     }
 
     /** Brings the total up to date with what a connection holds now. */
-    private void account(Connection connection) {
+    void account(Connection connection) {
         account(connection, connection.footprint(), connection.offHeapBytes());
     }
 

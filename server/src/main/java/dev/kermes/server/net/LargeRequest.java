@@ -140,10 +140,14 @@ final class LargeRequest {
         }
     }
 
-    /** The array that is replaced goes at once, so a short one does not count. */
+    /**
+     * The array that is replaced goes at once, so a short one does not count. Requests of a size that come by the dozen
+     * leave room for the first bytes of others, whose clients could otherwise only be dropped.
+     */
     private long heapRoom() {
-        long room = limits.heapRoom(connection) + Math.min(bytes.length, limits.largestRequest() / 8);
-        return Math.min(room, limits.largestRequest());
+        long share = limits.largestRequest();
+        long room = limits.heapRoom(connection) + Math.min(bytes.length, share / 8);
+        return framer.announcedSize() < share / 8 ? room - share / 4 : Math.min(room, share);
     }
 
     private boolean grow(long capacity) {
@@ -161,6 +165,7 @@ final class LargeRequest {
             System.arraycopy(piece.array(), piece.offset(), bytes, length, piece.length());
             length += piece.length();
         }
+        limits.account(connection);
         return true;
     }
 
