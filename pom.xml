@@ -27,6 +27,8 @@
     <netty.version>4.2.21.Final</netty.version>
     <jline.version>3.30.17</jline.version>
     <luajava.version>4.0.2</luajava.version>
+    <!-- JaCoCo fills this in, unless -Dquick is given. -->
+    <coverage.agent/>
   </properties>
 
   <dependencyManagement>
@@ -117,6 +119,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <argLine>@{coverage.agent}</argLine>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
@@ -130,6 +133,11 @@
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
+        </plugin>
+        <plugin>
+          <groupId>org.jacoco</groupId>
+          <artifactId>jacoco-maven-plugin</artifactId>
+          <version>0.8.14</version>
         </plugin>
       </plugins>
     </pluginManagement>
@@ -207,6 +215,45 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- On unless -Dquick is given. -->
+    <profile>
+      <id>coverage</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>coverage</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>agent</id>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+                <configuration>
+                  <propertyName>coverage.agent</propertyName>
+                  <append>false</append>
+                  <includes>dev.kermes.*</includes>
+                  <excludes>
+                    <exclude>*Test</exclude>
+                    <exclude>*Test$*</exclude>
+                    <exclude>dev.kermes.shaded.*</exclude>
+                    <exclude>dev.kermes.testkit.*</exclude>
+                  </excludes>
+                </configuration>
               </execution>
             </executions>
           </plugin>
