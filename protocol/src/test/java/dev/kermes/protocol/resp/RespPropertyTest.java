@@ -6,7 +6,6 @@ import dev.kermes.protocol.CodecProperties;
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.SeededProperty;
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.resp.Reply.Type;
 import dev.kermes.testkit.Client;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -120,27 +119,27 @@ class RespPropertyTest extends CodecProperties {
     private Arbitrary<Reply> reply(int depth) {
         Arbitrary<String> line = bytes(40).map(text -> text.replaceAll("[\r\n]", " "));
         Arbitrary<Reply> scalar = Arbitraries.oneOf(
-                scalar(Type.STATUS, line),
-                scalar(Type.ERROR, line),
-                scalar(Type.INTEGER, integer()),
-                scalar(Type.BIG_NUMBER, Arbitraries.bigIntegers()),
-                scalar(Type.DOUBLE, Arbitraries.of("1.5", "-inf", "1e+300")),
-                scalar(Type.BOOLEAN, Arbitraries.of("t", "f")),
-                scalar(Type.STRING, word()),
-                scalar(Type.VERBATIM, word()),
-                scalar(Type.NULL, Arbitraries.just("")));
+                scalar(Reply.Type.STATUS, line),
+                scalar(Reply.Type.ERROR, line),
+                scalar(Reply.Type.INTEGER, integer()),
+                scalar(Reply.Type.BIG_NUMBER, Arbitraries.bigIntegers()),
+                scalar(Reply.Type.DOUBLE, Arbitraries.of("1.5", "-inf", "1e+300")),
+                scalar(Reply.Type.BOOLEAN, Arbitraries.of("t", "f")),
+                scalar(Reply.Type.STRING, word()),
+                scalar(Reply.Type.VERBATIM, word()),
+                scalar(Reply.Type.NULL, Arbitraries.just("")));
         if (depth == 0) {
             return scalar;
         }
         Arbitrary<Reply> aggregate = Combinators.combine(
-                        Arbitraries.of(Type.ARRAY, Type.SET, Type.MAP),
+                        Arbitraries.of(Reply.Type.ARRAY, Reply.Type.SET, Reply.Type.MAP),
                         reply(depth - 1).list().ofMaxSize(4))
-                .as((type, items) ->
-                        new Reply(type, new Slice(), type == Type.MAP ? items.subList(0, items.size() & ~1) : items));
+                .as((type, items) -> new Reply(
+                        type, new Slice(), type == Reply.Type.MAP ? items.subList(0, items.size() & ~1) : items));
         return Arbitraries.oneOf(scalar, aggregate);
     }
 
-    private static Arbitrary<Reply> scalar(Type type, Arbitrary<?> texts) {
+    private static Arbitrary<Reply> scalar(Reply.Type type, Arbitrary<?> texts) {
         return texts.map(text -> new Reply(type, Slice.of(text.toString()), List.of()));
     }
 
@@ -165,11 +164,11 @@ class RespPropertyTest extends CodecProperties {
 
     private static Reply inResp2(Reply reply) {
         return switch (reply.type()) {
-            case BIG_NUMBER, DOUBLE, VERBATIM -> new Reply(Type.STRING, reply.text(), List.of());
-            case BOOLEAN -> new Reply(Type.INTEGER, Slice.of(reply.isTrue() ? 1 : 0), List.of());
+            case BIG_NUMBER, DOUBLE, VERBATIM -> new Reply(Reply.Type.STRING, reply.text(), List.of());
+            case BOOLEAN -> new Reply(Reply.Type.INTEGER, Slice.of(reply.isTrue() ? 1 : 0), List.of());
             case ARRAY, SET, MAP, PUSH ->
                 new Reply(
-                        Type.ARRAY,
+                        Reply.Type.ARRAY,
                         reply.text(),
                         reply.items().stream().map(RespPropertyTest::inResp2).toList());
             default -> reply;
