@@ -112,6 +112,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- The tests are only clients. Their optimizing compiler would take a core from the programs that they run. -->
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <kermes.home>${project.build.directory}/kermes</kermes.home>
           </systemPropertyVariables>

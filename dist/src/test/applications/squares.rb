@@ -1,12 +1,15 @@
 # Sidekiq's part in JobQueuesIT: the job, and when run as a program, the client that prints the results.
 require "sidekiq"
+require "sidekiq/job_retry"
 
 Sidekiq.options[:poll_interval_average] = 0.2
+# Sidekiq would add up to nine seconds at random to the wait before a retry.
+Sidekiq::JobRetry.define_method(:rand) { |_limit| 0 }
 
 class Square
   include Sidekiq::Worker
   sidekiq_options retry: 1
-  sidekiq_retry_in { 1 } # Sidekiq adds up to nine seconds.
+  sidekiq_retry_in { 1 }
 
   def perform(n)
     Sidekiq.redis do |redis|

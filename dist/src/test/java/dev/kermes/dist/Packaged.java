@@ -1,5 +1,6 @@
 package dev.kermes.dist;
 
+import dev.kermes.testkit.Outcome;
 import dev.kermes.testkit.ServerProcess;
 import java.nio.file.Path;
 import java.util.List;
@@ -7,6 +8,12 @@ import java.util.List;
 /** The programs as {@code mvn package} lays them out. */
 final class Packaged {
     static final Path HOME = Path.of(System.getProperty("kermes.home"));
+
+    static {
+        // Left to the first server, the class-data archive is made at the lowest priority, and starts are slow
+        // meanwhile.
+        Outcome.of("", program("kermes-server"), "--version");
+    }
 
     private Packaged() {}
 
