@@ -21,13 +21,13 @@ final class FlushCommands implements Upkeep {
     /** So much is done on the spot, which spares a small flush the waiting. */
     private static final int QUICK_STEPS = 8;
 
-    private record Parked(PendingReply reply, long keysFreed) {}
+    private record PendingFlush(PendingReply reply, long keysFreed) {}
 
     private final Config config;
     private final Keyspace keys;
     private final LazyFreer lazyFreer;
     private final Blocking blocking;
-    private final ArrayDeque<Parked> parked = new ArrayDeque<>();
+    private final ArrayDeque<PendingFlush> parked = new ArrayDeque<>();
 
     FlushCommands(Config config, Keyspace keys, Blocking blocking) {
         this.config = config;
@@ -63,7 +63,7 @@ final class FlushCommands implements Upkeep {
         if (later == null) {
             reply.ok();
         } else {
-            parked.add(new Parked(later, lazyFreer.keysQueued()));
+            parked.add(new PendingFlush(later, lazyFreer.keysQueued()));
         }
     }
 

@@ -6,7 +6,7 @@ import dev.kermes.server.cluster.bus.BusEnvironment;
 import dev.kermes.server.cluster.bus.BusLink;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.net.Dialer;
-import dev.kermes.server.net.Dialer.Line;
+import dev.kermes.server.net.PeerConnection;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
@@ -14,20 +14,20 @@ import java.util.Set;
 
 /** The real connections under the links of the bus. */
 final class BusConnections {
-    private final Set<BusLine> open = new HashSet<>();
+    private final Set<LinkSocket> open = new HashSet<>();
     private final Log log;
 
     BusConnections(Log log) {
         this.log = log;
     }
 
-    BusEnvironment.Wire dial(Dialer dialer, String host, int port, BusLink link) {
-        return new BusLine(dialer, host, port, link);
+    BusEnvironment.Socket dial(Dialer dialer, String host, int port, BusLink link) {
+        return new LinkSocket(dialer, host, port, link);
     }
 
     /** Takes a connection from another node, and returns its listener. */
-    Runnable accept(Line line, Bus bus) {
-        return new BusLine(line, bus)::onActivity;
+    Runnable accept(PeerConnection connection, Bus bus) {
+        return new LinkSocket(connection, bus)::onActivity;
     }
 
     int count() {
@@ -35,26 +35,26 @@ final class BusConnections {
     }
 
     void closeAll() {
-        List.copyOf(open).forEach(BusLine::close);
+        List.copyOf(open).forEach(LinkSocket::close);
     }
 
     private static String ipOf(String address) {
         return address.replaceAll("[\\[\\]]|:\\d+$", "");
     }
 
-    private final class BusLine implements BusEnvironment.Wire {
-        private final Line line;
+    private final class LinkSocket implements BusEnvironment.Socket {
+        private final PeerConnection connection;
         private final BusLink link;
         private boolean connected;
 
-        BusLine(Dialer dialer, String host, int port, BusLink link) {
+        LinkSocket(Dialer dialer, String host, int port, BusLink link) {
             this.link = link;
-            line = dialer.dial(host, port, this::onActivity);
+            connection = dialer.dial(host, port, this::onActivity);
             open.add(this);
         }
 
-        BusLine(Line line, Bus bus) {
-            this.line = line;
+        LinkSocket(PeerConnection connection, Bus bus) {
+            this.connection = connection;
             connected = true;
             open.add(this);
             link = bus.accept(this);
@@ -62,28 +62,28 @@ final class BusConnections {
 
         @Override
         public void send(byte[] message) {
-            line.sendShared(message);
+            connection.sendShared(message);
         }
 
         @Override
         public long queuedBytes() {
-            return line.unsentBytes();
+            return connection.unsentBytes();
         }
 
         @Override
         public String localIp() {
-            return ipOf(line.localAddress());
+            return ipOf(connection.localAddress());
         }
 
         @Override
         public String remoteIp() {
-            return ipOf(line.address());
+            return ipOf(connection.address());
         }
 
         @Override
         public void close() {
             open.remove(this);
-            line.close();
+            connection.close();
         }
 
         private void onActivity() {
@@ -99,17 +99,17 @@ final class BusConnections {
         }
 
         private void pass() {
-            if (!connected && line.isConnected()) {
+            if (!connected && connection.isConnected()) {
                 connected = true;
                 link.onConnected();
             }
-            Slice input = line.input();
+            Slice input = connection.input();
             int count = input.length();
             if (count > 0 && connected) {
                 link.onBytes(ByteBuffer.wrap(input.array(), input.offset(), count));
-                line.consume(count);
+                connection.consume(count);
             }
-            if (line.failure() != null) {
+            if (connection.failure() != null) {
                 link.close();
             }
         }

@@ -14,7 +14,7 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.net.Dialer;
-import dev.kermes.server.net.Dialer.Line;
+import dev.kermes.server.net.PeerConnection;
 import dev.kermes.server.replication.Replication;
 import dev.kermes.server.session.Session;
 import java.io.Closeable;
@@ -38,9 +38,9 @@ public final class Cluster implements Upkeep, Closeable {
     private final BusDirectives directives;
     private final ClusterConfigFile file;
     private final LostSlots lost;
-    private final ServerEnvironment outside;
+    private final ServerEnvironment environment;
     private final Bus bus;
-    private final DataOrigin provenance;
+    private final DataOrigin origin;
     private final Routing routing;
     private final ProtectedMode protectedMode;
     private long nextTickNs = System.nanoTime();
@@ -59,15 +59,15 @@ public final class Cluster implements Upkeep, Closeable {
         Path path = config.locate(config.clusterConfigFile);
         try {
             file = new ClusterConfigFile(path);
-            outside = new ServerEnvironment(keys, commands, replication, lost, file, log);
+            environment = new ServerEnvironment(keys, commands, replication, lost, file, log);
             bus = readBus();
         } catch (IOException e) {
             String place = e instanceof FileSystemException ? "" : path + ": ";
             throw new BadSetting("Cannot use the cluster config file " + place + DataFiles.describe(e));
         }
-        provenance = new DataOrigin(bus.view().myself(), keys, replication, outside::clockMs);
-        outside.provenance = provenance;
-        routing = new Routing(config, keys, commands.scriptState, bus, provenance);
+        origin = new DataOrigin(bus.view().myself(), keys, replication, environment::clockMs);
+        environment.origin = origin;
+        routing = new Routing(config, keys, commands.scriptState, bus, origin);
         register(new BusHandlers(commands.handlers));
     }
 
@@ -86,10 +86,10 @@ public final class Cluster implements Upkeep, Closeable {
         return routing;
     }
 
-    /** {@code listener} opens the bus's port for a greeter of the lines that come in, and returns its number. */
-    public void listen(Dialer dialer, ToIntFunction<Function<Line, Runnable>> listener, IntSupplier plainPort) {
-        outside.dialer = dialer;
-        directives.onListening(plainPort, listener.applyAsInt(this::greet));
+    /** {@code listener} opens the bus's port for an acceptor of the connections that come in, and returns its number. */
+    public void listen(Dialer dialer, ToIntFunction<Function<PeerConnection, Runnable>> listener, IntSupplier plainPort) {
+        environment.dialer = dialer;
+        directives.onListening(plainPort, listener.applyAsInt(this::accept));
         config.byName().forEach((name, setting) -> {
             if (name.startsWith("cluster-") || name.endsWith("port")) {
                 setting.follow(value -> bus.refresh());
@@ -100,7 +100,7 @@ public final class Cluster implements Upkeep, Closeable {
     /** Call it once the data is loaded, and before replication starts. */
     public void start() {
         if (keys.size(0) == 0) {
-            provenance.onEmptyStart();
+            origin.onEmptyStart();
         }
         bus.start();
     }
@@ -109,7 +109,7 @@ public final class Cluster implements Upkeep, Closeable {
     public void beforeTurn(long nowNs) {
         if (nowNs - nextTickNs >= 0) {
             nextTickNs = nowNs + TICK_NS;
-            provenance.update();
+            origin.update();
             bus.tick();
             commands.blocking.releaseWhere(routing::routeWaiter);
             commands.stats.busBytes = bus.linkBytes();
@@ -131,17 +131,17 @@ public final class Cluster implements Upkeep, Closeable {
 
     @Override
     public void close() throws IOException {
-        outside.lines.closeAll();
+        environment.connections.closeAll();
         file.close();
     }
 
-    private Runnable greet(Line line) {
-        return protectedMode.admits(line) ? outside.lines.accept(line, bus) : () -> {};
+    private Runnable accept(PeerConnection connection) {
+        return protectedMode.admits(connection) ? environment.connections.accept(connection, bus) : () -> {};
     }
 
     private Bus readBus() throws IOException {
         try {
-            return new Bus(outside, directives, file.read());
+            return new Bus(environment, directives, file.read());
         } catch (IOException e) {
             file.close();
             throw e;
@@ -151,7 +151,7 @@ public final class Cluster implements Upkeep, Closeable {
     private void register(BusHandlers handlers) {
         new AdminCommands(bus, bus.admin(), lost).register(handlers);
         new ViewCommands(keys, bus, bus.view()).register(handlers);
-        new Topology(config, bus.view(), provenance).register(commands.handlers);
+        new Topology(config, bus.view(), origin).register(commands.handlers);
         Restrictions.impose(commands.handlers, keys);
         handlers.add("ASKING", flag(session -> session.asking = true));
         handlers.add("READONLY", flag(session -> session.readsFromReplica = true));
@@ -164,7 +164,7 @@ public final class Cluster implements Upkeep, Closeable {
             spread(args, true);
             reply.integer(commands.pubSub.publishToShard(args.get(1), args.get(2)));
         });
-        commands.info.add("Clients", fields -> fields.put("cluster_connections", outside.lines.count()));
+        commands.info.add("Clients", fields -> fields.put("cluster_connections", environment.connections.count()));
         commands.stats.onReset(bus::resetStatistics);
     }
 

@@ -2,7 +2,7 @@ package dev.kermes.server.cluster;
 
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
-import dev.kermes.server.net.Dialer.Line;
+import dev.kermes.server.net.PeerConnection;
 import dev.kermes.server.session.User;
 import dev.kermes.server.session.Users;
 import java.util.concurrent.TimeUnit;
@@ -22,18 +22,18 @@ final class ProtectedMode {
         this.log = log;
     }
 
-    /** Closes a line that has come in and is not let in. */
-    boolean admits(Line line) {
+    /** Closes a connection that has come in and is not let in. */
+    boolean admits(PeerConnection connection) {
         User anyone = users.defaultUser();
-        if (line.isLoopback() || !config.protectedMode.get() || !anyone.isEnabled() || anyone.needsPassword()) {
+        if (connection.isLoopback() || !config.protectedMode.get() || !anyone.isEnabled() || anyone.needsPassword()) {
             return true;
         }
-        if (line.isConnected() && System.nanoTime() - quietUntilNs >= 0) {
+        if (connection.isConnected() && System.nanoTime() - quietUntilNs >= 0) {
             quietUntilNs = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
-            log.warning("Refusing the cluster link from " + line.address() + ": Kermes is running in protected mode,"
+            log.warning("Refusing the cluster link from " + connection.address() + ": Kermes is running in protected mode,"
                     + " because it has no password. Set requirepass, or if the network is trusted, protected-mode no.");
         }
-        line.close();
+        connection.close();
         return false;
     }
 }

@@ -70,13 +70,13 @@ final class RequestKeys {
     }
 
     /** Unlike the rest, this allocates. */
-    Set<Slice> fullSyncSource(CommandSpec spec, Request request) {
-        Set<Slice> fullSyncSource = new HashSet<>();
+    Set<Slice> copyKeys(CommandSpec spec, Request request) {
+        Set<Slice> copies = new HashSet<>();
         visit(
                 spec,
                 request,
-                position -> fullSyncSource.add(request.argument(position).copy()));
-        return fullSyncSource;
+                position -> copies.add(request.argument(position).copy()));
+        return copies;
     }
 
     /** Lets go of the last request, which may be large. */

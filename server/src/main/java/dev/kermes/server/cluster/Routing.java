@@ -29,7 +29,7 @@ final class Routing implements ClusterRouter {
     private final Bus bus;
     private final Slots slots;
     private final ClusterNode myself;
-    private final DataOrigin provenance;
+    private final DataOrigin origin;
     private final ScriptState scripts;
     private final RequestKeys named;
     private final CommandSpec exec = Objects.requireNonNull(Catalogue.standard().find(Slice.of("EXEC")));
@@ -43,11 +43,11 @@ final class Routing implements ClusterRouter {
     /** What a script has declared in a moving slot. It was let in with those, so they stay here even if it deletes them. */
     private Set<Slice> scriptKeys = Set.of();
 
-    Routing(Config config, Keyspace keys, ScriptState scripts, Bus bus, DataOrigin provenance) {
+    Routing(Config config, Keyspace keys, ScriptState scripts, Bus bus, DataOrigin origin) {
         this.config = config;
         this.scripts = scripts;
         this.bus = bus;
-        this.provenance = provenance;
+        this.origin = origin;
         slots = bus.view().slots();
         myself = bus.view().myself();
         named = new RequestKeys(keys);
@@ -78,7 +78,7 @@ final class Routing implements ClusterRouter {
         scriptSlot = named.slot;
         scriptKeys = scriptSlot == RequestKeys.NO_SLOT || isSettledHere(scriptSlot)
                 ? Set.of()
-                : named.fullSyncSource(spec, request);
+                : named.copyKeys(spec, request);
         scriptMayCross = reach == Reach.ANY_SLOT;
     }
 
@@ -164,7 +164,7 @@ final class Routing implements ClusterRouter {
     }
 
     private boolean isCopyOf(@Nullable ClusterNode owner) {
-        return owner != null && owner.equals(myself.primary()) && provenance.isOfPrimary();
+        return owner != null && owner.equals(myself.primary()) && origin.isOfPrimary();
     }
 
     private boolean writes(List<Command> commands) {

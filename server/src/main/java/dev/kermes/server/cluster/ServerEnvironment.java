@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives the bus the server's sockets, clock, file, data and replication. */
 final class ServerEnvironment implements BusEnvironment {
-    final BusConnections lines;
+    final BusConnections connections;
 
     private final Keyspace keys;
     private final Commands commands;
@@ -38,7 +38,7 @@ final class ServerEnvironment implements BusEnvironment {
     Dialer dialer;
 
     @Nullable
-    DataOrigin provenance;
+    DataOrigin origin;
 
     private boolean paused;
 
@@ -55,7 +55,7 @@ final class ServerEnvironment implements BusEnvironment {
         this.lost = lost;
         this.file = file;
         this.log = log;
-        lines = new BusConnections(log);
+        connections = new BusConnections(log);
     }
 
     @Override
@@ -69,8 +69,8 @@ final class ServerEnvironment implements BusEnvironment {
     }
 
     @Override
-    public Wire connect(String host, int port, BusLink link) {
-        return lines.dial(Objects.requireNonNull(dialer), host, port, link);
+    public Socket connect(String host, int port, BusLink link) {
+        return connections.dial(Objects.requireNonNull(dialer), host, port, link);
     }
 
     @Override
@@ -94,12 +94,12 @@ final class ServerEnvironment implements BusEnvironment {
     public long replicationOffset() {
         return paused && keys.effects().inTransaction()
                 ? -1
-                : Objects.requireNonNull(provenance).offset();
+                : Objects.requireNonNull(origin).offset();
     }
 
     @Override
     public long primarySilenceMs() {
-        return Objects.requireNonNull(provenance).silenceMs();
+        return Objects.requireNonNull(origin).silenceMs();
     }
 
     @Override

@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** CLUSTER SLOTS and CLUSTER SHARDS, from which clients learn where to send what. */
-record Topology(Config config, ClusterView view, DataOrigin provenance) {
+record Topology(Config config, ClusterView view, DataOrigin origin) {
     private record Run(Slots.Range range, ClusterNode owner) {}
 
     /** How clients are to reach a node. Empty stands for the host that they have reached this one at. */
@@ -114,7 +114,7 @@ record Topology(Config config, ClusterView view, DataOrigin provenance) {
     }
 
     private long offset(ClusterNode node) {
-        return node.isMyself() ? provenance.offset() : node.replicationOffset();
+        return node.isMyself() ? origin.offset() : node.replicationOffset();
     }
 
     /** A map of texts and numbers. */

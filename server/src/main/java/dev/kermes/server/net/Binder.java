@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Opens and closes listening sockets on one transport, and returns only when that is done. */
 final class Binder {
     /** Sets up a client's socket. */
-    interface Greeter {
+    interface ClientInitializer {
         void greet(Channel client);
     }
 
@@ -49,22 +49,22 @@ final class Binder {
      * A {@link BindException} means that the port is taken. If the clients are {@code bare}, their channels serve only
      * for {@link #wire} or {@link #dismiss}.
      */
-    Channel tcp(InetSocketAddress address, boolean bare, Greeter greeter) throws IOException {
+    Channel tcp(InetSocketAddress address, boolean bare, ClientInitializer initializer) throws IOException {
         ServerBootstrap bootstrap =
                 new ServerBootstrap().channelFactory(transport.listeners()).option(ChannelOption.SO_REUSEADDR, true);
         return bind(bootstrap, address, bare, client -> {
             client.config().setOption(ChannelOption.TCP_NODELAY, true);
             transport.keepAlive(client, config.tcpKeepalive.get());
-            greeter.greet(client);
+            initializer.greet(client);
         });
     }
 
-    Channel unix(Path path, Greeter greeter) throws IOException {
+    Channel unix(Path path, ClientInitializer initializer) throws IOException {
         return bind(
                 new ServerBootstrap().channelFactory(transport.unixListeners()),
                 transport.address(path),
                 true,
-                greeter);
+                initializer);
     }
 
     ClientSocket socket(Channel client) {
@@ -85,7 +85,7 @@ final class Binder {
         var unused = await(listener.close()); // A socket that fails to close is gone all the same.
     }
 
-    private Channel bind(ServerBootstrap bootstrap, SocketAddress address, boolean bare, Greeter greeter)
+    private Channel bind(ServerBootstrap bootstrap, SocketAddress address, boolean bare, ClientInitializer initializer)
             throws IOException {
         bootstrap
                 .group(loop)
@@ -103,11 +103,11 @@ final class Binder {
                                     .setRecvByteBufAllocator(new NioHalfClosure(
                                             unix, unix.config().getRecvByteBufAllocator()));
                         }
-                        greeter.greet(client);
+                        initializer.greet(client);
                     }
                 });
         if (ring != null && bare) {
-            bootstrap.handler(new BareAcceptor(greeter));
+            bootstrap.handler(new BareAcceptor(initializer));
         } else if (transport == Transport.NIO) {
             // Only a further read tells NIO that a client's last bytes were its last, and it must know before a push.
             bootstrap.childOption(
@@ -141,17 +141,17 @@ final class Binder {
 
     /** Takes each new client before Netty would register it. */
     private static final class BareAcceptor extends ChannelInboundHandlerAdapter {
-        private final Greeter greeter;
+        private final ClientInitializer initializer;
 
-        BareAcceptor(Greeter greeter) {
-            this.greeter = greeter;
+        BareAcceptor(ClientInitializer initializer) {
+            this.initializer = initializer;
         }
 
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
             Channel client = (Channel) message;
             try {
-                greeter.greet(client);
+                initializer.greet(client);
             } catch (ChannelException gone) {
                 dismiss(client); // Its options could not be set.
             }

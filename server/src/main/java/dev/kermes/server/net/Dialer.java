@@ -1,62 +1,14 @@
 package dev.kermes.server.net;
 
-import dev.kermes.protocol.Slice;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Makes connections to other servers, on the server's own thread. No call blocks. */
 public interface Dialer {
-    /** One outgoing connection. */
-    interface Line {
-        boolean isConnected();
-
-        /** Why it has ended or could not be made, or null. What arrived before that can still be read. */
-        @Nullable
-        String failure();
-
-        /** Whether it has ended because the other side's certificate was refused. */
-        boolean isUntrusted();
-
-        /** The bytes that have arrived and are not consumed. They stay in place until the listener returns. */
-        Slice input();
-
-        void consume(int count);
-
-        /** While this is on, nothing more is read, and so the other side is held back. */
-        void setHolding(boolean holding);
-
-        /** For how long it has listened and heard nothing. */
-        long silentMs();
-
-        /** Copies the bytes. They wait until it is connected, and are dropped once it has ended. */
-        void send(Slice bytes);
-
-        /** As {@link #send}, with no copy, for bytes that will not change. */
-        void sendShared(byte[] bytes);
-
-        /** How much has been sent that the socket has not taken yet. */
-        long unsentBytes();
-
-        /** As {@code host:port}, in numbers; empty until it is connected. */
-        String address();
-
-        String localAddress();
-
-        /** Whether the other side is on a loopback address. */
-        boolean isLoopback();
-
-        /** Has the listener run on the next turn. The listener itself must not call this. */
-        void wake();
-
-        /** The listener is not called again. */
-        void close();
-    }
-
     /**
-     * Starts to connect, by TLS if the directives say so. The listener runs when the line has connected, has new
+     * Starts to connect, by TLS if the directives say so. The listener runs when the connection has connected, has new
      * input or has ended: before a turn's commands, which may be in the middle of a load or a slow script.
      */
-    default Line dial(String host, int port, Runnable listener) {
+    default PeerConnection dial(String host, int port, Runnable listener) {
         return dial(host, host, port, List.of(), listener);
     }
 
@@ -64,5 +16,5 @@ public interface Dialer {
      * The same for a server that is known as {@code name}, which TLS checks, and found at {@code host}. If that is no
      * host name, it may prove one of {@code origins} instead: the servers that led to it.
      */
-    Line dial(String name, String host, int port, List<String> origins, Runnable listener);
+    PeerConnection dial(String name, String host, int port, List<String> origins, Runnable listener);
 }

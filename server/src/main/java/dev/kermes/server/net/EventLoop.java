@@ -29,17 +29,17 @@ public final class EventLoop implements Executor, AutoCloseable {
     private static final long CATCH_UP_NS = TimeUnit.SECONDS.toNanos(10);
     private static final long NO_WAIT = -1;
 
-    private record Errand(Runnable task, CompletableFuture<Boolean> done) {}
+    private record CatchUpTask(Runnable task, CompletableFuture<Boolean> done) {}
 
     private final ManualIoEventLoop io;
     private final Transport transport;
     private final @Nullable IoUringBuffers ring;
     private final Connections connections;
     private final Listeners listeners;
-    private final NettyDialer dialing;
-    private final NettyDialer nodeDialing;
+    private final NettyDialer dialer;
+    private final NettyDialer nodeDialer;
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
-    private final ConcurrentLinkedQueue<Errand> errands = new ConcurrentLinkedQueue<>();
+    private final ConcurrentLinkedQueue<CatchUpTask> catchUps = new ConcurrentLinkedQueue<>();
     private @Nullable LongConsumer beforeTurn;
     private boolean stopped;
     private boolean ticking = true;
@@ -50,8 +50,8 @@ public final class EventLoop implements Executor, AutoCloseable {
         io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
         ring = transport == Transport.IO_URING ? new IoUringBuffers(io) : null;
         listeners = new Listeners(new Binder(io, transport, ring, config, log), config, connections, log);
-        dialing = new NettyDialer(io, this, transport, connections.offHeap, config, config.tlsReplication);
-        nodeDialing = new NettyDialer(io, this, transport, connections.offHeap, config, config.tlsCluster);
+        dialer = new NettyDialer(io, this, transport, connections.offHeap, config, config.tlsReplication);
+        nodeDialer = new NettyDialer(io, this, transport, connections.offHeap, config, config.tlsCluster);
     }
 
     public static EventLoop create(Config config, Connections connections, Log log) {
@@ -70,28 +70,28 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     public void listen() {
         io.runNow();
-        dialing.start();
-        nodeDialing.start();
+        dialer.start();
+        nodeDialer.start();
         listeners.open();
     }
 
     public Dialer dialer() {
-        return dialing;
+        return dialer;
     }
 
     /** For links to other nodes of a cluster. */
     public Dialer nodeDialer() {
-        return nodeDialing;
+        return nodeDialer;
     }
 
     /** For MIGRATE. Null unless {@code tls-cluster} is on. */
     public @Nullable SSLEngine newNodeEngine(String host) {
-        return nodeDialing.newEngine(host, List.of());
+        return nodeDialer.newEngine(host, List.of());
     }
 
-    /** Opens a cluster's bus, and returns its port. The greeter gives the listener of each line that comes in. */
-    public int listenToNodes(Function<Dialer.Line, Runnable> greeter) {
-        return listeners.openBus(channel -> nodeDialing.adopt(channel, greeter));
+    /** Opens a cluster's bus, and returns its port. The acceptor gives the listener of each connection that comes in. */
+    public int listenToNodes(Function<PeerConnection, Runnable> acceptor) {
+        return listeners.openBus(channel -> nodeDialer.adopt(channel, acceptor));
     }
 
     public int port() {
@@ -126,16 +126,16 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /** As {@link #execute}, but never during a script or a load, and the upkeep that it makes due is done too. */
     public CompletableFuture<Boolean> executeAndCatchUp(Runnable task) {
-        Errand errand = new Errand(task, new CompletableFuture<>());
-        errands.add(errand);
+        CatchUpTask catchUp = new CatchUpTask(task, new CompletableFuture<>());
+        catchUps.add(catchUp);
         wake();
-        return errand.done();
+        return catchUp.done();
     }
 
     public void dropConnections() {
         connections.closeAll();
-        dialing.dropAll();
-        nodeDialing.dropAll();
+        dialer.dropAll();
+        nodeDialer.dropAll();
     }
 
     /** Ends the thread's sleep, or its next one. Any thread may call this. */
@@ -174,8 +174,8 @@ public final class EventLoop implements Executor, AutoCloseable {
                 }
             }
             busy = !stopped && step(parts, nowNs);
-            if (!errands.isEmpty()) {
-                runErrands(upkeep, parts);
+            if (!catchUps.isEmpty()) {
+                runCatchUps(upkeep, parts);
             }
             endNs = System.nanoTime();
             stats.onTurn(startNs, nowNs, endNs);
@@ -206,11 +206,11 @@ public final class EventLoop implements Executor, AutoCloseable {
         io.runNow();
         listeners.close();
         connections.closeAll();
-        dialing.close();
-        nodeDialing.close();
+        dialer.close();
+        nodeDialer.close();
         // With io_uring a socket closes only after its reads are cancelled, and ending the loop sooner leaves it open.
         long startNs = System.nanoTime();
-        while (!(connections.areClosed() && dialing.areClosed() && nodeDialing.areClosed())
+        while (!(connections.areClosed() && dialer.areClosed() && nodeDialer.areClosed())
                 && System.nanoTime() - startNs < CLOSING_NS) {
             io.run(UPKEEP_NS);
         }
@@ -235,9 +235,9 @@ public final class EventLoop implements Executor, AutoCloseable {
         connections.turn();
     }
 
-    private void runErrands(List<Upkeep> upkeep, Upkeep[] parts) {
-        for (Errand errand = errands.poll(); errand != null; errand = errands.poll()) {
-            errand.task().run();
+    private void runCatchUps(List<Upkeep> upkeep, Upkeep[] parts) {
+        for (CatchUpTask catchUp = catchUps.poll(); catchUp != null; catchUp = catchUps.poll()) {
+            catchUp.task().run();
             long startNs = System.nanoTime();
             // A sweep that was under way has passed keys that are due now, so a second one follows.
             for (int sweeps = 0; sweeps < 2; sweeps++) {
@@ -247,7 +247,7 @@ public final class EventLoop implements Executor, AutoCloseable {
                     poll();
                 }
             }
-            errand.done().complete(true);
+            catchUp.done().complete(true);
         }
     }
 

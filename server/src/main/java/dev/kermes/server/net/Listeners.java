@@ -97,8 +97,8 @@ final class Listeners {
     }
 
     /** Call it straight after {@link #open}. The bus keeps the port that this returns, since other nodes know it. */
-    int openBus(Consumer<Channel> greeter) {
-        nodes = greeter;
+    int openBus(Consumer<Channel> initializer) {
+        nodes = initializer;
         readTls();
         int given = config.clusterPort.get().intValue();
         boolean mayMove = given == 0 && config.port.get() == 0 && plain.number() != 0;

@@ -75,9 +75,9 @@ final class NettyDialer implements Dialer {
     }
 
     @Override
-    public Line dial(String name, String host, int port, List<String> origins, Runnable listener) {
-        PeerSocket line = new PeerSocket(loop, offHeap);
-        line.setListener(listener);
+    public PeerConnection dial(String name, String host, int port, List<String> origins, Runnable listener) {
+        PeerSocket socket = new PeerSocket(loop, offHeap);
+        socket.setListener(listener);
         Supplier<@Nullable SSLEngine> engines = () -> newEngine(name, origins);
         String source = config.bindSourceAddr.get();
         Runnable lookup = () -> {
@@ -85,9 +85,9 @@ final class NettyDialer implements Dialer {
                 List<InetAddress> addresses = List.of(InetAddress.getAllByName(host));
                 InetSocketAddress local =
                         source.isEmpty() ? null : new InetSocketAddress(InetAddress.getByName(source), 0);
-                loop.execute(() -> connect(line, addresses, port, local, engines));
+                loop.execute(() -> connect(socket, addresses, port, local, engines));
             } catch (UnknownHostException e) {
-                loop.execute(() -> line.fail("cannot look up " + e.getMessage()));
+                loop.execute(() -> socket.fail("cannot look up " + e.getMessage()));
             }
         };
         boolean numeric = source.isEmpty() && (NetUtil.isValidIpV4Address(host) || NetUtil.isValidIpV6Address(host));
@@ -96,16 +96,16 @@ final class NettyDialer implements Dialer {
         } else {
             helpers.execute(lookup);
         }
-        return line;
+        return socket;
     }
 
-    /** Makes a line of a connection that another server has opened. The greeter gives its listener. */
-    void adopt(Channel channel, Function<Line, Runnable> greeter) {
+    /** Takes a connection that another server has opened. The acceptor gives its listener. */
+    void adopt(Channel channel, Function<PeerConnection, Runnable> acceptor) {
         channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
-        PeerSocket line = new PeerSocket(loop, offHeap);
-        watch(line, channel);
-        line.onConnect(channel);
-        line.setListener(greeter.apply(line));
+        PeerSocket socket = new PeerSocket(loop, offHeap);
+        watch(socket, channel);
+        socket.onConnect(channel);
+        socket.setListener(acceptor.apply(socket));
     }
 
     /** Null if these connections are in the clear. */
@@ -131,20 +131,20 @@ final class NettyDialer implements Dialer {
         tls = started && secured.get() ? TlsContext.ofClient(config, secured.name()) : null;
     }
 
-    private void watch(PeerSocket line, Channel channel) {
+    private void watch(PeerSocket socket, Channel channel) {
         open.add(channel);
         channel.closeFuture().addListener(closed -> open.remove(channel));
-        line.setChannel(channel);
+        socket.setChannel(channel);
     }
 
     /** Tries the addresses in turn: a name such as localhost often has two, of which the server listens on one. */
     private void connect(
-            PeerSocket line,
+            PeerSocket socket,
             List<InetAddress> addresses,
             int port,
             @Nullable InetSocketAddress local,
             Supplier<@Nullable SSLEngine> engines) {
-        if (line.failure() != null) {
+        if (socket.failure() != null) {
             return;
         }
         Bootstrap bootstrap = new Bootstrap()
@@ -164,14 +164,14 @@ final class NettyDialer implements Dialer {
                 });
         ChannelFuture connecting = bootstrap.connect(new InetSocketAddress(addresses.get(0), port), local);
         Channel channel = connecting.channel();
-        watch(line, channel);
+        watch(socket, channel);
         connecting.addListener(outcome -> {
             if (outcome.isSuccess()) {
-                line.onConnect(channel);
+                socket.onConnect(channel);
             } else if (addresses.size() > 1) {
-                connect(line, addresses.subList(1, addresses.size()), port, local, engines);
+                connect(socket, addresses.subList(1, addresses.size()), port, local, engines);
             } else {
-                line.fail(PeerSocket.reason(outcome.cause()));
+                socket.fail(PeerSocket.reason(outcome.cause()));
             }
         });
     }

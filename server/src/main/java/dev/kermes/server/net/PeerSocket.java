@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A socket to or from another server. As with a client's, Netty's callbacks only collect bytes and note what happened. */
 @SuppressWarnings(
         "FutureReturnValueIgnored") // A write has a listener, and a socket that fails to close is gone all the same.
-final class PeerSocket extends ChannelInboundHandlerAdapter implements Dialer.Line {
+final class PeerSocket extends ChannelInboundHandlerAdapter implements PeerConnection {
     /** About this much is read in one turn, so that clients get theirs. */
     private static final int TURN_BYTES = 256 << 10;
 

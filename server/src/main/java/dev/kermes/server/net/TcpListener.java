@@ -22,7 +22,7 @@ final class TcpListener {
 
     private final Binder binder;
     private final boolean bare;
-    private final Binder.Greeter greeter;
+    private final Binder.ClientInitializer initializer;
     private final Log log;
     private final List<Channel> channels = new ArrayList<>();
     private final List<InetAddress> named = new ArrayList<>();
@@ -32,10 +32,10 @@ final class TcpListener {
     /** The free port that the system picked, to come back to. */
     private int chosen;
 
-    TcpListener(Binder binder, boolean bare, Binder.Greeter greeter, Log log) {
+    TcpListener(Binder binder, boolean bare, Binder.ClientInitializer initializer, Log log) {
         this.binder = binder;
         this.bare = bare;
-        this.greeter = greeter;
+        this.initializer = initializer;
         this.log = log;
     }
 
@@ -111,7 +111,7 @@ final class TcpListener {
         // With io_uring, a client that has reset its connection already, as health checks do, has no address.
         if (client.remoteAddress() != null
                 && isNamed(((InetSocketAddress) client.localAddress()).getAddress(), named)) {
-            greeter.greet(client);
+            initializer.greet(client);
         } else {
             Binder.dismiss(client);
         }

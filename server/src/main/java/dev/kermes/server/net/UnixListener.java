@@ -27,7 +27,7 @@ final class UnixListener {
     private UnixListener() {}
 
     /** A mode of 0 leaves the permissions to the umask. Closing the channel removes the file. */
-    static Channel listen(Binder binder, Path path, int mode, Binder.Greeter greeter) {
+    static Channel listen(Binder binder, Path path, int mode, Binder.ClientInitializer initializer) {
         try {
             if (path.toString().getBytes(UTF_8).length > LONGEST_PATH) {
                 throw new IOException("the path is longer than " + LONGEST_PATH + " bytes");
@@ -35,7 +35,7 @@ final class UnixListener {
             if (Files.exists(path, NOFOLLOW_LINKS)) {
                 removeDead(path);
             }
-            Channel channel = binder.unix(path, greeter);
+            Channel channel = binder.unix(path, initializer);
             if (mode != 0) {
                 Files.setAttribute(path, "unix:mode", mode);
             }

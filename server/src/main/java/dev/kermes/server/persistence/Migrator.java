@@ -35,14 +35,14 @@ public final class Migrator implements Upkeep {
 
     private static final int BATCH_BYTES = 1 << 20;
 
-    private record Kept(TargetLink link, long usedMs) {}
+    private record CachedLink(TargetLink link, long usedMs) {}
 
     private final Keyspace keys;
     private final Config config;
     private final Function<String, @Nullable SSLEngine> tls;
 
     /** The least recently used comes first. A link is taken out while it is in use. */
-    private final Map<Target, Kept> kept = new LinkedHashMap<>();
+    private final Map<Target, CachedLink> cached = new LinkedHashMap<>();
 
     /** {@code tls} gives an engine for each new connection to a host, or null for one in the clear. */
     public Migrator(Keyspace keys, Config config, Function<String, @Nullable SSLEngine> tls) {
@@ -55,18 +55,18 @@ public final class Migrator implements Upkeep {
 
     public void register(Commands commands) {
         commands.handlers.add("MIGRATE", (args, ignored, reply) -> migrate(args, reply));
-        commands.info.add("Stats", fields -> fields.put("migrate_cached_sockets", kept.size()));
+        commands.info.add("Stats", fields -> fields.put("migrate_cached_sockets", cached.size()));
     }
 
     @Override
     public void tick() {
-        while (!kept.isEmpty() && keys.nowMs() - kept.values().iterator().next().usedMs > LINK_IDLE_MS) {
+        while (!cached.isEmpty() && keys.nowMs() - cached.values().iterator().next().usedMs > LINK_IDLE_MS) {
             closeOldest();
         }
     }
 
     public void close() {
-        while (!kept.isEmpty()) {
+        while (!cached.isEmpty()) {
             closeOldest();
         }
     }
@@ -118,7 +118,7 @@ public final class Migrator implements Upkeep {
 
     /** A link on which AUTH and SELECT have succeeded, so that no key can land in the wrong place. */
     private TargetLink greetedLink(Migration call) {
-        Kept old = kept.remove(call.target());
+        CachedLink old = cached.remove(call.target());
         TargetLink link = old == null ? connect(call) : old.link;
         String refused;
         try {
@@ -179,14 +179,14 @@ public final class Migrator implements Upkeep {
     }
 
     private void keep(Target target, TargetLink link) {
-        if (kept.size() == MOST_LINKS) {
+        if (cached.size() == MOST_LINKS) {
             closeOldest();
         }
-        kept.put(target, new Kept(link, keys.nowMs()));
+        cached.put(target, new CachedLink(link, keys.nowMs()));
     }
 
     private void closeOldest() {
-        Objects.requireNonNull(kept.remove(kept.keySet().iterator().next()))
+        Objects.requireNonNull(cached.remove(cached.keySet().iterator().next()))
                 .link
                 .close();
     }

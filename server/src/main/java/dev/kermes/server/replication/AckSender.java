@@ -2,13 +2,13 @@ package dev.kermes.server.replication;
 
 import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Effects;
-import dev.kermes.server.net.Dialer.Line;
+import dev.kermes.server.net.PeerConnection;
 
 /** Tells the primary how far its stream has been applied, and how far that is in the AOF on disk. */
 final class AckSender {
     private static final long NONE = -1;
 
-    private final Line line;
+    private final PeerConnection connection;
     private final ReplicationHistory history;
     private final Effects effects;
     private final Storage storage;
@@ -24,8 +24,8 @@ final class AckSender {
 
     private boolean due = true;
 
-    AckSender(ReplicaContext parts, Line line) {
-        this.line = line;
+    AckSender(ReplicaContext parts, PeerConnection connection) {
+        this.connection = connection;
         history = parts.feed().history;
         effects = parts.keys().effects();
         storage = parts.storage();
@@ -55,9 +55,9 @@ final class AckSender {
         if (due || (before < askedOffset && durableOffset > before)) {
             due = false;
             if (durableOffset == NONE) {
-                HandshakeCodec.send(line, "REPLCONF", "ACK", history.offset());
+                HandshakeCodec.send(connection, "REPLCONF", "ACK", history.offset());
             } else {
-                HandshakeCodec.send(line, "REPLCONF", "ACK", history.offset(), "FACK", durableOffset);
+                HandshakeCodec.send(connection, "REPLCONF", "ACK", history.offset(), "FACK", durableOffset);
             }
         }
     }

@@ -3,7 +3,7 @@ package dev.kermes.server.replication;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.command.Info;
 import dev.kermes.server.log.Log;
-import dev.kermes.server.net.Dialer.Line;
+import dev.kermes.server.net.PeerConnection;
 import dev.kermes.server.persistence.IncomingSnapshot;
 import java.io.IOException;
 import java.util.Locale;
@@ -17,14 +17,14 @@ final class FullSyncDownload {
 
     final IncomingSnapshot copy;
     final ReplicaHandshake.Answer point;
-    private final Line line;
+    private final PeerConnection connection;
     private final Log log;
     private long length = UNKNOWN;
     private @Nullable Slice mark;
     private boolean complete;
 
-    FullSyncDownload(Line line, IncomingSnapshot copy, ReplicaHandshake.Answer point, Log log) {
-        this.line = line;
+    FullSyncDownload(PeerConnection connection, IncomingSnapshot copy, ReplicaHandshake.Answer point, Log log) {
+        this.connection = connection;
         this.copy = copy;
         this.point = point;
         this.log = log;
@@ -39,7 +39,7 @@ final class FullSyncDownload {
         if (length != UNKNOWN || mark != null) {
             return true;
         }
-        String header = HandshakeCodec.readLine(line);
+        String header = HandshakeCodec.readLine(connection);
         if (header == null) {
             return false;
         }
@@ -58,12 +58,12 @@ final class FullSyncDownload {
 
     /** Keeps what has arrived. A primary sends nothing after the last mark until the replica has acknowledged it. */
     void receive() throws IOException {
-        Slice input = line.input();
+        Slice input = connection.input();
         int count = (int) (mark == null ? Math.min(input.length(), length - copy.size()) : input.length() - MARK_BYTES);
         if (count >= 0) {
             copy.add(input.part(0, count));
             complete = mark == null ? copy.size() == length : mark.equals(input.part(count, input.length()));
-            line.consume(complete && mark != null ? input.length() : count);
+            connection.consume(complete && mark != null ? input.length() : count);
         }
     }
 
@@ -73,6 +73,6 @@ final class FullSyncDownload {
         fields.put("master_sync_read_bytes", copy.size());
         fields.put("master_sync_left_bytes", total - copy.size());
         fields.put("master_sync_perc", String.format(Locale.ROOT, "%.2f", total > 0 ? 100.0 * copy.size() / total : 0));
-        fields.put("master_sync_last_io_seconds_ago", line.silentMs() / 1000);
+        fields.put("master_sync_last_io_seconds_ago", connection.silentMs() / 1000);
     }
 }

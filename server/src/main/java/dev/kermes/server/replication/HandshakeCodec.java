@@ -2,7 +2,7 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.CommandEncoder;
-import dev.kermes.server.net.Dialer.Line;
+import dev.kermes.server.net.PeerConnection;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +13,8 @@ final class HandshakeCodec {
 
     private HandshakeCodec() {}
 
-    static void send(Line line, String command, Object... words) {
-        line.send(new CommandEncoder()
+    static void send(PeerConnection connection, String command, Object... words) {
+        connection.send(new CommandEncoder()
                 .encode(
                         command,
                         Arrays.stream(words)
@@ -23,22 +23,22 @@ final class HandshakeCodec {
     }
 
     /** Null until a line is whole. Empty ones only show that the primary is alive, and are passed over. */
-    static @Nullable String readLine(Line line) throws IOException {
-        Slice input = line.input();
+    static @Nullable String readLine(PeerConnection connection) throws IOException {
+        Slice input = connection.input();
         int start = 0;
         for (int i = 0; i < input.length(); i++) {
             if (input.at(i) == '\n') {
                 String text = input.part(start, i).toString().strip();
                 start = i + 1;
                 if (!text.isEmpty()) {
-                    line.consume(start);
+                    connection.consume(start);
                     return text;
                 }
             } else if (i - start > LONGEST_LINE) {
                 throw new IOException("Bad protocol from MASTER: its answer has no end");
             }
         }
-        line.consume(start);
+        connection.consume(start);
         return null;
     }
 }

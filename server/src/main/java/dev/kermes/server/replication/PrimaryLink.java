@@ -5,7 +5,7 @@ import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.command.Info;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.net.Dialer;
-import dev.kermes.server.net.Dialer.Line;
+import dev.kermes.server.net.PeerConnection;
 import dev.kermes.server.session.ClientLink;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -18,10 +18,10 @@ final class PrimaryLink implements ClientLink {
     private final ReplicaOf following;
     private final ReplicationFeed feed;
     private final Log log;
-    private final Line line;
+    private final PeerConnection connection;
 
     // At most one of these stages is under way. Once the link has ended, none is.
-    private @Nullable ReplicaHandshake greeting;
+    private @Nullable ReplicaHandshake handshake;
     private @Nullable FullSyncDownload download;
     private @Nullable StreamApplier applier;
 
@@ -41,9 +41,9 @@ final class PrimaryLink implements ClientLink {
         feed = parts.feed();
         log = parts.log();
         log.notice("Connecting to MASTER " + primary);
-        line = dialer.dial(primary.host(), primary.port(), this::onEvent);
-        greeting = new ReplicaHandshake(line, parts.config(), feed.history, ownPort, handsOver, log);
-        acks = new AckSender(parts, line);
+        connection = dialer.dial(primary.host(), primary.port(), this::onEvent);
+        handshake = new ReplicaHandshake(connection, parts.config(), feed.history, ownPort, handsOver, log);
+        acks = new AckSender(parts, connection);
         log.notice("MASTER <-> REPLICA sync started");
     }
 
@@ -57,16 +57,16 @@ final class PrimaryLink implements ClientLink {
 
     /** As ROLE has it. */
     String state() {
-        return isUp() ? "connected" : isSyncing() ? "sync" : line.isConnected() ? "handshake" : "connecting";
+        return isUp() ? "connected" : isSyncing() ? "sync" : connection.isConnected() ? "handshake" : "connecting";
     }
 
     long silentMs() {
-        return line.silentMs();
+        return connection.silentMs();
     }
 
     /** Of the stream. */
     int unappliedBytes() {
-        return isUp() ? line.input().length() : 0;
+        return isUp() ? connection.input().length() : 0;
     }
 
     void describeSync(Info.Fields fields) {
@@ -76,12 +76,12 @@ final class PrimaryLink implements ClientLink {
     }
 
     void tick() {
-        if (line.silentMs() > parts.config().replTimeout.get() * 1000) {
+        if (connection.silentMs() > parts.config().replTimeout.get() * 1000) {
             following.onBreak("MASTER timeout: no data nor PING received...");
         } else if (++ticks % TICKS_PER_SECOND == 0) {
             acks.onSecond();
             if (download != null && download.isComplete()) {
-                line.send(Slice.of("\n")); // Or the primary would give up on a long load.
+                connection.send(Slice.of("\n")); // Or the primary would give up on a long load.
             }
         }
     }
@@ -94,20 +94,20 @@ final class PrimaryLink implements ClientLink {
             acks.step();
         }
         if (held && !mustHold()) {
-            line.wake();
+            connection.wake();
         }
         return false;
     }
 
     void close() {
-        line.close();
+        connection.close();
         if (download != null) {
             download.copy.discard();
         }
         if (applier != null) {
             parts.commands().sessions.close(applier.session);
         }
-        greeting = null;
+        handshake = null;
         download = null;
         applier = null;
     }
@@ -119,12 +119,12 @@ final class PrimaryLink implements ClientLink {
 
     @Override
     public String address() {
-        return line.address();
+        return connection.address();
     }
 
     @Override
     public String localAddress() {
-        return line.localAddress();
+        return connection.localAddress();
     }
 
     @Override
@@ -146,8 +146,8 @@ final class PrimaryLink implements ClientLink {
 
     private void onEvent() {
         try {
-            if (greeting != null && !mustHold()) {
-                greet(greeting);
+            if (handshake != null && !mustHold()) {
+                advanceHandshake(handshake);
             }
             if (download != null && !mustHold() && download.hasBegun()) {
                 receive(download);
@@ -156,9 +156,9 @@ final class PrimaryLink implements ClientLink {
                 apply(applier);
             }
             held = mustHold();
-            line.setHolding(held);
-            if (line.failure() != null && !held && (greeting != null || isSyncing() || isUp())) {
-                following.onBreak(line.failure());
+            connection.setHolding(held);
+            if (connection.failure() != null && !held && (handshake != null || isSyncing() || isUp())) {
+                following.onBreak(connection.failure());
             }
         } catch (StreamApplier.Diverged e) {
             feed.forget();
@@ -183,12 +183,12 @@ final class PrimaryLink implements ClientLink {
         }
     }
 
-    private void greet(ReplicaHandshake running) throws IOException {
+    private void advanceHandshake(ReplicaHandshake running) throws IOException {
         ReplicaHandshake.Answer answer = running.advance();
         if (answer == null) {
             return;
         }
-        greeting = null;
+        handshake = null;
         following.onAccepted();
         if (answer.offset() == ReplicaHandshake.RESUMED) {
             feed.continueAs(answer.id());
@@ -196,7 +196,7 @@ final class PrimaryLink implements ClientLink {
             log.notice("MASTER <-> REPLICA sync: Master accepted a Partial Resynchronization.");
         } else {
             try {
-                download = new FullSyncDownload(line, parts.fullSyncLoader().begin(feed::forget), answer, log);
+                download = new FullSyncDownload(connection, parts.fullSyncLoader().begin(feed::forget), answer, log);
             } catch (IOException e) {
                 cannotStore(e);
             }
@@ -258,10 +258,10 @@ final class PrimaryLink implements ClientLink {
         if (unwritable != null) {
             throw new IOException(unwritable);
         }
-        Slice input = line.input().part(0, line.input().length());
+        Slice input = connection.input().part(0, connection.input().length());
         int count = running.apply(input);
         feed.relay(input.part(0, count));
-        line.consume(count);
+        connection.consume(count);
         following.receivedBytes += count;
         following.database = running.session.database();
         running.session.markActive(parts.keys().nowMs());

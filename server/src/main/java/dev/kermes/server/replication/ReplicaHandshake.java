@@ -2,7 +2,7 @@ package dev.kermes.server.replication;
 
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
-import dev.kermes.server.net.Dialer.Line;
+import dev.kermes.server.net.PeerConnection;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.regex.Matcher;
@@ -31,36 +31,36 @@ final class ReplicaHandshake {
     private static final Pattern PARTIAL = Pattern.compile("\\+CONTINUE(?: (\\p{Alnum}{40}))?");
     private static final Pattern LOGIN_FIRST = Pattern.compile("-(NOAUTH|NOPERM|ERR operation not permitted).*");
 
-    private enum Question {
+    private enum Step {
         PING,
         AUTH,
         REPLCONF,
         PSYNC
     }
 
-    private final Line line;
+    private final PeerConnection connection;
     private final Config config;
     private final ReplicationHistory history;
     private final int port;
     private final boolean handsOver;
     private final Log log;
-    private final ArrayDeque<Question> open = new ArrayDeque<>();
+    private final ArrayDeque<Step> open = new ArrayDeque<>();
 
     /** {@code port} is this server's. If it {@code handsOver}, the other is a replica that is to take its place. */
-    ReplicaHandshake(Line line, Config config, ReplicationHistory history, int port, boolean handsOver, Log log) {
-        this.line = line;
+    ReplicaHandshake(PeerConnection connection, Config config, ReplicationHistory history, int port, boolean handsOver, Log log) {
+        this.connection = connection;
         this.config = config;
         this.history = history;
         this.port = port;
         this.handsOver = handsOver;
         this.log = log;
-        ask(Question.PING);
+        ask(Step.PING);
     }
 
     /** Reads the answers that have come. Null until the last. */
     @Nullable
     Answer advance() throws IOException {
-        for (String reply = HandshakeCodec.readLine(line); reply != null; reply = HandshakeCodec.readLine(line)) {
+        for (String reply = HandshakeCodec.readLine(connection); reply != null; reply = HandshakeCodec.readLine(connection)) {
             switch (open.remove()) {
                 case PING -> introduce(reply);
                 case AUTH -> requireLogin(reply);
@@ -87,17 +87,17 @@ final class ReplicaHandshake {
         log.notice("Master replied to PING, replication can continue...");
         String password = config.masterauth.get();
         if (!password.isEmpty() && config.masteruser.get().isEmpty()) {
-            ask(Question.AUTH, password);
+            ask(Step.AUTH, password);
         } else if (!password.isEmpty()) {
-            ask(Question.AUTH, config.masteruser.get(), password);
+            ask(Step.AUTH, config.masteruser.get(), password);
         }
         long announced = config.replicaAnnouncePort.get();
         long secure = config.tlsReplication.get() ? config.tlsPort.get() : 0;
-        ask(Question.REPLCONF, "listening-port", announced != 0 ? announced : secure != 0 ? secure : port);
+        ask(Step.REPLCONF, "listening-port", announced != 0 ? announced : secure != 0 ? secure : port);
         if (!config.replicaAnnounceIp.get().isEmpty()) {
-            ask(Question.REPLCONF, "ip-address", config.replicaAnnounceIp.get());
+            ask(Step.REPLCONF, "ip-address", config.replicaAnnounceIp.get());
         }
-        ask(Question.REPLCONF, "capa", "eof", "capa", "psync2");
+        ask(Step.REPLCONF, "capa", "eof", "capa", "psync2");
     }
 
     /** A server that lacks AUTH quotes the arguments. */
@@ -111,12 +111,12 @@ final class ReplicaHandshake {
         long next = history.offset() + 1;
         if (!history.isRecording()) {
             log.notice("Partial resynchronization not possible (no cached master)");
-            ask(Question.PSYNC, "?", -1);
+            ask(Step.PSYNC, "?", -1);
         } else if (handsOver) {
-            ask(Question.PSYNC, history.id(), next, "FAILOVER");
+            ask(Step.PSYNC, history.id(), next, "FAILOVER");
         } else {
             log.notice("Trying a partial resynchronization (request " + history.id() + ":" + next + ").");
-            ask(Question.PSYNC, history.id(), next);
+            ask(Step.PSYNC, history.id(), next);
         }
     }
 
@@ -138,8 +138,8 @@ final class ReplicaHandshake {
                 reply);
     }
 
-    private void ask(Question question, Object... words) {
-        open.add(question);
-        HandshakeCodec.send(line, question.name(), words);
+    private void ask(Step step, Object... words) {
+        open.add(step);
+        HandshakeCodec.send(connection, step.name(), words);
     }
 }

@@ -9,12 +9,12 @@ final class Bytes {
     private static final int FIRST_CAPACITY = 128;
     private static final int KEPT_CAPACITY = 16 << 10;
 
-    private final ScriptWatchdog supervisor;
+    private final ScriptWatchdog watchdog;
     private byte[] array = new byte[FIRST_CAPACITY];
     private int length;
 
-    Bytes(ScriptWatchdog supervisor) {
-        this.supervisor = supervisor;
+    Bytes(ScriptWatchdog watchdog) {
+        this.watchdog = watchdog;
     }
 
     int length() {
@@ -96,7 +96,7 @@ final class Bytes {
     }
 
     private void grow(long needed) {
-        supervisor.requireRoom(needed);
+        watchdog.requireRoom(needed);
         array = Arrays.copyOf(array, (int) Math.min(needed + needed / 2, Integer.MAX_VALUE - 16));
     }
 }

@@ -19,7 +19,7 @@ final class Engine {
     private final Kind kind;
     private final Keyspace keys;
     private final ScriptCalls calls;
-    private final ScriptWatchdog supervisor;
+    private final ScriptWatchdog watchdog;
     private final Log log;
     private final Rand48 random;
     private final PlainScripts plainScripts;
@@ -27,13 +27,13 @@ final class Engine {
     private @Nullable LuaInterpreter interpreter;
     private long collectAtBytes = SMALL_BYTES;
 
-    Engine(Kind kind, Keyspace keys, ScriptCalls calls, ScriptWatchdog supervisor, Log log) {
+    Engine(Kind kind, Keyspace keys, ScriptCalls calls, ScriptWatchdog watchdog, Log log) {
         this.kind = kind;
         this.keys = keys;
         this.calls = calls;
-        this.supervisor = supervisor;
+        this.watchdog = watchdog;
         this.log = log;
-        plainScripts = new PlainScripts(new RedisCall(calls, supervisor), supervisor);
+        plainScripts = new PlainScripts(new RedisCall(calls, watchdog), watchdog);
         random = new Rand48(keys.memory().random().nextInt());
     }
 
@@ -56,7 +56,7 @@ final class Engine {
     LuaInterpreter interpreter() {
         if (interpreter == null) {
             try {
-                interpreter = new LuaInterpreter(supervisor, this::define);
+                interpreter = new LuaInterpreter(watchdog, this::define);
             } catch (LinkageError e) {
                 log.warning("Cannot load Lua's native library: " + e.getMessage());
                 throw new CommandException("ERR Lua's native library cannot be loaded; the server's log says why");
@@ -70,7 +70,7 @@ final class Engine {
         LuaInterpreter lua = interpreter();
         calls.begin(
                 session, spec, request, CompiledScript.conduct(script.flags()), script.allowsStale(), script.reach());
-        supervisor.begin(keys.isReplaying() ? Kind.STORED : kind, script.name());
+        watchdog.begin(keys.isReplaying() ? Kind.STORED : kind, script.name());
         if (keys.isReplaying()) {
             random.seed(0); // The versions of Redis that logged scripts gave each run the same numbers.
         }
@@ -96,7 +96,7 @@ final class Engine {
     @Nullable
     String runLibrary(int function, String name) {
         LuaInterpreter lua = interpreter();
-        supervisor.begin(keys.isReplaying() ? Kind.STORED : Kind.LIBRARY, name);
+        watchdog.begin(keys.isReplaying() ? Kind.STORED : Kind.LIBRARY, name);
         lua.setRestricted(true);
         try {
             Failure failure = lua.call(function, 0);
@@ -111,7 +111,7 @@ final class Engine {
     /** Refuses more code once what is kept takes half of the memory that a script may use. */
     void requireRoomFor(long bytes) {
         Stack stack = interpreter().stack;
-        long room = supervisor.memoryLimit() / 2 - bytes;
+        long room = watchdog.memoryLimit() / 2 - bytes;
         // Compiling leaves garbage, which would otherwise stay until memory has doubled.
         if (stack.usedBytes() > Math.min(keys.isReplaying() ? Long.MAX_VALUE : room, collectAtBytes)) {
             stack.collect();
@@ -169,8 +169,8 @@ final class Engine {
 
     private void endRun() {
         LuaInterpreter lua = interpreter();
-        boolean stopped = supervisor.hasStopped();
-        supervisor.end();
+        boolean stopped = watchdog.hasStopped();
+        watchdog.end();
         lua.clear();
         if (stopped) {
             lua.stack.collect();
@@ -180,12 +180,12 @@ final class Engine {
     private void define(LuaInterpreter lua) {
         Stack stack = lua.stack;
         lua.define("check", arguments -> {
-            supervisor.check(System.nanoTime());
+            watchdog.check(System.nanoTime());
             return 0;
         });
         lua.define("onCollected", arguments -> {
-            supervisor.requireRoom(stack.usedBytes());
-            supervisor.check(System.nanoTime());
+            watchdog.requireRoom(stack.usedBytes());
+            watchdog.check(System.nanoTime());
             return 0;
         });
         lua.define("reserve", arguments -> {

@@ -29,15 +29,15 @@ final class FunctionCommands {
     private final Engine engine;
     private final Keyspace keys;
     private final ScriptCalls calls;
-    private final ScriptWatchdog supervisor;
+    private final ScriptWatchdog watchdog;
     private @Nullable Request running;
 
-    FunctionCommands(Libraries libraries, Engine engine, Keyspace keys, ScriptCalls calls, ScriptWatchdog supervisor) {
+    FunctionCommands(Libraries libraries, Engine engine, Keyspace keys, ScriptCalls calls, ScriptWatchdog watchdog) {
         this.libraries = libraries;
         this.engine = engine;
         this.keys = keys;
         this.calls = calls;
-        this.supervisor = supervisor;
+        this.watchdog = watchdog;
     }
 
     void register(Handlers handlers) {
@@ -57,7 +57,7 @@ final class FunctionCommands {
         handlers.add("FUNCTION LIST", (args, keyspace, reply) -> list(args, reply));
         handlers.add("FUNCTION STATS", (args, keyspace, reply) -> stats(reply));
         handlers.add("FUNCTION KILL", (args, keyspace, reply) -> {
-            supervisor.kill(Kind.FUNCTION);
+            watchdog.kill(Kind.FUNCTION);
             reply.ok();
         });
     }
@@ -183,21 +183,21 @@ final class FunctionCommands {
     }
 
     private void stats(RespWriter reply) {
-        if (supervisor.running() == Kind.SCRIPT) {
+        if (watchdog.running() == Kind.SCRIPT) {
             throw new CommandException(Kind.SCRIPT.busy());
         }
         reply.map(2);
         reply.bulk("running_script");
-        if (supervisor.running() == Kind.FUNCTION && running != null) {
+        if (watchdog.running() == Kind.FUNCTION && running != null) {
             reply.map(3);
-            pair("name", supervisor.name(), reply);
+            pair("name", watchdog.name(), reply);
             reply.bulk("command");
             reply.array(running.count());
             for (int i = 0; i < running.count(); i++) {
                 reply.bulk(running.argument(i));
             }
             reply.bulk("duration_ms");
-            reply.integer(supervisor.elapsedMs());
+            reply.integer(watchdog.elapsedMs());
         } else {
             reply.nullBulk();
         }

@@ -39,11 +39,11 @@ final class JsonLibrary {
     void define() {
         lua.define("encode", arguments -> {
             LuaType type = only(arguments).push(1);
-            stack.push(new JsonEncoder(stack, this, new Bytes(lua.supervisor)).encode(type));
+            stack.push(new JsonEncoder(stack, this, new Bytes(lua.watchdog)).encode(type));
             return 1;
         });
         lua.define("decode", arguments -> {
-            new JsonDecoder(stack, this, only(arguments).string(1), new Bytes(lua.supervisor)).decode();
+            new JsonDecoder(stack, this, only(arguments).string(1), new Bytes(lua.watchdog)).decode();
             return 1;
         });
         lua.define("new", arguments -> {

@@ -33,7 +33,7 @@ final class LuaInterpreter implements AutoCloseable {
     private static final int HANDLER = 2;
 
     final Stack stack;
-    final ScriptWatchdog supervisor;
+    final ScriptWatchdog watchdog;
 
     private final Lua51 lua = NativeLua.newState();
     private final Lua51Natives c = (Lua51Natives) lua.getLuaNatives();
@@ -51,13 +51,13 @@ final class LuaInterpreter implements AutoCloseable {
     private int floor;
 
     /** {@code libraries} sets the fields of the table on the stack, which sandbox.lua gets as {@code host}. */
-    LuaInterpreter(ScriptWatchdog supervisor, Consumer<LuaInterpreter> libraries) {
-        this.supervisor = supervisor;
+    LuaInterpreter(ScriptWatchdog watchdog, Consumer<LuaInterpreter> libraries) {
+        this.watchdog = watchdog;
         for (String library : List.of("", "string", "table", "math", "os", "debug")) {
             c.luaJ_openlib(main, library);
         }
         c.lua_settop(main, 0);
-        stack = new Stack(c, c.lua_newthread(main), supervisor);
+        stack = new Stack(c, c.lua_newthread(main), watchdog);
         arguments = new LuaArguments(c, stack);
         environment = stack.top() + 1;
         globals = environment + 1;
@@ -190,7 +190,7 @@ final class LuaInterpreter implements AutoCloseable {
         } catch (OutOfMemoryError full) {
             return raise(thread, new ScriptError("not enough memory"));
         } catch (RuntimeException | Error bug) {
-            return raise(thread, supervisor.onBug(name, bug));
+            return raise(thread, watchdog.onBug(name, bug));
         } finally {
             clear();
             if (thread != main) {

@@ -27,7 +27,7 @@ record MessagePacker(Stack stack, Bytes out) {
     /** Fills the {@code cmsgpack} table. */
     static void defineLibrary(LuaInterpreter lua) {
         Stack stack = lua.stack;
-        lua.define("pack", given -> new MessagePacker(stack, new Bytes(lua.supervisor)).pack(given));
+        lua.define("pack", given -> new MessagePacker(stack, new Bytes(lua.watchdog)).pack(given));
         lua.define("unpack", given -> new MessageUnpacker(stack, given).unpack());
         lua.define("unpack_one", given -> new MessageUnpacker(stack, given).unpack(1, given.integer(2, 0)));
         lua.define(

@@ -18,7 +18,7 @@ final class PatternSearch {
     private static final int NONE = -1;
 
     private final Stack stack;
-    private final ScriptWatchdog supervisor;
+    private final ScriptWatchdog watchdog;
     private final int[] marks = new int[64];
     private String lastText = "";
     private LuaPattern pattern = new LuaPattern(lastText);
@@ -26,7 +26,7 @@ final class PatternSearch {
 
     PatternSearch(LuaInterpreter lua) {
         stack = lua.stack;
-        supervisor = lua.supervisor;
+        watchdog = lua.watchdog;
     }
 
     /** Takes a string, a pattern, an offset from 0, and whether the pattern is plain. Answers as {@code string.find}. */
@@ -55,7 +55,7 @@ final class PatternSearch {
     private int searchPlain(ByteBuffer wanted, int from) {
         int length = wanted.capacity();
         for (int start = from; start <= subject.capacity() - length; start++) {
-            supervisor.spend(1);
+            watchdog.spend(1);
             if (length == 0 || (subject.get(start) == wanted.get(0) && holds(start, wanted))) {
                 return pushSpan(start, start + length);
             }
@@ -87,7 +87,7 @@ final class PatternSearch {
     private int match(int first, int start) {
         int at = start;
         for (int index = first; index < pattern.steps.size() && at != NONE; index++) {
-            supervisor.spend(1);
+            watchdog.spend(1);
             Step step = pattern.steps.get(index);
             if (step instanceof Run run && run.least() != run.most()) {
                 return tryLengths(run, index + 1, at);
@@ -100,7 +100,7 @@ final class PatternSearch {
     private int tryLengths(Run run, int next, int start) {
         int length = 0;
         for (; length < run.most() && takes(run, start + length); length++) {
-            supervisor.spend(1);
+            watchdog.spend(1);
             int end = run.greedy() ? NONE : match(next, start + length);
             if (end != NONE) {
                 return end;
@@ -139,7 +139,7 @@ final class PatternSearch {
     private int passBalanced(Balanced pair, int start) {
         int depth = byteAt(start) == pair.open() ? 1 : 0;
         for (int at = start + 1; depth > 0 && at < subject.capacity(); at++) {
-            supervisor.spend(1);
+            watchdog.spend(1);
             depth += byteAt(at) == pair.close() ? -1 : byteAt(at) == pair.open() ? 1 : 0;
             if (depth == 0) {
                 return at + 1;
@@ -149,7 +149,7 @@ final class PatternSearch {
     }
 
     private boolean holds(int start, ByteBuffer bytes) {
-        supervisor.spend(bytes.capacity() / Long.BYTES);
+        watchdog.spend(bytes.capacity() / Long.BYTES);
         return bytes.capacity() <= subject.capacity() - start
                 && subject.slice(start, bytes.capacity()).equals(bytes);
     }

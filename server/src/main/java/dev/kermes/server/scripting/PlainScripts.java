@@ -61,12 +61,12 @@ final class PlainScripts {
     private static final int SHORT_REPLY = 4096;
 
     private final RedisCall caller;
-    private final ScriptWatchdog supervisor;
+    private final ScriptWatchdog watchdog;
     private int line;
 
-    PlainScripts(RedisCall caller, ScriptWatchdog supervisor) {
+    PlainScripts(RedisCall caller, ScriptWatchdog watchdog) {
         this.caller = caller;
-        this.supervisor = supervisor;
+        this.watchdog = watchdog;
     }
 
     static boolean isPlain(Bytecode script) {
@@ -213,7 +213,7 @@ final class PlainScripts {
         }
         ByteQueue queue = caller.run();
         if (queue.size() > SHORT_REPLY) {
-            supervisor.requireRoom(queue.size()
+            watchdog.requireRoom(queue.size()
                     + Arrays.stream(registers).mapToLong(PlainScripts::bytesOf).sum());
         }
         byte[] reply = new byte[Math.toIntExact(queue.size())];

@@ -12,15 +12,15 @@ import dev.kermes.server.dispatch.ScriptCalls;
 /** Puts a command together from a script's values, and runs it. */
 final class RedisCall {
     private final ScriptCalls calls;
-    private final ScriptWatchdog supervisor;
+    private final ScriptWatchdog watchdog;
     private final Bytes encoded;
     private final RequestParser parser = new RequestParser();
     private final Request request = new Request();
 
-    RedisCall(ScriptCalls calls, ScriptWatchdog supervisor) {
+    RedisCall(ScriptCalls calls, ScriptWatchdog watchdog) {
         this.calls = calls;
-        this.supervisor = supervisor;
-        encoded = new Bytes(supervisor);
+        this.watchdog = watchdog;
+        encoded = new Bytes(watchdog);
         parser.setMaxBulkBytes(Integer.MAX_VALUE);
     }
 
@@ -58,10 +58,10 @@ final class RedisCall {
         String error = calls.run(request());
         encoded.clear();
         request.clear();
-        supervisor.check(calls.lastEndNs()); // A few slow commands take long without reaching a hook.
+        watchdog.check(calls.lastEndNs()); // A few slow commands take long without reaching a hook.
         if (error != null) {
             if (CommandExecutor.isReplyTooLarge(error)) {
-                supervisor.requireRoom(Long.MAX_VALUE);
+                watchdog.requireRoom(Long.MAX_VALUE);
             }
             throw ScriptError.reply(error);
         }

@@ -36,7 +36,7 @@ final class RedisLibrary {
         this.log = log;
         stack = lua.stack;
         replies = new ReplyToLua(stack);
-        caller = new RedisCall(calls, lua.supervisor);
+        caller = new RedisCall(calls, lua.watchdog);
     }
 
     void define() {
@@ -61,7 +61,7 @@ final class RedisLibrary {
         try {
             return call(arguments);
         } catch (ScriptError error) {
-            if (lua.supervisor.hasStopped()) {
+            if (lua.watchdog.hasStopped()) {
                 throw error;
             }
             stack.push(error.text());
@@ -147,7 +147,7 @@ final class RedisLibrary {
         if (level < 0 || level >= LOG_LEVELS.size()) {
             throw ScriptError.reply("ERR Invalid log level.");
         }
-        Bytes message = new Bytes(lua.supervisor);
+        Bytes message = new Bytes(lua.watchdog);
         for (int position = 2; position <= arguments.count(); position++) {
             if (arguments.isText(position)) {
                 message.add(position > 2 ? " " : "").add(arguments.string(position));

@@ -20,7 +20,7 @@ final class ScriptCache {
     long evicted;
 
     private final Engine engine;
-    private final ScriptWatchdog supervisor;
+    private final ScriptWatchdog watchdog;
     private final Sha1 sha1 = new Sha1();
     private final Map<Slice, Cached> loaded = new HashMap<>();
     private final Map<Slice, Cached> recent = new LinkedHashMap<>(16, 0.75f, true);
@@ -29,9 +29,9 @@ final class ScriptCache {
     /** The one that was used last, if it is known. Most requests name it again. */
     private @Nullable Cached last;
 
-    ScriptCache(Engine engine, ScriptWatchdog supervisor) {
+    ScriptCache(Engine engine, ScriptWatchdog watchdog) {
         this.engine = engine;
-        this.supervisor = supervisor;
+        this.watchdog = watchdog;
     }
 
     int size() {
@@ -108,7 +108,7 @@ final class ScriptCache {
     private void evictFor(int bytes) {
         Iterator<Cached> oldestFirst = recent.values().iterator();
         while (oldestFirst.hasNext()
-                && (recent.size() >= MOST_RECENT || recentBytes + bytes > supervisor.memoryLimit() / 16)) {
+                && (recent.size() >= MOST_RECENT || recentBytes + bytes > watchdog.memoryLimit() / 16)) {
             Cached oldest = oldestFirst.next();
             oldestFirst.remove();
             recentBytes -= oldest.sourceBytes;

@@ -14,7 +14,7 @@ import dev.kermes.server.session.Session;
 import java.util.List;
 
 /** EVAL, its relatives, and SCRIPT. */
-record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCalls calls, ScriptWatchdog supervisor) {
+record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCalls calls, ScriptWatchdog watchdog) {
     void register(Handlers handlers) {
         for (String suffix : List.of("", "_RO")) {
             handlers.addForSession("EVAL" + suffix, (args, session, reply) -> eval(args, session, false));
@@ -40,7 +40,7 @@ record ScriptCommands(ScriptCache cache, Engine engine, Keyspace keys, ScriptCal
             }
         });
         handlers.add("SCRIPT KILL", (args, keyspace, reply) -> {
-            supervisor.kill(Kind.SCRIPT);
+            watchdog.kill(Kind.SCRIPT);
             reply.ok();
         });
     }

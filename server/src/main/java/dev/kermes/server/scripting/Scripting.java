@@ -16,7 +16,7 @@ public final class Scripting implements AutoCloseable {
     /** What the server's thread needs. Lua nests 200 calls in C at most, and {@code string.gsub} takes 9 KB each. */
     public static final long STACK_BYTES = 16 << 20;
 
-    private final ScriptWatchdog supervisor;
+    private final ScriptWatchdog watchdog;
     private final Engine scriptEngine;
     private final Engine functionEngine;
     private final ScriptCache cache;
@@ -25,13 +25,13 @@ public final class Scripting implements AutoCloseable {
     /** {@code serveClients} answers others during a slow script, and returns false if the server is to stop. */
     public Scripting(Config config, Keyspace keys, Commands commands, Log log, BooleanSupplier serveClients) {
         ScriptCalls calls = commands.scriptCalls;
-        supervisor = new ScriptWatchdog(config, keys.memory().budget(), calls, log, serveClients);
-        scriptEngine = new Engine(Kind.SCRIPT, keys, calls, supervisor, log);
-        functionEngine = new Engine(Kind.FUNCTION, keys, calls, supervisor, log);
-        cache = new ScriptCache(scriptEngine, supervisor);
+        watchdog = new ScriptWatchdog(config, keys.memory().budget(), calls, log, serveClients);
+        scriptEngine = new Engine(Kind.SCRIPT, keys, calls, watchdog, log);
+        functionEngine = new Engine(Kind.FUNCTION, keys, calls, watchdog, log);
+        cache = new ScriptCache(scriptEngine, watchdog);
         libraries = new Libraries(functionEngine);
-        ScriptCommands scripts = new ScriptCommands(cache, scriptEngine, keys, calls, supervisor);
-        FunctionCommands functions = new FunctionCommands(libraries, functionEngine, keys, calls, supervisor);
+        ScriptCommands scripts = new ScriptCommands(cache, scriptEngine, keys, calls, watchdog);
+        FunctionCommands functions = new FunctionCommands(libraries, functionEngine, keys, calls, watchdog);
         scripts.register(commands.handlers);
         functions.register(commands.handlers);
         calls.setDeclared((spec, request) -> switch (spec.name()) {
@@ -58,7 +58,7 @@ public final class Scripting implements AutoCloseable {
      * ended now. One that has is given up, with its writes, only by force.
      */
     public boolean putsOffShutdown(boolean force, Runnable retry) {
-        return supervisor.putsOffShutdown(force, retry);
+        return watchdog.putsOffShutdown(force, retry);
     }
 
     @Override

@@ -63,14 +63,14 @@ final class Stack {
     final long thread;
 
     private final Lua51Natives c;
-    private final ScriptWatchdog supervisor;
+    private final ScriptWatchdog watchdog;
     private final int firstKey;
     private long uncheckedBytes;
 
-    Stack(Lua51Natives c, long thread, ScriptWatchdog supervisor) {
+    Stack(Lua51Natives c, long thread, ScriptWatchdog watchdog) {
         this.c = c;
         this.thread = thread;
-        this.supervisor = supervisor;
+        this.watchdog = watchdog;
         strings = new Strings(c, thread, UUID.randomUUID().toString());
         firstKey = top() + 1;
         reserve(FIRST_ROOM);
@@ -236,15 +236,15 @@ final class Stack {
 
     /** Call it for each value in a walk over tables. Those that share their parts take far longer than they are large. */
     void visit() {
-        supervisor.spend(STEPS_PER_VISIT);
+        watchdog.spend(STEPS_PER_VISIT);
     }
 
     /** Stops the script unless so many more bytes fit. */
     void requireRoom(long bytes) {
-        if (usedBytes() + bytes > supervisor.memoryLimit()) {
+        if (usedBytes() + bytes > watchdog.memoryLimit()) {
             collect();
         }
-        supervisor.requireRoom(usedBytes() + bytes);
+        watchdog.requireRoom(usedBytes() + bytes);
     }
 
     private void charge(long bytes) {

@@ -24,7 +24,7 @@ final class Struct {
     }
 
     static void defineLibrary(LuaInterpreter lua) {
-        lua.define("pack", given -> new Struct(lua.stack, given).pack(new Bytes(lua.supervisor)));
+        lua.define("pack", given -> new Struct(lua.stack, given).pack(new Bytes(lua.watchdog)));
         lua.define("unpack", given -> new Struct(lua.stack, given).unpack());
         lua.define("size", given -> new Struct(lua.stack, given).size());
     }

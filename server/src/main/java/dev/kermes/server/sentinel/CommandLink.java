@@ -2,9 +2,9 @@ package dev.kermes.server.sentinel;
 
 import dev.kermes.protocol.resp.Reply;
 
-/** The line for commands to one process, and what its answers to PING show. All groups share that to a sentinel. */
+/** The connection for commands to one process, and what its answers to PING show. All groups share that to a sentinel. */
 final class CommandLink {
-    final InstanceLink line;
+    final InstanceLink connection;
     private final TiltClock clock;
 
     /** When it last answered a PING at all, and when as a working process does. */
@@ -27,20 +27,20 @@ final class CommandLink {
     private String lastComplaint = "";
 
     CommandLink(Sentinel sentinel) {
-        line = new InstanceLink(sentinel, null);
+        connection = new InstanceLink(sentinel, null);
         clock = sentinel.clock;
         answeredMs = wellMs = owedMs = clock.nowMs();
     }
 
     void maintain(Instance user) {
-        line.maintain(user, Math.max(user.group.downAfterMs / 2, 2 * user.pingPeriodMs()), () -> {
-            user.greet(line, "cmd");
+        connection.maintain(user, Math.max(user.group.downAfterMs / 2, 2 * user.pingPeriodMs()), () -> {
+            user.greet(connection, "cmd");
             ping(user);
             user.onConnected();
         });
-        if (!line.isOpen()) {
+        if (!connection.isOpen()) {
             owe();
-        } else if (clock.since(pingedMs) >= user.pingPeriodMs() && line.hasRoom()) {
+        } else if (clock.since(pingedMs) >= user.pingPeriodMs() && connection.hasRoom()) {
             ping(user);
         }
     }
@@ -67,14 +67,14 @@ final class CommandLink {
 
     void release() {
         if (--users == 0) {
-            line.close();
+            connection.close();
         }
     }
 
     private void ping(Instance user) {
         pingedMs = clock.nowMs();
         owe();
-        line.send(user.command("PING"), reply -> {
+        connection.send(user.command("PING"), reply -> {
             answeredMs = clock.nowMs();
             isBusy = reply.isError("BUSY");
             saidPong = reply.type() == Reply.Type.STATUS && reply.string().equals("PONG");

@@ -71,7 +71,7 @@ final class Descriptions {
     private static Map<String, Object> common(Instance instance) {
         Group group = instance.group;
         TiltClock clock = instance.clock;
-        CommandLink contact = instance.contact;
+        CommandLink commandLink = instance.commandLink;
         boolean isPrimary = instance.equals(group.primary);
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("name", instance.name());
@@ -79,14 +79,14 @@ final class Descriptions {
         fields.put("port", instance.address.port());
         fields.put("runid", instance.runId);
         fields.put("flags", flags(instance, isPrimary));
-        fields.put("link-pending-commands", contact.line.pendingCount());
-        fields.put("link-refcount", contact.users());
+        fields.put("link-pending-commands", commandLink.connection.pendingCount());
+        fields.put("link-refcount", commandLink.users());
         if (isPrimary && group.failover != null) {
             fields.put("failover-state", group.failover.state().name().toLowerCase(Locale.ROOT));
         }
-        fields.put("last-ping-sent", contact.silenceMs());
-        fields.put("last-ok-ping-reply", clock.since(contact.wellMs));
-        fields.put("last-ping-reply", clock.since(contact.answeredMs));
+        fields.put("last-ping-sent", commandLink.silenceMs());
+        fields.put("last-ok-ping-reply", clock.since(commandLink.wellMs));
+        fields.put("last-ping-reply", clock.since(commandLink.answeredMs));
         if (instance.isDown) {
             fields.put("s-down-time", clock.since(instance.downMs));
         }

@@ -118,8 +118,8 @@ final class Discovery {
     }
 
     private void complainOfName(Instance source, InstanceAddress address) {
-        if (!sentinel.names.resolves && source.contact.isNews("name")) {
-            sentinel.world.warn("Ignoring the host name '" + address.host() + "': resolve-hostnames is off");
+        if (!sentinel.names.resolves && source.commandLink.isNews("name")) {
+            sentinel.environment.warn("Ignoring the host name '" + address.host() + "': resolve-hostnames is off");
         }
     }
 }

@@ -113,7 +113,7 @@ final class Election {
     }
 
     void drawLots() {
-        lotMs = sentinel.clock.nowMs() + sentinel.world.random().nextInt(MAX_LOT_MS);
+        lotMs = sentinel.clock.nowMs() + sentinel.environment.random().nextInt(MAX_LOT_MS);
     }
 
     /** There is no leader left to wait for. */

@@ -118,12 +118,12 @@ final class Group {
     }
 
     PeerSentinel addPeer(String id, InstanceAddress address) {
-        CommandLink contact = sentinel.peersWith(id)
+        CommandLink commandLink = sentinel.peersWith(id)
                 .filter(peer -> peer.address.equals(address))
-                .map(peer -> peer.contact)
+                .map(peer -> peer.commandLink)
                 .findAny()
                 .orElseGet(() -> new CommandLink(sentinel));
-        PeerSentinel peer = new PeerSentinel(this, id, address, contact);
+        PeerSentinel peer = new PeerSentinel(this, id, address, commandLink);
         peers.add(peer);
         return peer;
     }
@@ -157,9 +157,9 @@ final class Group {
     }
 
     void event(Level level, String type, String message) {
-        sentinel.world.publish(level, type, message);
+        sentinel.environment.publish(level, type, message);
         if (level == Level.WARNING && !notificationScript.isEmpty()) {
-            sentinel.world.runScript(List.of(notificationScript, type, message));
+            sentinel.environment.runScript(List.of(notificationScript, type, message));
         }
     }
 
@@ -167,7 +167,7 @@ final class Group {
     void runReconfigScript(String role, InstanceAddress from, InstanceAddress to) {
         if (!reconfigScript.isEmpty()) {
             HostResolver names = sentinel.names;
-            sentinel.world.runScript(List.of(
+            sentinel.environment.runScript(List.of(
                     reconfigScript,
                     name,
                     role,

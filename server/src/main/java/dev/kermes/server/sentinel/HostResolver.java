@@ -20,7 +20,7 @@ final class HostResolver {
         long usedMs;
     }
 
-    private final SentinelEnvironment world;
+    private final SentinelEnvironment environment;
     private final TiltClock clock;
     private final Map<String, Name> names = new HashMap<>();
 
@@ -30,8 +30,8 @@ final class HostResolver {
     /** Whether clients and servers are given names, not what they stand for. */
     boolean announces;
 
-    HostResolver(SentinelEnvironment world, TiltClock clock) {
-        this.world = world;
+    HostResolver(SentinelEnvironment environment, TiltClock clock) {
+        this.environment = environment;
         this.clock = clock;
     }
 
@@ -69,14 +69,14 @@ final class HostResolver {
         Name name = entry(address);
         if (!name.asking && clock.since(name.answeredMs) >= RETRY_MS) {
             name.asking = true;
-            world.lookUp(address.host(), ip -> learn(address, ip));
+            environment.lookUp(address.host(), ip -> learn(address, ip));
         }
     }
 
     void learn(InstanceAddress address, @Nullable String ip) {
         Name name = entry(address);
         if (ip == null && name.answeredMs == TiltClock.NEVER) {
-            world.warn("Failed to resolve hostname '" + address.host() + "'");
+            environment.warn("Failed to resolve hostname '" + address.host() + "'");
         }
         name.ip = ip == null ? name.ip : ip;
         name.asking = false;

@@ -11,7 +11,7 @@ abstract sealed class Instance permits WatchedServer, PeerSentinel {
     final Sentinel sentinel;
     final TiltClock clock;
     final InstanceAddress address;
-    final CommandLink contact;
+    final CommandLink commandLink;
     String runId = "";
 
     /** Whether it is subjectively down, and when it last went down. */
@@ -21,10 +21,10 @@ abstract sealed class Instance permits WatchedServer, PeerSentinel {
 
     private long helloMs = TiltClock.NEVER;
 
-    Instance(Group group, InstanceAddress address, CommandLink contact) {
+    Instance(Group group, InstanceAddress address, CommandLink commandLink) {
         this.group = group;
         this.address = address;
-        this.contact = contact.retain();
+        this.commandLink = commandLink.retain();
         sentinel = group.sentinel;
         clock = sentinel.clock;
     }
@@ -48,10 +48,10 @@ abstract sealed class Instance permits WatchedServer, PeerSentinel {
 
     /** Keeps in touch. This goes on in TILT. */
     void watch() {
-        contact.maintain(this);
-        if (contact.line.hasRoom() && clock.hasPassed(Period.PUBLISH_PERIOD, helloMs)) {
+        commandLink.maintain(this);
+        if (commandLink.connection.hasRoom() && clock.hasPassed(Period.PUBLISH_PERIOD, helloMs)) {
             helloMs = clock.nowMs();
-            send(command("PUBLISH", Hello.CHANNEL, Hello.write(group, contact.line.localIp())));
+            send(command("PUBLISH", Hello.CHANNEL, Hello.write(group, commandLink.connection.localIp())));
         }
     }
 
@@ -72,11 +72,11 @@ abstract sealed class Instance permits WatchedServer, PeerSentinel {
     }
 
     boolean seemsDown() {
-        return contact.silenceMs() > group.downAfterMs;
+        return commandLink.silenceMs() > group.downAfterMs;
     }
 
     boolean isConnected() {
-        return contact.line.isOpen();
+        return commandLink.connection.isOpen();
     }
 
     long pingPeriodMs() {
@@ -84,18 +84,18 @@ abstract sealed class Instance permits WatchedServer, PeerSentinel {
     }
 
     void reconnect() {
-        contact.line.close();
+        commandLink.connection.close();
     }
 
     void close() {
-        contact.release();
+        commandLink.release();
     }
 
     /** Logs in on a new connection, and names it. */
-    void greet(InstanceLink line, String purpose) {
+    void greet(InstanceLink connection, String purpose) {
         Login login = login();
         if (!login.password().isEmpty()) {
-            line.send(
+            connection.send(
                     login.user().isEmpty()
                             ? command("AUTH", login.password())
                             : command("AUTH", login.user(), login.password()),
@@ -106,23 +106,23 @@ abstract sealed class Instance permits WatchedServer, PeerSentinel {
                         }
                     });
         }
-        line.send(command("CLIENT", "SETNAME", "sentinel-" + sentinel.id.substring(0, 8) + "-" + purpose), reply -> {});
+        connection.send(command("CLIENT", "SETNAME", "sentinel-" + sentinel.id.substring(0, 8) + "-" + purpose), reply -> {});
     }
 
     /** Sends a command whose reply does not matter. */
     void send(List<String> words) {
-        contact.line.send(words, reply -> {});
+        commandLink.connection.send(words, reply -> {});
     }
 
     void complainOf(String command, Reply error) {
-        if (contact.isNews(command.equals("AUTH") || error.isError("NOAUTH") ? "login" : command)) {
-            sentinel.world.warn(describe() + " refuses " + command + ": " + Args.excerpt(error.text()));
+        if (commandLink.isNews(command.equals("AUTH") || error.isError("NOAUTH") ? "login" : command)) {
+            sentinel.environment.warn(describe() + " refuses " + command + ": " + Args.excerpt(error.text()));
         }
     }
 
     void complainOfCertificate(String reason) {
-        if (contact.isNews(reason)) {
-            sentinel.world.warn(describe() + " is not trusted. " + reason);
+        if (commandLink.isNews(reason)) {
+            sentinel.environment.warn(describe() + " is not trusted. " + reason);
         }
     }
 

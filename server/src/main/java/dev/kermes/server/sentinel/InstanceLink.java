@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection that is made again whenever it breaks, and that pairs replies with their commands. */
 final class InstanceLink {
-    /** A party that is so far behind gets no more routine commands. */
+    /** An instance that is so far behind gets no more routine commands. */
     private static final int MAX_PENDING = 100;
 
     private final Sentinel sentinel;
@@ -65,13 +65,13 @@ final class InstanceLink {
     void send(List<String> words, Consumer<Reply> onReply) {
         if (attempt != null && isOpen()) {
             pending.add(onReply);
-            attempt.wire.send(words);
+            attempt.socket.send(words);
         }
     }
 
     void close() {
         if (attempt != null) {
-            attempt.wire.close();
+            attempt.socket.close();
             attempt = null;
             pending.clear();
         }
@@ -81,13 +81,13 @@ final class InstanceLink {
     private final class Attempt implements SentinelEnvironment.Listener {
         final Instance to;
         final Runnable greet;
-        final SentinelEnvironment.Wire wire;
+        final SentinelEnvironment.Socket socket;
         String localIp = "";
 
         Attempt(Instance to, String ip, Runnable greet) {
             this.to = to;
             this.greet = greet;
-            wire = sentinel.world.connect(ip, to.address.port(), this);
+            socket = sentinel.environment.connect(ip, to.address.port(), this);
         }
 
         @Override

@@ -41,13 +41,13 @@ final class NotificationScripts {
         }
     }
 
-    private final SentinelEnvironment world;
+    private final SentinelEnvironment environment;
     private final TiltClock clock;
     private final Path folder;
     private final List<Job> jobs = new ArrayList<>();
 
-    NotificationScripts(SentinelEnvironment world, TiltClock clock, Path folder) {
-        this.world = world;
+    NotificationScripts(SentinelEnvironment environment, TiltClock clock, Path folder) {
+        this.environment = environment;
         this.clock = clock;
         this.folder = folder.toAbsolutePath();
     }
@@ -123,8 +123,8 @@ final class NotificationScripts {
             job.runs++;
             return true;
         } catch (IOException e) {
-            world.warn(String.valueOf(e.getMessage()));
-            world.publish(Level.WARNING, "-script-error", job.words.get(0) + " 0 2");
+            environment.warn(String.valueOf(e.getMessage()));
+            environment.publish(Level.WARNING, "-script-error", job.words.get(0) + " 0 2");
             return false;
         }
     }
@@ -134,7 +134,7 @@ final class NotificationScripts {
         if (process.isAlive()) {
             if (!job.wasKilled && clock.hasPassed(Period.SCRIPT_MAX_RUNTIME, job.startMs)) {
                 job.wasKilled = true;
-                world.publish(Level.WARNING, "-script-timeout", job.words.get(0) + " " + process.pid());
+                environment.publish(Level.WARNING, "-script-timeout", job.words.get(0) + " " + process.pid());
                 process.destroyForcibly();
             }
             return false;
@@ -148,7 +148,7 @@ final class NotificationScripts {
         }
         if (status != 0) {
             String cause = signalled ? (status - SIGNALLED) + " 0" : "0 " + status;
-            world.publish(Level.WARNING, "-script-error", job.words.get(0) + " " + cause);
+            environment.publish(Level.WARNING, "-script-error", job.words.get(0) + " " + cause);
         }
         return true;
     }

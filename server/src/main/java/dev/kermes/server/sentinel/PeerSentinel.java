@@ -16,8 +16,8 @@ final class PeerSentinel extends Instance {
     private long askedMs = TiltClock.NEVER;
     private long repliedMs = TiltClock.NEVER;
 
-    PeerSentinel(Group group, String id, InstanceAddress address, CommandLink contact) {
-        super(group, address, contact);
+    PeerSentinel(Group group, String id, InstanceAddress address, CommandLink commandLink) {
+        super(group, address, commandLink);
         runId = id;
         heardMs = clock.nowMs();
     }
@@ -57,7 +57,7 @@ final class PeerSentinel extends Instance {
 
     /** Asks whether the primary is down, and during an election for its vote. */
     void ask() {
-        if (!contact.line.hasRoom()) {
+        if (!commandLink.connection.hasRoom()) {
             return;
         }
         WatchedServer subject = group.primary;
@@ -72,7 +72,7 @@ final class PeerSentinel extends Instance {
                 "" + subject.address.port(),
                 "" + epoch,
                 campaigns ? sentinel.id : Vote.NOBODY);
-        contact.line.send(question, reply -> {
+        commandLink.connection.send(question, reply -> {
             if (reply.isError()) {
                 complainOf("SENTINEL", reply);
             } else if (subject.equals(group.primary) && reply.items().size() == 3) {

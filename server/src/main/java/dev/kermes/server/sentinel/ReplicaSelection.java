@@ -26,13 +26,13 @@ final class ReplicaSelection {
         WatchedServer primary = replica.group.primary;
         long recentMs = 5 * clock.ms(Period.PING_PERIOD);
         // In TILT the verdict comes late, so the silence may be the longer of the two.
-        long outageMs = Math.max(primary.contact.silenceMs(), primary.isDown ? clock.since(primary.downMs) : 0);
+        long outageMs = Math.max(primary.commandLink.silenceMs(), primary.isDown ? clock.since(primary.downMs) : 0);
         // One that lost the primary long before the sentinel did has stale data.
         long longestCutMs = 10 * replica.group.downAfterMs + outageMs;
         return !replica.isDown
                 && !replica.isSameServer(primary)
-                && replica.contact.line.isOpen()
-                && clock.since(replica.contact.wellMs) <= recentMs
+                && replica.commandLink.connection.isOpen()
+                && clock.since(replica.commandLink.wellMs) <= recentMs
                 && clock.since(replica.infoMs) <= (primary.isDown ? recentMs : 3 * clock.ms(Period.INFO_PERIOD))
                 && replica.asReplica.priority() != 0
                 && (replica.claimsPrimary || replica.asReplica.linkDownMs() <= longestCutMs);

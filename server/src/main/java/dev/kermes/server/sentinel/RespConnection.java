@@ -1,5 +1,6 @@
 package dev.kermes.server.sentinel;
 
+import dev.kermes.server.net.PeerConnection;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.CommandEncoder;
 import dev.kermes.protocol.resp.ProtocolException;
@@ -9,13 +10,13 @@ import dev.kermes.server.net.Dialer;
 import java.util.List;
 
 /** A real connection for the state machine: it turns words into bytes, and bytes into replies. */
-final class RespConnection implements SentinelEnvironment.Wire {
+final class RespConnection implements SentinelEnvironment.Socket {
     /** Far more than any INFO. */
     private static final int MAX_REPLY_BYTES = 1 << 20;
 
     private final SentinelEnvironment.Listener listener;
     private final CommandEncoder encoder;
-    private final Dialer.Line line;
+    private final PeerConnection connection;
     private final ReplyParser parser = new ReplyParser();
 
     /** How much of an unfinished reply the parser holds. */
@@ -26,35 +27,35 @@ final class RespConnection implements SentinelEnvironment.Wire {
     RespConnection(Dialer dialer, CommandEncoder encoder, String ip, int port, SentinelEnvironment.Listener listener) {
         this.listener = listener;
         this.encoder = encoder;
-        line = dialer.dial(listener.host(), ip, port, listener.origins(), this::onActivity);
+        connection = dialer.dial(listener.host(), ip, port, listener.origins(), this::onActivity);
     }
 
     @Override
     public void send(List<String> words) {
-        line.send(encoder.encode(
+        connection.send(encoder.encode(
                 words.get(0), words.stream().skip(1).map(Slice::of).toList()));
     }
 
     @Override
     public void close() {
-        line.close();
+        connection.close();
     }
 
     private void onActivity() {
-        if (!isOpen && line.isConnected()) {
+        if (!isOpen && connection.isConnected()) {
             isOpen = true;
-            String local = line.localAddress();
+            String local = connection.localAddress();
             listener.onOpen(local.substring(0, local.lastIndexOf(':')).replaceAll("[\\[\\]]", ""));
         }
         String failure;
         try {
-            failure = readReplies() ? line.failure() : "a reply of more than " + MAX_REPLY_BYTES + " bytes";
+            failure = readReplies() ? connection.failure() : "a reply of more than " + MAX_REPLY_BYTES + " bytes";
         } catch (ProtocolException e) {
             failure = String.valueOf(e.getMessage());
         }
         if (failure != null) {
             close();
-            if (line.isUntrusted()) {
+            if (connection.isUntrusted()) {
                 listener.onUntrusted(failure);
             }
             listener.onClose(failure);
@@ -64,12 +65,12 @@ final class RespConnection implements SentinelEnvironment.Wire {
     /** Returns false if a reply is too long. */
     private boolean readReplies() throws ProtocolException {
         while (true) {
-            Slice input = line.input();
+            Slice input = connection.input();
             int length = (int) Math.min(input.length(), MAX_REPLY_BYTES - heldBytes);
             Reply reply = parser.parse(input.array(), input.offset(), input.offset() + length);
             int used = parser.position() - input.offset();
             boolean isCut = length < input.length();
-            line.consume(used);
+            connection.consume(used);
             if (reply == null) {
                 heldBytes += used;
                 return !isCut;

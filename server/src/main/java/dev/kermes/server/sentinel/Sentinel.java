@@ -23,7 +23,7 @@ final class Sentinel {
 
     private static final long SAVE_RETRY_MS = 1000;
 
-    final SentinelEnvironment world;
+    final SentinelEnvironment environment;
     final TiltClock clock;
     final HostResolver names;
     final Discovery discovery;
@@ -46,13 +46,13 @@ final class Sentinel {
     private boolean isUnsaved;
     private long failedSaveMs = TiltClock.NEVER;
 
-    Sentinel(SentinelEnvironment world) {
-        this.world = world;
-        clock = new TiltClock(world);
-        names = new HostResolver(world, clock);
+    Sentinel(SentinelEnvironment environment) {
+        this.environment = environment;
+        clock = new TiltClock(environment);
+        names = new HostResolver(environment, clock);
         discovery = new Discovery(this);
         byte[] random = new byte[20];
-        world.random().nextBytes(random);
+        environment.random().nextBytes(random);
         id = HexFormat.of().formatHex(random);
     }
 
@@ -94,7 +94,7 @@ final class Sentinel {
 
     /** Returns false if the state is not on disk. It is then tried again every second. */
     boolean save() {
-        isUnsaved = !world.save();
+        isUnsaved = !environment.save();
         failedSaveMs = isUnsaved ? clock.nowMs() : TiltClock.NEVER;
         return !isUnsaved;
     }
@@ -112,7 +112,7 @@ final class Sentinel {
 
     void crashIfAsked(int moment) {
         if ((crashes & moment) != 0) {
-            world.crash();
+            environment.crash();
         }
     }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 interface SentinelEnvironment {
     /** One connection. After {@link #close}, its listener may still be called. */
-    interface Wire {
+    interface Socket {
         void send(List<String> words);
 
         void close();
@@ -45,7 +45,7 @@ interface SentinelEnvironment {
     /** The port on which other sentinels reach this one. */
     int port();
 
-    Wire connect(String ip, int port, Listener listener);
+    Socket connect(String ip, int port, Listener listener);
 
     /** Answers with an IP address, or with null. */
     void lookUp(String host, Consumer<@Nullable String> answer);

@@ -68,9 +68,9 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
         file = Objects.requireNonNull(config.file());
         log.setRole('X');
         lookups.allowCoreThreadTimeOut(true);
-        SentinelEnvironment world = new Outside();
-        sentinel = new Sentinel(world);
-        scripts = new NotificationScripts(world, sentinel.clock, config.dir.get());
+        SentinelEnvironment environment = new ServerEnvironment();
+        sentinel = new Sentinel(environment);
+        scripts = new NotificationScripts(environment, sentinel.clock, config.dir.get());
         StateFile.read(sentinel, config.sentinel.lines(), scripts::isProgram);
         config.sentinel.rewriteWith(() -> StateFile.write(sentinel));
         config.requirepass.follow(password -> sentinel.ownPassword = password);
@@ -140,7 +140,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
         }
     }
 
-    private final class Outside implements SentinelEnvironment {
+    private final class ServerEnvironment implements SentinelEnvironment {
         private final RandomGenerator random = new SecureRandom();
         private final CommandEncoder encoder = new CommandEncoder();
         private boolean cannotSave;
@@ -163,7 +163,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
         }
 
         @Override
-        public Wire connect(String ip, int port, Listener listener) {
+        public Socket connect(String ip, int port, Listener listener) {
             return new RespConnection(loop.dialer, encoder, ip, port, listener);
         }
 

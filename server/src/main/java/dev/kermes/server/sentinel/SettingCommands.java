@@ -68,7 +68,7 @@ final class SettingCommands {
             return;
         }
         PendingReply later = Objects.requireNonNull(blocking.defer(args, Blocking.FOREVER, RespWriter::ok));
-        sentinel.world.lookUp(address.host(), ip -> {
+        sentinel.environment.lookUp(address.host(), ip -> {
             try {
                 if (later.isPending()) {
                     require(ip != null && sentinel.names.resolves, BAD_HOST);

@@ -12,28 +12,28 @@ final class TiltClock {
     /** Stands for a time so long ago that every period has passed. */
     static final long NEVER = Long.MIN_VALUE / 2;
 
-    private final SentinelEnvironment world;
+    private final SentinelEnvironment environment;
     private final Map<Period, Long> periodsMs = new EnumMap<>(Period.class);
     private long lastReadMs = NEVER;
     private long nowMs;
     private long tiltMs = NEVER;
 
-    TiltClock(SentinelEnvironment world) {
-        this.world = world;
+    TiltClock(SentinelEnvironment environment) {
+        this.environment = environment;
     }
 
     /** Call this first whenever the outside has something to say. Time stands still until the next call. */
     void read() {
-        long readMs = world.clockMs();
+        long readMs = environment.clockMs();
         long passedMs = lastReadMs == NEVER ? 0 : readMs - lastReadMs;
         lastReadMs = readMs;
         nowMs += Math.max(0, passedMs);
         if (passedMs < 0 || passedMs > ms(Period.TILT_TRIGGER)) {
             tiltMs = nowMs;
-            world.publish(Level.WARNING, "+tilt", "#tilt mode entered");
+            environment.publish(Level.WARNING, "+tilt", "#tilt mode entered");
         } else if (isTilted() && hasPassed(Period.TILT_PERIOD, tiltMs)) {
             tiltMs = NEVER;
-            world.publish(Level.WARNING, "-tilt", "#tilt mode exited");
+            environment.publish(Level.WARNING, "-tilt", "#tilt mode exited");
         }
     }
 

@@ -87,7 +87,7 @@ final class WatchedServer extends Instance {
     @Override
     void watch() {
         super.watch();
-        // Its own hellos come back, so this line is never silent for long.
+        // Its own hellos come back, so this connection is never silent for long.
         hellos.maintain(this, 3 * clock.ms(Period.PUBLISH_PERIOD), () -> {
             greet(hellos, "pubsub");
             hellos.send(command("SUBSCRIBE", Hello.CHANNEL), reply -> {
@@ -111,12 +111,12 @@ final class WatchedServer extends Instance {
 
     @Override
     void judge() {
-        loadsAfterReboot &= !contact.saidPong;
+        loadsAfterReboot &= !commandLink.saidPong;
         super.judge();
-        if (isDown && contact.isBusy && !scriptKillSent) {
+        if (isDown && commandLink.isBusy && !scriptKillSent) {
             send(command("SCRIPT", "KILL"));
         }
-        scriptKillSent = isDown && (scriptKillSent || contact.isBusy);
+        scriptKillSent = isDown && (scriptKillSent || commandLink.isBusy);
     }
 
     @Override
@@ -160,9 +160,9 @@ final class WatchedServer extends Instance {
     }
 
     void askForInfo() {
-        if (contact.line.hasRoom()) {
+        if (commandLink.connection.hasRoom()) {
             askedMs = clock.nowMs();
-            contact.line.send(command("INFO"), this::onInfo);
+            commandLink.connection.send(command("INFO"), this::onInfo);
         }
     }
 
@@ -171,7 +171,7 @@ final class WatchedServer extends Instance {
      * again. Returns false if it is out of reach.
      */
     boolean follow(@Nullable WatchedServer source) {
-        if (!contact.line.hasRoom()) {
+        if (!commandLink.connection.hasRoom()) {
             return false;
         }
         List<String> order = source == null
@@ -184,7 +184,7 @@ final class WatchedServer extends Instance {
                 command("CLIENT", "KILL", "TYPE", "normal"),
                 command("CLIENT", "KILL", "TYPE", "pubsub"),
                 command("EXEC"))) {
-            contact.line.send(words, reply -> {
+            commandLink.connection.send(words, reply -> {
                 Reply first = reply.isError() ? reply : reply.item(0);
                 if (first.isError() && !first.isError("EXECABORT")) {
                     complainOf("a change of role", first);
@@ -227,7 +227,7 @@ final class WatchedServer extends Instance {
         if (!runId.isEmpty() && !id.isEmpty() && !id.equals(runId)) {
             // A restart breaks the connection, so the PING before this INFO went to the new process.
             rebootMs = clock.nowMs();
-            loadsAfterReboot = !contact.saidPong;
+            loadsAfterReboot = !commandLink.saidPong;
             event(Level.NOTICE, "+reboot");
         }
         runId = id.isEmpty() ? runId : id;

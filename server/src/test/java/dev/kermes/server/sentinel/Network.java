@@ -81,7 +81,7 @@ final class Network {
     }
 
     /** A connection from a sentinel. */
-    final class Connection implements SentinelEnvironment.Wire {
+    final class Connection implements SentinelEnvironment.Socket {
         final Machine client;
         final Machine server;
         private final SentinelEnvironment.Listener listener;
@@ -189,7 +189,7 @@ final class Network {
                 Stream.of(items).map(item -> reply(Reply.Type.STRING, item)).toList());
     }
 
-    SentinelEnvironment.Wire connect(Machine client, String ip, SentinelEnvironment.Listener listener) {
+    SentinelEnvironment.Socket connect(Machine client, String ip, SentinelEnvironment.Listener listener) {
         return new Connection(client, Objects.requireNonNull(machines.get(ip)), listener);
     }
 

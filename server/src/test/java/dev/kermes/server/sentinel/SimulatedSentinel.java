@@ -97,7 +97,7 @@ final class SimulatedSentinel extends Network.Machine implements SentinelEnviron
     }
 
     @Override
-    public Wire connect(String ip, int port, Listener listener) {
+    public Socket connect(String ip, int port, Listener listener) {
         return network.connect(this, ip, listener);
     }
 

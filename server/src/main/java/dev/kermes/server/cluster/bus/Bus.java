@@ -117,9 +117,9 @@ public final class Bus {
         settle();
     }
 
-    public BusLink accept(BusEnvironment.Wire wire) {
+    public BusLink accept(BusEnvironment.Socket socket) {
         readClock();
-        return new BusLink(this, null, link -> wire);
+        return new BusLink(this, null, link -> socket);
     }
 
     /** Sends a message to all other nodes, or to those of this shard. The buffers are left as they are. */

@@ -12,8 +12,8 @@ import java.util.random.RandomGenerator;
  */
 public interface BusEnvironment {
     /** One connection. After {@link #close}, its link may still be called, and takes no notice. */
-    interface Wire {
-        /** Queues a message, only once the connection is open. Other wires may get the same array: leave it as it is. */
+    interface Socket {
+        /** Queues a message, only once the connection is open. Other sockets may get the same array: leave it as it is. */
         void send(byte[] message);
 
         /** What was queued and has not yet gone to the kernel. */
@@ -36,7 +36,7 @@ public interface BusEnvironment {
      * Starts to connect, and later tells the link what becomes of it. The host is an IP address, unless a node
      * announces a name in its place.
      */
-    Wire connect(String host, int port, BusLink link);
+    Socket connect(String host, int port, BusLink link);
 
     /** Replaces nodes.conf, atomically and durably. The text is ASCII. */
     void save(String text) throws IOException;

@@ -11,7 +11,7 @@ public final class BusLink {
     private final Framer framer;
     private final boolean isInbound;
     private final long createdMs;
-    private final BusEnvironment.Wire wire;
+    private final BusEnvironment.Socket socket;
     private boolean isConnected;
     private boolean isClosed;
     long heardMs;
@@ -21,7 +21,7 @@ public final class BusLink {
     ClusterNode node;
 
     /** An inbound link has no target. */
-    BusLink(Bus bus, @Nullable ClusterNode target, Function<BusLink, BusEnvironment.Wire> opener) {
+    BusLink(Bus bus, @Nullable ClusterNode target, Function<BusLink, BusEnvironment.Socket> opener) {
         this.bus = bus;
         framer = new Framer(bus.settings, bus.inbox::wants);
         isInbound = target == null;
@@ -30,7 +30,7 @@ public final class BusLink {
         heardMs = createdMs;
         node = target;
         bus.links.all.add(this);
-        wire = opener.apply(this);
+        socket = opener.apply(this);
     }
 
     /** An outbound link is open. */
@@ -76,7 +76,7 @@ public final class BusLink {
     public void close() {
         if (!isClosed) {
             onClosed();
-            wire.close();
+            socket.close();
         }
     }
 
@@ -89,12 +89,12 @@ public final class BusLink {
     }
 
     public long queuedBytes() {
-        return wire.queuedBytes();
+        return socket.queuedBytes();
     }
 
     @Override
     public String toString() {
-        return (isInbound ? "from " : "to ") + (node == null ? wire.remoteIp() : node);
+        return (isInbound ? "from " : "to ") + (node == null ? socket.remoteIp() : node);
     }
 
     boolean isOpen() {
@@ -106,11 +106,11 @@ public final class BusLink {
     }
 
     String localIp() {
-        return checked(wire.localIp());
+        return checked(socket.localIp());
     }
 
     String remoteIp() {
-        return checked(wire.remoteIp());
+        return checked(socket.remoteIp());
     }
 
     /** Returns false if the message is dropped. The limit is on what waits, so one message may be larger. */
@@ -120,7 +120,7 @@ public final class BusLink {
             bus.links.closeOverLimit(this);
         }
         if (isOpen()) {
-            wire.send(message);
+            socket.send(message);
         }
         return isOpen();
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.kermes.server.cluster.bus.Message.Gossip;
 import dev.kermes.server.cluster.bus.Message.Header;
-import dev.kermes.server.cluster.bus.Message.Rumour;
+import dev.kermes.server.cluster.bus.Message.GossipEntry;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -60,10 +60,10 @@ final class Decoder {
     }
 
     private Gossip gossip() throws MalformedMessageException {
-        List<Rumour> rumours = new ArrayList<>();
+        List<GossipEntry> entries = new ArrayList<>();
         int at = WireLayout.HEADER_SIZE;
         for (int left = in.getChar(WireLayout.RUMOUR_COUNT); left > 0; left--) {
-            rumours.add(rumour(at));
+            entries.add(entry(at));
             at += WireLayout.RUMOUR_SIZE;
         }
         boolean isExtended = (bytes[WireLayout.MARKS] & WireLayout.EXTENDED) != 0;
@@ -102,11 +102,11 @@ final class Decoder {
         }
         MalformedMessageException.unless(at == in.limit(), "there are bytes after the gossip");
         MalformedMessageException.unless(NodeNames.isHostname(hostname), "the hostname is not one");
-        return new Gossip(rumours, hostname, humanName, shardId, forgotten, knowsAll);
+        return new Gossip(entries, hostname, humanName, shardId, forgotten, knowsAll);
     }
 
-    private Rumour rumour(int at) throws MalformedMessageException {
-        return new Rumour(
+    private GossipEntry entry(int at) throws MalformedMessageException {
+        return new GossipEntry(
                 id(at),
                 Integer.toUnsignedLong(in.getInt(at + WireLayout.RUMOUR_PINGED)) * 1000,
                 Integer.toUnsignedLong(in.getInt(at + WireLayout.RUMOUR_PONG)) * 1000,

@@ -6,7 +6,7 @@ import dev.kermes.server.cluster.bus.Message.Failure;
 import dev.kermes.server.cluster.bus.Message.Gossip;
 import dev.kermes.server.cluster.bus.Message.Header;
 import dev.kermes.server.cluster.bus.Message.Publication;
-import dev.kermes.server.cluster.bus.Message.Rumour;
+import dev.kermes.server.cluster.bus.Message.GossipEntry;
 import dev.kermes.server.cluster.bus.Message.Update;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -67,25 +67,25 @@ final class Encoder {
 
     private static ByteBuffer withGossip(Gossip gossip, boolean usesTls) {
         List<byte[]> extensions = extensions(gossip);
-        ByteBuffer out = allocate(gossip.rumours().size() * WireLayout.RUMOUR_SIZE
+        ByteBuffer out = allocate(gossip.entries().size() * WireLayout.RUMOUR_SIZE
                 + extensions.stream().mapToInt(extension -> extension.length).sum());
-        for (Rumour rumour : gossip.rumours()) {
+        for (GossipEntry entry : gossip.entries()) {
             int at = out.position();
-            out.put(at, ascii(rumour.id()))
-                    .putInt(at + WireLayout.RUMOUR_PINGED, (int) (rumour.pingedMs() / 1000))
-                    .putInt(at + WireLayout.RUMOUR_PONG, (int) (rumour.pongMs() / 1000))
-                    .put(at + WireLayout.RUMOUR_IP, ascii(rumour.ip()))
+            out.put(at, ascii(entry.id()))
+                    .putInt(at + WireLayout.RUMOUR_PINGED, (int) (entry.pingedMs() / 1000))
+                    .putInt(at + WireLayout.RUMOUR_PONG, (int) (entry.pongMs() / 1000))
+                    .put(at + WireLayout.RUMOUR_IP, ascii(entry.ip()))
                     .putShort(at + WireLayout.RUMOUR_MAIN_PORT, (short)
-                            rumour.ports().client(usesTls))
+                            entry.ports().client(usesTls))
                     .putShort(at + WireLayout.RUMOUR_BUS_PORT, (short)
-                            rumour.ports().bus())
-                    .putShort(at + WireLayout.RUMOUR_FLAGS, (short) rumour.flags())
+                            entry.ports().bus())
+                    .putShort(at + WireLayout.RUMOUR_FLAGS, (short) entry.flags())
                     .putShort(at + WireLayout.RUMOUR_OTHER_PORT, (short)
-                            rumour.ports().client(!usesTls))
+                            entry.ports().client(!usesTls))
                     .position(at + WireLayout.RUMOUR_SIZE);
         }
         extensions.forEach(out::put);
-        return out.putShort(WireLayout.RUMOUR_COUNT, (short) gossip.rumours().size())
+        return out.putShort(WireLayout.RUMOUR_COUNT, (short) gossip.entries().size())
                 .putShort(WireLayout.EXTENSION_COUNT, (short) extensions.size());
     }
 

@@ -1,6 +1,6 @@
 package dev.kermes.server.cluster.bus;
 
-import dev.kermes.server.cluster.bus.Message.Rumour;
+import dev.kermes.server.cluster.bus.Message.GossipEntry;
 import dev.kermes.server.log.Log.Level;
 
 /** A node that is silent for the timeout is suspected. One that most primaries suspect has failed. */
@@ -52,8 +52,8 @@ final class FailureDetector {
         }
     }
 
-    void onRumour(ClusterNode sender, ClusterNode node, Rumour rumour) {
-        if (rumour.isDown()) {
+    void onRumour(ClusterNode sender, ClusterNode node, GossipEntry entry) {
+        if (entry.isDown()) {
             if (sender.isPrimary()) {
                 if (node.reports.put(sender, bus.nowMs) == null) {
                     bus.log(Level.VERBOSE, "Node " + sender + " reported node " + node + " as not reachable.");
@@ -68,10 +68,10 @@ final class FailureDetector {
         // Another's pong saves a ping, unless there is any doubt of the node.
         if (node.pingedMs == 0
                 && !node.isDown()
-                && rumour.pongMs() > node.pongMs
-                && rumour.pongMs() <= bus.nowMs + CLOCK_SKEW_MS
+                && entry.pongMs() > node.pongMs
+                && entry.pongMs() <= bus.nowMs + CLOCK_SKEW_MS
                 && reportCount(node) == 0) {
-            node.pongMs = Math.min(rumour.pongMs(), bus.nowMs);
+            node.pongMs = Math.min(entry.pongMs(), bus.nowMs);
         }
     }
 

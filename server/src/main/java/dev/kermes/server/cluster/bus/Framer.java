@@ -112,9 +112,9 @@ final class Framer {
     private boolean fits(MessageType type, long bodySize, ByteBuffer frame) {
         return switch (type) {
             case PING, PONG, MEET -> {
-                int rumours = frame.getChar(WireLayout.RUMOUR_COUNT);
-                long rest = bodySize - (long) rumours * WireLayout.RUMOUR_SIZE;
-                yield rumours <= ClusterView.MAX_NODES && rest >= 0 && rest <= MAX_EXTENSION_BYTES;
+                int entries = frame.getChar(WireLayout.RUMOUR_COUNT);
+                long rest = bodySize - (long) entries * WireLayout.RUMOUR_SIZE;
+                yield entries <= ClusterView.MAX_NODES && rest >= 0 && rest <= MAX_EXTENSION_BYTES;
             }
             case FAIL -> bodySize == NodeNames.ID_LENGTH;
             case UPDATE -> bodySize == WireLayout.UPDATE_SIZE;

@@ -2,7 +2,7 @@ package dev.kermes.server.cluster.bus;
 
 import dev.kermes.server.cluster.bus.Message.Gossip;
 import dev.kermes.server.cluster.bus.Message.Header;
-import dev.kermes.server.cluster.bus.Message.Rumour;
+import dev.kermes.server.cluster.bus.Message.GossipEntry;
 import dev.kermes.server.log.Log.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -130,7 +130,7 @@ final class Membership {
             sender.ownShardId = gossip.shardId();
             bus.store.changed();
         }
-        gossip.rumours().forEach(rumour -> onRumour(sender, rumour));
+        gossip.entries().forEach(entry -> onRumour(sender, entry));
         gossip.forgotten().forEach((id, seconds) -> {
             ClusterNode node = bus.view.node(id);
             if (node != null && node.isPeer() && node != sender && node != bus.view.myself.primary && seconds > 0) {
@@ -179,20 +179,20 @@ final class Membership {
         return pending;
     }
 
-    private void onRumour(ClusterNode sender, Rumour rumour) {
-        ClusterNode node = bus.view.node(rumour.id());
+    private void onRumour(ClusterNode sender, GossipEntry entry) {
+        ClusterNode node = bus.view.node(entry.id());
         if (node == null) {
-            if (rumour.hasAddress()
-                    && !bans.containsKey(rumour.id())
+            if (entry.hasAddress()
+                    && !bans.containsKey(entry.id())
                     && bus.view.nodes.size() < ClusterView.MAX_NODES) {
-                add(rumour.id(), rumour.ip(), rumour.ports()).role = NodeFlag.role(rumour.flags());
+                add(entry.id(), entry.ip(), entry.ports()).role = NodeFlag.role(entry.flags());
                 bus.store.changed();
             }
         } else if (node.isPeer() && node != sender) {
-            bus.failures.onRumour(sender, node, rumour);
+            bus.failures.onRumour(sender, node, entry);
             // The sender reaches a node that this one does not, so its address may be the better one.
-            if (node.isDown() && !rumour.isDown() && rumour.hasAddress()) {
-                move(node, rumour.ip(), rumour.ports());
+            if (node.isDown() && !entry.isDown() && entry.hasAddress()) {
+                move(node, entry.ip(), entry.ports());
             }
         }
     }

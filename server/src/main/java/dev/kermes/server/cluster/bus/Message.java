@@ -46,7 +46,7 @@ record Message(MessageType type, Header header, Body body) {
 
     /** Texts that were not sent are empty. The forgotten nodes come with the seconds for which they stay so. */
     record Gossip(
-            List<Rumour> rumours,
+            List<GossipEntry> entries,
             String hostname,
             String humanName,
             String shardId,
@@ -55,7 +55,7 @@ record Message(MessageType type, Header header, Body body) {
             implements Body {}
 
     /** What the sender knows of a third node. The times are whole seconds. */
-    record Rumour(String id, long pingedMs, long pongMs, String ip, Ports ports, int flags) {
+    record GossipEntry(String id, long pingedMs, long pongMs, String ip, Ports ports, int flags) {
         boolean isDown() {
             return NodeFlag.SUSPECTED.isIn(flags) || NodeFlag.FAILED.isIn(flags);
         }

@@ -2,7 +2,7 @@ package dev.kermes.server.cluster.bus;
 
 import dev.kermes.server.cluster.bus.Message.Body;
 import dev.kermes.server.cluster.bus.Message.Header;
-import dev.kermes.server.cluster.bus.Message.Rumour;
+import dev.kermes.server.cluster.bus.Message.GossipEntry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -58,7 +58,7 @@ final class MessageSender {
                 link,
                 type,
                 new Message.Gossip(
-                        rumours(link.node),
+                        entries(link.node),
                         myself.hostname,
                         tellsAll ? myself.humanName : "",
                         tellsShard ? myself.ownShardId : "",
@@ -67,14 +67,14 @@ final class MessageSender {
     }
 
     /** All suspects, so that reports meet while they count, and a tenth of the rest. */
-    private List<Rumour> rumours(@Nullable ClusterNode listener) {
+    private List<GossipEntry> entries(@Nullable ClusterNode listener) {
         List<ClusterNode> nodes = bus.view.nodes;
-        List<Rumour> rumours = new ArrayList<>();
+        List<GossipEntry> entries = new ArrayList<>();
         List<ClusterNode> rest = new ArrayList<>(nodes.size());
         for (ClusterNode node : nodes) {
             if (node.isPeer() && node != listener) {
                 if (node.isSuspected) {
-                    rumours.add(rumour(node));
+                    entries.add(entry(node));
                 } else if (node.isVoter() || (node.outbound != null && node.outbound.isOpen())) {
                     rest.add(node);
                 }
@@ -83,13 +83,13 @@ final class MessageSender {
         int count = Math.min(rest.size(), Math.max(MIN_RUMOURS, nodes.size() / 10));
         for (int i = 0; i < count; i++) {
             Collections.swap(rest, i, bus.world.random().nextInt(i, rest.size()));
-            rumours.add(rumour(rest.get(i)));
+            entries.add(entry(rest.get(i)));
         }
-        return rumours;
+        return entries;
     }
 
-    private static Rumour rumour(ClusterNode node) {
-        return new Rumour(node.id, node.pingedMs, node.pongMs, node.ip, node.ports, NodeFlag.of(node));
+    private static GossipEntry entry(ClusterNode node) {
+        return new GossipEntry(node.id, node.pingedMs, node.pongMs, node.ip, node.ports, NodeFlag.of(node));
     }
 
     private byte[] encode(MessageType type, Body body) {

@@ -17,7 +17,7 @@ final class ReplicaElection {
 
     private final Bus bus;
     private @Nullable Round round;
-    private @Nullable Order order;
+    private @Nullable ManualRequest order;
     private boolean hasSaidTooOld;
 
     /** One attempt to replace a primary. */
@@ -37,13 +37,13 @@ final class ReplicaElection {
     }
 
     /** A CLUSTER FAILOVER under way. */
-    private static final class Order {
+    private static final class ManualRequest {
         final ClusterNode primary;
         final long deadlineMs;
         long finalOffset = Long.MIN_VALUE;
         boolean isReady;
 
-        Order(ClusterNode primary, long deadlineMs) {
+        ManualRequest(ClusterNode primary, long deadlineMs) {
             this.primary = primary;
             this.deadlineMs = deadlineMs;
         }
@@ -59,7 +59,7 @@ final class ReplicaElection {
 
     /** Unless it is forced, the election waits until the primary has paused and this replica has all that it wrote. */
     void order(ClusterNode primary, boolean isForced) {
-        order = new Order(primary, bus.nowMs + ManualFailover.LIMIT_MS);
+        order = new ManualRequest(primary, bus.nowMs + ManualFailover.LIMIT_MS);
         order.isReady = isForced;
         round = null;
         if (!isForced) {

@@ -25,7 +25,7 @@ final class Fabric {
     private record Event(long atMs, long number, Runnable action) {}
 
     /** One end of a connection. It dies with its process. */
-    final class End implements BusEnvironment.Wire {
+    final class End implements BusEnvironment.Socket {
         private final SimulatedNode node;
         private final SimulatedNode other;
         private final Queue<Runnable> inFlight = new ArrayDeque<>();
@@ -133,7 +133,7 @@ final class Fabric {
         random = new SplittableRandom(seed);
     }
 
-    BusEnvironment.Wire connect(SimulatedNode from, String ip, BusLink link) {
+    BusEnvironment.Socket connect(SimulatedNode from, String ip, BusLink link) {
         // An address that nobody has refuses, as does one that the caller does not have.
         End end = new End(from, byIp.getOrDefault(ip, from));
         end.link = link;

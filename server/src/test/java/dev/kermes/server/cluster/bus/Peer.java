@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** A connection to a simulated node, on which a test speaks. */
-final class Peer implements BusEnvironment.Wire {
+final class Peer implements BusEnvironment.Socket {
     private final List<byte[]> answers = new ArrayList<>();
     final BusLink link;
     private final String ip;

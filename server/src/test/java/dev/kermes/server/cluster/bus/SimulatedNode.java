@@ -166,7 +166,7 @@ final class SimulatedNode extends TestSettings implements BusEnvironment {
     }
 
     @Override
-    public Wire connect(String host, int port, BusLink link) {
+    public Socket connect(String host, int port, BusLink link) {
         return fabric.connect(this, host, link);
     }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.cluster.bus.Message.Gossip;
-import dev.kermes.server.cluster.bus.Message.Rumour;
+import dev.kermes.server.cluster.bus.Message.GossipEntry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -210,8 +210,8 @@ class WireTest {
     }
 
     private static Gossip gossip() {
-        Rumour rumour = new Rumour(ID, 1000, 4_000_000_000_000L, "2001:db8::1", new Ports(1, 2, 65_535), 5);
-        return new Gossip(List.of(rumour), "eight.ch", "name", ID, Map.of(ID, 60L), true);
+        GossipEntry entry = new GossipEntry(ID, 1000, 4_000_000_000_000L, "2001:db8::1", new Ports(1, 2, 65_535), 5);
+        return new Gossip(List.of(entry), "eight.ch", "name", ID, Map.of(ID, 60L), true);
     }
 
     private static byte[] publication(SimulatedNode sender) {

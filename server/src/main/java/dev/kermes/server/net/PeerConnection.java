@@ -1,0 +1,50 @@
+package dev.kermes.server.net;
+
+import dev.kermes.protocol.Slice;
+import org.jspecify.annotations.Nullable;
+
+/** A connection to or from another server. No call blocks. */
+public interface PeerConnection {
+    boolean isConnected();
+
+    /** Why it has ended or could not be made, or null. What arrived before that can still be read. */
+    @Nullable
+    String failure();
+
+    /** Whether it has ended because the other side's certificate was refused. */
+    boolean isUntrusted();
+
+    /** The bytes that have arrived and are not consumed. They stay in place until the listener returns. */
+    Slice input();
+
+    void consume(int count);
+
+    /** While this is on, nothing more is read, and so the other side is held back. */
+    void setHolding(boolean holding);
+
+    /** For how long it has listened and heard nothing. */
+    long silentMs();
+
+    /** Copies the bytes. They wait until it is connected, and are dropped once it has ended. */
+    void send(Slice bytes);
+
+    /** As {@link #send}, with no copy, for bytes that will not change. */
+    void sendShared(byte[] bytes);
+
+    /** How much has been sent that the socket has not taken yet. */
+    long unsentBytes();
+
+    /** As {@code host:port}, in numbers; empty until it is connected. */
+    String address();
+
+    String localAddress();
+
+    /** Whether the other side is on a loopback address. */
+    boolean isLoopback();
+
+    /** Has the listener run on the next turn. The listener itself must not call this. */
+    void wake();
+
+    /** The listener is not called again. */
+    void close();
+}
