@@ -1,5 +1,6 @@
 package dev.kermes.server;
 
+import dev.kermes.server.net.Dialer;
 import dev.kermes.protocol.Version;
 import dev.kermes.server.acl.Accounts;
 import dev.kermes.server.admin.Commands;
@@ -80,7 +81,7 @@ final class Server implements Closeable, Persistence.Loop {
         DataCommands.register(commands, config, limits, heapShare);
         scripting = new Scripting(config, keys, commands, log, this::poll);
         persistence = new Persistence(config, keys, commands, scripting.functions(), host.files(), host.clock(), log);
-        migrator = new Migrator(keys, config, this::newEngine);
+        migrator = new Migrator(keys, config, this::nodeDialer, persistence::dump);
         migrator.register(commands);
         replication = new Replication(config, keys, commands, persistence, offHeap, heapShare, host.clock(), log);
         Storage storage = replication.storage(persistence);
@@ -136,8 +137,8 @@ final class Server implements Closeable, Persistence.Loop {
         return new SentinelMode(config, commands, parts, host.clock(), log);
     }
 
-    private @Nullable SSLEngine newEngine(String host) {
-        return loop.newNodeEngine(host);
+    private Dialer nodeDialer() {
+        return loop.nodeDialer();
     }
 
     private boolean shutDown(ShutdownOptions options) {

@@ -1,5 +1,6 @@
 package dev.kermes.server.acl;
 
+import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kermes.protocol.Slice;
@@ -32,7 +33,7 @@ final class Definitions {
     }
 
     boolean areInFile() {
-        return !config.aclfile.get().toString().isEmpty();
+        return config.locate(config.aclfile) != null;
     }
 
     /** Whether a new user or selector may use every channel. */
@@ -117,7 +118,7 @@ final class Definitions {
     }
 
     private Path file() {
-        return config.dir.get().resolve(config.aclfile.get());
+        return Objects.requireNonNull(config.locate(config.aclfile));
     }
 
     private static String unicode(String bytes) {

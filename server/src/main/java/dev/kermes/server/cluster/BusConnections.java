@@ -38,10 +38,6 @@ final class BusConnections {
         List.copyOf(open).forEach(LinkSocket::close);
     }
 
-    private static String ipOf(String address) {
-        return address.replaceAll("[\\[\\]]|:\\d+$", "");
-    }
-
     private final class LinkSocket implements BusEnvironment.Socket {
         private final PeerConnection connection;
         private final BusLink link;
@@ -72,12 +68,12 @@ final class BusConnections {
 
         @Override
         public String localIp() {
-            return ipOf(connection.localAddress());
+            return connection.localIp();
         }
 
         @Override
         public String remoteIp() {
-            return ipOf(connection.address());
+            return connection.ip();
         }
 
         @Override

@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 /** A client's socket as one of Netty's channels, which can have TLS and work on any transport. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows as an event on the channel.
 final class ChannelSocket implements ClientSocket {
-    private static final class Events extends ChannelInboundHandlerAdapter {
+    private static final class Events extends InputHandler {
         private final Connection connection;
 
         Events(Connection connection) {
@@ -21,14 +21,8 @@ final class ChannelSocket implements ClientSocket {
         }
 
         @Override
-        public void channelRead(ChannelHandlerContext context, Object message) {
-            ByteBuf received = (ByteBuf) message;
-            try {
-                ByteBuffer bytes = received.internalNioBuffer(received.readerIndex(), received.readableBytes());
-                connection.onInput(bytes, bytes.position(), bytes.remaining());
-            } finally {
-                received.release();
-            }
+        void onInput(ByteBuffer bytes) {
+            connection.onInput(bytes, bytes.position(), bytes.remaining());
         }
 
         @Override

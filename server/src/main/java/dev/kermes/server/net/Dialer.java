@@ -1,8 +1,10 @@
 package dev.kermes.server.net;
 
+import javax.net.ssl.SSLPeerUnverifiedException;
+import java.io.IOException;
 import java.util.List;
 
-/** Makes connections to other servers, on the server's own thread. No call blocks. */
+/** Makes connections to other servers, on the server's own thread. */
 public interface Dialer {
     /**
      * Starts to connect, by TLS if the directives say so. The listener runs when the connection has connected, has new
@@ -17,4 +19,10 @@ public interface Dialer {
      * host name, it may prove one of {@code origins} instead: the servers that led to it.
      */
     PeerConnection dial(String name, String host, int port, List<String> origins, Runnable listener);
+
+    /**
+     * Connects while the server stands still. Throws {@link SSLPeerUnverifiedException}, with the reason, if the other
+     * side's certificate is refused.
+     */
+    BlockingConnection connect(String host, int port, long timeoutMs) throws IOException;
 }

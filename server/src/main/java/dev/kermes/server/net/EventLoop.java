@@ -79,14 +79,9 @@ public final class EventLoop implements Executor, AutoCloseable {
         return dialer;
     }
 
-    /** For links to other nodes of a cluster. */
+    /** For links to other nodes of a cluster, and for MIGRATE. */
     public Dialer nodeDialer() {
         return nodeDialer;
-    }
-
-    /** For MIGRATE. Null unless {@code tls-cluster} is on. */
-    public @Nullable SSLEngine newNodeEngine(String host) {
-        return nodeDialer.newEngine(host, List.of());
     }
 
     /** Opens a cluster's bus, and returns its port. The acceptor gives the listener of each connection that comes in. */
@@ -214,12 +209,16 @@ public final class EventLoop implements Executor, AutoCloseable {
                 && System.nanoTime() - startNs < CLOSING_NS) {
             io.run(UPKEEP_NS);
         }
+        terminate(io);
+        if (ring != null) {
+            ring.free();
+        }
+    }
+
+    static void terminate(ManualIoEventLoop io) {
         var terminated = io.shutdownGracefully(0, 1, TimeUnit.SECONDS);
         while (!terminated.isDone()) {
             io.runNow();
-        }
-        if (ring != null) {
-            ring.free();
         }
     }
 

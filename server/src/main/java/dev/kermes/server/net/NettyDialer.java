@@ -1,5 +1,8 @@
 package dev.kermes.server.net;
 
+import io.netty.channel.ChannelException;
+import java.util.function.Consumer;
+import java.io.IOException;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.Setting;
 import dev.kermes.server.memory.OffHeapBuffers;
@@ -78,14 +81,19 @@ final class NettyDialer implements Dialer {
     public PeerConnection dial(String name, String host, int port, List<String> origins, Runnable listener) {
         PeerSocket socket = new PeerSocket(loop, offHeap);
         socket.setListener(listener);
-        Supplier<@Nullable SSLEngine> engines = () -> newEngine(name, origins);
+        Bootstrap bootstrap = bootstrap(io, transport, channel -> {
+            transport.keepAlive(channel, config.tcpKeepalive.get());
+            if (tls != null) {
+                channel.pipeline().addLast(new SslHandler(tls.clientEngine(name, origins), helpers));
+            }
+        });
         String source = config.bindSourceAddr.get();
         Runnable lookup = () -> {
             try {
                 List<InetAddress> addresses = List.of(InetAddress.getAllByName(host));
                 InetSocketAddress local =
                         source.isEmpty() ? null : new InetSocketAddress(InetAddress.getByName(source), 0);
-                loop.execute(() -> connect(socket, addresses, port, local, engines));
+                loop.execute(() -> connect(socket, bootstrap, addresses, port, local));
             } catch (UnknownHostException e) {
                 loop.execute(() -> socket.fail("cannot look up " + e.getMessage()));
             }
@@ -99,6 +107,28 @@ final class NettyDialer implements Dialer {
         return socket;
     }
 
+    @Override
+    public BlockingConnection connect(String host, int port, long timeoutMs) throws IOException {
+        InetAddress address = InetAddress.getByName(host);
+        ManualIoEventLoop own;
+        try {
+            own = new ManualIoEventLoop(Thread.currentThread(), Transport.NIO.handlers());
+        } catch (ChannelException e) {
+            throw new IOException(e); // No descriptor is left.
+        }
+        // The caller's timeout stands in for Netty's, and the handshake's own work does not count against it.
+        Bootstrap bootstrap = bootstrap(own, Transport.NIO, channel -> {
+            if (tls != null) {
+                SslHandler handler = new SslHandler(tls.clientEngine(host, List.of()));
+                handler.setHandshakeTimeoutMillis(0);
+                channel.pipeline().addLast(handler);
+            }
+        });
+        PeerSocket socket = new PeerSocket(own, offHeap);
+        connect(socket, bootstrap.option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 0), List.of(address), port, null);
+        return new BlockingConnection(own, socket, timeoutMs);
+    }
+
     /** Takes a connection that another server has opened. The acceptor gives its listener. */
     void adopt(Channel channel, Function<PeerConnection, Runnable> acceptor) {
         channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
@@ -106,12 +136,6 @@ final class NettyDialer implements Dialer {
         watch(socket, channel);
         socket.onConnect(channel);
         socket.setListener(acceptor.apply(socket));
-    }
-
-    /** Null if these connections are in the clear. */
-    @Nullable
-    SSLEngine newEngine(String host, List<String> origins) {
-        return tls == null ? null : tls.clientEngine(host, origins);
     }
 
     void dropAll() {
@@ -137,31 +161,29 @@ final class NettyDialer implements Dialer {
         socket.setChannel(channel);
     }
 
-    /** Tries the addresses in turn: a name such as localhost often has two, of which the server listens on one. */
-    private void connect(
-            PeerSocket socket,
-            List<InetAddress> addresses,
-            int port,
-            @Nullable InetSocketAddress local,
-            Supplier<@Nullable SSLEngine> engines) {
-        if (socket.failure() != null) {
-            return;
-        }
-        Bootstrap bootstrap = new Bootstrap()
+    private static Bootstrap bootstrap(ManualIoEventLoop io, Transport transport, Consumer<Channel> initializer) {
+        return new Bootstrap()
                 .group(io)
                 .channelFactory(transport.sockets())
+                .disableResolver()
                 .option(ChannelOption.ALLOCATOR, ByteBufAllocator.DEFAULT)
                 .option(ChannelOption.TCP_NODELAY, true)
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        transport.keepAlive(channel, config.tcpKeepalive.get());
-                        SSLEngine engine = engines.get();
-                        if (engine != null) {
-                            channel.pipeline().addLast(new SslHandler(engine, helpers));
-                        }
+                        initializer.accept(channel);
                     }
                 });
+    }
+
+    /** Tries the addresses in turn: a name such as localhost often has two, of which the server listens on one. */
+    private void connect(
+            PeerSocket socket, Bootstrap bootstrap, List<InetAddress> addresses,
+            int port,
+            @Nullable InetSocketAddress local) {
+        if (socket.failure() != null) {
+            return;
+        }
         ChannelFuture connecting = bootstrap.connect(new InetSocketAddress(addresses.get(0), port), local);
         Channel channel = connecting.channel();
         watch(socket, channel);
@@ -169,7 +191,7 @@ final class NettyDialer implements Dialer {
             if (outcome.isSuccess()) {
                 socket.onConnect(channel);
             } else if (addresses.size() > 1) {
-                connect(socket, addresses.subList(1, addresses.size()), port, local, engines);
+                connect(socket, bootstrap, addresses.subList(1, addresses.size()), port, local);
             } else {
                 socket.fail(PeerSocket.reason(outcome.cause()));
             }

@@ -1,5 +1,9 @@
 package dev.kermes.server.net;
 
+import dev.kermes.protocol.resp.CommandEncoder;
+import java.util.List;
+import java.util.Arrays;
+import java.net.ProtocolException;
 import dev.kermes.protocol.Slice;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +23,21 @@ public interface PeerConnection {
 
     void consume(int count);
 
+    /** Consumes a line, and returns it without the blanks around it. Null until it is whole. */
+    default @Nullable String readLine(int longest) throws ProtocolException {
+        Slice input = input();
+        for (int i = 0; i < input.length(); i++) {
+            if (input.at(i) == '\n') {
+                String line = input.part(0, i).toString().strip();
+                consume(i + 1);
+                return line;
+            } else if (i > longest) {
+                throw new ProtocolException("its answer has no end");
+            }
+        }
+        return null;
+    }
+
     /** While this is on, nothing more is read, and so the other side is held back. */
     void setHolding(boolean holding);
 
@@ -31,6 +50,12 @@ public interface PeerConnection {
     /** As {@link #send}, with no copy, for bytes that will not change. */
     void sendShared(byte[] bytes);
 
+    /** Sends a command in RESP, with each argument as its text. */
+    default void sendCommand(String name, Object... arguments) {
+        List<Slice> words = Arrays.stream(arguments).map(word -> Slice.of(word.toString())).toList();
+        send(new CommandEncoder().encode(name, words));
+    }
+
     /** How much has been sent that the socket has not taken yet. */
     long unsentBytes();
 
@@ -38,6 +63,14 @@ public interface PeerConnection {
     String address();
 
     String localAddress();
+
+    default String ip() {
+        return ipOf(address());
+    }
+
+    default String localIp() {
+        return ipOf(localAddress());
+    }
 
     /** Whether the other side is on a loopback address. */
     boolean isLoopback();
@@ -47,4 +80,8 @@ public interface PeerConnection {
 
     /** The listener is not called again. */
     void close();
+
+    private static String ipOf(String address) {
+        return address.replaceAll("[\\[\\]]|:\\d+$", "");
+    }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A socket to or from another server. As with a client's, Netty's callbacks only collect bytes and note what happened. */
 @SuppressWarnings(
         "FutureReturnValueIgnored") // A write has a listener, and a socket that fails to close is gone all the same.
-final class PeerSocket extends ChannelInboundHandlerAdapter implements PeerConnection {
+final class PeerSocket extends InputHandler implements PeerConnection {
     /** About this much is read in one turn, so that clients get theirs. */
     private static final int TURN_BYTES = 256 << 10;
 
@@ -43,7 +43,8 @@ final class PeerSocket extends ChannelInboundHandlerAdapter implements PeerConne
     private long heardNs = System.nanoTime();
     private long unsentBytes;
     private int receivedThisTurn;
-    private boolean untrusted;
+    private @Nullable String distrust;
+    private boolean secured;
     private boolean awake;
     private boolean holding;
     private boolean closed;
@@ -76,31 +77,29 @@ final class PeerSocket extends ChannelInboundHandlerAdapter implements PeerConne
     }
 
     @Override
-    public void channelRead(ChannelHandlerContext context, Object message) {
-        ByteBuf received = (ByteBuf) message;
-        try {
-            int count = received.readableBytes();
-            if (count > QueryBuffer.MAX_BYTES - query.end) {
-                fail("more than 2 GiB has arrived that cannot be used yet");
-            } else if (failure == null) {
-                ByteBuffer bytes = received.nioBuffer();
-                query.growThrough(offHeap, count, USUAL_BYTES);
-                query.add(bytes, bytes.position(), bytes.remaining());
-                receivedThisTurn += count;
-                heardNs = System.nanoTime();
-                followDemand();
-                wake();
-            }
-        } finally {
-            received.release();
+    void onInput(ByteBuffer bytes) {
+        int count = bytes.remaining();
+        if (count > QueryBuffer.MAX_BYTES - query.end) {
+            fail("more than 2 GiB has arrived that cannot be used yet");
+        } else if (failure == null) {
+            query.growThrough(offHeap, count, USUAL_BYTES);
+            query.add(bytes, bytes.position(), count);
+            receivedThisTurn += count;
+            heardNs = System.nanoTime();
+            followDemand();
+            wake();
         }
     }
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
-            untrusted = handshake.cause().getCause() instanceof CertificateException;
-            fail("TLS failed: " + reason(handshake.cause()));
+        if (event instanceof SslHandshakeCompletionEvent handshake) {
+            secured = handshake.isSuccess();
+            if (!secured) {
+                String reason = reason(handshake.cause());
+                distrust = handshake.cause().getCause() instanceof CertificateException ? reason : null;
+                fail("TLS failed: " + reason);
+            }
         }
     }
 
@@ -126,7 +125,18 @@ final class PeerSocket extends ChannelInboundHandlerAdapter implements PeerConne
 
     @Override
     public boolean isUntrusted() {
-        return untrusted;
+        return distrust != null;
+    }
+
+    /** Why the other side's certificate was refused, or null. */
+    @Nullable
+    String distrust() {
+        return distrust;
+    }
+
+    /** Whether it has connected and, if it has TLS, finished the handshake. */
+    boolean isReady() {
+        return peer != null && (secured || !peer.isSecure());
     }
 
     @Override

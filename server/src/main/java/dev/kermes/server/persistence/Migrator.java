@@ -1,5 +1,8 @@
 package dev.kermes.server.persistence;
 
+import javax.net.ssl.SSLPeerUnverifiedException;
+import java.util.function.Supplier;
+import dev.kermes.server.net.Dialer;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.admin.Commands;
@@ -39,16 +42,18 @@ public final class Migrator implements Upkeep {
 
     private final Keyspace keys;
     private final Config config;
-    private final Function<String, @Nullable SSLEngine> tls;
+    private final Supplier<Dialer> dialer;
+    private final Function<Entry, Slice> dump;
 
     /** The least recently used comes first. A link is taken out while it is in use. */
     private final Map<Target, CachedLink> cached = new LinkedHashMap<>();
 
-    /** {@code tls} gives an engine for each new connection to a host, or null for one in the clear. */
-    public Migrator(Keyspace keys, Config config, Function<String, @Nullable SSLEngine> tls) {
+    /** {@code dump} gives the payload of DUMP. */
+    public Migrator(Keyspace keys, Config config, Supplier<Dialer> dialer, Function<Entry, Slice> dump) {
         this.keys = keys;
         this.config = config;
-        this.tls = tls;
+        this.dialer = dialer;
+        this.dump = dump;
         config.tlsCluster.follow(secured -> close());
         config.tlsVerifyHostname.follow(checked -> close());
     }
@@ -138,18 +143,18 @@ public final class Migrator implements Upkeep {
     }
 
     private TargetLink connect(Migration call) {
-        String host = call.target().host();
+        
         try {
-            return new TargetLink(host, call.target().port(), call.timeoutMs(), tls.apply(host));
+            return new TargetLink(dialer.get().connect(call.target().host(), call.target().port(), call.timeoutMs()));
         } catch (IOException e) {
-            String distrust = e.getCause() instanceof CertificateException ? ": " + e.getMessage() : "";
+            String distrust = e instanceof SSLPeerUnverifiedException ? ": " + e.getMessage() : "";
             throw new CommandException("IOERR error or timeout connecting to the client" + distrust);
         }
     }
 
     private static @Nullable String greet(TargetLink link, Migration call) throws IOException {
         List<Slice> auth = call.target().auth();
-        link.setTimeoutMs(call.timeoutMs());
+        link.connection.setTimeoutMs(call.timeoutMs());
         if (!auth.isEmpty()) {
             link.queue(auth);
         }
@@ -170,7 +175,7 @@ public final class Migrator implements Upkeep {
                     Slice.of(config.clusterEnabled.get() ? "RESTORE-ASKING" : "RESTORE"),
                     key,
                     Slice.of(ttlMs),
-                    RdbEncoder.dump(entry, config.rdbcompression.get()),
+                    dump.apply(entry),
                     Slice.of("REPLACE"));
             link.queue(call.replace() ? restore : restore.subList(0, restore.size() - 1));
         }

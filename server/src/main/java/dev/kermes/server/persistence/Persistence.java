@@ -1,5 +1,6 @@
 package dev.kermes.server.persistence;
 
+import dev.kermes.server.keyspace.Entry;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.admin.Commands;
@@ -94,6 +95,11 @@ public final class Persistence implements Storage, Upkeep, Closeable {
     /** The properties that tell where in the replication stream the data that was loaded stands, if any do. */
     public Map<String, String> streamPointAtStart() {
         return recovery.streamPoint;
+    }
+
+    /** A value as DUMP gives it. */
+    public Slice dump(Entry entry) {
+        return RdbEncoder.dump(entry, context.config().rdbcompression.get());
     }
 
     /** Puts the data on disk and stops the loop. If the data cannot be kept, the server goes on, unless forced. */

@@ -39,7 +39,7 @@ final class FullSyncDownload {
         if (length != UNKNOWN || mark != null) {
             return true;
         }
-        String header = HandshakeCodec.readLine(connection);
+        String header = ReplicaHandshake.readAnswer(connection);
         if (header == null) {
             return false;
         }

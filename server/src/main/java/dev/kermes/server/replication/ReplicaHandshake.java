@@ -1,5 +1,6 @@
 package dev.kermes.server.replication;
 
+import java.net.ProtocolException;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.net.PeerConnection;
@@ -27,6 +28,7 @@ final class ReplicaHandshake {
 
     static final long RESUMED = -1;
 
+    private static final int LONGEST_LINE = 4096;
     private static final Pattern FULL = Pattern.compile("\\+FULLRESYNC (\\p{Alnum}{40}) (\\d{1,18})");
     private static final Pattern PARTIAL = Pattern.compile("\\+CONTINUE(?: (\\p{Alnum}{40}))?");
     private static final Pattern LOGIN_FIRST = Pattern.compile("-(NOAUTH|NOPERM|ERR operation not permitted).*");
@@ -60,7 +62,7 @@ final class ReplicaHandshake {
     /** Reads the answers that have come. Null until the last. */
     @Nullable
     Answer advance() throws IOException {
-        for (String reply = HandshakeCodec.readLine(connection); reply != null; reply = HandshakeCodec.readLine(connection)) {
+        for (String reply = readAnswer(connection); reply != null; reply = readAnswer(connection)) {
             switch (open.remove()) {
                 case PING -> introduce(reply);
                 case AUTH -> requireLogin(reply);
@@ -78,6 +80,19 @@ final class ReplicaHandshake {
             }
         }
         return null;
+    }
+
+    /** Null until a line is whole. Empty ones only show that the primary is alive, and are passed over. */
+    static @Nullable String readAnswer(PeerConnection connection) throws IOException {
+        try {
+            String line;
+            do {
+                line = connection.readLine(LONGEST_LINE);
+            } while (line != null && line.isEmpty());
+            return line;
+        } catch (ProtocolException e) {
+            throw new IOException("Bad protocol from MASTER: " + e.getMessage());
+        }
     }
 
     private void introduce(String pong) throws IOException {
@@ -140,6 +155,6 @@ final class ReplicaHandshake {
 
     private void ask(Step step, Object... words) {
         open.add(step);
-        HandshakeCodec.send(connection, step.name(), words);
+        connection.sendCommand( step.name(), words);
     }
 }

@@ -15,7 +15,7 @@ final class RespConnection implements SentinelEnvironment.Socket {
     private static final int MAX_REPLY_BYTES = 1 << 20;
 
     private final SentinelEnvironment.Listener listener;
-    private final CommandEncoder encoder;
+    
     private final PeerConnection connection;
     private final ReplyParser parser = new ReplyParser();
 
@@ -24,16 +24,15 @@ final class RespConnection implements SentinelEnvironment.Socket {
 
     private boolean isOpen;
 
-    RespConnection(Dialer dialer, CommandEncoder encoder, String ip, int port, SentinelEnvironment.Listener listener) {
+    RespConnection(Dialer dialer,  String ip, int port, SentinelEnvironment.Listener listener) {
         this.listener = listener;
-        this.encoder = encoder;
+        
         connection = dialer.dial(listener.host(), ip, port, listener.origins(), this::onActivity);
     }
 
     @Override
     public void send(List<String> words) {
-        connection.send(encoder.encode(
-                words.get(0), words.stream().skip(1).map(Slice::of).toList()));
+        connection.sendCommand(words.get(0), words.stream().skip(1).toArray());
     }
 
     @Override
@@ -44,8 +43,7 @@ final class RespConnection implements SentinelEnvironment.Socket {
     private void onActivity() {
         if (!isOpen && connection.isConnected()) {
             isOpen = true;
-            String local = connection.localAddress();
-            listener.onOpen(local.substring(0, local.lastIndexOf(':')).replaceAll("[\\[\\]]", ""));
+            listener.onOpen(connection.localIp());
         }
         String failure;
         try {

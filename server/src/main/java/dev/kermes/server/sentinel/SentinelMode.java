@@ -142,7 +142,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
 
     private final class ServerEnvironment implements SentinelEnvironment {
         private final RandomGenerator random = new SecureRandom();
-        private final CommandEncoder encoder = new CommandEncoder();
+        
         private boolean cannotSave;
 
         @Override
@@ -164,7 +164,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
 
         @Override
         public Socket connect(String ip, int port, Listener listener) {
-            return new RespConnection(loop.dialer, encoder, ip, port, listener);
+            return new RespConnection(loop.dialer, ip, port, listener);
         }
 
         @Override

@@ -103,6 +103,28 @@ class MigrateTest {
     }
 
     @Test
+    void givesUpOnATargetThatTakesNothing() throws IOException {
+        source.check("CONFIG SET rdbcompression no\nSETRANGE long 20000000 x");
+        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Client client = source.client()
+                    .send("MIGRATE", "127.0.0.1", listener.getLocalPort(), "long", 0, 700)
+                    .flush();
+            try (Socket peer = listener.accept()) {
+                peer.getOutputStream().write("+OK\r\n".getBytes(ISO_8859_1));
+                assertThat(client.read()).hasToString("-IOERR error or timeout writing to target instance");
+            }
+        }
+        source.check("EXISTS long -> :1");
+    }
+
+    @Test
+    void saysSoWhenNobodyListens() {
+        source.check("SET a 1");
+        assertThat(migrate(source.client(), ServerProcess.freePort(), "a", "0 5000"))
+                .isEqualTo("-IOERR error or timeout connecting to the client");
+    }
+
+    @Test
     void badCallsChangeNothing() {
         source.check("SET a 1");
         assertThat(migrate("a", "0 5000 AUTH2 user")).isEqualTo("-ERR syntax error");
