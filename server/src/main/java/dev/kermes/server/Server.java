@@ -25,7 +25,7 @@ import dev.kermes.server.metrics.Stall;
 import dev.kermes.server.metrics.TimedUpkeep;
 import dev.kermes.server.net.Connections;
 import dev.kermes.server.net.EventLoop;
-import dev.kermes.server.persistence.Migrator;
+import dev.kermes.server.migrate.Migrator;
 import dev.kermes.server.persistence.Persistence;
 import dev.kermes.server.process.Supervisor;
 import dev.kermes.server.replication.Replication;

@@ -12,7 +12,7 @@ import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 
 /** A seeded mix of writes of every kind, over a few databases that hold small and large values. */
-final class RandomWrites {
+public final class RandomWrites {
     private static final int DATABASES = 3;
     private static final int KEYS = 150;
 
@@ -95,11 +95,11 @@ final class RandomWrites {
     }
 
     /** For a server whose clock the test does not hold, so nothing expires. */
-    RandomWrites(Client client, Client popper, long seed) {
+    public RandomWrites(Client client, Client popper, long seed) {
         this(client, popper, ms -> {}, 1_000_000_000_000L, seed);
     }
 
-    private RandomWrites(Client client, Client popper, LongConsumer advanceMs, long shortestTtlMs, long seed) {
+    private public RandomWrites(Client client, Client popper, LongConsumer advanceMs, long shortestTtlMs, long seed) {
         this.client = client;
         this.popper = popper;
         this.advanceMs = advanceMs;
@@ -108,7 +108,7 @@ final class RandomWrites {
     }
 
     /** Gives the first three keys of each type a large value, and the others a small one. */
-    void fill() {
+    public void fill() {
         for (int database = 0; database < DATABASES; database++) {
             List<String> commands = new ArrayList<>(List.of("SELECT " + database));
             for (int key = 0; key < KEYS; key++) {

@@ -1,5 +1,6 @@
-package dev.kermes.server.persistence;
+package dev.kermes.server.migrate;
 
+import dev.kermes.server.persistence.RandomWrites;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 

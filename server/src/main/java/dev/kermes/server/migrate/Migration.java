@@ -1,4 +1,4 @@
-package dev.kermes.server.persistence;
+package dev.kermes.server.migrate;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.command.Args;

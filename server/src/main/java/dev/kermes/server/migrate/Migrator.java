@@ -1,4 +1,4 @@
-package dev.kermes.server.persistence;
+package dev.kermes.server.migrate;
 
 import javax.net.ssl.SSLPeerUnverifiedException;
 import java.util.function.Supplier;
@@ -12,7 +12,7 @@ import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
-import dev.kermes.server.persistence.Migration.Target;
+import dev.kermes.server.migrate.Migration.Target;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.security.cert.CertificateException;
