@@ -51,8 +51,10 @@ final class RequestKeys {
         first = null;
     }
 
-    int slotOfFirstArgument(Request request) {
-        return keys.slotOf(request.argument(1, view));
+    /** A key that was prefetched has its slot in its hash. For any other, the slot alone is less work. */
+    int slotAt(Request request, int position) {
+        Slice key = request.argument(position, view);
+        return key.note() != 0 ? keys.slotOf(key) : HashSlot.of(key);
     }
 
     void addSlots(CommandSpec spec, Request request) {
@@ -97,7 +99,7 @@ final class RequestKeys {
     }
 
     private void place(int position) {
-        int found = HashSlot.of(request.argument(position, view));
+        int found = slotAt(request, position);
         slot = slot == NO_SLOT ? found : slot;
         crossesSlots |= found != slot;
     }

@@ -60,7 +60,7 @@ final class Routing implements ClusterRouter {
 
     @Override
     public @Nullable String route(Session session, CommandSpec spec, Request request) {
-        if (hasOneKey[spec.id()] && isSettledHere(named.slotOfFirstArgument(request))) {
+        if (hasOneKey[spec.id()] && isSettledHere(named.slotAt(request, 1))) {
             return null;
         }
         return spec.keys().isEmpty() && !spec.equals(exec)
