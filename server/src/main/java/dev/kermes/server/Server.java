@@ -1,6 +1,5 @@
 package dev.kermes.server;
 
-import dev.kermes.server.net.Dialer;
 import dev.kermes.protocol.Version;
 import dev.kermes.server.acl.Accounts;
 import dev.kermes.server.admin.Commands;
@@ -23,9 +22,10 @@ import dev.kermes.server.memory.OffHeapBuffers;
 import dev.kermes.server.metrics.JvmPauses;
 import dev.kermes.server.metrics.Stall;
 import dev.kermes.server.metrics.TimedUpkeep;
-import dev.kermes.server.net.Connections;
-import dev.kermes.server.net.EventLoop;
 import dev.kermes.server.migrate.Migrator;
+import dev.kermes.server.net.Connections;
+import dev.kermes.server.net.Dialer;
+import dev.kermes.server.net.EventLoop;
 import dev.kermes.server.persistence.Persistence;
 import dev.kermes.server.process.Supervisor;
 import dev.kermes.server.replication.Replication;
@@ -41,7 +41,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** Wires the parts of one server together. It belongs to the thread that made it, unless a method says otherwise. */

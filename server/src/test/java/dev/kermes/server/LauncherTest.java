@@ -25,7 +25,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LauncherTest {
     static List<String> patterns() throws IOException {
         String script = Files.readString(Path.of("../dist/src/bin/kermes-server"));
-        Matcher loop = Pattern.compile("(?s)\nown=(\\S+).*?for method in (.*?); do").matcher(script);
+        Matcher loop =
+                Pattern.compile("(?s)\nown=(\\S+).*?for method in (.*?); do").matcher(script);
         assertThat(loop.find()).isTrue();
         return List.of(loop.group(2).replace("$own", loop.group(1)).split("[\\s\\\\]+", -1));
     }
@@ -52,7 +53,8 @@ class LauncherTest {
         String[] parts = pattern.split("::", -1);
         for (String name : classesUnder(parts[0].substring(0, parts[0].lastIndexOf('.')))) {
             if (matches(parts[0], name)
-                    && Stream.of(Class.forName(name, false, LauncherTest.class.getClassLoader()).getDeclaredMethods())
+                    && Stream.of(Class.forName(name, false, LauncherTest.class.getClassLoader())
+                                    .getDeclaredMethods())
                             .anyMatch(method -> matches(parts[1], method.getName()))) {
                 return true;
             }

@@ -87,7 +87,8 @@ public final class Cluster implements Upkeep, Closeable {
     }
 
     /** {@code listener} opens the bus's port for an acceptor of the connections that come in, and returns its number. */
-    public void listen(Dialer dialer, ToIntFunction<Function<PeerConnection, Runnable>> listener, IntSupplier plainPort) {
+    public void listen(
+            Dialer dialer, ToIntFunction<Function<PeerConnection, Runnable>> listener, IntSupplier plainPort) {
         environment.dialer = dialer;
         directives.onListening(plainPort, listener.applyAsInt(this::accept));
         config.byName().forEach((name, setting) -> {

@@ -30,8 +30,9 @@ final class ProtectedMode {
         }
         if (connection.isConnected() && System.nanoTime() - quietUntilNs >= 0) {
             quietUntilNs = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
-            log.warning("Refusing the cluster link from " + connection.address() + ": Kermes is running in protected mode,"
-                    + " because it has no password. Set requirepass, or if the network is trusted, protected-mode no.");
+            log.warning(
+                    "Refusing the cluster link from " + connection.address() + ": Kermes is running in protected mode,"
+                            + " because it has no password. Set requirepass, or if the network is trusted, protected-mode no.");
         }
         connection.close();
         return false;

@@ -74,10 +74,7 @@ final class RequestKeys {
     /** Unlike the rest, this allocates. */
     Set<Slice> copyKeys(CommandSpec spec, Request request) {
         Set<Slice> copies = new HashSet<>();
-        visit(
-                spec,
-                request,
-                position -> copies.add(request.argument(position).copy()));
+        visit(spec, request, position -> copies.add(request.argument(position).copy()));
         return copies;
     }
 

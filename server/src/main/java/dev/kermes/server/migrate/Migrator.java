@@ -1,8 +1,5 @@
 package dev.kermes.server.migrate;
 
-import javax.net.ssl.SSLPeerUnverifiedException;
-import java.util.function.Supplier;
-import dev.kermes.server.net.Dialer;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.admin.Commands;
@@ -13,16 +10,17 @@ import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.migrate.Migration.Target;
+import dev.kermes.server.net.Dialer;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
-import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import javax.net.ssl.SSLEngine;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -143,9 +141,10 @@ public final class Migrator implements Upkeep {
     }
 
     private TargetLink connect(Migration call) {
-        
+
         try {
-            return new TargetLink(dialer.get().connect(call.target().host(), call.target().port(), call.timeoutMs()));
+            return new TargetLink(
+                    dialer.get().connect(call.target().host(), call.target().port(), call.timeoutMs()));
         } catch (IOException e) {
             String distrust = e instanceof SSLPeerUnverifiedException ? ": " + e.getMessage() : "";
             throw new CommandException("IOERR error or timeout connecting to the client" + distrust);

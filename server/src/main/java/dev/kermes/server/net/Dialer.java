@@ -1,8 +1,8 @@
 package dev.kermes.server.net;
 
-import javax.net.ssl.SSLPeerUnverifiedException;
 import java.io.IOException;
 import java.util.List;
+import javax.net.ssl.SSLPeerUnverifiedException;
 
 /** Makes connections to other servers, on the server's own thread. */
 public interface Dialer {

@@ -1,20 +1,19 @@
 package dev.kermes.server.net;
 
-import io.netty.channel.ChannelException;
-import java.util.function.Consumer;
-import java.io.IOException;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.Setting;
 import dev.kermes.server.memory.OffHeapBuffers;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -24,9 +23,8 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the connections to other servers. Names are looked up, and TLS handshakes worked out, on other threads. */
@@ -178,7 +176,9 @@ final class NettyDialer implements Dialer {
 
     /** Tries the addresses in turn: a name such as localhost often has two, of which the server listens on one. */
     private void connect(
-            PeerSocket socket, Bootstrap bootstrap, List<InetAddress> addresses,
+            PeerSocket socket,
+            Bootstrap bootstrap,
+            List<InetAddress> addresses,
             int port,
             @Nullable InetSocketAddress local) {
         if (socket.failure() != null) {

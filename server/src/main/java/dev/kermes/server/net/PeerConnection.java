@@ -1,10 +1,10 @@
 package dev.kermes.server.net;
 
-import dev.kermes.protocol.resp.CommandEncoder;
-import java.util.List;
-import java.util.Arrays;
-import java.net.ProtocolException;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.CommandEncoder;
+import java.net.ProtocolException;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to or from another server. No call blocks. */
@@ -52,7 +52,8 @@ public interface PeerConnection {
 
     /** Sends a command in RESP, with each argument as its text. */
     default void sendCommand(String name, Object... arguments) {
-        List<Slice> words = Arrays.stream(arguments).map(word -> Slice.of(word.toString())).toList();
+        List<Slice> words =
+                Arrays.stream(arguments).map(word -> Slice.of(word.toString())).toList();
         send(new CommandEncoder().encode(name, words));
     }
 

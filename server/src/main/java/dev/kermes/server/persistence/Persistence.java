@@ -1,6 +1,5 @@
 package dev.kermes.server.persistence;
 
-import dev.kermes.server.keyspace.Entry;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.admin.Commands;
@@ -10,6 +9,7 @@ import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.dispatch.Storage;
+import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Snapshot;
 import dev.kermes.server.keyspace.Upkeep;

@@ -55,9 +55,9 @@ final class AckSender {
         if (due || (before < askedOffset && durableOffset > before)) {
             due = false;
             if (durableOffset == NONE) {
-                connection.sendCommand( "REPLCONF", "ACK", history.offset());
+                connection.sendCommand("REPLCONF", "ACK", history.offset());
             } else {
-                connection.sendCommand( "REPLCONF", "ACK", history.offset(), "FACK", durableOffset);
+                connection.sendCommand("REPLCONF", "ACK", history.offset(), "FACK", durableOffset);
             }
         }
     }

@@ -196,7 +196,8 @@ final class PrimaryLink implements ClientLink {
             log.notice("MASTER <-> REPLICA sync: Master accepted a Partial Resynchronization.");
         } else {
             try {
-                download = new FullSyncDownload(connection, parts.fullSyncLoader().begin(feed::forget), answer, log);
+                download =
+                        new FullSyncDownload(connection, parts.fullSyncLoader().begin(feed::forget), answer, log);
             } catch (IOException e) {
                 cannotStore(e);
             }

@@ -1,10 +1,10 @@
 package dev.kermes.server.replication;
 
-import java.net.ProtocolException;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.net.PeerConnection;
 import java.io.IOException;
+import java.net.ProtocolException;
 import java.util.ArrayDeque;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -49,7 +49,13 @@ final class ReplicaHandshake {
     private final ArrayDeque<Step> open = new ArrayDeque<>();
 
     /** {@code port} is this server's. If it {@code handsOver}, the other is a replica that is to take its place. */
-    ReplicaHandshake(PeerConnection connection, Config config, ReplicationHistory history, int port, boolean handsOver, Log log) {
+    ReplicaHandshake(
+            PeerConnection connection,
+            Config config,
+            ReplicationHistory history,
+            int port,
+            boolean handsOver,
+            Log log) {
         this.connection = connection;
         this.config = config;
         this.history = history;
@@ -155,6 +161,6 @@ final class ReplicaHandshake {
 
     private void ask(Step step, Object... words) {
         open.add(step);
-        connection.sendCommand( step.name(), words);
+        connection.sendCommand(step.name(), words);
     }
 }

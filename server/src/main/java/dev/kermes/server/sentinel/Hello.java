@@ -39,7 +39,8 @@ record Hello(InstanceAddress sender, String id, long epoch, String group, Instan
         Sentinel own = group.sentinel;
         InstanceAddress primary = group.announced().address;
         return (own.announceIp.isEmpty() ? localIp : own.announceIp) + ","
-                + (own.announcePort == 0 ? own.environment.port() : own.announcePort) + "," + own.id + "," + own.epoch + ","
+                + (own.announcePort == 0 ? own.environment.port() : own.announcePort) + "," + own.id + "," + own.epoch
+                + ","
                 + group.name + "," + own.names.host(primary) + "," + primary.port() + "," + group.configEpoch;
     }
 }

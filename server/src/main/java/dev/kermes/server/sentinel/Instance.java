@@ -106,7 +106,8 @@ abstract sealed class Instance permits WatchedServer, PeerSentinel {
                         }
                     });
         }
-        connection.send(command("CLIENT", "SETNAME", "sentinel-" + sentinel.id.substring(0, 8) + "-" + purpose), reply -> {});
+        connection.send(
+                command("CLIENT", "SETNAME", "sentinel-" + sentinel.id.substring(0, 8) + "-" + purpose), reply -> {});
     }
 
     /** Sends a command whose reply does not matter. */

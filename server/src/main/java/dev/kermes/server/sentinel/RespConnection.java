@@ -1,12 +1,11 @@
 package dev.kermes.server.sentinel;
 
-import dev.kermes.server.net.PeerConnection;
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.resp.CommandEncoder;
 import dev.kermes.protocol.resp.ProtocolException;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.ReplyParser;
 import dev.kermes.server.net.Dialer;
+import dev.kermes.server.net.PeerConnection;
 import java.util.List;
 
 /** A real connection for the state machine: it turns words into bytes, and bytes into replies. */
@@ -15,7 +14,7 @@ final class RespConnection implements SentinelEnvironment.Socket {
     private static final int MAX_REPLY_BYTES = 1 << 20;
 
     private final SentinelEnvironment.Listener listener;
-    
+
     private final PeerConnection connection;
     private final ReplyParser parser = new ReplyParser();
 
@@ -24,9 +23,9 @@ final class RespConnection implements SentinelEnvironment.Socket {
 
     private boolean isOpen;
 
-    RespConnection(Dialer dialer,  String ip, int port, SentinelEnvironment.Listener listener) {
+    RespConnection(Dialer dialer, String ip, int port, SentinelEnvironment.Listener listener) {
         this.listener = listener;
-        
+
         connection = dialer.dial(listener.host(), ip, port, listener.origins(), this::onActivity);
     }
 

@@ -1,7 +1,6 @@
 package dev.kermes.server.sentinel;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.resp.CommandEncoder;
 import dev.kermes.server.admin.Commands;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.config.BadSetting;
@@ -142,7 +141,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
 
     private final class ServerEnvironment implements SentinelEnvironment {
         private final RandomGenerator random = new SecureRandom();
-        
+
         private boolean cannotSave;
 
         @Override

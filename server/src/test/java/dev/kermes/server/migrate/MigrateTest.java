@@ -1,10 +1,10 @@
 package dev.kermes.server.migrate;
 
-import dev.kermes.server.persistence.RandomWrites;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
+import dev.kermes.server.persistence.RandomWrites;
 import dev.kermes.testkit.Client;
 import dev.kermes.testkit.ServerProcess;
 import java.io.IOException;

@@ -99,7 +99,7 @@ public final class RandomWrites {
         this(client, popper, ms -> {}, 1_000_000_000_000L, seed);
     }
 
-    private public RandomWrites(Client client, Client popper, LongConsumer advanceMs, long shortestTtlMs, long seed) {
+    private RandomWrites(Client client, Client popper, LongConsumer advanceMs, long shortestTtlMs, long seed) {
         this.client = client;
         this.popper = popper;
         this.advanceMs = advanceMs;

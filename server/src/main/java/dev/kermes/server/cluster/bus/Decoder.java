@@ -3,8 +3,8 @@ package dev.kermes.server.cluster.bus;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.kermes.server.cluster.bus.Message.Gossip;
-import dev.kermes.server.cluster.bus.Message.Header;
 import dev.kermes.server.cluster.bus.Message.GossipEntry;
+import dev.kermes.server.cluster.bus.Message.Header;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;

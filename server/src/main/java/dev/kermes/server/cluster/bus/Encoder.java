@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.kermes.server.cluster.bus.Message.Failure;
 import dev.kermes.server.cluster.bus.Message.Gossip;
+import dev.kermes.server.cluster.bus.Message.GossipEntry;
 import dev.kermes.server.cluster.bus.Message.Header;
 import dev.kermes.server.cluster.bus.Message.Publication;
-import dev.kermes.server.cluster.bus.Message.GossipEntry;
 import dev.kermes.server.cluster.bus.Message.Update;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.kermes.server.cluster.bus;
 
 import dev.kermes.server.cluster.bus.Message.Gossip;
-import dev.kermes.server.cluster.bus.Message.Header;
 import dev.kermes.server.cluster.bus.Message.GossipEntry;
+import dev.kermes.server.cluster.bus.Message.Header;
 import dev.kermes.server.log.Log.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -182,9 +182,7 @@ final class Membership {
     private void onRumour(ClusterNode sender, GossipEntry entry) {
         ClusterNode node = bus.view.node(entry.id());
         if (node == null) {
-            if (entry.hasAddress()
-                    && !bans.containsKey(entry.id())
-                    && bus.view.nodes.size() < ClusterView.MAX_NODES) {
+            if (entry.hasAddress() && !bans.containsKey(entry.id()) && bus.view.nodes.size() < ClusterView.MAX_NODES) {
                 add(entry.id(), entry.ip(), entry.ports()).role = NodeFlag.role(entry.flags());
                 bus.store.changed();
             }

@@ -1,8 +1,8 @@
 package dev.kermes.server.cluster.bus;
 
 import dev.kermes.server.cluster.bus.Message.Body;
-import dev.kermes.server.cluster.bus.Message.Header;
 import dev.kermes.server.cluster.bus.Message.GossipEntry;
+import dev.kermes.server.cluster.bus.Message.Header;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
