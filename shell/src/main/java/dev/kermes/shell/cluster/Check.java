@@ -3,23 +3,56 @@ package dev.kermes.shell.cluster;
 import static java.util.stream.Collectors.joining;
 
 import dev.kermes.protocol.HashSlot;
+import dev.kermes.shell.format.RecordTable;
+import dev.kermes.shell.format.RecordWriter;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The actions info and check, which change nothing. */
 record Check(ManagedCluster cluster, Console console) {
-    void printInfo() {
+    /** Prints records if there is a writer for them, and else text. */
+    void printInfo(@Nullable RecordWriter records) {
+        RecordTable rows = new RecordTable("node", "id", "keys", "slots", "replicas");
         long total = 0;
         for (ManagedNode node : cluster.primaries()) {
             long keys = node.keyCount();
+            int replicas = cluster.replicasOf(node.id()).size();
             total += keys;
-            console.say(node + " (" + node.id().substring(0, 8) + "...) -> " + keys + " keys | " + node.slotCount()
-                    + " slots | " + cluster.replicasOf(node.id()).size() + " slaves.");
+            rows.add(node.toString(), node.id(), keys, node.slotCount(), replicas);
+            if (records == null) {
+                console.say(node + " (" + node.id().substring(0, 8) + "...) -> " + keys + " keys | " + node.slotCount()
+                        + " slots | " + replicas + " slaves.");
+            }
+        }
+        if (records != null) {
+            records.print(new RecordTable("keys", "primaries", "unreachable").add(total, rows, unreachable()), rows);
+            return;
         }
         console.say("[OK] " + total + " keys in " + cluster.primaries().size() + " masters.");
         console.say(String.format(Locale.ROOT, "%.2f keys per slot on average.", (double) total / HashSlot.COUNT));
+    }
+
+    /** The action check, as a record or as text. Returns whether all is well. */
+    boolean report(@Nullable RecordWriter records, boolean searchesOwners) {
+        if (records == null) {
+            printInfo(null);
+            boolean sound = run(true);
+            return (!searchesOwners || searchMultipleOwners().isEmpty()) && sound;
+        }
+        boolean agree = cluster.disagreement() == null;
+        List<Integer> open = cluster.openSlots().stream().boxed().toList();
+        List<Integer> uncovered = cluster.uncovered().stream().boxed().toList();
+        List<Integer> shared =
+                searchesOwners ? List.copyOf(cluster.sharedSlots().keySet()) : null;
+        boolean sound = agree && open.isEmpty() && uncovered.isEmpty() && (shared == null || shared.isEmpty());
+        records.print(
+                new RecordTable("ok", "nodes_agree", "open_slots", "uncovered_slots", "shared_slots", "unreachable")
+                        .add(sound, agree, open, uncovered, shared, unreachable()));
+        return sound;
     }
 
     /** Prints the findings, and returns whether all is well. */
@@ -95,6 +128,12 @@ record Check(ManagedCluster cluster, Console console) {
             console.say("[WARNING] Node " + node + " has slots in " + state + " state " + list(slots.keySet().stream())
                     + ".");
         }
+    }
+
+    private List<String> unreachable() {
+        return cluster.absent().stream()
+                .map(member -> member.address().toString())
+                .toList();
     }
 
     private static String list(Stream<Integer> slots) {

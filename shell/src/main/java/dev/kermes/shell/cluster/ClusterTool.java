@@ -60,29 +60,15 @@ public final class ClusterTool {
     private int runOn(HostPort entry) throws IOException {
         RecordWriter records = RecordWriter.asked(arguments, console.stdio().out());
         switch (action) {
-            case INFO -> {
-                ManagedCluster cluster = load(entry);
-                if (records != null) {
-                    new CheckRecords(cluster, records).printInfo();
-                } else {
-                    new Check(cluster, console).printInfo();
-                }
-            }
+            case INFO -> new Check(load(entry), console).printInfo(records);
             case CHECK -> {
-                ManagedCluster cluster = load(entry);
-                if (records != null) {
-                    return new CheckRecords(cluster, records).run(arguments.has(ShellOption.CLUSTER_SEARCH)) ? 0 : 1;
-                }
-                Check check = new Check(cluster, console);
-                check.printInfo();
-                boolean sound = check.run(true);
-                boolean shared = arguments.has(ShellOption.CLUSTER_SEARCH)
-                        && !check.searchMultipleOwners().isEmpty();
-                return sound && !shared ? 0 : 1;
+                return new Check(load(entry), console).report(records, arguments.has(ShellOption.CLUSTER_SEARCH))
+                        ? 0
+                        : 1;
             }
             case FIX -> {
                 ManagedCluster cluster = load(entry);
-                new Check(cluster, console).printInfo();
+                new Check(cluster, console).printInfo(null);
                 return new Fix(cluster, console, arguments).run();
             }
             case RESHARD -> {

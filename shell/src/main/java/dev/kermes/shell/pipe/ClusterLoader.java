@@ -97,16 +97,6 @@ final class ClusterLoader implements PipeLoader {
         router.drain();
     }
 
-    @Override
-    public long replies() {
-        return router.replies();
-    }
-
-    @Override
-    public long errors() {
-        return router.errors();
-    }
-
     private static boolean isForAll(Request command) {
         String name = Requests.word(command, 0);
         return FOR_ALL.contains(name) || FOR_ALL.contains(name + " " + Requests.word(command, 1));

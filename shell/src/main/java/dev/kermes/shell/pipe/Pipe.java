@@ -25,6 +25,7 @@ public final class Pipe {
     private final Stdio stdio;
     private final @Nullable RecordWriter records;
     private final StatusLine status;
+    private final PipeCounters counters;
     private final PipeInput source;
     private final PipeLoader loader;
     private long failures;
@@ -39,14 +40,15 @@ public final class Pipe {
         this.stdio = stdio;
         this.records = RecordWriter.asked(arguments, stdio.out());
         this.status = new StatusLine(stdio);
+        this.counters = new PipeCounters(status::warn);
         this.source = new PipeInput(stdio.in());
         long timeoutNs = arguments.durationNs(ShellOption.PIPE_TIMEOUT, 30 * Threads.SECOND_NS);
         Target node = arguments.has(ShellOption.CLUSTER) ? asNode(connection, target, source) : null;
         if (node != null) {
             loader = new ClusterLoader(
-                    new PipeRouter(Primaries.findWhileMoving(node, arguments).all(), timeoutNs, status::warn));
+                    new PipeRouter(Primaries.findWhileMoving(node, arguments).all(), timeoutNs, counters));
         } else {
-            ReplyReceiver receiver = new ReplyReceiver(connection, timeoutNs, status::warn);
+            ReplyReceiver receiver = new ReplyReceiver(connection, timeoutNs, counters);
             Threads.start("receiver", receiver);
             loader = new ServerLoader(connection, target, receiver);
         }
@@ -87,10 +89,10 @@ public final class Pipe {
             report(e.line());
         }
         status.close();
-        long errors = loader.errors() + failures;
-        say("errors: " + errors + ", replies: " + loader.replies());
+        long errors = counters.errors + failures;
+        say("errors: " + errors + ", replies: " + counters.replies);
         if (records != null) {
-            records.print(new RecordTable("errors", "replies").add(errors, loader.replies()));
+            records.print(new RecordTable("errors", "replies").add(errors, counters.replies));
         }
         return errors == 0 ? 0 : 1;
     }
@@ -125,12 +127,12 @@ public final class Pipe {
         long startNs = System.nanoTime();
         while (status.isShown()) {
             Threads.sleep(TICK_NS);
-            long replies = loader.replies();
+            long replies = counters.replies;
             status.show(String.format(
                     Locale.ROOT,
                     "%,d replies, %,d errors, %,.0f a second",
                     replies,
-                    loader.errors(),
+                    counters.errors,
                     replies * 1e9 / (double) (System.nanoTime() - startNs)));
         }
     }

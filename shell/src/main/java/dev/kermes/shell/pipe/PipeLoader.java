@@ -19,10 +19,6 @@ interface PipeLoader {
     /** Waits until every command has its reply. */
     void finish() throws InterruptedException;
 
-    long replies();
-
-    long errors();
-
     static void requireLoadable(Request command, CommandKind kind, boolean inTransaction, long place) {
         if (kind == CommandKind.SUBSCRIPTION
                 || kind == CommandKind.MONITOR
@@ -30,6 +26,10 @@ interface PipeLoader {
                 || (inTransaction && !kind.fitsTransaction())) {
             throw stop(place, "--pipe cannot run " + Requests.word(command, 0) + " here");
         }
+    }
+
+    static Failure lost(String reason, long place) {
+        return new Failure(reason + " (" + PipeInput.describe(place) + " and later ones may not have run)");
     }
 
     static Failure stop(long place, String reason) {

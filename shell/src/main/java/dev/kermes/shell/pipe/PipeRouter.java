@@ -24,12 +24,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs requests on the nodes that serve their slots, a window at a time. All of a {@link SendWindow} is sent before any reply is read,
- * and what was redirected goes first in the next.
+ * Runs requests on the nodes that serve their slots. All of a {@link SendWindow} is sent before any reply is read, and
+ * what was redirected goes first in the next.
  */
 final class PipeRouter {
     private static final long MAX_WAITING_BYTES = 1 << 20;
@@ -63,7 +62,7 @@ final class PipeRouter {
     private final NodePipeline[] owners = new NodePipeline[HashSlot.COUNT];
     private final Deque<InFlight> waiting = new ArrayDeque<>();
     private final long timeoutNs;
-    private final Consumer<String> onError;
+    private final PipeCounters counters;
 
     /** The node for commands without keys. */
     private final NodePipeline home;
@@ -72,14 +71,10 @@ final class PipeRouter {
     private long waitingBytes;
     private @Nullable Failure failure;
 
-    // The progress line may see these late.
-    private long replies;
-    private long errors;
-
     /** The timeout limits the wait for a reply, and for a request to be taken by some node; 0 is no limit. */
-    PipeRouter(List<PrimaryNode> primaries, long timeoutNs, Consumer<String> onError) throws IOException {
+    PipeRouter(List<PrimaryNode> primaries, long timeoutNs, PipeCounters counters) throws IOException {
         this.timeoutNs = timeoutNs == 0 ? Long.MAX_VALUE : timeoutNs;
-        this.onError = onError;
+        this.counters = counters;
         this.target = primaries.get(0).target();
         this.home = connect(target.endpoint());
         Arrays.fill(owners, home); // It redirects for a slot that is on its way.
@@ -89,18 +84,10 @@ final class PipeRouter {
         }
     }
 
-    long replies() {
-        return replies;
-    }
-
-    long errors() {
-        return errors;
-    }
-
     void add(PipeRequest request) {
         if (request.isTransaction() && request.crossesSlots()) {
             drain();
-            report(PipeInput.describe(request.place(0))
+            counters.onError(PipeInput.describe(request.place(0))
                     + ": CROSSSLOT The keys of this transaction are in different slots, so none of it ran.");
             return;
         }
@@ -118,7 +105,7 @@ final class PipeRouter {
             try {
                 run(nextWindow());
             } catch (IOException e) {
-                failure = lost(e, place);
+                failure = PipeLoader.lost(Failure.reason(e), place);
             }
         }
         waitingBytes = 0;
@@ -131,7 +118,7 @@ final class PipeRouter {
     void broadcast(PipeRequest request, boolean setsState) {
         drain();
         Request command = request.commands().get(0);
-        long errorsBefore = errors;
+        long errorsBefore = counters.errors;
         for (NodePipeline node : nodes.values()) {
             node.send(command);
             node.flush();
@@ -140,15 +127,15 @@ final class PipeRouter {
             try {
                 Reply reply = node.read();
                 if (reply.isError()) {
-                    report(PipeInput.describe(request.place(0)) + ": " + reply.string() + " (on " + node.endpoint()
-                            + ")");
+                    counters.onError(PipeInput.describe(request.place(0)) + ": " + reply.string() + " (on "
+                            + node.endpoint() + ")");
                 }
             } catch (IOException e) {
-                throw lost(e, request.place(0));
+                throw PipeLoader.lost(Failure.reason(e), request.place(0));
             }
         }
-        replies++;
-        if (setsState && errors > errorsBefore) {
+        counters.replies++;
+        if (setsState && counters.errors > errorsBefore) {
             throw PipeLoader.stop(request.place(0), Requests.word(command, 0) + " failed");
         } else if (setsState && CommandKind.of(command) != CommandKind.SELECT) {
             nodes.values().forEach(NodePipeline::onLogin);
@@ -208,8 +195,8 @@ final class PipeRouter {
                     redirect(sent, sent.refusal);
                     continue;
                 }
-                replies += sent.request.commands().size();
-                sent.errors.forEach(this::report);
+                counters.replies += sent.request.commands().size();
+                sent.errors.forEach(counters::onError);
                 if (!heldKeys.isEmpty()
                         && sent.errors.isEmpty()
                         && !Collections.disjoint(heldKeys, sent.request.keys())) {
@@ -218,7 +205,8 @@ final class PipeRouter {
                 }
             } catch (IOException e) {
                 if (failure == null) {
-                    failure = lost(e, (again.isEmpty() ? sent : again.get(0)).request.place(0));
+                    failure = PipeLoader.lost(
+                            Failure.reason(e), (again.isEmpty() ? sent : again.get(0)).request.place(0));
                 }
             }
         }
@@ -287,15 +275,5 @@ final class PipeRouter {
             nodes.put(endpoint.toString(), node);
         }
         return node;
-    }
-
-    private void report(String error) {
-        errors++;
-        onError.accept(error);
-    }
-
-    private static Failure lost(IOException cause, long place) {
-        return new Failure(
-                Failure.reason(cause) + " (" + PipeInput.describe(place) + " and later ones may not have run)");
     }
 }

@@ -7,7 +7,6 @@ import dev.kermes.shell.io.Failure;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads replies on a thread of its own while commands are being written, and reports the errors among them. */
@@ -17,32 +16,22 @@ final class ReplyReceiver implements Runnable {
 
     private final ServerConnection connection;
     private final long timeoutNs;
-    private final Consumer<String> onError;
+    private final PipeCounters counters;
     /** The {@link PipeInput#place} of each unanswered command, batch by batch. */
     private final ArrayDeque<long[]> batches = new ArrayDeque<>();
 
     private boolean timedOut;
-    private @Nullable String failure;
+    private @Nullable Failure failure;
     private @Nullable Reply lastReply;
     private long lastProgressNs;
-    // Only the receiving thread writes these. The progress line may see them late.
-    private long replies;
-    private long errors;
+
     private boolean sawRedirect;
 
     /** The timeout limits how long a caller waits here while the server sends nothing; 0 is no limit. */
-    ReplyReceiver(ServerConnection connection, long timeoutNs, Consumer<String> onError) {
+    ReplyReceiver(ServerConnection connection, long timeoutNs, PipeCounters counters) {
         this.timeoutNs = timeoutNs == 0 ? Long.MAX_VALUE : timeoutNs;
         this.connection = connection;
-        this.onError = onError;
-    }
-
-    synchronized long replies() {
-        return replies;
-    }
-
-    synchronized long errors() {
-        return errors;
+        this.counters = counters;
     }
 
     /** Announces commands that are about to be written. */
@@ -68,7 +57,7 @@ final class ReplyReceiver implements Runnable {
                 for (long next : nextBatch()) {
                     place = next;
                     reply = read();
-                    replies++;
+                    counters.replies++;
                     report(place, reply);
                     for (int i = 0; i < reply.items().size(); i++) {
                         report(place, reply.item(i)); // A command of a transaction.
@@ -98,11 +87,11 @@ final class ReplyReceiver implements Runnable {
 
     private void report(long place, Reply reply) {
         if (reply.isError()) {
-            errors++;
-            onError.accept(PipeInput.describe(place) + ": " + reply.string());
+            counters.onError(PipeInput.describe(place) + ": " + reply.string());
             if (!sawRedirect && RedirectReply.is(reply)) {
                 sawRedirect = true;
-                onError.accept("Warning: --pipe sees only one node of a cluster. Add -c to cover the whole cluster.");
+                counters.warnings.accept(
+                        "Warning: --pipe sees only one node of a cluster. Add -c to cover the whole cluster.");
             }
         }
     }
@@ -126,8 +115,7 @@ final class ReplyReceiver implements Runnable {
     }
 
     private synchronized void onLost(IOException cause, long place) {
-        failure = (timedOut ? "No reply within --pipe-timeout" : Failure.reason(cause)) + " ("
-                + PipeInput.describe(place) + " and later ones may not have run)";
+        failure = PipeLoader.lost(timedOut ? "No reply within --pipe-timeout" : Failure.reason(cause), place);
         connection.close();
         notifyAll();
     }
@@ -143,7 +131,7 @@ final class ReplyReceiver implements Runnable {
             TimeUnit.NANOSECONDS.timedWait(this, timedOut ? Long.MAX_VALUE : leftNs);
         }
         if (failure != null) {
-            throw new Failure(failure);
+            throw failure;
         }
     }
 }

@@ -58,16 +58,6 @@ final class ServerLoader implements PipeLoader {
         receiver.finish();
     }
 
-    @Override
-    public long replies() {
-        return receiver.replies();
-    }
-
-    @Override
-    public long errors() {
-        return receiver.errors();
-    }
-
     private void flush() throws InterruptedException {
         if (unsent == 0) {
             return;
