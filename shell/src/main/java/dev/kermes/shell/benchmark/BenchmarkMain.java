@@ -1,7 +1,5 @@
 package dev.kermes.shell.benchmark;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.CommandKind;
 import dev.kermes.shell.client.Requests;
@@ -17,7 +15,6 @@ import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.ClientProgram;
 import dev.kermes.shell.options.CommonOption;
 import dev.kermes.shell.options.UsageText;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -28,7 +25,6 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** kermes-benchmark. */
 public final class BenchmarkMain extends ClientProgram {
-    private static final int INTERRUPTED = 130;
 
     private BenchmarkMain() {
         super("kermes-benchmark", BenchmarkOption.all(), Stdio.ofProcess());
@@ -54,7 +50,7 @@ public final class BenchmarkMain extends ClientProgram {
                 """,
                 "0:Every request got a fitting reply.",
                 "1:A bad option, no server, an error or wrong reply, a lost connection, or no answer in time.",
-                INTERRUPTED + ":Ctrl-C. The figures of the test that it cut short are printed.");
+                InterruptSignal.STATUS + ":Ctrl-C. The figures of the test that it cut short are printed.");
     }
 
     @Override
@@ -92,7 +88,7 @@ public final class BenchmarkMain extends ClientProgram {
                     report.print(workload.title(), measure(load, workload, seed, plan.durationNs(), interrupt));
                 }
                 if (interrupt.happened()) {
-                    return INTERRUPTED;
+                    return InterruptSignal.STATUS;
                 }
             }
         } while (arguments.has(BenchmarkOption.LOOP));
@@ -121,7 +117,7 @@ public final class BenchmarkMain extends ClientProgram {
         }
     }
 
-    private List<Workload> workloads(CliArguments arguments, LoadPlan plan) throws IOException {
+    private List<Workload> workloads(CliArguments arguments, LoadPlan plan) {
         List<String> words = new ArrayList<>(arguments.words());
         if (words.isEmpty() && arguments.has(BenchmarkOption.LAST_FROM_INPUT)) {
             throw new Failure("-x needs a command.");
@@ -137,8 +133,7 @@ public final class BenchmarkMain extends ClientProgram {
         }
         String title = String.join(" ", words);
         if (arguments.has(BenchmarkOption.LAST_FROM_INPUT)) {
-            // On its own, a file stream of Java 17 would first ask for its position, which a pipe lacks.
-            words.add(new String(new BufferedInputStream(stdio.in()).readAllBytes(), ISO_8859_1));
+            words.add(stdio.readAll());
         }
         if (EnumSet.of(CommandKind.SUBSCRIPTION, CommandKind.MONITOR, CommandKind.MUTE, CommandKind.SYNC)
                 .contains(CommandKind.of(Requests.of(words)))) {

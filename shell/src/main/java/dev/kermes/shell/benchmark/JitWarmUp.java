@@ -1,14 +1,11 @@
 package dev.kermes.shell.benchmark;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.kermes.protocol.Slice;
 import dev.kermes.shell.client.ServerEndpoint;
+import dev.kermes.shell.io.StubServer;
 import dev.kermes.shell.io.Threads;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.util.List;
 
 /**
@@ -45,38 +42,15 @@ final class JitWarmUp {
         LoadPlan plan = new LoadPlan(
                 clients, 1, pipeline, real.keepsAlive(), 1, false, (long) batchesPerRun * pipeline, 0, 0, TIMEOUT_NS);
         Workload workload = Workload.of("", List.of("GET", Workload.TAG + Workload.NUMBER), 1, expected, plan);
-        InetAddress loopback = InetAddress.getLoopbackAddress();
-        try (ServerSocket listener = new ServerSocket(0, 2 * clients, loopback)) {
-            byte[] replies = reply.repeat(pipeline).getBytes(ISO_8859_1);
-            Threads.start("stand-in", () -> accept(listener, workload.request().length() * pipeline, replies));
-            ServerEndpoint standIn =
-                    new ServerEndpoint(loopback.getHostAddress(), listener.getLocalPort(), "", false, 0, null);
+        StubServer stub = new StubServer(workload.request().length() * pipeline, reply.repeat(pipeline));
+        try (ServerSocket listener = stub.start(2 * clients)) {
+            String host = listener.getInetAddress().getHostAddress();
+            ServerEndpoint standIn = new ServerEndpoint(host, listener.getLocalPort(), "", false, 0, null);
             LoadGenerator load = new LoadGenerator(plan, List.of(new LoadTarget(standIn, 0, 1, tags)), List.of());
             for (int batches = 0; batches < BATCHES; batches += batchesPerRun) {
                 load.run(workload, 0, 0, unused -> {});
             }
             load.close();
-        }
-    }
-
-    private static void accept(ServerSocket listener, int batchBytes, byte[] replies) {
-        try {
-            while (true) {
-                Socket socket = listener.accept();
-                Threads.start("stand-in", () -> answer(socket, new byte[batchBytes], replies));
-            }
-        } catch (IOException closed) {
-            // The exchange is over.
-        }
-    }
-
-    private static void answer(Socket socket, byte[] batch, byte[] replies) {
-        try (socket) {
-            while (socket.getInputStream().readNBytes(batch, 0, batch.length) > 0) {
-                socket.getOutputStream().write(replies);
-            }
-        } catch (IOException e) {
-            // The load reports its lost connection.
         }
     }
 }

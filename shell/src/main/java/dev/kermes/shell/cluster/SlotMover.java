@@ -23,7 +23,6 @@ import java.util.function.IntConsumer;
  * After any step the nodes themselves record how far it has come, and {@link Fix} goes on from there.
  */
 record SlotMover(ManagedCluster cluster, KeyMover transfer) {
-    private static final int INTERRUPTED = 128 + 2;
 
     record Move(ManagedNode source, ManagedNode target, BitSet slots) {}
 
@@ -36,7 +35,8 @@ record SlotMover(ManagedCluster cluster, KeyMover transfer) {
                 progress.onMove(move);
                 for (int slot : move.slots.stream().toArray()) {
                     if (interrupt.happened()) {
-                        throw new Failure("Stopped after " + progress + ". No slot is left open.", INTERRUPTED);
+                        throw new Failure(
+                                "Stopped after " + progress + ". No slot is left open.", InterruptSignal.STATUS);
                     }
                     progress.onSlotBegun(slot, move);
                     move(slot, move.source, move.target, keys -> progress.onKeys(keys, interrupt.happened()));

@@ -1,9 +1,13 @@
 package dev.kermes.shell.io;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.kermes.protocol.Slice;
+import java.io.BufferedInputStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 
 /** The three standard streams. */
@@ -16,6 +20,16 @@ public record Stdio(InputStream in, boolean inIsTerminal, OutputWriter out, Outp
                 terminals.contains("0"),
                 new OutputWriter(new FileOutputStream(FileDescriptor.out), terminals.contains("1")),
                 new OutputWriter(System.err, terminals.contains("2")));
+    }
+
+    /** The rest of the input, one char for each byte. */
+    public String readAll() {
+        try {
+            // FileInputStream.readAllBytes seeks, which a pipe cannot.
+            return new String(new BufferedInputStream(in).readAllBytes(), ISO_8859_1);
+        } catch (IOException e) {
+            throw new Failure("Cannot read the input", e);
+        }
     }
 
     /** Writes a line to standard error. Each char stands for one byte. */

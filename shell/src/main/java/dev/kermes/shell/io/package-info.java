@@ -1,5 +1,5 @@
 /**
- * Standard streams, the terminal, threads, and the failure that ends a program. Nothing here knows of a server.
+ * Standard streams, the terminal, threads, a stub server for warm-ups, and the failure that ends a program.
  *
  * <p>May use: nothing.
  */

@@ -10,7 +10,6 @@ import dev.kermes.shell.io.Stdio;
 import dev.kermes.shell.options.CliArguments;
 import dev.kermes.shell.options.CliOption;
 import dev.kermes.shell.options.ShellOption;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,24 +42,13 @@ public final class OneCommand {
     private static void addInput(List<String> words, CliArguments arguments, Stdio stdio) {
         CliOption option = arguments.oneOf(ShellOption.LAST_FROM_INPUT, ShellOption.TAG_FROM_INPUT);
         if (option == ShellOption.LAST_FROM_INPUT) {
-            words.add(readAll(stdio));
+            words.add(stdio.readAll());
         } else if (option != null) {
             int place = words.indexOf(arguments.text(option, ""));
             if (place < 0) {
                 throw new Failure("-X: no argument is spelled '" + arguments.text(option, "") + "'.");
             }
-            words.set(place, readAll(stdio));
-        }
-    }
-
-    private static String readAll(Stdio stdio) {
-        try {
-            // FileInputStream.readAllBytes seeks, which a pipe cannot.
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            stdio.in().transferTo(bytes);
-            return bytes.toString(ISO_8859_1);
-        } catch (IOException e) {
-            throw new Failure("Cannot read the input", e);
+            words.set(place, stdio.readAll());
         }
     }
 
