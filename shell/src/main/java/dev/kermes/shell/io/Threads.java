@@ -2,7 +2,6 @@ package dev.kermes.shell.io;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
@@ -39,15 +38,18 @@ public final class Threads {
         var threads = new ExecutorCompletionService<T>(work -> start(name, work));
         List<Future<T>> futures =
                 items.stream().map(item -> threads.submit(() -> task.run(item))).toList();
-        List<T> results = new ArrayList<>(Collections.nCopies(items.size(), null));
         for (int left = items.size(); left > 0; ) {
             Future<T> ended = threads.poll(tickNs, TimeUnit.NANOSECONDS);
             if (ended == null) {
                 onTick.run();
             } else {
-                results.set(futures.indexOf(ended), resultOf(ended));
+                resultOf(ended);
                 left--;
             }
+        }
+        List<T> results = new ArrayList<>();
+        for (Future<T> future : futures) {
+            results.add(resultOf(future));
         }
         return results;
     }
