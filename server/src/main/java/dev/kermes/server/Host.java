@@ -1,6 +1,7 @@
 package dev.kermes.server;
 
 import dev.kermes.server.log.Log;
+import dev.kermes.server.memory.HeapShares;
 import java.nio.file.FileSystem;
 import java.time.InstantSource;
 
@@ -10,4 +11,9 @@ import java.time.InstantSource;
  * @param memoryBudget the most bytes that the data may take
  * @param ownsJvm whether the server may ask for garbage collections, which would stall anything else in the JVM
  */
-public record Host(long memoryBudget, InstantSource clock, Log log, FileSystem files, boolean ownsJvm) {}
+public record Host(long memoryBudget, InstantSource clock, Log log, FileSystem files, boolean ownsJvm) {
+    /** How much of the heap buffers may take. */
+    long heapShare() {
+        return HeapShares.forBuffers(ownsJvm);
+    }
+}

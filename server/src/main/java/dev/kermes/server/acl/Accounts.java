@@ -1,7 +1,6 @@
 package dev.kermes.server.acl;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.log.Log;
@@ -20,10 +19,12 @@ import org.jspecify.annotations.Nullable;
 public final class Accounts implements Users {
     static final String DEFAULT = "default";
 
+    final AclLog denials;
+    final Definitions definitions;
+
     private final Config config;
     private final Log log;
-    private final AclLog denials;
-    private final Definitions definitions;
+
     private final Map<String, Account> byName = new TreeMap<>();
     private final Account defaultUser;
     private String requirepass;
@@ -39,12 +40,6 @@ public final class Accounts implements Users {
         replaceAll(definitions.readAtStart());
         config.requirepass.follow(this::onRequirepass);
         config.user.rewriteWith(this::linesForConfig);
-    }
-
-    /** Adds the ACL command, and the counts of denials in INFO. */
-    public void attachTo(Commands commands) {
-        new AclCommands(this, definitions, denials, commands, log).register(commands.handlers);
-        commands.info.add("Stats", denials::addTotals);
     }
 
     @Override

@@ -7,10 +7,10 @@ import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.CommandNames;
 import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
@@ -25,7 +25,7 @@ import java.util.HexFormat;
 import java.util.List;
 
 /** ACL and its subcommands. */
-final class AclCommands {
+public final class AclCommands {
     private static final int USUAL_PASSWORD_BITS = 256;
     private static final int MOST_PASSWORD_BITS = 4096;
     private static final int USUAL_LOG_ENTRIES = 10;
@@ -37,16 +37,17 @@ final class AclCommands {
     private final CommandNames names;
     private final Log log;
 
-    AclCommands(Accounts accounts, Definitions definitions, AclLog denials, Commands commands, Log log) {
+    public AclCommands(Accounts accounts, Sessions sessions, CommandNames names, Log log) {
         this.accounts = accounts;
-        this.definitions = definitions;
-        this.denials = denials;
+        this.sessions = sessions;
+        this.names = names;
         this.log = log;
-        sessions = commands.sessions;
-        names = commands.names;
+        definitions = accounts.definitions;
+        denials = accounts.denials;
     }
 
-    void register(Handlers handlers) {
+    public void register(Handlers handlers, Info info) {
+        info.add("Stats", denials::addTotals);
         handlers.add("ACL SETUSER", this::setuser);
         handlers.add("ACL DELUSER", this::deluser);
         handlers.add("ACL GETUSER", this::getuser);

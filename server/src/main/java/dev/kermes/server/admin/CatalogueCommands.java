@@ -23,14 +23,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** COMMAND and its subcommands, which show the catalogue to clients. They list no command that has been renamed. */
-final class CatalogueCommands {
+public final class CatalogueCommands {
     private final CommandNames names;
 
-    CatalogueCommands(CommandNames names) {
+    public CatalogueCommands(CommandNames names) {
         this.names = names;
     }
 
-    void register(Handlers handlers) {
+    public void register(Handlers handlers) {
         handlers.add("COMMAND", this::info);
         handlers.add("COMMAND INFO", this::info);
         handlers.add(

@@ -24,20 +24,20 @@ import java.util.Locale;
 import java.util.Map;
 
 /** CONFIG and its subcommands. */
-final class ConfigCommands {
+public final class ConfigCommands {
     private final Config config;
     private final Keyspace keys;
     private final ServerStats stats;
     private final Log log;
 
-    ConfigCommands(Config config, Keyspace keys, ServerStats stats, Log log) {
+    public ConfigCommands(Config config, Keyspace keys, ServerStats stats, Log log) {
         this.config = config;
         this.keys = keys;
         this.stats = stats;
         this.log = log;
     }
 
-    void register(Handlers handlers) {
+    public void register(Handlers handlers) {
         handlers.add("CONFIG GET", this::get);
         handlers.addForSession("CONFIG SET", this::set);
         handlers.add("CONFIG REWRITE", (args, keys, reply) -> rewrite(false, reply));

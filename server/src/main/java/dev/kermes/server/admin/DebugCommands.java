@@ -14,10 +14,10 @@ import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 
 /** The subcommands of DEBUG that concern neither files nor one type. */
-final class DebugCommands {
+public final class DebugCommands {
     private DebugCommands() {}
 
-    static void register(Handlers handlers, Expirer expirer, Log log) {
+    public static void register(Handlers handlers, Expirer expirer, Log log) {
         handlers.add("DEBUG SLEEP", DebugCommands::sleep);
         handlers.add("DEBUG OBJECT", DebugCommands::object);
         handlers.add("DEBUG POPULATE", DebugCommands::populate);

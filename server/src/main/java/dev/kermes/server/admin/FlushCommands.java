@@ -17,7 +17,7 @@ import java.util.ArrayDeque;
  * FLUSHDB and FLUSHALL. The keys go at once and their memory in steps, so that no other client waits. With SYNC, the
  * reply waits for the last step.
  */
-final class FlushCommands implements Upkeep {
+public final class FlushCommands implements Upkeep {
     /** So much is done on the spot, which spares a small flush the waiting. */
     private static final int QUICK_STEPS = 8;
 
@@ -29,14 +29,14 @@ final class FlushCommands implements Upkeep {
     private final Blocking blocking;
     private final ArrayDeque<PendingFlush> parked = new ArrayDeque<>();
 
-    FlushCommands(Config config, Keyspace keys, Blocking blocking) {
+    public FlushCommands(Config config, Keyspace keys, Blocking blocking) {
         this.config = config;
         this.keys = keys;
         this.blocking = blocking;
         lazyFreer = keys.lazyFreer();
     }
 
-    void register(Handlers handlers) {
+    public void register(Handlers handlers) {
         handlers.addForSession(
                 "FLUSHDB", (args, session, reply) -> flush(args, session, reply, keys.selected(), keys.selected() + 1));
         handlers.addForSession(

@@ -15,20 +15,20 @@ import dev.kermes.server.session.Subscriptions.Kind;
 import java.util.function.ToLongFunction;
 
 /** INFO's fields on the clients and the data. */
-final class InfoSections {
+public final class InfoSections {
     private final Config config;
     private final Keyspace keys;
     private final Sessions sessions;
     private final ServerStats stats;
 
-    InfoSections(Config config, Keyspace keys, Sessions sessions, ServerStats stats) {
+    public InfoSections(Config config, Keyspace keys, Sessions sessions, ServerStats stats) {
         this.config = config;
         this.keys = keys;
         this.sessions = sessions;
         this.stats = stats;
     }
 
-    void addTo(Info info, Watches watches, Blocking blocking, PubSub pubSub) {
+    public void addTo(Info info, Watches watches, Blocking blocking, PubSub pubSub) {
         info.add("Clients", fields -> clients(fields, watches, blocking));
         info.add("Stats", fields -> stats(fields, pubSub));
         info.add("Keyspace", this::keyspace);

@@ -14,17 +14,17 @@ import java.util.List;
 import java.util.Map;
 
 /** The subcommands of LATENCY that show what has held up the server. */
-final class LatencyCommands {
+public final class LatencyCommands {
     private final Config config;
     private final Map<String, History> events;
 
-    LatencyCommands(Config config, LatencyEvents latency) {
+    public LatencyCommands(Config config, LatencyEvents latency) {
         this.config = config;
         events = latency.byName();
         config.latencyMonitorThreshold.follow(latency::setThresholdMs);
     }
 
-    void register(Handlers handlers) {
+    public void register(Handlers handlers) {
         handlers.add("LATENCY LATEST", this::latest);
         handlers.add("LATENCY HISTORY", this::history);
         handlers.add("LATENCY RESET", this::reset);

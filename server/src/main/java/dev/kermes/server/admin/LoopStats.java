@@ -1,5 +1,6 @@
 package dev.kermes.server.admin;
 
+import dev.kermes.server.command.Info;
 import dev.kermes.server.command.Info.Fields;
 import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.keyspace.Upkeep;
@@ -23,11 +24,11 @@ public final class LoopStats implements Upkeep {
     private long commandsBeforeTurn;
     private long mostCommandsInATurn;
 
-    public LoopStats(Commands commands) {
-        stats = commands.stats;
+    public LoopStats(Info info, ServerStats stats) {
+        this.stats = stats;
         stats.onReset(this::reset);
-        commands.info.add("Stats", this::describe);
-        commands.info.add("Debug", fields -> {
+        info.add("Stats", this::describe);
+        info.add("Debug", fields -> {
             fields.put("eventloop_duration_cron_sum", upkeepNs / 1000);
             fields.put("eventloop_duration_max", longestTurnNs / 1000);
             fields.put("eventloop_cmd_per_cycle_max", mostCommandsInATurn);

@@ -1,6 +1,10 @@
 package dev.kermes.server.admin;
 
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
+import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.ReplicationRole;
 import dev.kermes.server.keyspace.Compactor;
 import dev.kermes.server.keyspace.EvictionPolicy;
 import dev.kermes.server.keyspace.Evictor;
@@ -8,34 +12,35 @@ import dev.kermes.server.keyspace.Expirer;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.LazyFreer;
 import dev.kermes.server.keyspace.LazyFreer.Cause;
-import dev.kermes.server.keyspace.Upkeep;
-import dev.kermes.server.metrics.Stall;
-import dev.kermes.server.metrics.TimedUpkeep;
-import java.util.List;
+import dev.kermes.server.session.Sessions;
 import java.util.function.LongSupplier;
 
-/** Puts together eviction, lazy freeing and compaction, with their directives and commands. */
+/** The directives and commands of eviction, lazy freeing and compaction. */
 public final class MemoryControl {
-    public final Evictor evictor;
-
-    private final Commands commands;
     private final Config config;
     private final Keyspace keys;
+    private final Evictor evictor;
     private final Compactor compactor;
-    private final FlushCommands flushes;
+    private final LongSupplier clientBytes;
 
-    public MemoryControl(Commands commands, Config config, Keyspace keys) {
-        this.commands = commands;
+    /** {@code clientBytes} is what all clients' buffers take. */
+    public MemoryControl(
+            Config config,
+            Keyspace keys,
+            Evictor evictor,
+            Compactor compactor,
+            ReplicationRole role,
+            LongSupplier clientBytes) {
         this.config = config;
         this.keys = keys;
-        compactor = commands.compactor;
-        evictor = commands.evictor;
-        flushes = new FlushCommands(config, keys, commands.blocking);
+        this.evictor = evictor;
+        this.compactor = compactor;
+        this.clientBytes = clientBytes;
 
         config.maxmemory.follow(evictor::setMaxmemory);
         config.maxmemoryPolicy.follow(name -> evictor.setPolicy(EvictionPolicy.named(name)));
-        Runnable followRole = () -> evictor.setIdle(commands.role.isReplica() && config.replicaIgnoreMaxmemory.get());
-        commands.role.onChange(followRole);
+        Runnable followRole = () -> evictor.setIdle(role.isReplica() && config.replicaIgnoreMaxmemory.get());
+        role.onChange(followRole);
         config.replicaIgnoreMaxmemory.follow(ignores -> followRole.run());
         config.maxmemorySamples.follow(evictor::setSamples);
         config.maxmemoryEvictionTenacity.follow(evictor::setTenacity);
@@ -48,30 +53,19 @@ public final class MemoryControl {
         config.lazyfreeLazyUserDel.follow(lazy -> lazyFreer.setLazy(Cause.DELETION, lazy));
     }
 
-    /** {@code clientBytes} is what all clients' buffers take. */
-    public void register(Expirer expirer, LongSupplier clientBytes) {
-        MemoryReport report = new MemoryReport(config, keys, evictor, compactor, clientBytes, commands.stats);
-        report.register(commands, expirer);
-        flushes.register(commands.handlers);
-        commands.handlers.add("MEMORY DOCTOR", (args, keyspace, reply) -> {
+    public void register(Handlers handlers, Info info, ServerStats stats, Sessions sessions, Expirer expirer) {
+        new MemoryReport(config, keys, evictor, compactor, clientBytes, stats).register(handlers, info, expirer);
+        handlers.add("MEMORY DOCTOR", (args, keyspace, reply) -> {
             reply.verbatim(MemoryDoctor.examine(keys, evictor, clientBytes.getAsLong()));
         });
-        commands.handlers.add("MEMORY PURGE", (args, keyspace, reply) -> {
+        handlers.add("MEMORY PURGE", (args, keyspace, reply) -> {
             compactor.purge();
             reply.ok();
         });
-        commands.handlers.addForSession("CLIENT NO-TOUCH", (args, session, reply) -> {
+        handlers.addForSession("CLIENT NO-TOUCH", (args, session, reply) -> {
             session.noTouch = args.isOn(2);
             reply.ok();
         });
-        commands.sessions.onReset(session -> session.noTouch = false);
-    }
-
-    public List<Upkeep> upkeep() {
-        return List.of(
-                keys.lazyFreer(),
-                flushes,
-                evictor,
-                new TimedUpkeep(compactor, Stall.ACTIVE_DEFRAG_CYCLE, commands.latency));
+        sessions.onReset(session -> session.noTouch = false);
     }
 }

@@ -3,6 +3,8 @@ package dev.kermes.server.admin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.command.Info.Fields;
 import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.config.Config;
@@ -54,16 +56,17 @@ final class MemoryReport {
         startupBytes = memory.used();
     }
 
-    void register(Commands commands, Expirer expirer) {
-        commands.info.add("Memory", this::memorySection);
-        commands.info.add("Stats", fields -> statsSection(fields, expirer));
-        commands.handlers.add("MEMORY STATS", (args, keyspace, reply) -> write(stats(), reply));
-        commands.handlers.add("MEMORY MALLOC-STATS", (args, keyspace, reply) -> reply.verbatim(memory.describe()));
+    void register(Handlers handlers, Info info, Expirer expirer) {
+        info.add("Memory", this::memorySection);
+        info.add("Stats", fields -> statsSection(fields, expirer));
+        handlers.add("MEMORY STATS", (args, keyspace, reply) -> write(stats(), reply));
+        handlers.add("MEMORY MALLOC-STATS", (args, keyspace, reply) -> reply.verbatim(memory.describe()));
     }
 
     private void memorySection(Fields fields) {
         long rss = residentBytes();
         long overhead = overheadBytes();
+        fields.put("mem_clients_normal", clientBytes.getAsLong());
         fields.putBytes("used_memory", memory.used());
         if (rss > 0) {
             fields.putBytes("used_memory_rss", rss);

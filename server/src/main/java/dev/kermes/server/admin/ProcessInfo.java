@@ -23,7 +23,7 @@ public final class ProcessInfo {
     private final long startMs;
     private final String runId = newId();
 
-    ProcessInfo(Keyspace keys, String mode) {
+    public ProcessInfo(Keyspace keys, String mode) {
         this.mode = mode;
         this.keys = keys;
         startMs = keys.nowMs();
@@ -36,7 +36,7 @@ public final class ProcessInfo {
         return HexFormat.of().formatHex(id);
     }
 
-    void addTo(Info info) {
+    public void addTo(Info info) {
         info.add("Server", this::server);
         info.add("CPU", ProcessInfo::cpu);
     }

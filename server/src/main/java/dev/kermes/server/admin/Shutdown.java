@@ -2,6 +2,8 @@ package dev.kermes.server.admin;
 
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
@@ -39,9 +41,10 @@ public final class Shutdown implements Upkeep {
 
     /** {@code stop} puts the data on disk and stops the server, and returns whether it did. */
     public Shutdown(
-            Commands commands,
             Config config,
             Keyspace keys,
+            Blocking blocking,
+            ClientPause pause,
             ReplicaProgress progress,
             Predicate<ShutdownOptions> stop,
             Log log) {
@@ -50,10 +53,13 @@ public final class Shutdown implements Upkeep {
         this.progress = progress;
         this.stop = stop;
         this.log = log;
-        blocking = commands.blocking;
-        pause = commands.pause;
-        commands.handlers.addForSession("SHUTDOWN", this::shutdown);
-        commands.info.add("Server", fields -> {
+        this.blocking = blocking;
+        this.pause = pause;
+    }
+
+    public void register(Handlers handlers, Info info) {
+        handlers.addForSession("SHUTDOWN", this::shutdown);
+        info.add("Server", fields -> {
             if (pending != null) {
                 fields.put("shutdown_in_milliseconds", Math.max(0, (deadlineNs - System.nanoTime()) / 1_000_000));
             }

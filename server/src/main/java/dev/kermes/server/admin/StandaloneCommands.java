@@ -3,19 +3,20 @@ package dev.kermes.server.admin;
 import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.keyspace.CommandException;
 import java.util.List;
 
 /** What a server says about modules, which it never has, and about a cluster when it is in none. */
-final class StandaloneCommands {
+public final class StandaloneCommands {
     private StandaloneCommands() {}
 
-    static void register(Commands commands, boolean clustered) {
-        commands.info.add("Cluster", fields -> fields.put("cluster_enabled", clustered));
+    public static void register(Handlers handlers, Info info, boolean clustered) {
+        info.add("Cluster", fields -> fields.put("cluster_enabled", clustered));
         if (!clustered) {
-            cluster(commands.handlers);
+            cluster(handlers);
         }
-        modules(commands.handlers);
+        modules(handlers);
     }
 
     private static void cluster(Handlers handlers) {

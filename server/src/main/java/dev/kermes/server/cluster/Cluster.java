@@ -2,21 +2,27 @@ package dev.kermes.server.cluster;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.cluster.bus.Bus;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
+import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.Blocking;
+import dev.kermes.server.dispatch.ClientPause;
 import dev.kermes.server.dispatch.ClusterRouter;
+import dev.kermes.server.dispatch.ScriptState;
 import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.net.Dialer;
 import dev.kermes.server.net.PeerConnection;
+import dev.kermes.server.pubsub.PubSub;
 import dev.kermes.server.replication.Replication;
 import dev.kermes.server.session.Session;
+import dev.kermes.server.session.Users;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -30,11 +36,21 @@ import java.util.function.ToIntFunction;
 
 /** Makes a server a node of a cluster: puts this package together, and is all that the rest of the server sees of it. */
 public final class Cluster implements Upkeep, Closeable {
+    /** What a node uses of the rest of the server. */
+    public record Dependencies(
+            Users users,
+            ScriptState scriptState,
+            Blocking blocking,
+            ClientPause pause,
+            PubSub pubSub,
+            ServerStats stats,
+            Dialer dialer) {}
+
     private static final long TICK_NS = TimeUnit.MILLISECONDS.toNanos(Bus.TICK_MS);
 
     private final Config config;
     private final Keyspace keys;
-    private final Commands commands;
+    private final Dependencies server;
     private final BusDirectives directives;
     private final ClusterConfigFile file;
     private final LostSlots lost;
@@ -45,21 +61,19 @@ public final class Cluster implements Upkeep, Closeable {
     private final ProtectedMode protectedMode;
     private long nextTickNs = System.nanoTime();
 
-    /**
-     * Call it once all other commands have their handlers. Throws {@link BadSetting} if the node's file is damaged or in
-     * use, or cannot be written.
-     */
-    public Cluster(Config config, Keyspace keys, Commands commands, Replication replication, Storage storage, Log log) {
+    /** Throws {@link BadSetting} if the node's file is damaged or in use, or cannot be written. */
+    public Cluster(
+            Config config, Keyspace keys, Dependencies server, Replication replication, Storage storage, Log log) {
         this.config = config;
         this.keys = keys;
-        this.commands = commands;
+        this.server = server;
         directives = new BusDirectives(config);
-        protectedMode = new ProtectedMode(config, commands.users, log);
-        lost = new LostSlots(keys, storage, commands.pause);
+        protectedMode = new ProtectedMode(config, server.users(), log);
+        lost = new LostSlots(keys, storage, server.pause());
         Path path = config.locate(config.clusterConfigFile);
         try {
             file = new ClusterConfigFile(path);
-            environment = new ServerEnvironment(keys, commands, replication, lost, file, log);
+            environment = new ServerEnvironment(keys, server, replication, lost, file, log);
             bus = readBus();
         } catch (IOException e) {
             String place = e instanceof FileSystemException ? "" : path + ": ";
@@ -67,8 +81,7 @@ public final class Cluster implements Upkeep, Closeable {
         }
         origin = new DataOrigin(bus.view().myself(), keys, replication, environment::clockMs);
         environment.origin = origin;
-        routing = new Routing(config, keys, commands.scriptState, bus, origin);
-        register(new BusHandlers(commands.handlers));
+        routing = new Routing(config, keys, server.scriptState(), bus, origin);
     }
 
     /** Throws {@link BadSetting} if the directives do not suit a node, which has only one database. */
@@ -82,14 +95,35 @@ public final class Cluster implements Upkeep, Closeable {
         config.databases.set("1");
     }
 
+    /** Call it once all other commands have their handlers. */
+    public void register(Handlers all, Info info) {
+        BusHandlers handlers = new BusHandlers(all);
+        new AdminCommands(bus, bus.admin(), lost).register(handlers);
+        new ViewCommands(keys, bus, bus.view()).register(handlers);
+        new Topology(config, bus.view(), origin).register(all);
+        Restrictions.impose(all, keys);
+        handlers.add("ASKING", flag(session -> session.asking = true));
+        handlers.add("READONLY", flag(session -> session.readsFromReplica = true));
+        handlers.add("READWRITE", flag(session -> session.readsFromReplica = false));
+        handlers.replace("PUBLISH", (args, session, reply) -> {
+            spread(args, false);
+            reply.integer(server.pubSub().publish(args.get(1), args.get(2)));
+        });
+        handlers.replace("SPUBLISH", (args, session, reply) -> {
+            spread(args, true);
+            reply.integer(server.pubSub().publishToShard(args.get(1), args.get(2)));
+        });
+        info.add("Clients", fields -> fields.put("cluster_connections", environment.connections.count()));
+        server.stats().onReset(bus::resetStatistics);
+    }
+
     public ClusterRouter router() {
         return routing;
     }
 
     /** {@code listener} opens the bus's port for an acceptor of the connections that come in, and returns its number. */
-    public void listen(
-            Dialer dialer, ToIntFunction<Function<PeerConnection, Runnable>> listener, IntSupplier plainPort) {
-        environment.dialer = dialer;
+    public void listen(ToIntFunction<Function<PeerConnection, Runnable>> listener, IntSupplier plainPort) {
+
         directives.onListening(plainPort, listener.applyAsInt(this::accept));
         config.byName().forEach((name, setting) -> {
             if (name.startsWith("cluster-") || name.endsWith("port")) {
@@ -112,8 +146,8 @@ public final class Cluster implements Upkeep, Closeable {
             nextTickNs = nowNs + TICK_NS;
             origin.update();
             bus.tick();
-            commands.blocking.releaseWhere(routing::routeWaiter);
-            commands.stats.busBytes = bus.linkBytes();
+            server.blocking().releaseWhere(routing::routeWaiter);
+            server.stats().busBytes = bus.linkBytes();
             routing.forgetRequest();
         }
     }
@@ -147,26 +181,6 @@ public final class Cluster implements Upkeep, Closeable {
             file.close();
             throw e;
         }
-    }
-
-    private void register(BusHandlers handlers) {
-        new AdminCommands(bus, bus.admin(), lost).register(handlers);
-        new ViewCommands(keys, bus, bus.view()).register(handlers);
-        new Topology(config, bus.view(), origin).register(commands.handlers);
-        Restrictions.impose(commands.handlers, keys);
-        handlers.add("ASKING", flag(session -> session.asking = true));
-        handlers.add("READONLY", flag(session -> session.readsFromReplica = true));
-        handlers.add("READWRITE", flag(session -> session.readsFromReplica = false));
-        handlers.replace("PUBLISH", (args, session, reply) -> {
-            spread(args, false);
-            reply.integer(commands.pubSub.publish(args.get(1), args.get(2)));
-        });
-        handlers.replace("SPUBLISH", (args, session, reply) -> {
-            spread(args, true);
-            reply.integer(commands.pubSub.publishToShard(args.get(1), args.get(2)));
-        });
-        commands.info.add("Clients", fields -> fields.put("cluster_connections", environment.connections.count()));
-        commands.stats.onReset(bus::resetStatistics);
     }
 
     private static Handlers.SessionHandler flag(Consumer<Session> setter) {

@@ -2,13 +2,11 @@ package dev.kermes.server.cluster;
 
 import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.cluster.bus.BusEnvironment;
 import dev.kermes.server.cluster.bus.BusLink;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.log.Log.Level;
-import dev.kermes.server.net.Dialer;
 import dev.kermes.server.replication.Replication;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -23,7 +21,7 @@ final class ServerEnvironment implements BusEnvironment {
     final BusConnections connections;
 
     private final Keyspace keys;
-    private final Commands commands;
+    private final Cluster.Dependencies server;
     private final Replication replication;
     private final LostSlots lost;
     private final ClusterConfigFile file;
@@ -33,10 +31,7 @@ final class ServerEnvironment implements BusEnvironment {
     /** Not the server's clock, which an embedding test may stop, or move by days to let keys expire. */
     private final long clockBaseMs = System.currentTimeMillis() - System.nanoTime() / 1_000_000;
 
-    // Set before the bus has cause to use them.
-    @Nullable
-    Dialer dialer;
-
+    /** Set before the bus has cause to use it. */
     @Nullable
     DataOrigin origin;
 
@@ -44,13 +39,13 @@ final class ServerEnvironment implements BusEnvironment {
 
     ServerEnvironment(
             Keyspace keys,
-            Commands commands,
+            Cluster.Dependencies server,
             Replication replication,
             LostSlots lost,
             ClusterConfigFile file,
             Log log) {
         this.keys = keys;
-        this.commands = commands;
+        this.server = server;
         this.replication = replication;
         this.lost = lost;
         this.file = file;
@@ -70,7 +65,7 @@ final class ServerEnvironment implements BusEnvironment {
 
     @Override
     public Socket connect(String host, int port, BusLink link) {
-        return connections.dial(Objects.requireNonNull(dialer), host, port, link);
+        return connections.dial(server.dialer(), host, port, link);
     }
 
     @Override
@@ -105,7 +100,7 @@ final class ServerEnvironment implements BusEnvironment {
     @Override
     public void pauseWrites(boolean paused) {
         this.paused = paused;
-        commands.pause.holdWrites(this, paused);
+        server.pause().holdWrites(this, paused);
         if (paused && !keys.effects().inTransaction()) {
             lost.finish(); // The next primary would not know to.
             keys.context()
@@ -136,15 +131,15 @@ final class ServerEnvironment implements BusEnvironment {
 
     @Override
     public void dropChannels(BitSet slots) {
-        commands.pubSub.closeShardChannels(channel -> slots.get(HashSlot.of(channel)));
+        server.pubSub().closeShardChannels(channel -> slots.get(HashSlot.of(channel)));
     }
 
     @Override
     public void deliver(ByteBuffer channel, ByteBuffer message, boolean isSharded) {
         if (isSharded) {
-            commands.pubSub.publishToShard(sliceOf(channel), sliceOf(message));
+            server.pubSub().publishToShard(sliceOf(channel), sliceOf(message));
         } else {
-            commands.pubSub.publish(sliceOf(channel), sliceOf(message));
+            server.pubSub().publish(sliceOf(channel), sliceOf(message));
         }
     }
 

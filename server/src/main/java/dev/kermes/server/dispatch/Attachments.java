@@ -22,7 +22,7 @@ public final class Attachments {
         return storage().mustWait(database, key);
     }
 
-    Storage storage() {
+    public Storage storage() {
         return Objects.requireNonNull(storage);
     }
 

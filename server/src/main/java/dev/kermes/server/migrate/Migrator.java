@@ -2,8 +2,9 @@ package dev.kermes.server.migrate;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
@@ -40,14 +40,14 @@ public final class Migrator implements Upkeep {
 
     private final Keyspace keys;
     private final Config config;
-    private final Supplier<Dialer> dialer;
+    private final Dialer dialer;
     private final Function<Entry, Slice> dump;
 
     /** The least recently used comes first. A link is taken out while it is in use. */
     private final Map<Target, CachedLink> cached = new LinkedHashMap<>();
 
     /** {@code dump} gives the payload of DUMP. */
-    public Migrator(Keyspace keys, Config config, Supplier<Dialer> dialer, Function<Entry, Slice> dump) {
+    public Migrator(Keyspace keys, Config config, Dialer dialer, Function<Entry, Slice> dump) {
         this.keys = keys;
         this.config = config;
         this.dialer = dialer;
@@ -56,9 +56,9 @@ public final class Migrator implements Upkeep {
         config.tlsVerifyHostname.follow(checked -> close());
     }
 
-    public void register(Commands commands) {
-        commands.handlers.add("MIGRATE", (args, ignored, reply) -> migrate(args, reply));
-        commands.info.add("Stats", fields -> fields.put("migrate_cached_sockets", cached.size()));
+    public void register(Handlers handlers, Info info) {
+        handlers.add("MIGRATE", (args, ignored, reply) -> migrate(args, reply));
+        info.add("Stats", fields -> fields.put("migrate_cached_sockets", cached.size()));
     }
 
     @Override
@@ -144,7 +144,7 @@ public final class Migrator implements Upkeep {
 
         try {
             return new TargetLink(
-                    dialer.get().connect(call.target().host(), call.target().port(), call.timeoutMs()));
+                    dialer.connect(call.target().host(), call.target().port(), call.timeoutMs()));
         } catch (IOException e) {
             String distrust = e instanceof SSLPeerUnverifiedException ? ": " + e.getMessage() : "";
             throw new CommandException("IOERR error or timeout connecting to the client" + distrust);

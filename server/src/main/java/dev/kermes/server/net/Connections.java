@@ -1,11 +1,9 @@
 package dev.kermes.server.net;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.dispatch.Dispatcher;
-import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Prefetcher;
 import dev.kermes.server.keyspace.Upkeep;
@@ -25,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** All clients, and the part of a turn that is theirs: run the commands, flush the log, and only then send replies. */
 public final class Connections implements Upkeep {
+    /** Hands a turn's writes to the log. Returns false if that failed. */
+    public interface Flusher {
+        boolean flush();
+    }
+
     private static final String PROTECTED_MODE =
             "DENIED Kermes is running in protected mode, because it has no password."
                     + " Only connections from the loopback interface are accepted. Set requirepass, or if the network is"
@@ -37,7 +40,7 @@ public final class Connections implements Upkeep {
 
     private final Config config;
     private final Dispatcher dispatcher;
-    private final Storage storage;
+    private final Flusher storage;
     private final InstantSource clock;
     private final Log log;
     private final ClientBatch batch;
@@ -64,9 +67,10 @@ public final class Connections implements Upkeep {
     public Connections(
             Config config,
             Keyspace keys,
-            Commands commands,
+            Sessions sessions,
+            ServerStats stats,
             Dispatcher dispatcher,
-            Storage storage,
+            Flusher storage,
             OffHeapBuffers offHeap,
             long heapShare,
             InstantSource clock,
@@ -76,13 +80,12 @@ public final class Connections implements Upkeep {
         this.storage = storage;
         this.clock = clock;
         this.log = log;
-        sessions = commands.sessions;
-        stats = commands.stats;
+        this.sessions = sessions;
+        this.stats = stats;
         this.offHeap = offHeap;
         limits = new ClientLimits(config, stats, log, all, offHeap, heapShare);
         batch = new ClientBatch(new Prefetcher(keys));
         innerBatch = new ClientBatch(new Prefetcher(keys));
-        commands.info.add("Memory", fields -> fields.put("mem_clients_normal", limits.totalBytes()));
     }
 
     @Override

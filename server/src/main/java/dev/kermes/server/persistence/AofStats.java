@@ -1,6 +1,8 @@
 package dev.kermes.server.persistence;
 
-import dev.kermes.server.admin.Commands;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
+import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.metrics.LatencyEvents;
 import dev.kermes.server.metrics.Stall;
 import java.util.concurrent.TimeUnit;
@@ -15,14 +17,17 @@ final class AofStats {
     private long spentNs;
     private long slowdownNs;
 
-    AofStats(Commands commands) {
-        latency = commands.latency;
-        commands.info.add("Debug", fields -> fields.put("eventloop_duration_aof_sum", spentNs / 1000));
-        commands.stats.onReset(() -> {
+    AofStats(LatencyEvents latency) {
+        this.latency = latency;
+    }
+
+    void register(Handlers handlers, Info info, ServerStats stats) {
+        info.add("Debug", fields -> fields.put("eventloop_duration_aof_sum", spentNs / 1000));
+        stats.onReset(() -> {
             spentNs = 0;
             delayedSyncs = 0;
         });
-        commands.handlers.add("DEBUG AOF-FLUSH-SLEEP", (args, keys, reply) -> {
+        handlers.add("DEBUG AOF-FLUSH-SLEEP", (args, keys, reply) -> {
             slowdownNs = TimeUnit.MICROSECONDS.toNanos(args.integer(2, 0, Integer.MAX_VALUE));
             reply.ok();
         });

@@ -2,18 +2,21 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
-import dev.kermes.server.admin.Commands;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.command.Info;
+import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.command.StoredFunctions;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
+import dev.kermes.server.dispatch.CommandExecutor;
 import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Snapshot;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.metrics.LatencyEvents;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -25,20 +28,24 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The server's files: puts this package together, and is all that the rest of the server sees of it. */
 public final class Persistence implements Storage, Upkeep, Closeable {
-    /** What persistence needs of the server's thread. */
-    public interface Loop {
-        /** Answers waiting clients during a load. Returns false if the server is to stop. */
-        boolean poll();
-
-        /** Any thread may call this. */
-        void wake();
-
-        void stop();
-    }
+    /**
+     * What persistence uses of the rest of the server.
+     *
+     * @param poll answers waiting clients during a load, and returns false if the server is to stop
+     * @param wake ends the sleep of the server's thread, from any other
+     */
+    public record Dependencies(
+            CommandExecutor executor,
+            StoredFunctions functions,
+            LatencyEvents latency,
+            BooleanSupplier poll,
+            Runnable wake,
+            Runnable stop) {}
 
     public final FullSyncSource fullSyncSource;
     public final FullSyncLoader fullSyncLoader;
@@ -49,40 +56,46 @@ public final class Persistence implements Storage, Upkeep, Closeable {
     private final AppendOnly aof;
     private final RdbSaver saver;
     private final Recovery recovery;
-    private volatile @Nullable Loop loop;
+    private final Dependencies server;
     private boolean shutDown;
 
     public Persistence(
-            Config config,
-            Keyspace keys,
-            Commands commands,
-            StoredFunctions functions,
-            FileSystem files,
-            InstantSource clock,
-            Log log) {
+            Config config, Keyspace keys, Dependencies server, FileSystem files, InstantSource clock, Log log) {
+        this.server = server;
         Path dir = files.getPath(config.dir.get().toString());
         context = new PersistenceContext(
-                config, keys, functions, clock, log, dir, background, this::wakeLoop, new AofStats(commands));
+                config,
+                keys,
+                server.functions(),
+                clock,
+                log,
+                dir,
+                background,
+                server.wake(),
+                new AofStats(server.latency()));
         jobs = new SnapshotJobs(context);
         aof = new AppendOnly(context, jobs);
         saver = new RdbSaver(context, jobs, aof::isCurrent);
         fullSyncSource = new FullSyncSource(context, jobs, saver);
         fullSyncLoader = new FullSyncLoader(context, aof, saver, fullSyncSource);
-        recovery = new Recovery(context, commands.executor, jobs, aof, saver, fullSyncLoader);
+        recovery = new Recovery(context, server.executor(), jobs, aof, saver, fullSyncLoader);
         keys.setBeforeFlush(this::beforeFlush);
-        new PersistenceCommands(this, jobs, aof, saver, recovery).register(commands.handlers);
-        new DumpCommands(config).register(commands.handlers);
-        Digest.register(commands.handlers);
-        commands.info.add("Persistence", this::describe);
-        commands.info.add("Memory", fields -> fields.put("mem_aof_buffer", aof.queuedBytes()));
-        commands.stats.onReset(saver::resetStats);
-        commands.stats.onReset(aof::resetStats);
+    }
+
+    public void register(Handlers handlers, Info info, ServerStats stats) {
+        context.aofStats().register(handlers, info, stats);
+        new PersistenceCommands(this, jobs, aof, saver, recovery).register(handlers);
+        new DumpCommands(context.config()).register(handlers);
+        Digest.register(handlers);
+        info.add("Persistence", this::describe);
+        info.add("Memory", fields -> fields.put("mem_aof_buffer", aof.queuedBytes()));
+        stats.onReset(saver::resetStats);
+        stats.onReset(aof::resetStats);
     }
 
     /** Loads the data, and starts keeping it. Returns false if the server was told to stop meanwhile. */
-    public boolean start(Loop loop) throws IOException {
-        this.loop = loop;
-        if (!recovery.loadAtStart(loop::poll)) {
+    public boolean start() throws IOException {
+        if (!recovery.loadAtStart(server.poll())) {
             return false;
         }
         Config config = context.config();
@@ -139,9 +152,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         }
         shutDown = true;
         log.notice("Kermes is now ready to exit, bye bye...");
-        if (loop != null) {
-            loop.stop();
-        }
+        server.stop().run();
         return true;
     }
 
@@ -201,7 +212,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
 
     @Override
     public void close() throws IOException {
-        loop = null;
+
         try (aof;
                 saver) {
             saver.cancel();
@@ -235,13 +246,6 @@ public final class Persistence implements Storage, Upkeep, Closeable {
             aof.applySettings();
         } catch (IOException e) {
             throw new BadSetting("Unable to turn on AOF: " + DataFiles.describe(e));
-        }
-    }
-
-    private void wakeLoop() {
-        Loop running = loop;
-        if (running != null) {
-            running.wake();
         }
     }
 

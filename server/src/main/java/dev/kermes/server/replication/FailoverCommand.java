@@ -2,6 +2,7 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.dispatch.ClientPause;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
@@ -43,9 +44,12 @@ final class FailoverCommand {
         this.replicas = replicas;
         history = parts.feed().history;
         keys = parts.keys();
-        pause = parts.commands().pause;
+        pause = parts.server().pause();
         log = parts.log();
-        parts.commands().handlers.add("FAILOVER", (args, keyspace, reply) -> failover(args, reply));
+    }
+
+    void register(Handlers handlers) {
+        handlers.add("FAILOVER", (args, keyspace, reply) -> failover(args, reply));
     }
 
     /** As INFO has it. */

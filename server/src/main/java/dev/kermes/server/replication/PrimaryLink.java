@@ -4,7 +4,6 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.command.Info;
 import dev.kermes.server.log.Log;
-import dev.kermes.server.net.Dialer;
 import dev.kermes.server.net.PeerConnection;
 import dev.kermes.server.session.ClientLink;
 import java.io.IOException;
@@ -29,20 +28,15 @@ final class PrimaryLink implements ClientLink {
     private boolean held;
     private int ticks;
 
-    PrimaryLink(
-            ReplicaContext parts,
-            ReplicaOf following,
-            Dialer dialer,
-            PrimaryAddress primary,
-            int ownPort,
-            boolean handsOver) {
+    PrimaryLink(ReplicaContext parts, ReplicaOf following, PrimaryAddress primary, boolean handsOver) {
         this.parts = parts;
         this.following = following;
         feed = parts.feed();
         log = parts.log();
         log.notice("Connecting to MASTER " + primary);
-        connection = dialer.dial(primary.host(), primary.port(), this::onEvent);
-        handshake = new ReplicaHandshake(connection, parts.config(), feed.history, ownPort, handsOver, log);
+        connection = parts.server().dialer().dial(primary.host(), primary.port(), this::onEvent);
+        handshake = new ReplicaHandshake(
+                connection, parts.config(), feed.history, parts.server().port().getAsInt(), handsOver, log);
         acks = new AckSender(parts, connection);
         log.notice("MASTER <-> REPLICA sync started");
     }
@@ -88,7 +82,7 @@ final class PrimaryLink implements ClientLink {
 
     boolean step() {
         if (download != null && download.isComplete()) {
-            return !parts.commands().pause.isOn() && load(download);
+            return !parts.server().pause().isOn() && load(download);
         }
         if (isUp()) {
             acks.step();
@@ -105,7 +99,7 @@ final class PrimaryLink implements ClientLink {
             download.copy.discard();
         }
         if (applier != null) {
-            parts.commands().sessions.close(applier.session);
+            parts.server().sessions().close(applier.session);
         }
         handshake = null;
         download = null;
@@ -141,7 +135,7 @@ final class PrimaryLink implements ClientLink {
     private boolean mustHold() {
         return parts.keys().effects().inTransaction()
                 || (download != null && download.isComplete())
-                || (isUp() && parts.commands().pause.isOn());
+                || (isUp() && parts.server().pause().isOn());
     }
 
     private void onEvent() {
@@ -249,8 +243,8 @@ final class PrimaryLink implements ClientLink {
     }
 
     private void beginStream() {
-        applier = new StreamApplier(parts, parts.commands().sessions.openForPrimary(this, following.database));
-        parts.commands().role.setLinkUp(true);
+        applier = new StreamApplier(parts, parts.server().sessions().openForPrimary(this, following.database));
+        parts.server().role().setLinkUp(true);
         acks.onAsked();
     }
 

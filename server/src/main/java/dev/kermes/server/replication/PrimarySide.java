@@ -2,7 +2,6 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.dispatch.ClientPause;
 import dev.kermes.server.dispatch.ReplicaProgress;
@@ -18,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class PrimarySide implements ReplicaProgress, Upkeep {
     private static final Slice PING = Slice.of("*1\r\n$4\r\nPING\r\n");
     private static final Slice GETACK = Slice.of("*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$1\r\n*\r\n");
+
+    final SyncCommands syncCommands;
 
     private final Config config;
     private final Effects effects;
@@ -38,7 +39,7 @@ final class PrimarySide implements ReplicaProgress, Upkeep {
     PrimarySide(
             Config config,
             Effects effects,
-            Commands commands,
+            ClientPause pause,
             FullSyncSource fullSyncSource,
             ReplicationFeed feed,
             Replicas replicas,
@@ -51,10 +52,10 @@ final class PrimarySide implements ReplicaProgress, Upkeep {
         this.upstream = upstream;
         this.log = log;
         history = feed.history;
-        pause = commands.pause;
+        this.pause = pause;
         lastNeededMs = replicas.nowMs();
         fullSyncs = new FullSyncs(config, history, feed, replicas, fullSyncSource, log);
-        new SyncCommands(history, feed, replicas, fullSyncs, upstream, log).register(commands);
+        syncCommands = new SyncCommands(history, feed, replicas, fullSyncs, upstream, log);
         fullSyncSource.setStreamPoint(this::streamPoint);
         config.minReplicasToWrite.follow(count -> neededReplicas = count);
     }

@@ -1,6 +1,5 @@
 package dev.kermes.server.replication;
 
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Keyspace;
@@ -11,7 +10,7 @@ import dev.kermes.server.persistence.FullSyncLoader;
 record ReplicaContext(
         Config config,
         Keyspace keys,
-        Commands commands,
+        Replication.Dependencies server,
         Storage storage,
         FullSyncLoader fullSyncLoader,
         ReplicationFeed feed,

@@ -2,20 +2,19 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.command.Info;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.dispatch.ReplicationRole;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
-import dev.kermes.server.net.Dialer;
 import dev.kermes.server.session.Session;
 import dev.kermes.server.session.commands.ClientLine;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Whom this server follows, if anyone: REPLICAOF, and a link to that primary that is made again whenever it breaks. */
@@ -37,8 +36,7 @@ final class ReplicaOf implements ReplicaSide, Upkeep {
     private final ReplicationFeed feed;
     private final ReplicationRole role;
     private final Log log;
-    private @Nullable Dialer dialer;
-    private IntSupplier ownPort = () -> 0;
+
     private @Nullable PrimaryAddress primary;
     private @Nullable PrimaryLink link;
     private @Nullable String lastError;
@@ -50,24 +48,27 @@ final class ReplicaOf implements ReplicaSide, Upkeep {
         this.parts = parts;
         config = parts.config();
         feed = parts.feed();
-        role = parts.commands().role;
+        role = parts.server().role();
         log = parts.log();
         failover = new FailoverCommand(parts, this, replicas);
-        for (String name : List.of("REPLICAOF", "SLAVEOF")) {
-            parts.commands().handlers.addForSession(name, this::replicaof);
-        }
-        parts.commands().info.add("Stats", fields -> fields.put("total_net_repl_input_bytes", receivedBytes));
-        parts.commands().stats.onReset(() -> receivedBytes = 0);
         String[] given = config.replicaof.get().split(" ", -1);
         if (given.length == 2) {
             follow(new PrimaryAddress(given[0], Integer.parseInt(given[1])));
         }
     }
 
+    void register(Handlers handlers, Info info) {
+        failover.register(handlers);
+        for (String name : List.of("REPLICAOF", "SLAVEOF")) {
+            handlers.addForSession(name, this::replicaof);
+        }
+        info.add("Stats", fields -> fields.put("total_net_repl_input_bytes", receivedBytes));
+        parts.server().stats().onReset(() -> receivedBytes = 0);
+    }
+
     /** Call it once the data is loaded, with the properties of the file that it came from. */
-    void start(Dialer dialer, IntSupplier ownPort, Map<String, String> properties) {
-        this.dialer = dialer;
-        this.ownPort = ownPort;
+    void start(Map<String, String> properties) {
+
         ReplicationOffset point = ReplicationOffset.of(properties, parts.keys());
         if (point != null) {
             feed.adopt(point.id(), point.offset());
@@ -198,10 +199,10 @@ final class ReplicaOf implements ReplicaSide, Upkeep {
         if (link != null) {
             return link.step();
         }
-        if (primary != null && dialer != null && System.nanoTime() - nextTryNs >= 0) {
+        if (primary != null && System.nanoTime() - nextTryNs >= 0) {
             nextTryNs = System.nanoTime() + RETRY_NS;
             if (diskError() == null) {
-                link = new PrimaryLink(parts, this, dialer, primary, ownPort.getAsInt(), failover.isHandingOver());
+                link = new PrimaryLink(parts, this, primary, failover.isHandingOver());
             } else {
                 lastError = diskError();
             }

@@ -1,10 +1,15 @@
 package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.admin.Commands;
+import dev.kermes.server.command.CommandNames;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.command.Info;
+import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.ClientPause;
+import dev.kermes.server.dispatch.PrimaryCalls;
 import dev.kermes.server.dispatch.ReplicaProgress;
+import dev.kermes.server.dispatch.ReplicationRole;
 import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.Upkeep;
@@ -12,13 +17,26 @@ import dev.kermes.server.log.Log;
 import dev.kermes.server.memory.OffHeapBuffers;
 import dev.kermes.server.net.Dialer;
 import dev.kermes.server.persistence.Persistence;
+import dev.kermes.server.session.Sessions;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.IntSupplier;
 
 /** Puts this package together, and is all that the rest of the server sees of it. */
 public final class Replication {
+    /** What replication uses of the rest of the server. {@code port} is the server's own. */
+    public record Dependencies(
+            Sessions sessions,
+            CommandNames names,
+            PrimaryCalls primaryCalls,
+            ReplicationRole role,
+            ClientPause pause,
+            ServerStats stats,
+            Dialer dialer,
+            IntSupplier port) {}
+
     private final Config config;
+    private final Dependencies server;
     private final ReplicationHistory history;
     private final Replicas replicas;
     private final ReplicaOf upstream;
@@ -29,30 +47,35 @@ public final class Replication {
     public Replication(
             Config config,
             Keyspace keys,
-            Commands commands,
+            Dependencies server,
             Persistence persistence,
             OffHeapBuffers offHeap,
             long heapShare,
             InstantSource clock,
             Log log) {
         this.config = config;
+        this.server = server;
         history = new ReplicationHistory(new Backlog(offHeap, Math.min(heapShare / 8, Backlog.USUAL_HEAP_BYTES)));
-        replicas = new Replicas(config, history.backlog, offHeap, heapShare, commands.stats, clock, log);
+        replicas = new Replicas(config, history.backlog, offHeap, heapShare, server.stats(), clock, log);
         feed = new ReplicationFeed(history, keys.effects(), replicas::dropAll, log);
         this.persistence = persistence;
         upstream = new ReplicaOf(
-                new ReplicaContext(config, keys, commands, persistence, persistence.fullSyncLoader, feed, log),
-                replicas);
+                new ReplicaContext(config, keys, server, persistence, persistence.fullSyncLoader, feed, log), replicas);
         primary = new PrimarySide(
-                config, keys.effects(), commands, persistence.fullSyncSource, feed, replicas, upstream, log);
+                config, keys.effects(), server.pause(), persistence.fullSyncSource, feed, replicas, upstream, log);
         persistence.fullSyncSource.onReplaced(upstream::onDataReplaced);
-        commands.handlers.add("ROLE", (args, keyspace, reply) -> role(reply));
-        commands.info.add("Replication", this::describe);
+    }
+
+    public void register(Handlers handlers, Info info) {
+        upstream.register(handlers, info);
+        primary.syncCommands.register(handlers, info, server.stats(), server.sessions());
+        handlers.add("ROLE", (args, keyspace, reply) -> role(reply));
+        info.add("Replication", this::describe);
     }
 
     /** Call it once the data is loaded, before any client can write. */
-    public void start(Dialer dialer, IntSupplier ownPort) {
-        upstream.start(dialer, ownPort, persistence.streamPointAtStart());
+    public void start() {
+        upstream.start(persistence.streamPointAtStart());
     }
 
     /** The files with the replicas behind them, for whatever runs commands. */

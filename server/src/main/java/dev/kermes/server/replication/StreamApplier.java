@@ -50,8 +50,8 @@ final class StreamApplier {
         this.session = session;
         config = parts.config();
         keys = parts.keys();
-        calls = parts.commands().primaryCalls;
-        names = parts.commands().names;
+        calls = parts.server().primaryCalls();
+        names = parts.server().names();
         log = parts.log();
         batch = new RequestBatch(new Prefetcher(keys));
         parser.setMaxBulkBytes(Integer.MAX_VALUE);

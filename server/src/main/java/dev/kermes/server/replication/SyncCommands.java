@@ -2,13 +2,16 @@ package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.CommandEncoder;
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.admin.ProcessInfo;
 import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
+import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.replication.ReplicaOptions.Contents;
 import dev.kermes.server.session.Session;
+import dev.kermes.server.session.Sessions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -43,27 +46,27 @@ final class SyncCommands {
         this.log = log;
     }
 
-    void register(Commands commands) {
-        commands.handlers.addForSession("SYNC", (args, session, reply) -> sync(args, session));
-        commands.handlers.addForSession("PSYNC", (args, session, reply) -> sync(args, session));
-        commands.handlers.addForSession("REPLCONF", this::replconf);
-        commands.handlers.add("DEBUG CHANGE-REPL-ID", (args, keys, reply) -> {
+    void register(Handlers handlers, Info info, ServerStats stats, Sessions sessions) {
+        handlers.addForSession("SYNC", (args, session, reply) -> sync(args, session));
+        handlers.addForSession("PSYNC", (args, session, reply) -> sync(args, session));
+        handlers.addForSession("REPLCONF", this::replconf);
+        handlers.add("DEBUG CHANGE-REPL-ID", (args, keys, reply) -> {
             history.rename();
             reply.ok();
         });
-        commands.handlers.add("DEBUG REPLICATE", (args, keys, reply) -> {
+        handlers.add("DEBUG REPLICATE", (args, keys, reply) -> {
             feed.announce(new CommandEncoder().encode(args.text(2), args.from(3)));
             reply.ok();
         });
-        commands.sessions.onReset(handshakes::remove);
-        commands.sessions.onReset(replicas::onClose);
-        commands.info.add("Stats", fields -> {
+        sessions.onReset(handshakes::remove);
+        sessions.onReset(replicas::onClose);
+        info.add("Stats", fields -> {
             fields.put("sync_full", full);
             fields.put("sync_partial_ok", partial);
             fields.put("sync_partial_err", refused);
             fields.put("total_net_repl_output_bytes", replicas.sentBytes);
         });
-        commands.stats.onReset(() -> {
+        stats.onReset(() -> {
             full = 0;
             partial = 0;
             refused = 0;

@@ -1,8 +1,8 @@
 package dev.kermes.server.replication;
 
 import dev.kermes.protocol.resp.RespWriter;
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.dispatch.Blocking;
 import dev.kermes.server.dispatch.PendingReply;
@@ -29,13 +29,16 @@ public final class WaitCommands implements Upkeep {
     private final ReplicaProgress progress;
     private final List<Wait> waiting = new ArrayList<>();
 
-    public WaitCommands(Commands commands, Config config, Storage storage, ReplicaProgress progress) {
+    public WaitCommands(Config config, Blocking blocking, Storage storage, ReplicaProgress progress) {
         this.progress = progress;
         this.config = config;
         this.storage = storage;
-        blocking = commands.blocking;
-        commands.handlers.addForSession("WAIT", this::waitForReplicas);
-        commands.handlers.addForSession("WAITAOF", this::waitForDisk);
+        this.blocking = blocking;
+    }
+
+    public void register(Handlers handlers) {
+        handlers.addForSession("WAIT", this::waitForReplicas);
+        handlers.addForSession("WAITAOF", this::waitForDisk);
     }
 
     @Override

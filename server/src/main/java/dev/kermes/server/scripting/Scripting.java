@@ -1,8 +1,9 @@
 package dev.kermes.server.scripting;
 
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
 import dev.kermes.server.command.Info;
+import dev.kermes.server.command.ServerStats;
 import dev.kermes.server.command.StoredFunctions;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.dispatch.ScriptCalls;
@@ -21,27 +22,33 @@ public final class Scripting implements AutoCloseable {
     private final Engine functionEngine;
     private final ScriptCache cache;
     private final Libraries libraries;
+    private final ScriptCommands scripts;
+    private final FunctionCommands functions;
 
     /** {@code serveClients} answers others during a slow script, and returns false if the server is to stop. */
-    public Scripting(Config config, Keyspace keys, Commands commands, Log log, BooleanSupplier serveClients) {
-        ScriptCalls calls = commands.scriptCalls;
+    public Scripting(Config config, Keyspace keys, ScriptCalls calls, Log log, BooleanSupplier serveClients) {
+
         watchdog = new ScriptWatchdog(config, keys.memory().budget(), calls, log, serveClients);
         scriptEngine = new Engine(Kind.SCRIPT, keys, calls, watchdog, log);
         functionEngine = new Engine(Kind.FUNCTION, keys, calls, watchdog, log);
         cache = new ScriptCache(scriptEngine, watchdog);
         libraries = new Libraries(functionEngine);
-        ScriptCommands scripts = new ScriptCommands(cache, scriptEngine, keys, calls, watchdog);
-        FunctionCommands functions = new FunctionCommands(libraries, functionEngine, keys, calls, watchdog);
-        scripts.register(commands.handlers);
-        functions.register(commands.handlers);
+        scripts = new ScriptCommands(cache, scriptEngine, keys, calls, watchdog);
+        functions = new FunctionCommands(libraries, functionEngine, keys, calls, watchdog);
+
         calls.setDeclared((spec, request) -> switch (spec.name()) {
             case "EVAL", "EVALSHA" -> scripts.declared(spec, request);
             case "FCALL" -> functions.declared(request);
             default -> ScriptCalls.Conduct.UNDECLARED;
         });
-        commands.info.add("Memory", this::describe);
-        commands.info.add("Stats", fields -> fields.put("evicted_scripts", cache.evicted));
-        commands.stats.onReset(() -> cache.evicted = 0);
+    }
+
+    public void register(Handlers handlers, Info info, ServerStats stats) {
+        scripts.register(handlers);
+        functions.register(handlers);
+        info.add("Memory", this::describe);
+        info.add("Stats", fields -> fields.put("evicted_scripts", cache.evicted));
+        stats.onReset(() -> cache.evicted = 0);
     }
 
     /** Whether a FLUSH subcommand has no option, or a right one. */

@@ -10,7 +10,19 @@ import java.util.Map;
 
 /** What SENTINEL MASTER, REPLICAS and SENTINELS, and INFO, say of the state. */
 final class Descriptions {
+    private static final String DATA_COUNTS = "evicted_scripts migrate_cached_sockets total_net_repl_input_bytes"
+            + " sync_full sync_partial_ok sync_partial_err total_net_repl_output_bytes expired_subkeys expired_keys"
+            + " expired_stale_perc expire_cycle_cpu_milliseconds evicted_keys total_eviction_exceeded_time"
+            + " current_eviction_exceeded_time";
+
     private Descriptions() {}
+
+    /** Tools read the same fields of INFO from every server, so a sentinel has those on data too. */
+    static void addDataCounts(Info.Fields fields) {
+        for (String name : DATA_COUNTS.split(" ", -1)) {
+            fields.put(name, name.endsWith("_perc") ? "0.00" : "0");
+        }
+    }
 
     static void list(List<? extends Instance> instances, RespWriter reply) {
         reply.array(instances.size());

@@ -60,7 +60,7 @@ final class SentinelCommands {
         all.put("SIMULATE-FAILURE", this::simulateFailure);
         all.forEach((name, handler) -> add(handlers, sentinel, name, handler));
         handlers.replace("PUBLISH", (args, session, reply) -> publish(args, reply));
-        handlers.replace("ROLE", (args, session, reply) -> {
+        handlers.add("ROLE", (args, keys, reply) -> {
             reply.array(2);
             reply.bulk("sentinel");
             reply.array(sentinel.groups.size());

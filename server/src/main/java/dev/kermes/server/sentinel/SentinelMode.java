@@ -1,17 +1,20 @@
 package dev.kermes.server.sentinel;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.command.Info;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ConfigWriter;
 import dev.kermes.server.config.ShutdownOptions;
+import dev.kermes.server.dispatch.Blocking;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
 import dev.kermes.server.log.Log.Level;
 import dev.kermes.server.net.Dialer;
+import dev.kermes.server.pubsub.PubSub;
 import dev.kermes.server.session.Session;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -43,7 +46,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
     private static final int MAX_LOOKUPS = 1024;
 
     private final Config config;
-    private final Commands commands;
+    private final PubSub pubSub;
     private final Loop loop;
     private final InstantSource clock;
     private final Log log;
@@ -58,9 +61,9 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
             });
 
     /** Throws {@link BadSetting} if the config file does not describe a sentinel. */
-    public SentinelMode(Config config, Commands commands, Loop loop, InstantSource clock, Log log) {
+    public SentinelMode(Config config, PubSub pubSub, Loop loop, InstantSource clock, Log log) {
         this.config = config;
-        this.commands = commands;
+        this.pubSub = pubSub;
         this.loop = loop;
         this.clock = clock;
         this.log = log;
@@ -73,11 +76,15 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
         StateFile.read(sentinel, config.sentinel.lines(), scripts::isProgram);
         config.sentinel.rewriteWith(() -> StateFile.write(sentinel));
         config.requirepass.follow(password -> sentinel.ownPassword = password);
-        new SentinelCommands(sentinel).register(commands.handlers, scripts);
-        new SettingCommands(sentinel, scripts, config, commands.blocking).register(commands.handlers);
-        commands.handlers.replace("SHUTDOWN", (args, session, reply) -> shutDown(args, session));
-        commands.info.add("Sentinel", fields -> Descriptions.addTo(fields, sentinel, scripts));
-        commands.info.keepOnly(Set.of("Server", "Clients", "Stats", "CPU", "Sentinel"));
+    }
+
+    public void register(Handlers handlers, Info info, Blocking blocking) {
+        new SentinelCommands(sentinel).register(handlers, scripts);
+        new SettingCommands(sentinel, scripts, config, blocking).register(handlers);
+        handlers.addForSession("SHUTDOWN", (args, session, reply) -> shutDown(args, session));
+        info.add("Stats", Descriptions::addDataCounts);
+        info.add("Sentinel", fields -> Descriptions.addTo(fields, sentinel, scripts));
+        info.keepOnly(Set.of("Server", "Clients", "Stats", "CPU", "Sentinel"));
     }
 
     /** Call this once the port is its own. A sentinel that could not keep its votes does not start. */
@@ -194,7 +201,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
         public void publish(Level level, String type, String message) {
             log.write(level, type + " " + message);
             if (level != Level.DEBUG) {
-                commands.pubSub.publish(Slice.of(type), Slice.of(message));
+                pubSub.publish(Slice.of(type), Slice.of(message));
             }
         }
 

@@ -47,6 +47,14 @@ class SentinelCommandsTest extends SentinelFixture {
     }
 
     @Test
+    void hasTheSameStatsAsAServerWithData() throws IOException {
+        try (TestServer sentinel = start(WATCHING)) {
+            assertThat(sentinel.client().call("INFO", "STATS").text().replaceAll(":.*", ""))
+                    .isEqualTo(primary.client().call("INFO", "STATS").text().replaceAll(":.*", ""));
+        }
+    }
+
+    @Test
     void answersAsRedissSentinelDoes() throws IOException {
         String script = withPort("""
                 SENTINEL MASTER nosuch

@@ -1,15 +1,22 @@
 package dev.kermes.server.commands.data;
 
-import dev.kermes.server.admin.Commands;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.config.Config;
+import dev.kermes.server.dispatch.Blocking;
+import dev.kermes.server.dispatch.CommandExecutor;
 import dev.kermes.server.types.Limits;
 
 /** Registers the families of commands that work on keys and values. */
 public final class DataCommands {
     private DataCommands() {}
 
-    public static void register(Commands commands, Config config, Limits limits, long heapShare) {
+    public static void register(
+            Handlers handlers,
+            Blocking blocking,
+            CommandExecutor executor,
+            Config config,
+            Limits limits,
+            long heapShare) {
         config.hashMaxListpackEntries.follow(value -> limits.hashMaxListpackEntries = value);
         config.hashMaxListpackValue.follow(value -> limits.hashMaxListpackValue = value);
         config.setMaxIntsetEntries.follow(value -> limits.setMaxIntsetEntries = value);
@@ -21,7 +28,6 @@ public final class DataCommands {
         config.streamNodeMaxEntries.follow(value -> limits.streamNodeMaxEntries = value);
         config.streamNodeMaxBytes.follow(value -> limits.streamNodeMaxBytes = value);
 
-        Handlers handlers = commands.handlers;
         StringLimit stringLimit = new StringLimit(config, heapShare);
         KeyCommands.register(handlers);
         ExpiryCommands.register(handlers);
@@ -32,17 +38,17 @@ public final class DataCommands {
         new LcsCommand(stringLimit).register(handlers);
         new BitmapCommands(stringLimit).register(handlers);
         ListCommands.register(handlers, limits);
-        new ListPopCommands(commands.blocking).register(handlers);
-        SortCommand.register(handlers, commands.executor);
+        new ListPopCommands(blocking).register(handlers);
+        SortCommand.register(handlers, executor);
         HashCommands.register(handlers);
-        SetCommands.register(handlers, commands.executor);
+        SetCommands.register(handlers, executor);
         SetAlgebraCommands.register(handlers);
         ZSetCommands.register(handlers);
         ZSetRangeCommands.register(handlers);
-        new ZSetPopCommands(commands.blocking).register(handlers);
+        new ZSetPopCommands(blocking).register(handlers);
         ZSetAlgebraCommands.register(handlers);
         new StreamCommands(limits).register(handlers);
-        new StreamReadCommands(commands.blocking).register(handlers);
+        new StreamReadCommands(blocking).register(handlers);
         GroupCommands.register(handlers);
         PendingCommands.register(handlers);
         ClaimCommands.register(handlers);

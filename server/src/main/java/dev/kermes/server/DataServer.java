@@ -1,0 +1,178 @@
+package dev.kermes.server;
+
+import dev.kermes.server.admin.ConfigCommands;
+import dev.kermes.server.admin.DebugCommands;
+import dev.kermes.server.admin.FlushCommands;
+import dev.kermes.server.admin.LatencyCommands;
+import dev.kermes.server.admin.MemoryControl;
+import dev.kermes.server.admin.MiscCommands;
+import dev.kermes.server.admin.Shutdown;
+import dev.kermes.server.admin.StandaloneCommands;
+import dev.kermes.server.cluster.Cluster;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.commands.data.DataCommands;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.config.ShutdownOptions;
+import dev.kermes.server.dispatch.PrimaryCalls;
+import dev.kermes.server.dispatch.ScriptCalls;
+import dev.kermes.server.dispatch.Storage;
+import dev.kermes.server.keyspace.Expirer;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.Upkeep;
+import dev.kermes.server.log.Log;
+import dev.kermes.server.memory.OffHeapBuffers;
+import dev.kermes.server.metrics.JvmPauses;
+import dev.kermes.server.metrics.Stall;
+import dev.kermes.server.metrics.TimedUpkeep;
+import dev.kermes.server.migrate.Migrator;
+import dev.kermes.server.net.EventLoop;
+import dev.kermes.server.persistence.Persistence;
+import dev.kermes.server.replication.Replication;
+import dev.kermes.server.replication.WaitCommands;
+import dev.kermes.server.scripting.Scripting;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Builds, starts and stops the parts of a server that keeps data, alone or as a node of a cluster. */
+final class DataServer implements Mode {
+    private final EventLoop loop;
+    private final Scripting scripting;
+    private final Persistence persistence;
+    private final Migrator migrator;
+    private final Replication replication;
+    private final Shutdown shutdown;
+    private final @Nullable Cluster cluster;
+    private final List<Upkeep> upkeep = new ArrayList<>();
+
+    /** {@code clientBytes} is what all clients' buffers take. */
+    DataServer(
+            Config config,
+            Host host,
+            CommandPath path,
+            EventLoop loop,
+            OffHeapBuffers offHeap,
+            LongSupplier clientBytes) {
+        this.loop = loop;
+        Keyspace keys = path.keys;
+        Log log = host.log();
+        Expirer expirer = new Expirer(keys);
+        ScriptCalls scriptCalls =
+                new ScriptCalls(path.names, keys, path.executor, path.monitors, path.admission, path.scriptState);
+        scripting = new Scripting(config, keys, scriptCalls, log, loop::poll);
+        var files = new Persistence.Dependencies(
+                path.executor, scripting.functions(), path.latency, loop::poll, loop::wake, loop::stop);
+        persistence = new Persistence(config, keys, files, host.files(), host.clock(), log);
+        migrator = new Migrator(keys, config, loop.nodeDialer(), persistence::dump);
+        replication = new Replication(
+                config, keys, forReplication(path), persistence, offHeap, host.heapShare(), host.clock(), log);
+        Storage storage = replication.storage(persistence);
+        WaitCommands waits = new WaitCommands(config, path.blocking, persistence, replication.progress());
+        shutdown = new Shutdown(config, keys, path.blocking, path.pause, replication.progress(), this::shutDown, log);
+        MemoryControl memory = new MemoryControl(config, keys, path.evictor, path.compactor, path.role, clientBytes);
+        FlushCommands flushes = new FlushCommands(config, keys, path.blocking);
+
+        Handlers handlers = path.handlers;
+        DataCommands.register(handlers, path.blocking, path.executor, config, path.limits, host.heapShare());
+        new ConfigCommands(config, keys, path.stats, log).register(handlers);
+        new LatencyCommands(config, path.latency).register(handlers);
+        DebugCommands.register(handlers, expirer, log);
+        MiscCommands.register(handlers, scriptCalls, host.clock());
+        StandaloneCommands.register(handlers, path.info, config.clusterEnabled.get());
+        scriptCalls.register(handlers);
+        scripting.register(handlers, path.info, path.stats);
+        persistence.register(handlers, path.info, path.stats);
+        migrator.register(handlers, path.info);
+        replication.register(handlers, path.info);
+        waits.register(handlers);
+        shutdown.register(handlers, path.info);
+        memory.register(handlers, path.info, path.stats, path.sessions, expirer);
+        flushes.register(handlers);
+        loop.register(handlers);
+
+        upkeep.addAll(List.of(
+                new TimedUpkeep(expirer, Stall.EXPIRE_CYCLE, path.latency),
+                migrator,
+                new TimedUpkeep(persistence, Stall.SNAPSHOT_STEP, path.latency),
+                waits,
+                shutdown,
+                new JvmPauses(path.latency),
+                keys.lazyFreer(),
+                flushes,
+                path.evictor,
+                new TimedUpkeep(path.compactor, Stall.ACTIVE_DEFRAG_CYCLE, path.latency)));
+        upkeep.addAll(replication.upkeep());
+
+        cluster = config.clusterEnabled.get()
+                ? new Cluster(config, keys, forCluster(path), replication, storage, log)
+                : null;
+        if (cluster != null) {
+            cluster.register(handlers, path.info);
+            upkeep.add(cluster);
+            loop.setBeforeTurn(cluster::beforeTurn);
+        }
+        path.attachments.attach(storage, cluster == null ? null : cluster.router());
+    }
+
+    @Override
+    public void listen() {
+        if (cluster != null) {
+            cluster.listen(loop::listenToNodes, loop::port);
+        }
+    }
+
+    @Override
+    public boolean start() throws IOException {
+        if (!persistence.start()) {
+            return false;
+        }
+        if (cluster != null) {
+            cluster.start();
+        }
+        replication.start();
+        return true;
+    }
+
+    @Override
+    public List<Upkeep> upkeep() {
+        return upkeep;
+    }
+
+    @Override
+    public void requestShutdown(Supplier<ShutdownOptions> options) {
+        if (!scripting.putsOffShutdown(options.get().forces(), () -> loop.execute(() -> requestShutdown(options)))) {
+            shutdown.request(options.get());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (scripting;
+                cluster) {
+            migrator.close();
+            replication.close();
+            persistence.close();
+        }
+    }
+
+    private Replication.Dependencies forReplication(CommandPath path) {
+        PrimaryCalls calls = new PrimaryCalls(path.keys, path.admission, path.executor, path.blocking, path.monitors);
+        return new Replication.Dependencies(
+                path.sessions, path.names, calls, path.role, path.pause, path.stats, loop.dialer(), loop::port);
+    }
+
+    private Cluster.Dependencies forCluster(CommandPath path) {
+        return new Cluster.Dependencies(
+                path.accounts, path.scriptState, path.blocking, path.pause, path.pubSub, path.stats, loop.nodeDialer());
+    }
+
+    private boolean shutDown(ShutdownOptions options) {
+        if (cluster != null) {
+            cluster.beforeShutdown();
+        }
+        return persistence.shutDown(options);
+    }
+}
