@@ -11,10 +11,12 @@ import dev.kermes.testkit.Client;
 import dev.kermes.testkit.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -89,6 +91,39 @@ class LargeValuesIT {
     }
 
     @Test
+    void everyElementThatIsPoppedIsDelivered() throws IOException {
+        try (LimitedServer server = new LimitedServer(256, folder, "--appendonly", "no")) {
+            server.repeat(70_000, i -> "RPUSH list " + VALUE);
+            try (Client subscriber = server.process.connect()) {
+                subscriber.run("HELLO 3");
+                subscriber.run("SUBSCRIBE news");
+                subscriber.send("LPOP", "list", 60_000).awaitClose(); // At the limit for subscribers.
+            }
+            assertThat(server.number("LLEN list")).isEqualTo(70_000);
+
+            server.client.run("MULTI");
+            server.repeat(1400, i -> "LPOP list 50");
+            long delivered = server.client.call("EXEC").items().stream()
+                    .mapToLong(reply -> reply.items().size())
+                    .sum();
+            assertThat(delivered).isPositive().isEqualTo(70_000 - server.number("LLEN list"));
+        }
+    }
+
+    @Test
+    void neitherAScriptNorATransactionKeepsASecondCopy() throws IOException {
+        try (LimitedServer server = new LimitedServer(512, folder, "--appendonly", "no")) {
+            Client client = server.client;
+            String script = "return redis.call('SET', 'k', ARGV[1])";
+            assertThat(client.call("EVAL", script, 0, "x".repeat(12 * MB)).text())
+                    .isEqualTo("OK");
+            client.run("MULTI");
+            assertThat(client.call("SET", "k", "y".repeat(40 * MB))).hasToString("+QUEUED");
+            assertThat(client.run("EXEC") + client.run("STRLEN k")).isEqualTo("[+OK]:" + 40 * MB);
+        }
+    }
+
+    @Test
     void aRequestThatCannotFitIsRefusedAndItsClientGoesOn() throws IOException {
         try (LimitedServer server = new LimitedServer(256, folder, "--appendonly", "no")) {
             Client client = server.client;
@@ -113,19 +148,12 @@ class LargeValuesIT {
     void manyClientsSendLargeValuesAtOnce() throws IOException {
         try (LimitedServer server = new LimitedServer(512, folder, "--appendonly", "no")) {
             String value = noise(20 * MB);
-            List<CompletableFuture<Boolean>> senders = new ArrayList<>();
-            for (int i = 0; i < 4; i++) {
-                String key = "k" + i;
-                senders.add(CompletableFuture.supplyAsync(
-                        () -> {
-                            try (Client client = server.process.connect()) {
-                                return client.call("SET", key, value).text().equals("OK")
-                                        && client.call("GET", key).text().equals(value);
-                            }
-                        },
-                        task -> new Thread(task).start()));
-            }
-            assertThat(senders).allMatch(CompletableFuture::join);
+            assertThat(atOnce(
+                            server,
+                            4,
+                            client -> client.call("SET", "k", value).text().equals("OK")
+                                    && client.call("GET", "k").text().equals(value)))
+                    .containsOnly(true);
         }
     }
 
@@ -174,22 +202,19 @@ class LargeValuesIT {
     }
 
     @Test
-    void manyClientsThatSendAtOnceToAFullCacheStayConnected() throws IOException {
+    void clientsThatSendAtOnceToAFullCacheTakeTurns() throws IOException {
         try (LimitedServer server =
-                new LimitedServer(256, folder, "--appendonly", "no", "--maxmemory-policy", "allkeys-lru")) {
+                new LimitedServer(512, folder, "--appendonly", "no", "--maxmemory-policy", "allkeys-lru")) {
             server.fill();
-            String request = Client.encode("SET", "k", "x".repeat(500_000));
-            List<Client> clients =
-                    Stream.generate(server.process::connect).limit(100).toList();
-            clients.forEach(
-                    client -> client.write(request.substring(0, 100_000)).flush());
-            clients.forEach(client -> client.write(request.substring(100_000)).flush());
-            for (Client client : clients) {
-                try (client) {
-                    assertThat(client.read().toString()).isIn("+OK", REQUEST_TOO_LARGE);
-                    assertThat(client.run("PING")).isEqualTo("+PONG");
-                }
-            }
+            String value = "x".repeat(8 * MB);
+            assertThat(atOnce(
+                            server,
+                            6,
+                            client -> IntStream.range(0, 4)
+                                    .allMatch(i -> client.call("SET", "k", value)
+                                            .text()
+                                            .equals("OK"))))
+                    .containsOnly(true);
         }
     }
 
@@ -210,6 +235,19 @@ class LargeValuesIT {
             assertThat(primary.client.info("sync_full")).isEqualTo("1");
             assertThat(primary.process.log()).doesNotContain("failed");
         }
+    }
+
+    private static List<Boolean> atOnce(LimitedServer server, int clients, Predicate<Client> work) {
+        Supplier<Boolean> one = () -> {
+            try (Client client = server.process.connect()) {
+                return work.test(client);
+            }
+        };
+        List<CompletableFuture<Boolean>> running = Stream.generate(
+                        () -> CompletableFuture.supplyAsync(one, task -> new Thread(task).start()))
+                .limit(clients)
+                .toList();
+        return running.stream().map(CompletableFuture::join).toList();
     }
 
     private static Client.Value readGroup(Client client) {

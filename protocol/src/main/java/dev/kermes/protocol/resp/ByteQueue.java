@@ -41,6 +41,7 @@ public final class ByteQueue {
     private long replyStart = NO_REPLY;
     private boolean discarding;
     private boolean cut;
+    private boolean replyDropped;
 
     // The chunk being filled. RespWriter encodes straight into it.
     byte[] tail = new byte[FIRST_CHUNK];
@@ -85,6 +86,7 @@ public final class ByteQueue {
 
     /** Drops what is queued, and all that is added from now on. */
     public void discard() {
+        replyDropped |= !discarding && replyStart != NO_REPLY;
         truncate(0);
         discarding = true;
         cut = false;
@@ -103,6 +105,7 @@ public final class ByteQueue {
 
     public void endReply() {
         replyStart = NO_REPLY;
+        replyDropped = false;
     }
 
     /** How much of a reply has been added, or 0 between replies. */
@@ -120,6 +123,11 @@ public final class ByteQueue {
 
     public boolean isReplyCut() {
         return cut;
+    }
+
+    /** Whether the reply has been cut, or discarded since it began. */
+    public boolean isReplyLost() {
+        return cut || replyDropped;
     }
 
     /** Takes back all after the first {@code size} bytes, and with that a cut. */

@@ -18,6 +18,7 @@ public final class Request {
     private int end;
     private int count;
     private long note;
+    private boolean handedOver;
     /** The offset and length of each argument in turn. */
     private int[] bounds;
 
@@ -77,9 +78,22 @@ public final class Request {
         return end - start;
     }
 
+    /** Promises that its array will not change, so that a {@link #copy} can take it, if there is little else in it. */
+    public void handOver() {
+        handedOver = array.length - size() <= size() / 8;
+    }
+
+    public boolean isHandedOver() {
+        return handedOver;
+    }
+
     /** A request that owns its bytes. */
     public Request copy() {
         Request copy = new Request(Arrays.copyOf(bounds, 2 * count));
+        if (handedOver) {
+            copy.set(array, start, end, count);
+            return copy;
+        }
         for (int i = 0; i < count; i++) {
             copy.bounds[2 * i] -= start;
         }
@@ -101,6 +115,7 @@ public final class Request {
         this.end = end;
         this.count = count;
         note = 0;
+        handedOver = false;
     }
 
     void setArgument(int index, int offset, int length) {

@@ -65,7 +65,7 @@ public final class Admission {
         }
         return switch (origin) {
             case CLIENT, PIPELINE -> fromClient(session, spec, request);
-            case TRANSACTION -> fromTransaction(session, spec, request);
+            case TRANSACTION -> session.refusal(spec, request, User.Context.EXEC);
             case UNBLOCKED -> checkAccess(session, spec, request, User.Context.TOPLEVEL);
             case SCRIPT -> fromScript(session, spec, request);
             case PRIMARY -> fromPrimary(spec, request);
@@ -130,13 +130,6 @@ public final class Admission {
                 && ((pause.isOn() && pause.holds(session, spec, request))
                         || (attachments.storage().mayPostpone() && disturbsSnapshot(session, spec, request)));
         return waits ? LATER : error;
-    }
-
-    private @Nullable String fromTransaction(Session session, CommandSpec spec, Request request) {
-        String error = session.refusal(spec, request, User.Context.EXEC);
-        // Many short replies can add up to too much, and the writes among them must still be answered.
-        boolean tooMuch = error == null && spec.has(Flag.READONLY) && !session.hasRoomForReply(0);
-        return tooMuch ? CommandExecutor.REPLY_TOO_LARGE : error;
     }
 
     private @Nullable String fromScript(Session session, CommandSpec spec, Request request) {
@@ -222,7 +215,7 @@ public final class Admission {
             return "ERR Command not allowed inside a transaction";
         }
         if (!spec.has(Flag.NO_QUEUE)) {
-            return session.link.hasRoomFor(request.size()) ? null : Transaction.TOO_LARGE;
+            return session.link.hasRoomFor(request.isHandedOver() ? 0 : request.size()) ? null : Transaction.TOO_LARGE;
         }
         if (!spec.has(Flag.RUNS_QUEUE)) {
             return null;

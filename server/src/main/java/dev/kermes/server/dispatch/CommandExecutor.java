@@ -155,7 +155,7 @@ public final class CommandExecutor {
 
     /** A handler that removes what it answers with calls this in between, so that nothing goes unseen. */
     public static void requireWholeReply(RespWriter reply) {
-        if (reply.queue().isReplyCut()) {
+        if (reply.queue().isReplyLost()) {
             throw new CommandException(REPLY_TOO_LARGE);
         }
     }

@@ -39,6 +39,8 @@ public final class ScriptCalls {
         }
     }
 
+    private static final byte[] NOTHING = {};
+
     private final CommandNames names;
     private final Keyspace keys;
     private final CommandExecutor executor;
@@ -107,6 +109,7 @@ public final class ScriptCalls {
         session.scriptReplies = null;
         session.database = callersDatabase;
         caller = null;
+        view.set(NOTHING, 0, 0); // The last call may have been large.
         state.written = false;
         lastError = null;
         time = null;

@@ -54,6 +54,9 @@ final class ClientLimits implements Overflow {
 
     private static final int RESERVED_DESCRIPTORS = 96;
 
+    /** How many large requests have an array. They keep the count. */
+    int largeArrays;
+
     private final Config config;
     private final ServerStats stats;
     private final Log log;
@@ -171,7 +174,7 @@ final class ClientLimits implements Overflow {
     }
 
     /** With more than this of one request, it becomes a {@link LargeRequest}. */
-    long largestInInbox() {
+    long largestInQueryBuffer() {
         return isHeapShort() ? FEW_BYTES : Math.min(QueryBuffer.KEPT_WHILE_BUSY, heapShare / 32);
     }
 
@@ -317,7 +320,13 @@ final class ClientLimits implements Overflow {
         // Above the share, where large requests and replies are refused, there is still room for small ones.
         long ceilingBytes = heapShare + heapShare / 16;
         if (heapBytes + growth > ceilingBytes) {
+            trimmed = false;
             trimAll();
+            for (Connection other : connections) {
+                if (heapBytes + growth > ceilingBytes && other.refuseLargeRequest()) {
+                    account(other);
+                }
+            }
         }
         while (heapBytes + growth > ceilingBytes || totalBytes - sparedBytes + counted > budgetBytes) {
             boolean anyone = heapBytes + growth > ceilingBytes;

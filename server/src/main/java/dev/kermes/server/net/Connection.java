@@ -28,6 +28,9 @@ final class Connection implements ClientLink {
     /** While many sockets are full, each is given only this much at a time. */
     private static final int SPARING_WRITE = 16 << 10;
 
+    /** A reply up to this size, such as a count or an error, is never cut. */
+    private static final int SHORT_REPLY = 128;
+
     /** How much may be on its way to a replica. It is more than for a client, since it gets what all clients write. */
     private static final int REPLICA_WINDOW_BYTES = 2 << 20;
 
@@ -93,10 +96,19 @@ final class Connection implements ClientLink {
     }
 
     private void keep(ByteBuffer bytes, int offset, int count) {
+        // With many large requests arriving in one turn, there is no room to wait for the turn's end.
+        if (query.size() > ClientLimits.FEW_BYTES
+                && query.size() > connections.limits.largestInQueryBuffer()
+                && startsIncomplete()) {
+            considerLarge();
+        }
         int taken = 0;
         if (large != null && !large.isComplete()) {
             taken = large.add(bytes, offset, count);
             backlog = large.isComplete();
+            if (large.isWaiting()) {
+                setReading(false);
+            }
             if (!connections.limits.isWithinInputLimit(this, large.size()) || taken == count) {
                 return;
             }
@@ -104,10 +116,6 @@ final class Connection implements ClientLink {
         if (connections.limits.allowsInput(this, count - taken, !reading)) {
             query.add(bytes, offset + taken, count - taken);
             backlog = true;
-            // With many large requests arriving in one turn, there is no room to wait for the turn's end.
-            if (query.size() > ClientLimits.FEW_BYTES && connections.limits.isHeapShort() && startsIncomplete()) {
-                considerLarge();
-            }
         }
     }
 
@@ -134,6 +142,10 @@ final class Connection implements ClientLink {
         postponed = false;
         query.pinned = true;
         try {
+            if (large != null && large.isWaiting()) {
+                large.retry(nowMs);
+                postponed = large.isWaiting();
+            }
             while (isRunnable() && query.start <= quotaEnd) {
                 parser.setMaxBulkBytes(connections.maxBulkBytes());
                 if (!session.isAuthenticated()) {
@@ -247,7 +259,9 @@ final class Connection implements ClientLink {
         receivedThisTurn = 0;
         boolean over = dropped || session.isClosing() || (inputEnded && (!backlog || session.isBlocked()));
         if (!over) {
-            boolean wanted = !isRunnable() && !(isStalled() && query.size() > connections.limits.inputBacklogBytes());
+            boolean wanted = !isRunnable()
+                    && (large == null || !large.isWaiting())
+                    && !(isStalled() && query.size() > connections.limits.inputBacklogBytes());
             setReading(wanted && (reading || connections.limits.isWithinInputLimit(this, query.size())));
             return true;
         }
@@ -292,10 +306,20 @@ final class Connection implements ClientLink {
         return dropped ? 0 : replies.size() + session.queuedBytes() + (large == null ? 0 : large.footprint());
     }
 
+    /** Frees the heap of a large request that is not running. Returns whether there was one. */
+    boolean refuseLargeRequest() {
+        boolean refusable = large != null && !large.isRefused() && !query.pinned;
+        if (large != null && refusable) {
+            large.release();
+            wake();
+        }
+        return refusable;
+    }
+
     void releaseInput() {
         query.clear();
         if (large != null) {
-            large.refuse();
+            large.release();
             large = null;
         }
     }
@@ -363,8 +387,10 @@ final class Connection implements ClientLink {
 
     @Override
     public boolean mayReplyMore() {
-        boolean isLarge = replies.replyBytes() > ClientLimits.SMALL_BYTES && !session.isListening();
-        if (isLarge && !hasRoomForReply(0)) {
+        // A transaction's many replies can add up to too much, though each is small.
+        boolean isLarge = replies.size() > ClientLimits.SMALL_BYTES && replies.replyBytes() > SHORT_REPLY;
+        boolean isMessage = session.lastCommand != null && session.lastCommand.has(Flag.SUBSCRIPTION);
+        if (isLarge && !isMessage && !hasRoomForReply(0)) {
             replies.cutReply();
             hasCut = true;
         }
@@ -416,13 +442,14 @@ final class Connection implements ClientLink {
         if (large == null
                 && isArray
                 && session.isAuthenticated()
-                && query.size() > connections.limits.largestInInbox()) {
+                && query.size() > connections.limits.largestInQueryBuffer()) {
             ByteBuffer start = ByteBuffer.wrap(query.bytes, query.start, query.size());
             query.clear();
             parser.reset();
             large = new LargeRequest(this, connections.limits, connections.offHeap, connections.maxBulkBytes());
             large.add(start, start.position(), start.remaining());
             backlog = large.isComplete();
+            postponed = large.isWaiting();
         }
     }
 
@@ -437,6 +464,7 @@ final class Connection implements ClientLink {
                 postponed = !session.isBlocked();
                 return false;
             }
+            request.release();
             large = null;
             return true;
         } finally {
@@ -448,6 +476,7 @@ final class Connection implements ClientLink {
 
     private boolean runWhole(Slice whole, ClientBatch batch, Dispatcher dispatcher) throws ProtocolException {
         batch.fill(parser, whole.array(), 0, whole.length(), session.database());
+        batch.requests[0].handOver();
         return !matters(batch.requests[0], batch.specs[0])
                 || dispatcher.execute(session, batch.requests[0], batch.specs[0], false);
     }

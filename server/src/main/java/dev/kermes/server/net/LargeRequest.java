@@ -25,7 +25,7 @@ final class LargeRequest {
     /** For the options that follow a large value. */
     private static final int SLACK_BYTES = 4096;
 
-    /** How long a whole request waits for others to leave it the heap. */
+    /** How long it waits for others to leave it the heap. */
     private static final long PATIENCE_MS = 2 * ClientLimits.STALLED_MS;
 
     private static final byte[] NOTHING = {};
@@ -41,6 +41,7 @@ final class LargeRequest {
     private final ByteQueue rest = new ByteQueue();
 
     private boolean refused;
+    private boolean waiting;
     private @Nullable ProtocolException fault;
     private long waitingSinceMs = Long.MAX_VALUE;
 
@@ -59,11 +60,11 @@ final class LargeRequest {
             taken = framer.take(input, offset, count);
         } catch (ProtocolException e) {
             fault = e;
-            refuse();
+            release();
             return count;
         }
         if (framer.announcedSize() + argumentBytes() > limits.largestRequest()) {
-            refuse();
+            release();
         }
         if (!refused && framer.size() > bytes.length) {
             makeRoom(taken);
@@ -106,24 +107,43 @@ final class LargeRequest {
         }
         long size = framer.size();
         if (!refused && size > bytes.length && !(size + argumentBytes() <= heapRoom() && grow(size))) {
-            limits.noteShortage();
-            waitingSinceMs = Math.min(waitingSinceMs, nowMs);
-            if (nowMs - waitingSinceMs >= PATIENCE_MS) {
-                refuse();
-            }
+            keepWaiting(nowMs);
         }
         return refused || size > bytes.length ? null : new Slice().set(bytes, 0, length);
     }
 
-    /** Frees what it holds. */
-    void refuse() {
+    /** Whether nothing more should be read until {@link #retry} has found room for it. */
+    boolean isWaiting() {
+        return waiting && !isComplete();
+    }
+
+    void retry(long nowMs) {
+        makeRoom(0);
+        if (waiting) {
+            keepWaiting(nowMs);
+        }
+    }
+
+    private void keepWaiting(long nowMs) {
+        limits.noteShortage();
+        waitingSinceMs = Math.min(waitingSinceMs, nowMs);
+        if (nowMs - waitingSinceMs >= PATIENCE_MS) {
+            release();
+        }
+    }
+
+    /** Frees what it holds. Unless it has run by now, it counts as refused. */
+    void release() {
+        waiting = false;
         refused = true;
+        limits.largeArrays -= bytes.length > 0 ? 1 : 0;
         bytes = NOTHING;
         rest.discard();
     }
 
-    /** Grows the array, or leaves the next bytes to the queue, or refuses. */
+    /** Grows the array, or leaves the next bytes to the queue, or starts to wait. */
     private void makeRoom(int count) {
+        waiting = false;
         long size = framer.size();
         long announced = framer.announcedSize();
         long least = announced <= TRUST * size ? announced : size;
@@ -132,22 +152,24 @@ final class LargeRequest {
             return;
         }
         long capacity = announced <= ClientLimits.SMALL_BYTES ? wanted : Math.min(wanted, heapRoom());
-        if (capacity < least) {
-            limits.noteShortage();
-            refuse();
-        } else {
+        if (capacity >= least) {
             grow(capacity);
+        } else if (least + footprint() > limits.largestRequest() / 8 * 9) {
+            release(); // It would not fit even if it were alone.
+        } else {
+            waiting = true;
         }
     }
 
     /**
-     * The array that is replaced goes at once, so a short one does not count. Requests of a size that come by the dozen
-     * leave room for the first bytes of others, whose clients could otherwise only be dropped.
+     * What it holds now goes at once, so a little of that does not count. Beside others, it leaves room for the first
+     * bytes of those that will have to wait.
      */
     private long heapRoom() {
         long share = limits.largestRequest();
-        long room = limits.heapRoom(connection) + Math.min(bytes.length, share / 8);
-        return framer.announcedSize() < share / 8 ? room - share / 4 : Math.min(room, share);
+        long room = limits.heapRoom(connection) + Math.min(footprint() - offHeapBytes(), share / 8);
+        boolean alone = limits.largeArrays == (bytes.length > 0 ? 1 : 0);
+        return alone ? Math.min(room, share) : room - share / 2;
     }
 
     private boolean grow(long capacity) {
@@ -155,10 +177,11 @@ final class LargeRequest {
         try {
             larger = new byte[(int) capacity];
         } catch (OutOfMemoryError full) {
-            refuse();
+            release();
             return false;
         }
         System.arraycopy(bytes, 0, larger, 0, length);
+        limits.largeArrays += bytes.length == 0 ? 1 : 0;
         bytes = larger;
         for (Slice piece = new Slice(); !rest.isEmpty(); rest.skip(piece.length())) {
             rest.peek(piece);
