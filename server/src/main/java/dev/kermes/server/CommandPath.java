@@ -37,7 +37,7 @@ import dev.kermes.server.session.commands.ClientCommands;
 import dev.kermes.server.session.commands.ConnectionCommands;
 import dev.kermes.server.tracking.Tracking;
 import dev.kermes.server.tracking.TrackingCommands;
-import dev.kermes.server.types.Limits;
+import dev.kermes.server.value.EncodingLimits;
 import java.time.InstantSource;
 
 /**
@@ -51,7 +51,7 @@ final class CommandPath {
     final PubSub pubSub = new PubSub();
     final ScriptState scriptState = new ScriptState();
     final Attachments attachments = new Attachments();
-    final Limits limits = new Limits();
+    final EncodingLimits limits = new EncodingLimits();
 
     final Keyspace keys;
     final Accounts accounts;

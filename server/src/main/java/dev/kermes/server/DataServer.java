@@ -10,7 +10,6 @@ import dev.kermes.server.admin.Shutdown;
 import dev.kermes.server.admin.StandaloneCommands;
 import dev.kermes.server.cluster.Cluster;
 import dev.kermes.server.command.Handlers;
-import dev.kermes.server.commands.data.DataCommands;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.dispatch.PrimaryCalls;
@@ -76,7 +75,7 @@ final class DataServer implements Mode {
         FlushCommands flushes = new FlushCommands(config, keys, path.blocking);
 
         Handlers handlers = path.handlers;
-        DataCommands.register(handlers, path.blocking, path.executor, config, path.limits, host.heapShare());
+        DataTypes.register(handlers, path.blocking, path.executor, config, path.limits, host.heapShare());
         new ConfigCommands(config, keys, path.stats, log).register(handlers);
         new LatencyCommands(config, path.latency).register(handlers);
         DebugCommands.register(handlers, expirer, log);

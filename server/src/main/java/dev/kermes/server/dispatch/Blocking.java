@@ -13,7 +13,7 @@ import dev.kermes.server.session.Command;
 import dev.kermes.server.session.KeyRegistry;
 import dev.kermes.server.session.Session;
 import dev.kermes.server.session.Waiter;
-import dev.kermes.server.types.ValueType;
+import dev.kermes.server.value.ValueType;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;

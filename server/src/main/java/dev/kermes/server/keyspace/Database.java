@@ -2,7 +2,7 @@ package dev.kermes.server.keyspace;
 
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
-import dev.kermes.server.types.Encoding;
+import dev.kermes.server.value.Encoding;
 import java.util.function.LongConsumer;
 
 /** The entries of one database. It does not know its number: SWAPDB changes that, and a flush takes it away. */

@@ -1,7 +1,7 @@
 package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.types.Value;
+import dev.kermes.server.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -163,7 +163,7 @@ public final class Effects {
     }
 
     /** A change cannot be logged. The log has to be rewritten, and replicas need a new copy. */
-    void reportGap() {
+    public void reportGap() {
         if (sink != null) {
             sink.onGap();
         }

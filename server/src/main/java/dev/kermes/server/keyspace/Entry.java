@@ -3,13 +3,13 @@ package dev.kermes.server.keyspace;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
-import dev.kermes.server.types.Cell;
-import dev.kermes.server.types.Encoding;
-import dev.kermes.server.types.HashValue;
-import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.StringValue;
-import dev.kermes.server.types.Value;
-import dev.kermes.server.types.ValueType;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Encoding;
+import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.StringValue;
+import dev.kermes.server.value.Value;
+import dev.kermes.server.value.ValueType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +37,7 @@ public final class Entry extends Cell {
     /** False for an entry that is being built, and is not in the database yet. */
     private boolean linked;
 
-    Entry(Memory memory, Limits limits, Database database) {
+    Entry(Memory memory, EncodingLimits limits, Database database) {
         super(memory, limits);
         this.memory = memory;
         this.database = database;
@@ -137,7 +137,7 @@ public final class Entry extends Cell {
     }
 
     @Override
-    protected void beforeEarlierField(long deadlineMs) {
+    public void beforeEarlierField(long deadlineMs) {
         if (linked) {
             database.fields.advance(key(), deadlineMs);
         }

@@ -1,9 +1,9 @@
 package dev.kermes.server.keyspace;
 
-import static dev.kermes.server.types.ValueType.HASH;
+import static dev.kermes.server.value.ValueType.HASH;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.types.HashValue;
+import dev.kermes.server.type.hash.HashValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;

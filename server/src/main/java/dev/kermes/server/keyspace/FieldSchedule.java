@@ -4,13 +4,13 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Steps;
-import dev.kermes.server.types.Cell;
-import dev.kermes.server.types.Elements;
-import dev.kermes.server.types.Encoding;
-import dev.kermes.server.types.HashValue;
-import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.ValueType;
-import dev.kermes.server.types.ZSetValue;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.Encoding;
+import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.ValueType;
+import dev.kermes.server.type.zset.ZSetValue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ final class FieldSchedule {
     private @Nullable ZSetValue releasing;
 
     FieldSchedule(Memory memory) {
-        Limits neverPacked = new Limits();
+        EncodingLimits neverPacked = new EncodingLimits();
         neverPacked.zsetMaxListpackEntries = 0;
         store = new Store(memory, neverPacked);
     }
@@ -110,7 +110,7 @@ final class FieldSchedule {
         private int length;
         private Encoding encoding = ValueType.SORTED_SET.firstEncoding();
 
-        Store(Memory memory, Limits limits) {
+        Store(Memory memory, EncodingLimits limits) {
             super(memory, limits);
         }
 

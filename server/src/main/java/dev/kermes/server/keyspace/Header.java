@@ -3,7 +3,7 @@ package dev.kermes.server.keyspace;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Table;
-import dev.kermes.server.types.Encoding;
+import dev.kermes.server.value.Encoding;
 
 /**
  * The layout of an entry, which is one block: a header word, optional parts, the key, and the value's cell.

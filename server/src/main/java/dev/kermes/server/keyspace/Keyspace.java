@@ -4,11 +4,11 @@ import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.keyspace.LazyFreer.Cause;
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.types.Encoding;
-import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.StringValue;
-import dev.kermes.server.types.Value;
-import dev.kermes.server.types.ValueType;
+import dev.kermes.server.value.Encoding;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.StringValue;
+import dev.kermes.server.value.Value;
+import dev.kermes.server.value.ValueType;
 import java.time.InstantSource;
 import java.util.BitSet;
 import java.util.Collection;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Keyspace {
     private final Memory memory;
-    private final Limits limits;
+    private final EncodingLimits limits;
     private final InstantSource clock;
     private final boolean bySlot;
     private final Effects effects = new Effects();
@@ -43,14 +43,14 @@ public final class Keyspace {
     private int viewsUsed;
 
     /** {@code bySlot} keeps the keys of each of a cluster's slots together. */
-    public Keyspace(Memory memory, Limits limits, InstantSource clock, int databaseCount, boolean bySlot) {
+    public Keyspace(Memory memory, EncodingLimits limits, InstantSource clock, int databaseCount, boolean bySlot) {
         this(memory, limits, clock, databaseCount, bySlot, null);
         memory.setGarbage(lazyFreer::step);
     }
 
     private Keyspace(
             Memory memory,
-            Limits limits,
+            EncodingLimits limits,
             InstantSource clock,
             int databaseCount,
             boolean bySlot,

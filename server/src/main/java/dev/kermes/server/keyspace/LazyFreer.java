@@ -1,7 +1,7 @@
 package dev.kermes.server.keyspace;
 
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.types.Value;
+import dev.kermes.server.value.Value;
 import java.util.ArrayDeque;
 import java.util.EnumSet;
 import java.util.function.LongUnaryOperator;

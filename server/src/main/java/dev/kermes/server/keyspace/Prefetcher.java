@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Table;
-import dev.kermes.server.types.ValueType;
+import dev.kermes.server.value.ValueType;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,7 +2,7 @@ package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.types.Elements;
+import dev.kermes.server.value.Elements;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;

@@ -5,11 +5,12 @@ import dev.kermes.server.keyspace.LazyFreer.Cause;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Steps;
-import dev.kermes.server.types.HashValue;
+import dev.kermes.server.type.hash.HashValue;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import dev.kermes.server.value.CommandRewriter;
 
 /**
  * The one way in which data changes. Every change passes {@link #before}, for a running snapshot, and {@link #after},
@@ -210,7 +211,7 @@ final class WritePath {
         if (!changed && !collectionOpened) {
             return;
         }
-        Rebuilder rebuilder = new Rebuilder(effects::log);
+        CommandRewriter rebuilder = new CommandRewriter(effects::log);
         effects.beginTransaction();
         try {
             for (Slice key : keys) {

@@ -6,8 +6,8 @@ import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.CommandEncoder;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Entry;
-import dev.kermes.server.keyspace.Rebuilder;
-import dev.kermes.server.types.Elements;
+import dev.kermes.server.value.CommandRewriter;
+import dev.kermes.server.value.Elements;
 import java.util.List;
 import java.util.function.BiConsumer;
 
@@ -15,7 +15,7 @@ import java.util.function.BiConsumer;
 final class CommandsEncoder implements EntryEncoder {
     private final AofWriter writer;
     private final BiConsumer<String, List<Slice>> commands;
-    private final Rebuilder rebuilder;
+    private final CommandRewriter rebuilder;
     private int database;
 
     CommandsEncoder(ByteQueue out, Config config, long nowMs) {
@@ -30,7 +30,7 @@ final class CommandsEncoder implements EntryEncoder {
                 writer.append(database, encoder.encode(name, arguments), nowMs);
             }
         };
-        rebuilder = new Rebuilder(commands);
+        rebuilder = new CommandRewriter(commands);
     }
 
     void library(Slice code) {

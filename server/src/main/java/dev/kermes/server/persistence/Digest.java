@@ -8,8 +8,8 @@ import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.types.Elements;
-import dev.kermes.server.types.StreamParts;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.type.stream.StreamVisitor;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -100,7 +100,7 @@ final class Digest {
             }
 
             @Override
-            public StreamParts streamParts() {
+            public StreamVisitor streamParts() {
                 return (id, words) -> {
                     then(Slice.of(id.toString().replace('-', '.')));
                     words.forEach(Digest.this::then);

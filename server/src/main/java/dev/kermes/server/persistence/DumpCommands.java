@@ -12,8 +12,8 @@ import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.keyspace.Rebuilder;
-import dev.kermes.server.types.ValueType;
+import dev.kermes.server.value.CommandRewriter;
+import dev.kermes.server.value.ValueType;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +62,7 @@ final class DumpCommands {
             Entry entry = Objects.requireNonNull(keys.find(key));
             keys.usage().restore(entry, options.idleSeconds, options.frequency);
             if (keys.effects().isLogging() && entry.type() == ValueType.BLOOM_FILTER) {
-                Rebuilder.logStored(keys, key); // Its own payload, which is not compressed, may not fit the heap.
+                CommandRewriter.logStored(keys, key); // Its own payload, which is not compressed, may not fit the heap.
             } else if (keys.effects().isLogging()) {
                 // The payload as it came may be of a version that Redis 7.0 cannot replay.
                 keys.effects()

@@ -1,7 +1,7 @@
 package dev.kermes.server.persistence;
 
 import dev.kermes.server.keyspace.Entry;
-import dev.kermes.server.types.Elements;
+import dev.kermes.server.value.Elements;
 
 /** Writes a snapshot's entries to one queue of bytes, in one of the two formats. */
 interface EntryEncoder {

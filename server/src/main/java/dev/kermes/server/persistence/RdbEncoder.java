@@ -11,16 +11,18 @@ import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.keyspace.AccessTracker;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.types.Elements;
-import dev.kermes.server.types.HashValue;
-import dev.kermes.server.types.StreamParts;
-import dev.kermes.server.types.Value;
-import dev.kermes.server.types.ValueType;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.type.stream.StreamVisitor;
+import dev.kermes.server.value.Value;
+import dev.kermes.server.value.ValueType;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import dev.kermes.server.type.hash.ExpiringHashEncoder;
+import dev.kermes.server.type.stream.StreamEncoder;
 
 /** Entries in the RDB format. */
 final class RdbEncoder implements EntryEncoder, Elements {
@@ -32,7 +34,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
     private final RdbWriter writer;
     private final Consumer<ByteBuffer> longStrings;
     private final @Nullable AccessTracker usage;
-    private @Nullable StreamParts streams;
+    private @Nullable StreamVisitor streams;
     private @Nullable BloomWriter bloom;
     private int selected = -1;
 
@@ -121,7 +123,7 @@ final class RdbEncoder implements EntryEncoder, Elements {
     }
 
     @Override
-    public StreamParts streamParts() {
+    public StreamVisitor streamParts() {
         if (streams == null) {
             streams = new StreamEncoder(writer);
         }

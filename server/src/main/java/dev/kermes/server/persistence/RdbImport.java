@@ -9,17 +9,18 @@ import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.types.HashValue;
-import dev.kermes.server.types.StreamValue;
-import dev.kermes.server.types.StringValue;
-import dev.kermes.server.types.Value;
-import dev.kermes.server.types.ValueType;
+import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.type.stream.StreamValue;
+import dev.kermes.server.value.StringValue;
+import dev.kermes.server.value.Value;
+import dev.kermes.server.value.ValueType;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import dev.kermes.server.type.stream.StreamLoader;
 
 /** Builds values from an RDB or a DUMP payload. What the server cannot hold is refused by name, never dropped. */
-abstract class RdbImport implements RdbVisitor, AutoCloseable {
+public abstract class RdbImport implements RdbVisitor, AutoCloseable {
     /** Data that is sound as a file, but that cannot be loaded. */
     static class Unloadable extends IOException {
         Unloadable(String reason) {
@@ -28,8 +29,8 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
     }
 
     /** A key or member that comes twice, which is damage that a salvage mends. */
-    static final class Repeated extends Unloadable {
-        Repeated(String reason) {
+    public static final class Repeated extends Unloadable {
+        public Repeated(String reason) {
             super(reason);
         }
     }
@@ -39,7 +40,7 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
     private Slice name = new Slice();
     private long elements;
     private int filledBytes;
-    private @Nullable StreamImport stream;
+    private @Nullable StreamLoader stream;
 
     RdbImport(Keyspace keys) {
         this.keys = keys;
@@ -51,7 +52,7 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
         ValueType<?> type = RdbTypes.typeOf(key.type());
         edit = type == ValueType.STRING ? null : keys.replace(name, type);
         elements = 0;
-        stream = type == ValueType.STREAM ? new StreamImport((StreamValue) value(), name) : null;
+        stream = type == ValueType.STREAM ? new StreamLoader((StreamValue) value(), name) : null;
     }
 
     /** Hands over the edit of the value that has been read. Mark it as changed to keep it, and close it. */
@@ -66,7 +67,7 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
         return finished;
     }
 
-    static String describe(Slice name) {
+    public static String describe(Slice name) {
         return "the key " + Quoting.quote(name.part(0, Math.min(name.length(), 200)));
     }
 
@@ -171,7 +172,7 @@ abstract class RdbImport implements RdbVisitor, AutoCloseable {
         }
     }
 
-    private StreamImport stream() {
+    private StreamLoader stream() {
         return Objects.requireNonNull(stream);
     }
 

@@ -8,7 +8,7 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Snapshot;
 import dev.kermes.server.memory.HeapShares;
-import dev.kermes.server.types.Elements;
+import dev.kermes.server.value.Elements;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

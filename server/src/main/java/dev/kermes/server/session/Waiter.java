@@ -2,7 +2,7 @@ package dev.kermes.server.session;
 
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.keyspace.DatabaseKey;
-import dev.kermes.server.types.ValueType;
+import dev.kermes.server.value.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,13 +1,13 @@
 package dev.kermes.server.keyspace;
 
-import static dev.kermes.server.types.ValueType.BLOOM_FILTER;
+import static dev.kermes.server.value.ValueType.BLOOM_FILTER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.types.BloomFilter;
-import dev.kermes.server.types.Limits;
+import dev.kermes.server.type.bloom.BloomFilter;
+import dev.kermes.server.value.EncodingLimits;
 import java.time.Instant;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -20,7 +20,7 @@ class BloomCompactionTest {
     @AutoClose
     private final Memory memory = new Memory(1 << 30, 1);
 
-    private final Keyspace keys = new Keyspace(memory, new Limits(), () -> Instant.EPOCH, 1, false);
+    private final Keyspace keys = new Keyspace(memory, new EncodingLimits(), () -> Instant.EPOCH, 1, false);
 
     @Test
     void pagesMoveOutOfSparseArenas() {

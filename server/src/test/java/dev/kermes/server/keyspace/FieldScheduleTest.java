@@ -1,12 +1,12 @@
 package dev.kermes.server.keyspace;
 
-import static dev.kermes.server.types.ValueType.HASH;
+import static dev.kermes.server.value.ValueType.HASH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.types.HashValue;
-import dev.kermes.server.types.Limits;
+import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.value.EncodingLimits;
 import java.time.Instant;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -20,7 +20,7 @@ class FieldScheduleTest {
     private final Memory memory = new Memory(1 << 30, 1);
 
     private long nowMs;
-    private final Keyspace keys = new Keyspace(memory, new Limits(), () -> Instant.ofEpochMilli(nowMs), 1, false);
+    private final Keyspace keys = new Keyspace(memory, new EncodingLimits(), () -> Instant.ofEpochMilli(nowMs), 1, false);
 
     @Test
     void movesOutOfSparsePagesAndStillFindsWhatIsDue() {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.types.Limits;
+import dev.kermes.server.value.EncodingLimits;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,7 +22,7 @@ class IndexTest {
     @AutoClose
     private final Memory memory = new Memory(1L << 30, 1);
 
-    private final Keyspace keys = new Keyspace(memory, new Limits(), () -> Instant.EPOCH, 1, true);
+    private final Keyspace keys = new Keyspace(memory, new EncodingLimits(), () -> Instant.EPOCH, 1, true);
 
     @Test
     void countsAndListsEachSlotsKeys() {

@@ -1,15 +1,15 @@
 package dev.kermes.server.keyspace;
 
-import static dev.kermes.server.types.ValueType.HASH;
-import static dev.kermes.server.types.ValueType.STRING;
+import static dev.kermes.server.value.ValueType.HASH;
+import static dev.kermes.server.value.ValueType.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.types.Encoding;
-import dev.kermes.server.types.HashValue;
-import dev.kermes.server.types.Limits;
-import dev.kermes.server.types.StringValue;
+import dev.kermes.server.value.Encoding;
+import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.StringValue;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -36,7 +36,7 @@ class KeyspaceTest {
     private final Compactor compactor;
 
     KeyspaceTest(boolean bySlot) {
-        keys = new Keyspace(memory, new Limits(), () -> Instant.ofEpochMilli(nowMs), 2, bySlot);
+        keys = new Keyspace(memory, new EncodingLimits(), () -> Instant.ofEpochMilli(nowMs), 2, bySlot);
         expirer = new Expirer(keys);
         compactor = new Compactor(keys);
     }

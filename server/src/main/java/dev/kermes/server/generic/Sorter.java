@@ -1,0 +1,92 @@
+package dev.kermes.server.generic;
+
+import dev.kermes.protocol.Doubles;
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.value.Elements;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import dev.kermes.server.type.common.IndexRange;
+
+/**
+ * Puts elements in the order of their weights, for SORT. Equal numbers go by the element, and equal texts stay as they
+ * came. It holds little more than twice the elements that can still be among those wanted.
+ */
+final class Sorter implements Elements {
+    private static final int LEAST_BATCH = 1024;
+
+    private record Item(
+            Slice element, double number, @Nullable Slice text) {}
+
+    private final Function<Slice, @Nullable Slice> weigher;
+    private final boolean alpha;
+    private final Comparator<Item> order;
+    private final IndexRange wanted;
+    private final List<Item> items = new ArrayList<>();
+
+    /** An element with no weight counts as 0, or comes before every text. */
+    Sorter(Function<Slice, @Nullable Slice> weigher, boolean alpha, boolean descending, IndexRange wanted) {
+        this.weigher = weigher;
+        this.alpha = alpha;
+        this.wanted = wanted;
+        Comparator<Item> ascending = alpha ? Sorter::compareTexts : Sorter::compareNumbers;
+        order = descending ? ascending.reversed() : ascending;
+    }
+
+    @Override
+    public void element(Slice element) {
+        Slice kept = element.copy();
+        Slice weight = weigher.apply(kept);
+        items.add(alpha ? new Item(kept, 0, weight) : new Item(kept, weight == null ? 0 : number(weight), null));
+        if (items.size() > 2 * wanted.end() + LEAST_BATCH) {
+            prune();
+        }
+    }
+
+    @Override
+    public void scored(Slice member, double score) {
+        element(member);
+    }
+
+    List<Slice> result() {
+        prune();
+        return items.stream().skip(wanted.first()).map(Item::element).toList();
+    }
+
+    private void prune() {
+        items.sort(order);
+        items.subList((int) wanted.end(), items.size()).clear();
+    }
+
+    /** Redis lets through an empty weight, white space before a number, and anything after a NUL. */
+    private static double number(Slice weight) {
+        int start = 0;
+        while (start < weight.length() && " \t\n\u000b\f\r".indexOf(weight.at(start)) >= 0) {
+            start++;
+        }
+        int end = start;
+        while (end < weight.length() && weight.at(end) != 0) {
+            end++;
+        }
+        double number = end == 0 ? 0 : Doubles.parse(weight.part(start, end));
+        if (Double.isNaN(number)) {
+            throw new CommandException("ERR One or more scores can't be converted into double");
+        }
+        return number;
+    }
+
+    private static int compareNumbers(Item a, Item b) {
+        return a.number() == b.number() ? a.element().compareTo(b.element()) : Double.compare(a.number(), b.number());
+    }
+
+    private static int compareTexts(Item a, Item b) {
+        Slice first = a.text();
+        Slice second = b.text();
+        return first == null || second == null
+                ? Boolean.compare(first != null, second != null)
+                : first.compareTo(second);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.kermes.server.structure;
+
+import dev.kermes.server.memory.Memory;
+
+/** A stored length: one byte from 0 to 254, otherwise 255 and four more. */
+final class LengthPrefix {
+    private static final int LONG_MARK = 255;
+
+    private LengthPrefix() {}
+
+    static int width(int length) {
+        return isShort(length) ? 1 : 5;
+    }
+
+    static int read(Memory memory, long address) {
+        int first = memory.getByte(address);
+        return first < LONG_MARK ? first : memory.getInt(address + 1);
+    }
+
+    /** Returns the address after it. */
+    static long write(Memory memory, long address, int length) {
+        memory.putByte(address, isShort(length) ? length : LONG_MARK);
+        if (!isShort(length)) {
+            memory.putInt(address + 1, length);
+        }
+        return address + width(length);
+    }
+
+    private static boolean isShort(int length) {
+        return length >= 0 && length < LONG_MARK;
+    }
+}

@@ -1,0 +1,202 @@
+package dev.kermes.server.structure;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
+import dev.kermes.server.memory.Table;
+import java.util.function.Consumer;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Encoding;
+
+/**
+ * The table of a large hash, set or sorted set. Each item is one block: the lengths of a name and a value, then their
+ * bytes. If the value's length is stored inverted, eight more bytes follow as a trailer. The table's header is the start
+ * of the cell.
+ */
+public final class MemberTable {
+    private static final Table.Layout LAYOUT = new Table.Layout() {
+        @Override
+        public boolean hasKey(Memory memory, long item, Slice key) {
+            int length = nameLength(memory, item);
+            long second = item + LengthPrefix.width(length);
+            return length == key.length() && memory.matches(second + LengthPrefix.width(LengthPrefix.read(memory, second)), key);
+        }
+
+        @Override
+        public Slice key(Memory memory, long item) {
+            return memory.read(nameAddress(memory, item), nameLength(memory, item));
+        }
+    };
+
+    private final Memory memory;
+    public final Table table;
+
+    public static MemberTable in(Cell cell) {
+        MemberTable members = cell.members;
+        if (members == null) {
+            members = new MemberTable(cell.memory(), new Table(cell.memory(), LAYOUT, cell.address()));
+            cell.members = members;
+        }
+        members.table.point(cell.address());
+        return members;
+    }
+
+    private MemberTable(Memory memory, Table table) {
+        this.memory = memory;
+        this.table = table;
+    }
+
+    /**
+     * Turns a cell into a table that {@code filler} fills, usually from the cell's old bytes. The cell gets {@code
+     * cellBytes}, of which the table takes the first {@link Table#HEADER_BYTES}. If it fails, nothing changed.
+     */
+    public static MemberTable convert(Cell cell, Encoding encoding, int cellBytes, Consumer<MemberTable> filler) {
+        Memory memory = cell.memory();
+        long header = memory.allocate(Table.HEADER_BYTES);
+        try {
+            MemberTable members = new MemberTable(memory, Table.create(memory, LAYOUT, header));
+            try {
+                filler.accept(members);
+                cell.resize(cellBytes);
+            } catch (RuntimeException e) {
+                Steps.finish(members::release);
+                throw e;
+            }
+            memory.copy(header, cell.address(), Table.HEADER_BYTES);
+        } finally {
+            memory.free(header);
+        }
+        cell.setEncoding(encoding);
+        return in(cell);
+    }
+
+    /** Orders an item's name against another. */
+    static int compareName(Memory memory, long item, Slice name) {
+        return memory.compare(nameAddress(memory, item), nameLength(memory, item), name);
+    }
+
+    private static int nameLength(Memory memory, long item) {
+        return LengthPrefix.read(memory, item);
+    }
+
+    private static long nameAddress(Memory memory, long item) {
+        long second = item + LengthPrefix.width(nameLength(memory, item));
+        return second + LengthPrefix.width(LengthPrefix.read(memory, second));
+    }
+
+    /** Returns the item, or 0. */
+    public long find(Slice name) {
+        return table.find(name, memory.hash(name));
+    }
+
+    public Slice name(long item) {
+        return LAYOUT.key(memory, item);
+    }
+
+    public int valueLength(long item) {
+        int stored = storedValueLength(item);
+        return stored < 0 ? ~stored : stored;
+    }
+
+    public boolean hasTrailer(long item) {
+        return storedValueLength(item) < 0;
+    }
+
+    public long trailerAddress(long item) {
+        return valueAddress(item) + valueLength(item);
+    }
+
+    public long valueAddress(long item) {
+        return nameAddress(memory, item) + nameLength(memory, item);
+    }
+
+    public Slice value(long item) {
+        return memory.read(valueAddress(item), valueLength(item));
+    }
+
+    long hash(long item) {
+        return memory.hash(name(item));
+    }
+
+    /** Returns whether the name is new. */
+    public boolean put(Slice name, Slice value) {
+        long hash = memory.hash(name);
+        long old = table.find(name, hash);
+        long item = old;
+        if (old == 0) {
+            item = add(name, hash, value.length());
+        } else if (valueLength(old) != value.length()) {
+            item = newItem(name, value.length(), false);
+            table.replace(hash, old, item);
+            memory.free(old);
+        }
+        if (value.length() > 0) {
+            memory.write(valueAddress(item), value);
+        }
+        return old == 0;
+    }
+
+    /** For a table whose names have no values. Returns whether the name is new. */
+    public boolean put(Slice name) {
+        long hash = memory.hash(name);
+        boolean absent = table.find(name, hash) == 0;
+        if (absent) {
+            add(name, hash, 0);
+        }
+        return absent;
+    }
+
+    /** Adds a name that is absent, and returns its item, whose value the caller writes. */
+    long add(Slice name, long hash, int valueLength) {
+        table.makeRoom(hash);
+        long item = newItem(name, valueLength, false);
+        table.add(hash, item);
+        return item;
+    }
+
+    /** Returns whether the name was there. */
+    public boolean remove(Slice name) {
+        long hash = memory.hash(name);
+        long item = table.find(name, hash);
+        if (item != 0) {
+            remove(hash, item);
+        }
+        return item != 0;
+    }
+
+    public void remove(long hash, long item) {
+        table.remove(hash, item);
+        memory.free(item);
+    }
+
+    /** Lets memory move one item, and returns where it is now. */
+    long relocate(long item) {
+        long moved = memory.relocate(item);
+        if (moved != item) {
+            table.replace(hash(moved), item, moved);
+        }
+        return moved;
+    }
+
+    public long compact(long cursor) {
+        return table.compact(cursor, memory::relocate);
+    }
+
+    public long release(long cursor) {
+        return table.release(cursor, memory::free);
+    }
+
+    /** An item that is in no table yet. The caller writes its value and any trailer. */
+    public long newItem(Slice name, int valueLength, boolean trailer) {
+        int stored = trailer ? ~valueLength : valueLength;
+        long lengths = (long) LengthPrefix.width(name.length()) + LengthPrefix.width(stored);
+        long item = memory.allocate(lengths + name.length() + valueLength + (trailer ? Long.BYTES : 0));
+        LengthPrefix.write(memory, LengthPrefix.write(memory, item, name.length()), stored);
+        memory.write(item + lengths, name);
+        return item;
+    }
+
+    private int storedValueLength(long item) {
+        return LengthPrefix.read(memory, item + LengthPrefix.width(nameLength(memory, item)));
+    }
+}

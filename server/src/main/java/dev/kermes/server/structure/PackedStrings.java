@@ -1,0 +1,147 @@
+package dev.kermes.server.structure;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.value.Cell;
+
+/**
+ * A small collection inside its cell: a count, then strings side by side, each after its length. A string is named by
+ * its position, which holds until something before it changes.
+ */
+public final class PackedStrings {
+    public static final int NOT_FOUND = -1;
+
+    /** The position of the first string. */
+    public static final int FIRST = 4;
+
+    /** However the limits are set, no more is packed. */
+    private static final int MAX_BYTES = 1 << 28;
+
+    private final Cell cell;
+    private final Memory memory;
+    private long address;
+    private int end;
+
+    public PackedStrings(Cell cell) {
+        this.cell = cell;
+        memory = cell.memory();
+        refresh();
+    }
+
+    /** Packs strings in place of whatever a cell holds, unless they are too large. If it fails, nothing changed. */
+    public static boolean fill(Cell cell, Slice[] strings) {
+        long length = FIRST + bytes(strings);
+        if (length < MAX_BYTES) {
+            cell.resize((int) length);
+            cell.memory().putInt(cell.address(), strings.length);
+            write(cell.memory(), cell.address() + FIRST, strings);
+        }
+        return length < MAX_BYTES;
+    }
+
+    public int count() {
+        return end == FIRST ? 0 : memory.getInt(address);
+    }
+
+    /** The position after the last string. */
+    public int end() {
+        return end;
+    }
+
+    public boolean hasRoomFor(long bytes) {
+        return end + bytes < MAX_BYTES;
+    }
+
+    public int next(int at) {
+        int length = length(at);
+        return at + LengthPrefix.width(length) + length;
+    }
+
+    public int skip(int at, int strings) {
+        int position = at;
+        for (int i = 0; i < strings; i++) {
+            position = next(position);
+        }
+        return position;
+    }
+
+    public int length(int at) {
+        return LengthPrefix.read(memory, address + at);
+    }
+
+    /** The address of a string's bytes, until the next change. */
+    public long bytesAt(int at) {
+        return address + at + LengthPrefix.width(length(at));
+    }
+
+    public Slice get(int at) {
+        return memory.read(bytesAt(at), length(at));
+    }
+
+    public boolean is(int at, Slice wanted) {
+        return length(at) == wanted.length() && memory.matches(bytesAt(at), wanted);
+    }
+
+    /** Looks at the first of every {@code stride} strings. */
+    public int find(Slice wanted, int stride) {
+        for (int at = FIRST; at < end; at = skip(at, stride)) {
+            if (is(at, wanted)) {
+                return at;
+            }
+        }
+        return NOT_FOUND;
+    }
+
+    /** Finds a string as {@link #find} does, and removes {@code stride} strings there. Returns whether it found one. */
+    public boolean remove(Slice wanted, int stride) {
+        int at = find(wanted, stride);
+        if (at != NOT_FOUND) {
+            splice(at, stride);
+        }
+        return at != NOT_FOUND;
+    }
+
+    /** If it fails, nothing changed. */
+    public void replace(int at, Slice string) {
+        if (length(at) == string.length()) {
+            memory.write(bytesAt(at), string);
+        } else {
+            splice(at, 1, string);
+        }
+    }
+
+    /** Replaces {@code removed} strings at a position with the given ones. If it fails, nothing changed. */
+    public void splice(int at, int removed, Slice... added) {
+        int count = count() - removed + added.length;
+        int bytes = (int) bytes(added);
+        long to = cell.length() == 0
+                ? cell.splice(0, 0, FIRST + bytes) + FIRST
+                : cell.splice(at, skip(at, removed) - at, bytes);
+        write(memory, to, added);
+        refresh();
+        memory.putInt(address, count);
+    }
+
+    private static long bytes(Slice[] strings) {
+        long bytes = 0;
+        for (Slice string : strings) {
+            bytes += LengthPrefix.width(string.length()) + (long) string.length();
+        }
+        return bytes;
+    }
+
+    private static void write(Memory memory, long address, Slice[] strings) {
+        long to = address;
+        for (Slice string : strings) {
+            to = LengthPrefix.write(memory, to, string.length());
+            memory.write(to, string);
+            to += string.length();
+        }
+    }
+
+    /** Views what the cell holds now. */
+    public void refresh() {
+        address = cell.address();
+        end = Math.max(cell.length(), FIRST);
+    }
+}

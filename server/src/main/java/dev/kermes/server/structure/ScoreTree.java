@@ -1,0 +1,464 @@
+package dev.kermes.server.structure;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.Steps;
+import java.util.function.DoublePredicate;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Orders items of {@link MemberTable} by score and then name, and finds them by rank. All its state is off-heap, behind a
+ * header that the owner stores.
+ */
+/*
+ * A B+tree with counts. A node is its number of entries, their width, and the entries. A leaf's entry is a score and an
+ * item. A branch's entry is a copy of the first score and item below a child, then the child, and the number of items
+ * below it. Scores stand in the nodes, so an item is read only to break a tie. The copy is exact, and is refreshed on the
+ * way back up from every change, because an item that has been freed or moved can no longer be compared.
+ *
+ * An insertion splits each full node before it enters it, and counts the item only on its way back. It can thus run out
+ * of memory at any split, and leave a sound tree without the item. A removal allocates nothing: a node that is left with
+ * too few entries joins a neighbour or takes some of its. Only the root can have fewer, and an empty tree has no root.
+ */
+public final class ScoreTree {
+    static final int HEADER_BYTES = 8;
+
+    /** With its head, a leaf fills 512 bytes and a branch 1024. */
+    private static final int CAPACITY = 31;
+
+    private static final int FEWEST = 7;
+
+    /** A search looks at every so many entries first. */
+    private static final int STRIDE = 4;
+
+    private static final int WIDTH = 4;
+    private static final int ENTRIES = 16;
+
+    private static final int ITEM = 8;
+    private static final int LEAF_WIDTH = 16;
+    private static final int CHILD = 16;
+    private static final int TOTAL = 24;
+    private static final int BRANCH_WIDTH = 32;
+
+    private final Memory memory;
+    private final long header;
+
+    static ScoreTree create(Memory memory, long header) {
+        memory.putLong(header, 0);
+        return new ScoreTree(memory, header);
+    }
+
+    ScoreTree(Memory memory, long header) {
+        this.memory = memory;
+        this.header = header;
+    }
+
+    /** How many items come before a score and name, or no later. A NaN score, or a null name, equals any. */
+    public long countBefore(double score, @Nullable Slice name, boolean orEqual) {
+        return root() == 0 ? 0 : countBefore(score, name, orEqual, 0);
+    }
+
+    /** The rank of an item that is in the tree under this score. */
+    long rank(double score, Slice name, long item) {
+        return countBefore(score, name, true, item);
+    }
+
+    /** Adds an item under a score that it does not have in the tree yet. If it fails, the tree holds what it held. */
+    public void insert(double score, Slice name, long item) {
+        long root = root();
+        if (root == 0) {
+            setRoot(newNode(LEAF_WIDTH));
+        } else if (count(root) == CAPACITY) {
+            long parent = newNode(BRANCH_WIDTH);
+            adopt(parent, 0, root);
+            try {
+                split(parent, 0, score, name);
+            } catch (RuntimeException e) {
+                memory.free(parent);
+                throw e;
+            }
+            setRoot(parent);
+        }
+        insert(root(), score, name, item);
+    }
+
+    /** Puts another item of the same name in the place of one that is in the tree under this score. Never fails. */
+    public void replace(double score, Slice name, long item, long replacement) {
+        replace(root(), score, name, item, replacement);
+    }
+
+    /** Infinity if the tree is empty. */
+    public double lowestScore() {
+        return root() == 0 ? Double.POSITIVE_INFINITY : memory.getDouble(root() + ENTRIES);
+    }
+
+    /** Passes on the items of existing ranks. */
+    void walk(long first, long count, boolean reverse, LongConsumer visitor) {
+        walk(root(), first, first + count, reverse, entry -> visitor.accept(memory.getLong(entry + ITEM)));
+    }
+
+    /** Shows, in ascending order, only the items whose scores pass a test. */
+    void select(long first, long count, DoublePredicate wanted, LongConsumer visitor) {
+        walk(root(), first, first + count, false, entry -> {
+            if (wanted.test(memory.getDouble(entry))) {
+                visitor.accept(memory.getLong(entry + ITEM));
+            }
+        });
+    }
+
+    /** Takes out an item that is in the tree under this score. Never fails. */
+    public void remove(double score, Slice name, long item) {
+        remove(root(), score, name, item);
+        shorten();
+    }
+
+    /** Takes out the items of existing ranks, and passes each to {@code removed}, which may free it. Never fails. */
+    public void removeRange(long first, long count, LongConsumer removed) {
+        for (long left = count; left > 0; ) {
+            left -= removeFromOneLeaf(root(), first, left, removed);
+            shorten();
+        }
+    }
+
+    /**
+     * Lets memory relocate the nodes on the way to an existing rank, and {@code mover} the items from there to the end of
+     * the leaf. Returns how many those are.
+     */
+    int compactLeaf(long rank, LongUnaryOperator mover) {
+        return compactLeaf(header, rank, mover);
+    }
+
+    public long footprint(int samples) {
+        return root() == 0 ? 0 : footprint(root(), samples);
+    }
+
+    /** Frees some nodes, and no items. Returns whether any are left, after which the tree is good for nothing else. */
+    boolean releaseSome() {
+        if (root() != 0 && release(root(), Steps.BLOCKS) >= 0) {
+            setRoot(0);
+        }
+        return root() != 0;
+    }
+
+    /** Unless {@code item} is 0, the count stops short of it. */
+    private long countBefore(double score, @Nullable Slice name, boolean orEqual, long item) {
+        long node = root();
+        long before = 0;
+        while (!isLeaf(node)) {
+            int index = childFor(node, score, name, orEqual);
+            before += total(node, index);
+            node = child(node, index);
+        }
+        return before + (item == 0 ? search(node, LEAF_WIDTH, score, name, orEqual) : indexOf(node, score, item));
+    }
+
+    private int childFor(long branch, double score, @Nullable Slice name, boolean orEqual) {
+        return Math.max(search(branch, BRANCH_WIDTH, score, name, orEqual) - 1, 0);
+    }
+
+    /** Goes by address, which spares reading the other items of the same score. */
+    private int indexOf(long leaf, double score, long item) {
+        int index = countLess(leaf, LEAF_WIDTH, score);
+        while (memory.getLong(entry(leaf, LEAF_WIDTH, index) + ITEM) != item) {
+            index++;
+        }
+        return index;
+    }
+
+    /** Counting beats bisection: the processor fetches the cache lines together, and has no branch to guess. */
+    private int countLess(long node, int width, double score) {
+        int count = count(node);
+        int index = STRIDE * memory.countLess(entry(node, width, STRIDE - 1), STRIDE * width, count / STRIDE, score);
+        return index + memory.countLess(entry(node, width, index), width, Math.min(count - index, STRIDE - 1), score);
+    }
+
+    /** As {@link #countBefore(double, Slice, boolean)}, among the entries of one node. */
+    private int search(long node, int width, double score, @Nullable Slice name, boolean orEqual) {
+        int count = count(node);
+        int low = countLess(node, width, score);
+        if (low == count || memory.getDouble(entry(node, width, low)) > score) {
+            return low;
+        }
+        // Nothing is greater than NaN or infinity. Otherwise the ties end at the next greater double.
+        int high = score < Double.POSITIVE_INFINITY ? countLess(node, width, Math.nextUp(score)) : count;
+        if (name == null) {
+            return orEqual ? high : low;
+        }
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            int order = MemberTable.compareName(memory, memory.getLong(entry(node, width, middle) + ITEM), name);
+            if (order < (orEqual ? 1 : 0)) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    private void insert(long node, double score, Slice name, long item) {
+        if (isLeaf(node)) {
+            long entry = open(node, search(node, LEAF_WIDTH, score, name, false), 1);
+            memory.putDouble(entry, score);
+            memory.putLong(entry + ITEM, item);
+            return;
+        }
+        int index = childFor(node, score, name, false);
+        if (count(child(node, index)) == CAPACITY) {
+            split(node, index, score, name);
+            index = childFor(node, score, name, false);
+        }
+        insert(child(node, index), score, name, item);
+        refresh(node, index, 1);
+    }
+
+    /** Splits a full child. Where an item comes at its very end, as in a time series, that side gets more room. */
+    private void split(long parent, int index, double score, Slice name) {
+        long left = child(parent, index);
+        long right = newNode(width(left));
+        int place = search(left, width(left), score, name, false);
+        int kept = place == CAPACITY ? CAPACITY - FEWEST : place == 0 ? FEWEST : CAPACITY / 2;
+        transfer(left, kept, CAPACITY - kept, right, 0);
+        recount(parent, index);
+        adopt(parent, index + 1, right);
+    }
+
+    /** Shows the entries of leaves. */
+    private void walk(long node, long first, long end, boolean reverse, LongConsumer visitor) {
+        if (isLeaf(node)) {
+            for (long i = 0; i < end - first; i++) {
+                int index = (int) (reverse ? end - 1 - i : first + i);
+                visitor.accept(entry(node, LEAF_WIDTH, index));
+            }
+            return;
+        }
+        int index = childAt(node, reverse ? end - 1 : first);
+        long start = total(node, index);
+        for (long left = end - first; left > 0; index += reverse ? -1 : 1) {
+            long from = Math.max(first - start, 0);
+            long to = Math.min(end - start, totalOf(node, index));
+            walk(child(node, index), from, to, reverse, visitor);
+            left -= to - from;
+            start += reverse && left > 0 ? -totalOf(node, index - 1) : totalOf(node, index);
+        }
+    }
+
+    private void remove(long node, double score, Slice name, long item) {
+        if (isLeaf(node)) {
+            close(node, indexOf(node, score, item), 1);
+            return;
+        }
+        int index = childFor(node, score, name, true);
+        remove(child(node, index), score, name, item);
+        mend(node, index, 1);
+    }
+
+    private void replace(long node, double score, Slice name, long item, long replacement) {
+        if (isLeaf(node)) {
+            memory.putLong(entry(node, LEAF_WIDTH, indexOf(node, score, item)) + ITEM, replacement);
+            return;
+        }
+        int index = childFor(node, score, name, true);
+        replace(child(node, index), score, name, item, replacement);
+        refresh(node, index, 0);
+    }
+
+    private int removeFromOneLeaf(long node, long rank, long most, LongConsumer removed) {
+        if (isLeaf(node)) {
+            int count = (int) Math.min(most, count(node) - rank);
+            walk(node, rank, rank + count, false, entry -> removed.accept(memory.getLong(entry + ITEM)));
+            close(node, (int) rank, count);
+            return count;
+        }
+        int index = childAt(node, rank);
+        int count = removeFromOneLeaf(child(node, index), rank - total(node, index), most, removed);
+        mend(node, index, count);
+        return count;
+    }
+
+    /** Attends to a child that has lost items. */
+    private void mend(long branch, int index, int lost) {
+        if (count(child(branch, index)) >= FEWEST) {
+            refresh(branch, index, -lost);
+        } else {
+            balance(branch, Math.max(index - 1, 0));
+        }
+    }
+
+    /** Drops a root that is empty or has one child. */
+    private void shorten() {
+        long root = root();
+        if (count(root) == (isLeaf(root) ? 0 : 1)) {
+            setRoot(isLeaf(root) ? 0 : child(root, 0));
+            memory.free(root);
+        }
+    }
+
+    /** Joins a child and the next, or shares their entries evenly if that would leave little room. */
+    private void balance(long parent, int index) {
+        long left = child(parent, index);
+        long right = child(parent, index + 1);
+        int sum = count(left) + count(right);
+        int surplus = count(left) - (sum <= CAPACITY - FEWEST ? sum : sum / 2);
+        if (surplus > 0) {
+            transfer(left, count(left) - surplus, surplus, right, 0);
+        } else {
+            transfer(right, 0, -surplus, left, count(left));
+        }
+        recount(parent, index);
+        if (count(right) > 0) {
+            recount(parent, index + 1);
+        } else {
+            close(parent, index + 1, 1);
+            memory.free(right);
+        }
+    }
+
+    /** {@code pointer} is where the node's address is stored. */
+    private int compactLeaf(long pointer, long rank, LongUnaryOperator mover) {
+        long node = memory.relocate(memory.getLong(pointer));
+        memory.putLong(pointer, node);
+        if (isLeaf(node)) {
+            for (int index = (int) rank; index < count(node); index++) {
+                long item = entry(node, LEAF_WIDTH, index) + ITEM;
+                memory.putLong(item, mover.applyAsLong(memory.getLong(item)));
+            }
+            return count(node) - (int) rank;
+        }
+        int index = childAt(node, rank);
+        int count = compactLeaf(entry(node, BRANCH_WIDTH, index) + CHILD, rank - total(node, index), mover);
+        refresh(node, index, 0);
+        return count;
+    }
+
+    private long footprint(long node, int samples) {
+        int children = isLeaf(node) ? 0 : count(node);
+        int seen = Math.min(children, samples);
+        long below = 0;
+        for (int index = 0; index < seen; index++) {
+            below += footprint(child(node, index), samples / seen);
+        }
+        return memory.capacity(node) + below * children / Math.max(seen, 1);
+    }
+
+    /** Frees up to so many nodes, the last first. Returns how many more it could have, or -1 if this one is left. */
+    private int release(long node, int nodes) {
+        int left = nodes;
+        while (!isLeaf(node) && count(node) > 0) {
+            left = release(child(node, count(node) - 1), left);
+            if (left < 0) {
+                return left;
+            }
+            memory.putInt(node, count(node) - 1);
+        }
+        if (left > 0) {
+            memory.free(node);
+        }
+        return left - 1;
+    }
+
+    /** Which child holds a rank, counted from the start of the branch. */
+    private int childAt(long branch, long rank) {
+        int index = 0;
+        for (long end = totalOf(branch, 0); end <= rank; end += totalOf(branch, index)) {
+            index++;
+        }
+        return index;
+    }
+
+    /** The items below a node's first entries. */
+    private long total(long node, int entries) {
+        if (isLeaf(node)) {
+            return entries;
+        }
+        long total = 0;
+        for (int index = 0; index < entries; index++) {
+            total += totalOf(node, index);
+        }
+        return total;
+    }
+
+    private void adopt(long branch, int index, long child) {
+        memory.putLong(open(branch, index, 1) + CHILD, child);
+        recount(branch, index);
+    }
+
+    /** Brings a branch's entry up to date with a child that has changed in any way. */
+    private void recount(long branch, int index) {
+        long child = child(branch, index);
+        refresh(branch, index, total(child, count(child)) - totalOf(branch, index));
+    }
+
+    /** As {@link #recount}, when it is known how many items the child has gained. */
+    private void refresh(long branch, int index, long gained) {
+        long entry = entry(branch, BRANCH_WIDTH, index);
+        long first = memory.getLong(entry + CHILD) + ENTRIES;
+        memory.putLong(entry, memory.getLong(first));
+        memory.putLong(entry + ITEM, memory.getLong(first + ITEM));
+        memory.putLong(entry + TOTAL, memory.getLong(entry + TOTAL) + gained);
+    }
+
+    private void transfer(long from, int fromIndex, int entries, long to, int toIndex) {
+        int width = width(from);
+        memory.copy(entry(from, width, fromIndex), open(to, toIndex, entries), entries * width);
+        close(from, fromIndex, entries);
+    }
+
+    /** Makes room for entries, and returns its address. */
+    private long open(long node, int index, int entries) {
+        shift(node, index, entries);
+        return entry(node, width(node), index);
+    }
+
+    private void close(long node, int index, int entries) {
+        shift(node, index + entries, -entries);
+    }
+
+    private void shift(long node, int from, int places) {
+        int width = width(node);
+        int count = count(node);
+        memory.copy(entry(node, width, from), entry(node, width, from + places), (count - from) * width);
+        memory.putInt(node, count + places);
+    }
+
+    private long newNode(int width) {
+        long node = memory.allocate(ENTRIES + (long) CAPACITY * width);
+        memory.putInt(node, 0);
+        memory.putInt(node + WIDTH, width);
+        return node;
+    }
+
+    private long root() {
+        return memory.getLong(header);
+    }
+
+    private void setRoot(long node) {
+        memory.putLong(header, node);
+    }
+
+    private int count(long node) {
+        return memory.getInt(node);
+    }
+
+    private int width(long node) {
+        return memory.getInt(node + WIDTH);
+    }
+
+    private boolean isLeaf(long node) {
+        return width(node) == LEAF_WIDTH;
+    }
+
+    private long child(long branch, int index) {
+        return memory.getLong(entry(branch, BRANCH_WIDTH, index) + CHILD);
+    }
+
+    private long totalOf(long branch, int index) {
+        return memory.getLong(entry(branch, BRANCH_WIDTH, index) + TOTAL);
+    }
+
+    private static long entry(long node, int width, int index) {
+        return node + ENTRIES + (long) index * width;
+    }
+}

@@ -1,0 +1,166 @@
+package dev.kermes.server.structure;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.OutOfSpace;
+import java.nio.LongBuffer;
+import java.util.function.DoublePredicate;
+import java.util.function.LongUnaryOperator;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.Encoding;
+
+/**
+ * A large sorted set. {@link MemberTable} owns the items, whose values are their scores, and a {@link ScoreTree} orders
+ * them. The cell holds the headers of both.
+ */
+public final class TreeZSet implements ZSet {
+    private final Memory memory;
+    private final MemberTable members;
+    private final ScoreTree tree;
+
+    public TreeZSet(Cell cell) {
+        this(cell.memory(), MemberTable.in(cell), TreeTable.tree(cell));
+    }
+
+    private TreeZSet(Memory memory, MemberTable members, ScoreTree tree) {
+        this.memory = memory;
+        this.members = members;
+        this.tree = tree;
+    }
+
+    /** Rebuilds the packed set in a cell. If it fails, nothing changed. */
+    public static TreeZSet convert(Cell cell, ZSet packed) {
+        TreeTable.convert(
+                cell,
+                Encoding.TREE_SORTED_SET,
+                (members, tree) -> packed.exportAll(new TreeZSet(cell.memory(), members, tree)));
+        return new TreeZSet(cell);
+    }
+
+    @Override
+    public long size() {
+        return members.table.size();
+    }
+
+    @Override
+    public double score(Slice member) {
+        long item = members.find(member);
+        return item == 0 ? Double.NaN : scoreOf(item);
+    }
+
+    @Override
+    public double put(Slice member, double score) {
+        long hash = memory.hash(member);
+        long item = members.table.find(member, hash);
+        if (item == 0) {
+            add(member, hash, score);
+            return Double.NaN;
+        }
+        double old = scoreOf(item);
+        if (old != score) {
+            // Inserting can fail, so it comes before removing.
+            tree.insert(score, member, item);
+            tree.remove(old, member, item);
+            memory.putDouble(members.valueAddress(item), score);
+        }
+        return old;
+    }
+
+    @Override
+    public void scored(Slice member, double score) {
+        put(member, score);
+    }
+
+    @Override
+    public long rank(Slice member) {
+        long item = members.find(member);
+        return item == 0 ? -1 : tree.rank(scoreOf(item), member, item);
+    }
+
+    @Override
+    public long countBelow(double score, boolean orEqual) {
+        return tree.countBefore(score, null, orEqual);
+    }
+
+    @Override
+    public long countBelow(Slice name, boolean orEqual) {
+        return tree.countBefore(Double.NaN, name, orEqual);
+    }
+
+    @Override
+    public void range(long first, long count, boolean reverse, Elements to) {
+        tree.walk(first, count, reverse, item -> pass(item, to));
+    }
+
+    /** Reads only the items that pass, and fetches those together. */
+    @Override
+    public void select(long first, int count, DoublePredicate wanted, Elements to) {
+        LongBuffer items = LongBuffer.allocate(count);
+        tree.select(first, count, wanted, items::put);
+        memory.prefetch(items.array(), items.position(), 3 * Long.BYTES);
+        for (int i = 0; i < items.position(); i++) {
+            pass(items.get(i), to);
+        }
+    }
+
+    @Override
+    public boolean remove(Slice member) {
+        long hash = memory.hash(member);
+        long item = members.table.find(member, hash);
+        if (item != 0) {
+            tree.remove(scoreOf(item), member, item);
+            members.remove(hash, item);
+        }
+        return item != 0;
+    }
+
+    @Override
+    public void removeRange(long first, long count) {
+        tree.removeRange(first, count, item -> members.remove(members.hash(item), item));
+    }
+
+    @Override
+    public void random(Elements to) {
+        pass(members.table.random(), to);
+    }
+
+    @Override
+    public long export(long cursor, int count, Elements to) {
+        return members.table.scan(cursor, count, item -> pass(item, to));
+    }
+
+    @Override
+    public long compact(long cursor) {
+        return TreeTable.compact(members, tree, cursor, LongUnaryOperator.identity());
+    }
+
+    @Override
+    public long footprint(int samples) {
+        return members.table.footprint(samples) + tree.footprint(samples);
+    }
+
+    @Override
+    public long release(long cursor) {
+        return TreeTable.release(members, tree, cursor);
+    }
+
+    private void add(Slice member, long hash, double score) {
+        long item = members.add(member, hash, Double.BYTES);
+        memory.putDouble(members.valueAddress(item), score);
+        try {
+            tree.insert(score, member, item);
+        } catch (OutOfSpace e) {
+            members.remove(hash, item);
+            throw e;
+        }
+    }
+
+    private double scoreOf(long item) {
+        return memory.getDouble(members.valueAddress(item));
+    }
+
+    private void pass(long item, Elements to) {
+        to.scored(members.name(item), scoreOf(item));
+    }
+}

@@ -1,0 +1,165 @@
+package dev.kermes.server.type.geo;
+
+import static dev.kermes.server.value.ValueType.SORTED_SET;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.type.zset.ZSetValue;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Commands on single members of a sorted set whose scores are places. */
+public final class GeoCommands {
+    private static final Set<String> ADD_OPTIONS = Set.of("NX", "XX", "CH");
+    private static final long E17 = 100_000_000_000_000_000L;
+
+    private GeoCommands() {}
+
+    public static void register(Handlers handlers) {
+        handlers.add("GEOADD", GeoCommands::geoadd);
+        handlers.add("GEODIST", GeoCommands::geodist);
+        handlers.add("GEOHASH", GeoCommands::geohash);
+        handlers.add("GEOPOS", GeoCommands::geopos);
+    }
+
+    /** Reads a longitude and a latitude. */
+    static GeoPoint place(Args args, int index) {
+        GeoPoint place = new GeoPoint(args.decimal(index), args.decimal(index + 1));
+        if (!place.isOnMap()) {
+            throw new CommandException("ERR invalid longitude,latitude pair " + sixDecimals(place.longitude()) + ","
+                    + sixDecimals(place.latitude()));
+        }
+        return place;
+    }
+
+    static @Nullable GeoPoint placeOf(@Nullable ZSetValue set, Slice member) {
+        double score = set == null ? Double.NaN : set.score(member);
+        return Double.isNaN(score) ? null : GeoPoint.of(score);
+    }
+
+    /** Reads a unit, as the metres in one. */
+    static double unit(Args args, int index) {
+        return switch (args.keyword(index)) {
+            case "M" -> 1;
+            case "KM" -> 1000;
+            case "FT" -> 0.3048;
+            case "MI" -> 1609.34;
+            default -> throw new CommandException("ERR unsupported unit provided. please use M, KM, FT, MI");
+        };
+    }
+
+    /** A string with four decimals, also in RESP3. */
+    static void replyDistance(double distance, RespWriter reply) {
+        reply.bulk(BigDecimal.valueOf((long) Math.rint(distance * 10_000), 4).toPlainString());
+    }
+
+    static void replyPlace(GeoPoint place, RespWriter reply) {
+        reply.array(2);
+        reply.decimal(degrees(place.longitude()));
+        reply.decimal(degrees(place.latitude()));
+    }
+
+    private static void geoadd(Args args, Keyspace keys, RespWriter reply) {
+        Set<String> options = new HashSet<>();
+        int first = 2;
+        while (first < args.count() && args.get(first).length() == 2 && ADD_OPTIONS.contains(args.keyword(first))) {
+            options.add(args.keyword(first++));
+        }
+        boolean onlyNew = options.contains("NX");
+        boolean onlyExisting = options.contains("XX");
+        if (first == args.count() || (args.count() - first) % 3 != 0 || (onlyNew && onlyExisting)) {
+            throw CommandException.syntax();
+        }
+        double[] scores = new double[(args.count() - first) / 3];
+        for (int i = 0; i < scores.length; i++) {
+            scores[i] = (double) place(args, first + 3 * i).score();
+        }
+        try (Edit<ZSetValue> edit = keys.editOrCreate(args.get(1), SORTED_SET)) {
+            ZSetValue set = edit.value();
+            long oldSize = set.size();
+            int changed = 0;
+            set.expect(scores.length);
+            for (int i = 0; i < scores.length; i++) {
+                Slice member = args.get(first + 3 * i + 2);
+                boolean allowed = onlyNew == onlyExisting || Double.isNaN(set.score(member)) == onlyNew;
+                changed += allowed && set.put(member, scores[i]) != scores[i] ? 1 : 0;
+            }
+            if (changed > 0) {
+                edit.changed(Event.ZADD, changed);
+            }
+            reply.integer(options.contains("CH") ? changed : set.size() - oldSize);
+        }
+    }
+
+    private static void geodist(Args args, Keyspace keys, RespWriter reply) {
+        if (args.count() > 5) {
+            throw CommandException.syntax();
+        }
+        double unit = args.count() == 5 ? unit(args, 4) : 1;
+        ZSetValue set = keys.read(args.get(1), SORTED_SET);
+        GeoPoint from = placeOf(set, args.get(2));
+        GeoPoint to = placeOf(set, args.get(3));
+        if (from == null || to == null) {
+            reply.nullBulk();
+        } else {
+            replyDistance(from.metresTo(to) / unit, reply);
+        }
+    }
+
+    private static void geohash(Args args, Keyspace keys, RespWriter reply) {
+        ZSetValue set = keys.read(args.get(1), SORTED_SET);
+        reply.array(args.count() - 2);
+        for (Slice member : args.from(2)) {
+            GeoPoint place = placeOf(set, member);
+            reply.bulkOrNull(place == null ? null : Slice.of(place.geohash()));
+        }
+    }
+
+    private static void geopos(Args args, Keyspace keys, RespWriter reply) {
+        ZSetValue set = keys.read(args.get(1), SORTED_SET);
+        reply.array(args.count() - 2);
+        for (Slice member : args.from(2)) {
+            GeoPoint place = placeOf(set, member);
+            if (place == null) {
+                reply.nullArray();
+            } else {
+                replyPlace(place, reply);
+            }
+        }
+    }
+
+    /** The double's exact value to 17 decimals, less the zeros at the end. The places of cells have no finer bits. */
+    private static String degrees(double value) {
+        long whole = (long) Math.abs(value);
+        long fraction = (long) ((Math.abs(value) - (double) whole) * 0x1p63);
+        long decimals = Math.multiplyHigh(fraction, 2 * E17);
+        long rest = fraction * 2 * E17;
+        decimals += rest < 0 && (rest != Long.MIN_VALUE || decimals % 2 != 0) ? 1 : 0; // A half goes to the even digit.
+        String digits = (value < 0 ? "-" : "") + whole + "."
+                + Long.toString(E17 + decimals).substring(1);
+        int end = digits.length();
+        while (digits.charAt(end - 1) == '0') {
+            end--;
+        }
+        return digits.substring(0, digits.charAt(end - 1) == '.' ? end - 1 : end);
+    }
+
+    /** As C's %f. */
+    private static String sixDecimals(double value) {
+        String size = Double.isInfinite(value)
+                ? "inf"
+                : new BigDecimal(Math.abs(value))
+                        .setScale(6, RoundingMode.HALF_EVEN)
+                        .toPlainString();
+        return Math.copySign(1, value) < 0 ? "-" + size : size;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.kermes.server.type.geo;
+
+import static dev.kermes.server.value.ValueType.SORTED_SET;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.type.geo.GeoQuery.Form;
+import dev.kermes.server.type.geo.GeoQuery.Order;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.value.CommandRewriter;
+import dev.kermes.server.type.zset.ZSetValue;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Commands that find the members in a region, and return or store them. */
+public final class GeoSearchCommands {
+    private record Found(Slice member, double score, double metres) {}
+
+    private GeoSearchCommands() {}
+
+    public static void register(Handlers handlers) {
+        handlers.add("GEORADIUS", searcher(Form.RADIUS, true));
+        handlers.add("GEORADIUS_RO", searcher(Form.RADIUS, false));
+        handlers.add("GEORADIUSBYMEMBER", searcher(Form.RADIUS_BY_MEMBER, true));
+        handlers.add("GEORADIUSBYMEMBER_RO", searcher(Form.RADIUS_BY_MEMBER, false));
+        handlers.add("GEOSEARCHSTORE", searcher(Form.SEARCH, true));
+        handlers.add("GEOSEARCH", searcher(Form.SEARCH, false));
+    }
+
+    private static Handlers.Handler searcher(Form form, boolean mayStore) {
+        return (args, keys, reply) -> {
+            ZSetValue set = keys.read(args.get(form == Form.SEARCH && mayStore ? 2 : 1), SORTED_SET);
+            GeoQuery query = new GeoQuery(form, mayStore, args, set);
+            List<Found> found = set == null ? List.of() : search(set, query);
+            Slice destination = query.destination;
+            if (destination == null) {
+                reply.array(found.size());
+                found.forEach(item -> reply(item, query, reply));
+                return;
+            }
+            try (Edit<ZSetValue> edit = keys.replace(destination, SORTED_SET)) {
+                edit.value().expect(found.size());
+                for (Found item : found) {
+                    edit.value().put(item.member, query.storesDistance ? item.metres / query.unit : item.score);
+                }
+                edit.changed(form == Form.SEARCH ? Event.GEOSEARCHSTORE : Event.GEORADIUSSTORE, found.size());
+            }
+            // Another machine may round a sine the other way, and Redis breaks ties in its own.
+            CommandRewriter.logStored(keys, destination);
+            reply.integer(found.size());
+        };
+    }
+
+    private static List<Found> search(ZSetValue set, GeoQuery query) {
+        List<Found> found = new ArrayList<>();
+        GeoSearch.run(set, query.region(), query.any ? query.count : Long.MAX_VALUE, (member, score, metres) -> {
+            found.add(new Found(member.copy(), score, metres));
+            if (found.size() / 4 > query.count) {
+                keepBest(found, query); // So the heap holds little more than the reply.
+            }
+        });
+        if (query.order != Order.NONE) {
+            keepBest(found, query);
+        }
+        return found;
+    }
+
+    private static void keepBest(List<Found> found, GeoQuery query) {
+        int sign = query.order == Order.ASC ? 1 : -1;
+        found.sort((one, other) -> sign * Double.compare(one.metres, other.metres));
+        found.subList((int) Math.min(query.count, found.size()), found.size()).clear();
+    }
+
+    private static void reply(Found item, GeoQuery query, RespWriter reply) {
+        int extras = (query.withDistance ? 1 : 0) + (query.withHash ? 1 : 0) + (query.withPlace ? 1 : 0);
+        if (extras > 0) {
+            reply.array(1 + extras);
+        }
+        reply.bulk(item.member);
+        if (query.withDistance) {
+            GeoCommands.replyDistance(item.metres / query.unit, reply);
+        }
+        if (query.withHash) {
+            reply.integer((long) item.score);
+        }
+        if (query.withPlace) {
+            GeoCommands.replyPlace(GeoPoint.of(item.score), reply);
+        }
+    }
+}

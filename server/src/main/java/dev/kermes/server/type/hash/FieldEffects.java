@@ -1,0 +1,71 @@
+package dev.kermes.server.type.hash;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.keyspace.Effects;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+
+/** Logs changes to the fields of one hash, with absolute times, in the oldest commands that can say them. */
+record FieldEffects(Effects effects, Slice key) {
+    private static final Slice FIELDS = Slice.of("FIELDS");
+
+    /** The fields were given this deadline, which may be {@link HashValue#NEVER}, under these conditions. */
+    void deadline(List<Slice> fields, long deadlineMs, List<Slice> conditions) {
+        List<Slice> words = new ArrayList<>(List.of(key));
+        if (deadlineMs != HashValue.NEVER) {
+            words.add(Slice.of(deadlineMs));
+        }
+        words.addAll(conditions);
+        words.add(FIELDS);
+        words.add(Slice.of(fields.size()));
+        words.addAll(fields);
+        effects.log(deadlineMs == HashValue.NEVER ? "HPERSIST" : "HPEXPIREAT", words);
+    }
+
+    /** The fields were given a deadline that had passed. As for those that expire later, each has its own HDEL. */
+    void expired(List<Slice> fields) {
+        together(fields.size() > 1, () -> fields.forEach(field -> effects.log("HDEL", key, field)));
+    }
+
+    void log(String command, List<Slice> words) {
+        List<Slice> all = new ArrayList<>(List.of(key));
+        all.addAll(words);
+        effects.log(command, all);
+    }
+
+    /** Fields and values were stored. HSET clears their deadlines, so those that they have are set again. */
+    void stored(List<Slice> pairs, ToLongFunction<Slice> deadlineOf) {
+        if (!effects.isLogging()) {
+            return;
+        }
+        Map<Long, List<Slice>> byDeadline = new LinkedHashMap<>();
+        for (int i = 0; i < pairs.size(); i += 2) {
+            long deadlineMs = deadlineOf.applyAsLong(pairs.get(i));
+            if (deadlineMs != HashValue.NEVER) {
+                byDeadline
+                        .computeIfAbsent(deadlineMs, first -> new ArrayList<>())
+                        .add(pairs.get(i));
+            }
+        }
+        together(!byDeadline.isEmpty(), () -> {
+            log("HSET", pairs);
+            byDeadline.forEach((deadlineMs, fields) -> deadline(fields, deadlineMs, List.of()));
+        });
+    }
+
+    private void together(boolean several, Runnable logging) {
+        if (!several) {
+            logging.run();
+            return;
+        }
+        effects.beginTransaction();
+        try {
+            logging.run();
+        } finally {
+            effects.endTransaction();
+        }
+    }
+}

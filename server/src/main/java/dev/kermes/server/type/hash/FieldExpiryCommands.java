@@ -1,0 +1,221 @@
+package dev.kermes.server.type.hash;
+
+import static dev.kermes.server.type.hash.HashValue.NEVER;
+import static dev.kermes.server.value.ValueType.HASH;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.dispatch.CommandExecutor;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.keyspace.KeyspaceStats;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import dev.kermes.server.type.common.TimeForm;
+
+/** Commands that set, clear and tell when the fields of a hash expire, and the others that take a list of FIELDS. */
+final class FieldExpiryCommands {
+    private static final String BAD_COUNT = "ERR Number of fields must be a positive integer";
+
+    // What is answered for each field.
+    private static final int NO_FIELD = -2;
+    private static final int NO_DEADLINE = -1;
+    private static final int UNCHANGED = 0;
+    private static final int CHANGED = 1;
+    private static final int REMOVED = 2;
+
+    private FieldExpiryCommands() {}
+
+    static void register(Handlers handlers) {
+        register(handlers, TimeForm.EX, "HEXPIRE", "HTTL");
+        register(handlers, TimeForm.PX, "HPEXPIRE", "HPTTL");
+        register(handlers, TimeForm.EXAT, "HEXPIREAT", "HEXPIRETIME");
+        register(handlers, TimeForm.PXAT, "HPEXPIREAT", "HPEXPIRETIME");
+        handlers.add("HPERSIST", FieldExpiryCommands::hpersist);
+        handlers.add("HGETEX", FieldExpiryCommands::hgetex);
+        handlers.add("HGETDEL", FieldExpiryCommands::hgetdel);
+        handlers.add("HSETEX", HsetexCommand::run);
+    }
+
+    private static void register(Handlers handlers, TimeForm form, String setter, String getter) {
+        handlers.add(setter, (args, keys, reply) -> hexpire(form, args, keys, reply));
+        handlers.add(getter, (args, keys, reply) -> httl(form, args, keys, reply));
+    }
+
+    private static void hexpire(TimeForm form, Args args, Keyspace keys, RespWriter reply) {
+        checkType(args, keys);
+        long deadlineMs = form.fieldDeadlineMs(args, 2, keys);
+        String word = args.keyword(3);
+        String condition = List.of("NX", "XX", "GT", "LT").contains(word) ? word : "";
+        FieldLookup lookup =
+                fields(args, condition.isEmpty() ? 3 : 4, "ERR Parameter `numFields` should be greater than 0", reply);
+        try (Change change = new Change(lookup.edit(args, keys), args, keys, deadlineMs, condition)) {
+            lookup.fields(args).forEach(field -> reply.integer(change.offer(field)));
+            change.finish();
+        }
+    }
+
+    private static void hpersist(Args args, Keyspace keys, RespWriter reply) {
+        checkType(args, keys);
+        FieldLookup lookup = fields(args, 2, BAD_COUNT, reply);
+        try (Change change = new Change(lookup.edit(args, keys), args, keys, NEVER, "")) {
+            lookup.fields(args).forEach(field -> reply.integer(change.offer(field)));
+            change.finish();
+        }
+    }
+
+    private static void httl(TimeForm form, Args args, Keyspace keys, RespWriter reply) {
+        checkType(args, keys);
+        FieldLookup lookup = fields(args, 2, BAD_COUNT, reply);
+        HashValue hash = lookup.read(args, keys);
+        for (Slice field : lookup.fields(args)) {
+            if (hash == null || hash.valueLength(field) < 0) {
+                reply.integer(NO_FIELD);
+            } else {
+                long deadlineMs = hash.deadlineMs(field);
+                reply.integer(deadlineMs == NEVER ? NO_DEADLINE : form.showRoundedUp(deadlineMs, keys));
+            }
+        }
+    }
+
+    private static void hgetex(Args args, Keyspace keys, RespWriter reply) {
+        checkType(args, keys);
+        TimeForm form = TimeForm.named(args.get(2));
+        long deadlineMs = form == null ? NEVER : form.fieldDeadlineMs(args, 3, keys);
+        int at = form != null ? 4 : args.is(2, "PERSIST") ? 3 : 2;
+        FieldLookup lookup = fields(args, at, BAD_COUNT, reply);
+        try (Change change = new Change(lookup.edit(args, keys), args, keys, deadlineMs, "")) {
+            replyValues(change.hash, lookup.fields(args), at > 2 && change.passed, reply);
+            if (at > 2) {
+                lookup.fields(args).forEach(change::offer);
+            }
+            change.finish();
+        }
+    }
+
+    private static void hgetdel(Args args, Keyspace keys, RespWriter reply) {
+        checkType(args, keys);
+        FieldLookup lookup = fields(args, 2, BAD_COUNT, reply);
+        List<Slice> removed = new ArrayList<>();
+        try (Edit<HashValue> edit = lookup.edit(args, keys)) {
+            replyValues(edit.value(), lookup.fields(args), true, reply);
+            for (Slice field : lookup.fields(args)) {
+                if (edit.value().remove(field)) {
+                    removed.add(field);
+                }
+            }
+            if (!removed.isEmpty()) {
+                edit.changed(Event.HDEL, removed.size());
+                new FieldEffects(keys.effects(), args.get(1)).log("HDEL", removed);
+            }
+        }
+    }
+
+    /** Answers before anything changes. A field that is about to be {@code removed} is absent when named again. */
+    private static void replyValues(HashValue hash, List<Slice> fields, boolean removed, RespWriter reply) {
+        Set<Slice> named = new HashSet<>();
+        for (Slice field : fields) {
+            reply.bulkOrNull(removed && !named.add(field) ? null : hash.get(field));
+            CommandExecutor.requireWholeReply(reply);
+        }
+    }
+
+    /** These commands refuse a key of another type before they look at their other arguments. */
+    private static void checkType(Args args, Keyspace keys) {
+        keys.find(args.get(1), HASH);
+    }
+
+    /** Reads {@code FIELDS count field ...} at a position, and starts a reply that has an item for each. */
+    private static FieldLookup fields(Args args, int at, String badCount, RespWriter reply) {
+        if (!args.is(at, "FIELDS")) {
+            throw new CommandException("ERR Mandatory argument FIELDS is missing or not at the right position");
+        }
+        if (at + 1 == args.count()) {
+            throw args.wrongCount();
+        }
+        long count = args.integer(at + 1, 1, Long.MAX_VALUE, badCount);
+        if (count != args.count() - at - 2) {
+            throw new CommandException("ERR The `numfields` parameter must match the number of arguments");
+        }
+        reply.array(count);
+        return new FieldLookup(at + 2, 1);
+    }
+
+    /** Gives fields of one hash the same deadline, or none. If it is now or past, they go. */
+    private static final class Change implements AutoCloseable {
+        private final Edit<HashValue> edit;
+        private final HashValue hash;
+        private final FieldEffects effects;
+        private final KeyspaceStats counters;
+        private final long deadlineMs;
+        private final boolean passed;
+        private final String condition;
+        private final List<Slice> changed = new ArrayList<>();
+
+        Change(Edit<HashValue> edit, Args args, Keyspace keys, long deadlineMs, String condition) {
+            this.edit = edit;
+            this.deadlineMs = deadlineMs;
+            this.condition = condition;
+            hash = edit.value();
+            counters = keys.counters();
+            effects = new FieldEffects(keys.effects(), args.get(1));
+            passed = keys.hasPassed(deadlineMs - 1);
+        }
+
+        /** Returns the answer for the field. */
+        int offer(Slice field) {
+            if (hash.valueLength(field) < 0) {
+                return NO_FIELD;
+            }
+            long oldMs = hash.deadlineMs(field);
+            if (oldMs == NEVER && deadlineMs == NEVER) {
+                return NO_DEADLINE;
+            }
+            if (!allows(oldMs)) {
+                return UNCHANGED;
+            }
+            if (passed) {
+                hash.remove(field);
+            } else {
+                hash.setDeadline(field, deadlineMs);
+            }
+            changed.add(field);
+            return passed ? REMOVED : CHANGED;
+        }
+
+        void finish() {
+            if (changed.isEmpty()) {
+                return;
+            }
+            if (passed) {
+                edit.changed(Event.HDEL, changed.size());
+                counters.expiredFields += changed.size();
+                effects.expired(changed);
+            } else {
+                edit.changed(deadlineMs == NEVER ? Event.HPERSIST : Event.HEXPIRE, changed.size());
+                effects.deadline(changed, deadlineMs, condition.isEmpty() ? List.of() : List.of(Slice.of(condition)));
+            }
+        }
+
+        @Override
+        public void close() {
+            edit.close();
+        }
+
+        private boolean allows(long oldMs) {
+            return switch (condition) {
+                case "NX" -> oldMs == NEVER;
+                case "XX" -> oldMs != NEVER;
+                case "GT" -> deadlineMs > oldMs;
+                case "LT" -> deadlineMs < oldMs;
+                default -> true;
+            };
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.kermes.server.type.hash;
+
+import static dev.kermes.server.value.ValueType.HASH;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Keyspace;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks up the hash in a command's first argument for the sake of some of its fields. As a lookup of a key does, it
+ * removes those of them whose time has passed. The fields are every {@code step}th word from {@code first} on.
+ */
+public record FieldLookup(int first, int step) {
+    /** For {@code COMMAND key field [field ...]}, and for {@code COMMAND key field value [field value ...]}. */
+    static final FieldLookup FIELDS = new FieldLookup(2, 1);
+
+    static final FieldLookup PAIRS = new FieldLookup(2, 2);
+
+    /** A view of the hash that shows no field whose time has passed. */
+    static @Nullable HashValue live(@Nullable HashValue hash, Keyspace keys) {
+        return hash != null && keys.fieldExpirer().hasDue(hash) ? hash.hideBefore(keys.nowMs()) : hash;
+    }
+
+    /** As {@link #read(Args, Keyspace)}, for a hash that was just looked up. */
+    public static @Nullable HashValue read(Slice key, HashValue hash, List<Slice> fields, Keyspace keys) {
+        if (!keys.fieldExpirer().hasDue(hash)) {
+            return hash;
+        }
+        if (!keys.fieldExpirer().mustWaitFor(key)) {
+            keys.fieldExpirer().expire(key, fields);
+        }
+        return live(keys.find(key, HASH), keys);
+    }
+
+    List<Slice> fields(Args args) {
+        List<Slice> fields = new ArrayList<>();
+        for (int i = first; i < args.count(); i += step) {
+            fields.add(args.get(i));
+        }
+        return fields;
+    }
+
+    public @Nullable HashValue read(Args args, Keyspace keys) {
+        HashValue hash = keys.read(args.get(1), HASH);
+        return hash != null && keys.fieldExpirer().hasDue(hash) ? read(args.get(1), hash, fields(args), keys) : hash;
+    }
+
+    /** An absent key gives an empty hash, which is thrown away unless it gains a field. */
+    Edit<HashValue> edit(Args args, Keyspace keys) {
+        Edit<HashValue> edit = keys.editOrCreate(args.get(1), HASH);
+        if (!keys.fieldExpirer().hasDue(edit.value())) {
+            return edit;
+        }
+        edit.close();
+        keys.fieldExpirer().expire(args.get(1), fields(args));
+        return keys.editOrCreate(args.get(1), HASH);
+    }
+}

@@ -1,0 +1,247 @@
+package dev.kermes.server.type.hash;
+
+import static dev.kermes.server.type.hash.HashValue.NEVER;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.memory.Table;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.Encoding;
+import dev.kermes.server.structure.MemberTable;
+import dev.kermes.server.structure.ScoreTree;
+import dev.kermes.server.structure.TreeTable;
+
+/**
+ * A large hash. {@link MemberTable} owns the items. One that expires has its deadline as a trailer, and a place in a {@link
+ * ScoreTree} of deadlines; the others pay nothing. The cell gains the tree's header with the first deadline.
+ */
+final class TableFields implements HashFields {
+    private final Memory memory;
+    private final MemberTable members;
+    private final @Nullable ScoreTree tree;
+
+    TableFields(Cell cell) {
+        this(cell.memory(), MemberTable.in(cell), cell.encoding().hasFieldDeadlines() ? TreeTable.tree(cell) : null);
+    }
+
+    private TableFields(Memory memory, MemberTable members, @Nullable ScoreTree tree) {
+        this.memory = memory;
+        this.members = members;
+        this.tree = tree;
+    }
+
+    /** Rebuilds the packed hash in a cell. If it fails, nothing changed. */
+    static void convert(Cell cell, PackedFields packed) {
+        if (cell.encoding().hasFieldDeadlines()) {
+            TreeTable.convert(
+                    cell,
+                    Encoding.EXPIRING_TABLE_HASH,
+                    (members, tree) -> new TableFields(cell.memory(), members, tree).putAll(packed));
+        } else {
+            MemberTable.convert(
+                    cell,
+                    Encoding.TABLE_HASH,
+                    Table.HEADER_BYTES,
+                    members -> new TableFields(cell.memory(), members, null).putAll(packed));
+        }
+    }
+
+    @Override
+    public long size() {
+        return members.table.size();
+    }
+
+    @Override
+    public @Nullable Slice get(Slice field) {
+        long item = members.find(field);
+        return item == 0 ? null : members.value(item);
+    }
+
+    @Override
+    public int valueLength(Slice field) {
+        long item = members.find(field);
+        return item == 0 ? -1 : members.valueLength(item);
+    }
+
+    @Override
+    public long deadlineMs(Slice field) {
+        return tree == null ? NEVER : deadlineOf(members.find(field));
+    }
+
+    @Override
+    public long earliestMs() {
+        return tree == null ? NEVER : (long) tree.lowestScore();
+    }
+
+    @Override
+    public long countBefore(long timeMs) {
+        return tree == null ? 0 : tree.countBefore((double) timeMs, null, false);
+    }
+
+    @Override
+    public boolean put(Slice field, Slice value, long deadlineMs) {
+        if (tree == null) {
+            return members.put(field, value);
+        }
+        long hash = memory.hash(field);
+        long old = members.table.find(field, hash);
+        long item = place(field, hash, old, value.length(), deadlineMs);
+        if (value.length() > 0) {
+            memory.write(members.valueAddress(item), value);
+        }
+        if (old != 0 && old != item) {
+            memory.free(old);
+        }
+        return old == 0;
+    }
+
+    @Override
+    public void setDeadline(Slice field, long deadlineMs) {
+        long hash = memory.hash(field);
+        long old = members.table.find(field, hash);
+        int length = members.valueLength(old);
+        long item = place(field, hash, old, length, deadlineMs);
+        if (old != item) {
+            memory.copy(members.valueAddress(old), members.valueAddress(item), length);
+            memory.free(old);
+        }
+    }
+
+    @Override
+    public boolean remove(Slice field) {
+        long hash = memory.hash(field);
+        long item = members.table.find(field, hash);
+        if (deadlineOf(item) != NEVER) {
+            tree().remove((double) deadlineOf(item), field, item);
+        }
+        if (item != 0) {
+            members.remove(hash, item);
+        }
+        return item != 0;
+    }
+
+    @Override
+    public void removeEarliest(int count, Consumer<Slice> removed) {
+        tree().removeRange(0, count, item -> {
+            Slice name = members.name(item);
+            members.remove(memory.hash(name), item);
+            removed.accept(name);
+        });
+    }
+
+    @Override
+    public boolean random(long fromMs, Elements to) {
+        return pass(members.table.random(), fromMs, to);
+    }
+
+    @Override
+    public long export(long cursor, int count, long fromMs, Elements to) {
+        return members.table.scan(cursor, count, item -> pass(item, fromMs, to));
+    }
+
+    long compact(long cursor) {
+        return tree == null
+                ? members.compact(cursor)
+                : TreeTable.compact(
+                        members, tree, cursor, item -> members.hasTrailer(item) ? item : memory.relocate(item));
+    }
+
+    long footprint(int samples) {
+        return members.table.footprint(samples) + (tree == null ? 0 : tree.footprint(samples));
+    }
+
+    long release(long cursor) {
+        return tree == null ? members.release(cursor) : TreeTable.release(members, tree, cursor);
+    }
+
+    /**
+     * Returns the field's item, with this deadline and room for such a value. If that is not the old one, which may be 0,
+     * the caller frees that. If it fails, nothing changed.
+     */
+    private long place(Slice field, long hash, long old, int valueLength, long deadlineMs) {
+        long oldMs = deadlineOf(old);
+        boolean timed = deadlineMs != NEVER;
+        boolean suits = old != 0 && members.valueLength(old) == valueLength && timed == (oldMs != NEVER);
+        if (old == 0) {
+            members.table.makeRoom(hash);
+        }
+        long item = suits ? old : members.newItem(field, valueLength, timed);
+        try {
+            reorder(field, old, oldMs, item, deadlineMs);
+        } catch (OutOfSpace e) {
+            if (!suits) {
+                memory.free(item);
+            }
+            throw e;
+        }
+        if (timed) {
+            memory.putLong(members.trailerAddress(item), deadlineMs);
+        }
+        if (old == 0) {
+            members.table.add(hash, item);
+        } else if (!suits) {
+            members.table.replace(hash, old, item);
+        }
+        return item;
+    }
+
+    private void reorder(Slice field, long old, long oldMs, long item, long deadlineMs) {
+        if (deadlineMs == oldMs) {
+            if (oldMs != NEVER && item != old) {
+                tree().replace((double) oldMs, field, old, item);
+            }
+            return;
+        }
+        // Inserting can fail, so it comes before removing.
+        if (deadlineMs != NEVER) {
+            tree().insert((double) deadlineMs, field, item);
+        }
+        if (oldMs != NEVER) {
+            tree().remove((double) oldMs, field, old);
+        }
+    }
+
+    private void putAll(PackedFields packed) {
+        packed.export(0, 0, Long.MIN_VALUE, new Elements() {
+            @Override
+            public void field(Slice field, Slice value) {
+                put(field, value, NEVER);
+            }
+
+            @Override
+            public void expiringField(Slice field, Slice value, long deadlineMs) {
+                put(field, value, deadlineMs);
+            }
+        });
+    }
+
+    private boolean pass(long item, long fromMs, Elements to) {
+        long deadlineMs = deadlineOf(item);
+        if (deadlineMs < fromMs) {
+            return false;
+        }
+        int length = members.valueLength(item);
+        if (length < Elements.LONG_BYTES) {
+            HashFields.pass(members.name(item), members.value(item), deadlineMs, to);
+        } else {
+            to.longField(members.name(item), memory.view(members.valueAddress(item), length), deadlineMs);
+        }
+        return true;
+    }
+
+    /** The item may be 0. */
+    private long deadlineOf(long item) {
+        return tree != null && item != 0 && members.hasTrailer(item)
+                ? memory.getLong(members.trailerAddress(item))
+                : NEVER;
+    }
+
+    private ScoreTree tree() {
+        return Objects.requireNonNull(tree);
+    }
+}

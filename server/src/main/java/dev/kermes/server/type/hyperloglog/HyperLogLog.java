@@ -1,0 +1,231 @@
+package dev.kermes.server.type.hyperloglog;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import java.util.Arrays;
+import java.util.function.LongSupplier;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Encoding;
+import dev.kermes.server.structure.Murmur;
+import dev.kermes.server.value.StringValue;
+
+/**
+ * A reusable view of a string as a HyperLogLog, in Redis's bytes: {@code HYLL}, a byte that is 1 for the sparse form and
+ * 0 for the dense, three spare bytes, the last estimate (little-endian; stale if negative), and the registers. The dense
+ * form packs them in six bits each, lowest bit first, and is changed in place. The {@link SparseRegisters sparse form}
+ * is changed in a copy until {@link #save}, so a corrupt one is left as it was.
+ */
+public final class HyperLogLog {
+    /** The runs of a sparse form do not add up to the registers. */
+    public static final class Corrupt extends RuntimeException {
+        Corrupt() {
+            super(null, null, false, false);
+        }
+    }
+
+    private static final long STALE = Long.MIN_VALUE;
+
+    private static final Slice MAGIC = Slice.of("HYLL");
+    private static final int FORM = 4;
+    private static final int ESTIMATE = 8;
+    private static final int HEADER_BYTES = 16;
+    private static final int DENSE = 0;
+    private static final int SPARSE = 1;
+    private static final int BITS = 6;
+    private static final int MASK = Registers.VALUES - 1;
+    private static final int DENSE_BYTES = Registers.COUNT * BITS / Byte.SIZE;
+    private static final long SEED = 0xadc83b19L;
+
+    private final SparseRegisters sparse = new SparseRegisters();
+    private final byte[] packed = new byte[DENSE_BYTES];
+    private final byte[] unpacked = new byte[Registers.COUNT];
+    private final LongSupplier sparseMaxBytes;
+    private final Memory memory;
+    private Cell cell;
+    private boolean dense;
+    private boolean loaded;
+
+    /** The view is of no use until it is opened, on this string or another in the same memory. */
+    public HyperLogLog(StringValue text, LongSupplier sparseMaxBytes) {
+        this.sparseMaxBytes = sparseMaxBytes;
+        cell = text.cell();
+        memory = cell.memory();
+    }
+
+    /** Returns false if the string is no HyperLogLog. */
+    public boolean open(StringValue text) {
+        cell = text.cell();
+        loaded = false;
+        if (cell.length() < HEADER_BYTES || !memory.matches(cell.address(), MAGIC)) {
+            return false;
+        }
+        int form = memory.getByte(cell.address() + FORM);
+        dense = form == DENSE;
+        return dense ? cell.length() == HEADER_BYTES + DENSE_BYTES : form == SPARSE;
+    }
+
+    /** Opens an empty string as a HyperLogLog with nothing in it. It is whole after {@link #save}. */
+    public void create(StringValue text) {
+        text.grow(HEADER_BYTES);
+        text.write(0, MAGIC);
+        text.write(FORM, Slice.of(new byte[] {SPARSE}));
+        open(text);
+        sparse.clear();
+        loaded = true;
+    }
+
+    public boolean isDense() {
+        return dense;
+    }
+
+    /** Returns whether a register changed. */
+    public boolean add(Slice element) {
+        long hash = Murmur.hash(element, SEED);
+        int zeros = Long.numberOfTrailingZeros(hash >>> Registers.INDEX_BITS);
+        return raise((int) hash & (Registers.COUNT - 1), Math.min(zeros, Registers.RANK_BITS) + 1);
+    }
+
+    /** Raises each register to the union's. */
+    public void addAll(Registers union) {
+        if (union.fromDense) {
+            makeDense();
+        }
+        for (int index = 0; index < Registers.COUNT && !dense; index++) {
+            if (union.values[index] > 0) {
+                raise(index, union.values[index]);
+            }
+        }
+        if (dense) {
+            byte[] values = unpack();
+            raiseAll(values, union.values);
+            pack(values);
+        }
+    }
+
+    /** Raises each of the union's registers to this one's. */
+    public void addTo(Registers union) {
+        if (dense) {
+            union.fromDense = true;
+            raiseAll(union.values, unpack());
+        } else {
+            addSparseTo(union.values);
+        }
+    }
+
+    /** Stores the changes, and marks the cached estimate as stale. */
+    public void save() {
+        if (!dense && loaded) {
+            cell.resize(HEADER_BYTES + sparse.bytes().length());
+            memory.write(cell.address() + HEADER_BYTES, sparse.bytes());
+        }
+        cache(cached() | STALE);
+    }
+
+    /** Negative if stale. */
+    public long cached() {
+        return memory.getLong(cell.address() + ESTIMATE);
+    }
+
+    public void cache(long estimate) {
+        memory.putLong(cell.address() + ESTIMATE, estimate);
+        cell.setEncoding(Encoding.EDITED_STRING);
+    }
+
+    public long estimate() {
+        if (dense) {
+            return Registers.estimate(unpack());
+        }
+        int[] tally = new int[Registers.VALUES];
+        sparse().forEach((first, count, value) -> tally[value] += count);
+        return Registers.estimate(tally);
+    }
+
+    /** Returns whether it was sparse. */
+    public boolean makeDense() {
+        if (dense) {
+            return false;
+        }
+        Arrays.fill(unpacked, (byte) 0);
+        addSparseTo(unpacked);
+        cell.resize(HEADER_BYTES + DENSE_BYTES);
+        memory.putByte(cell.address() + FORM, DENSE);
+        pack(unpacked);
+        dense = true;
+        return true;
+    }
+
+    /** The runs of a sparse form, as PFDEBUG DECODE shows them. */
+    public String describe() {
+        return sparse().describe();
+    }
+
+    private boolean raise(int index, int value) {
+        if (!dense) {
+            SparseRegisters.Outcome outcome = sparse().raise(index, value, sparseMaxBytes.getAsLong() - HEADER_BYTES);
+            if (outcome != SparseRegisters.Outcome.NEEDS_DENSE) {
+                return outcome == SparseRegisters.Outcome.RAISED;
+            }
+            makeDense();
+        }
+        // The two bytes that end with the register's last bit. Reading on from its first could leave the block.
+        int lastBit = index * BITS + BITS - 1;
+        long address = cell.address() + HEADER_BYTES + lastBit / Byte.SIZE - 1;
+        int shift = Byte.SIZE + lastBit % Byte.SIZE - (BITS - 1);
+        int pair = memory.getShort(address);
+        if (((pair >> shift) & MASK) >= value) {
+            return false;
+        }
+        memory.putShort(address, (pair & ~(MASK << shift)) | value << shift);
+        return true;
+    }
+
+    private SparseRegisters sparse() {
+        if (!loaded) {
+            sparse.load(memory, cell.address() + HEADER_BYTES, cell.length() - HEADER_BYTES);
+            loaded = true;
+        }
+        return sparse;
+    }
+
+    private void addSparseTo(byte[] values) {
+        sparse().forEach((first, count, value) -> {
+            for (int index = first; value > 0 && index < first + count; index++) {
+                values[index] = (byte) Math.max(values[index], value);
+            }
+        });
+    }
+
+    /** With no branch, so that the compiler can use vectors. */
+    private static void raiseAll(byte[] values, byte[] floors) {
+        for (int i = 0; i < values.length; i++) {
+            int lead = values[i] - floors[i];
+            values[i] = (byte) (values[i] - (lead & ((byte) lead >> 7)));
+        }
+    }
+
+    private byte[] unpack() {
+        memory.read(cell.address() + HEADER_BYTES, packed, 0, DENSE_BYTES);
+        for (int group = 0; group < Registers.COUNT / 4; group++) {
+            int bits = (packed[3 * group] & 0xff)
+                    | (packed[3 * group + 1] & 0xff) << 8
+                    | (packed[3 * group + 2] & 0xff) << 16;
+            for (int i = 0; i < 4; i++) {
+                unpacked[4 * group + i] = (byte) ((bits >> (i * BITS)) & MASK);
+            }
+        }
+        return unpacked;
+    }
+
+    private void pack(byte[] values) {
+        for (int group = 0; group < Registers.COUNT / 4; group++) {
+            int bits = 0;
+            for (int i = 0; i < 4; i++) {
+                bits |= values[4 * group + i] << (i * BITS);
+            }
+            for (int i = 0; i < 3; i++) {
+                packed[3 * group + i] = (byte) (bits >> (i * Byte.SIZE));
+            }
+        }
+        memory.write(cell.address() + HEADER_BYTES, Slice.of(packed));
+    }
+}

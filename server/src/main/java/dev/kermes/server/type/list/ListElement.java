@@ -1,0 +1,127 @@
+package dev.kermes.server.type.list;
+
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.value.Elements;
+
+/**
+ * An element as a list stores it. The same tag stands at both ends, so that a list can be walked either way.
+ *
+ * <pre>
+ * tag 0-246    so many bytes
+ * tag 247-254  an integer in 1 to 8 bytes, lowest first
+ * tag 255      a length (4), so many bytes, and the length again
+ * </pre>
+ *
+ * An instance is an element that is about to be stored or looked for; the static methods read stored ones.
+ */
+final class ListElement {
+    private static final int LONGEST_SHORT = 246;
+    private static final int LONG = 255;
+    private static final int SHORT_FRAME = 2;
+    private static final int LONG_FRAME = 10;
+    private static final int LONG_PREFIX = LONG_FRAME / 2;
+
+    private final Slice bytes;
+    private final long number;
+    private final int tag;
+
+    ListElement(Slice bytes) {
+        this.bytes = bytes;
+        number = Integers.parse(bytes);
+        if (number != Integers.INVALID) {
+            int magnitudeBits = Long.SIZE - Long.numberOfLeadingZeros(number < 0 ? ~number : number);
+            tag = LONGEST_SHORT + 1 + magnitudeBits / 8;
+        } else {
+            tag = bytes.length() <= LONGEST_SHORT ? bytes.length() : LONG;
+        }
+    }
+
+    /** The address after the element that starts here. */
+    static long next(Memory memory, long at) {
+        int tag = memory.getByte(at);
+        return at + (tag == LONG ? LONG_FRAME + memory.getInt(at + 1) : shortSize(tag));
+    }
+
+    /** The address of the element that ends here. */
+    static long previous(Memory memory, long at) {
+        int tag = memory.getByte(at - 1);
+        return at - (tag == LONG ? LONG_FRAME + memory.getInt(at - LONG_PREFIX) : shortSize(tag));
+    }
+
+    static Slice read(Memory memory, long at) {
+        int tag = memory.getByte(at);
+        if (tag <= LONGEST_SHORT) {
+            return memory.read(at + 1, tag);
+        }
+        return tag == LONG ? memory.read(at + LONG_PREFIX, memory.getInt(at + 1)) : Slice.of(number(memory, at, tag));
+    }
+
+    static void export(Memory memory, long at, Elements to) {
+        if (memory.getByte(at) == LONG && memory.getInt(at + 1) >= Elements.LONG_BYTES) {
+            to.longElement(memory.view(at + LONG_PREFIX, memory.getInt(at + 1)));
+        } else {
+            to.element(read(memory, at));
+        }
+    }
+
+    static void reply(Memory memory, long at, RespWriter reply) {
+        int tag = memory.getByte(at);
+        if (tag <= LONGEST_SHORT) {
+            memory.reply(at + 1, tag, reply);
+        } else if (tag == LONG) {
+            memory.reply(at + LONG_PREFIX, memory.getInt(at + 1), reply);
+        } else {
+            reply.bulk(number(memory, at, tag));
+        }
+    }
+
+    /** The bytes that it takes when stored. */
+    int size() {
+        return tag == LONG ? LONG_FRAME + bytes.length() : shortSize(tag);
+    }
+
+    void write(Memory memory, long at) {
+        long last = at + size() - 1;
+        memory.putByte(at, tag);
+        if (tag <= LONGEST_SHORT) {
+            memory.write(at + 1, bytes);
+        } else if (tag == LONG) {
+            memory.putInt(at + 1, bytes.length());
+            memory.write(at + LONG_PREFIX, bytes);
+            memory.putInt(last - Integer.BYTES, bytes.length());
+        } else {
+            for (int i = 0; i < tag - LONGEST_SHORT; i++) {
+                memory.putByte(at + 1 + i, (int) (number >> (8 * i)));
+            }
+        }
+        memory.putByte(last, tag);
+    }
+
+    boolean isAt(Memory memory, long at) {
+        if (memory.getByte(at) != tag) {
+            return false;
+        }
+        if (tag <= LONGEST_SHORT) {
+            return memory.matches(at + 1, bytes);
+        }
+        return tag == LONG
+                ? memory.getInt(at + 1) == bytes.length() && memory.matches(at + LONG_PREFIX, bytes)
+                : number(memory, at, tag) == number;
+    }
+
+    private static int shortSize(int tag) {
+        return SHORT_FRAME + (tag <= LONGEST_SHORT ? tag : tag - LONGEST_SHORT);
+    }
+
+    private static long number(Memory memory, long at, int tag) {
+        int width = tag - LONGEST_SHORT;
+        long number = (byte) memory.getByte(at + width);
+        for (int i = width - 1; i > 0; i--) {
+            number = (number << 8) | memory.getByte(at + i);
+        }
+        return number;
+    }
+}

@@ -1,0 +1,7 @@
+package dev.kermes.server.type.list;
+
+/** An end of a list. Index 0 is on the left. */
+public enum ListEnd {
+    LEFT,
+    RIGHT
+}

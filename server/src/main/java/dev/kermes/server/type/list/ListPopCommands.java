@@ -1,0 +1,182 @@
+package dev.kermes.server.type.list;
+
+import static dev.kermes.server.type.list.ListEnd.LEFT;
+import static dev.kermes.server.type.list.ListEnd.RIGHT;
+import static dev.kermes.server.value.ValueType.LIST;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.dispatch.Blocking;
+import dev.kermes.server.dispatch.CommandExecutor;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import java.util.List;
+import dev.kermes.server.type.common.MultiPop;
+
+/** Commands that take elements from an end of a list, at once or after waiting for some. */
+public final class ListPopCommands {
+    /** In place of a count: one element, and not in an array. */
+    private static final long SINGLE = -1;
+
+    /** A pop from the first of several lists that exists. */
+    private record Pop(List<Slice> lists, ListEnd end, long count) {}
+
+    private final Blocking blocking;
+
+    public ListPopCommands(Blocking blocking) {
+        this.blocking = blocking;
+    }
+
+    public void register(Handlers handlers) {
+        handlers.add("LPOP", (args, keys, reply) -> pop(LEFT, args, keys, reply));
+        handlers.add("RPOP", (args, keys, reply) -> pop(RIGHT, args, keys, reply));
+        handlers.add("BLPOP", (args, keys, reply) -> blockingPop(LEFT, args, keys, reply));
+        handlers.add("BRPOP", (args, keys, reply) -> blockingPop(RIGHT, args, keys, reply));
+        handlers.add("LMPOP", (args, keys, reply) -> {
+            if (!popFirst(parseMultiPop(args, 1), keys, reply)) {
+                reply.nullArray();
+            }
+        });
+        handlers.add("BLMPOP", (args, keys, reply) -> popOrWait(parseMultiPop(args, 2), 1, args, keys, reply));
+        handlers.add("LMOVE", (args, keys, reply) -> moveNow(end(args, 3), end(args, 4), args, keys, reply));
+        handlers.add("RPOPLPUSH", (args, keys, reply) -> moveNow(RIGHT, LEFT, args, keys, reply));
+        handlers.add(
+                "BLMOVE", (args, keys, reply) -> moveOrWait("LMOVE", end(args, 3), end(args, 4), args, keys, reply));
+        handlers.add("BRPOPLPUSH", (args, keys, reply) -> moveOrWait("RPOPLPUSH", RIGHT, LEFT, args, keys, reply));
+    }
+
+    private static void pop(ListEnd end, Args args, Keyspace keys, RespWriter reply) {
+        if (args.count() > 3) {
+            throw args.wrongCount();
+        }
+        long count = args.count() == 2
+                ? SINGLE
+                : args.integer(2, 0, Long.MAX_VALUE, "ERR value is out of range, must be positive");
+        try (Edit<ListValue> edit = keys.edit(args.get(1), LIST)) {
+            if (edit != null) {
+                take(edit, end, count, reply);
+            } else if (count == SINGLE) {
+                reply.nullBulk();
+            } else {
+                reply.nullArray();
+            }
+        }
+    }
+
+    private void blockingPop(ListEnd end, Args args, Keyspace keys, RespWriter reply) {
+        int timeout = args.count() - 1;
+        popOrWait(new Pop(args.range(1, timeout), end, SINGLE), timeout, args, keys, reply);
+    }
+
+    private void popOrWait(Pop pop, int timeout, Args args, Keyspace keys, RespWriter reply) {
+        long deadlineMs = blocking.deadlineMs(args, timeout);
+        if (!popFirst(pop, keys, reply) && !blocking.park(args, pop.lists(), LIST, deadlineMs)) {
+            reply.nullArray();
+        }
+    }
+
+    /** Returns false, with no reply, if none of the lists exists. */
+    private static boolean popFirst(Pop pop, Keyspace keys, RespWriter reply) {
+        for (Slice key : pop.lists()) {
+            long taken;
+            try (Edit<ListValue> edit = keys.edit(key, LIST)) {
+                if (edit == null) {
+                    continue;
+                }
+                reply.array(2);
+                reply.bulk(key);
+                taken = take(edit, pop.end(), pop.count(), reply);
+            }
+            keys.effects()
+                    .log(
+                            pop.end() == LEFT ? "LPOP" : "RPOP",
+                            pop.count() == SINGLE ? List.of(key) : List.of(key, Slice.of(taken)));
+            return true;
+        }
+        return false;
+    }
+
+    /** Replies with elements and removes them. Returns how many. */
+    private static long take(Edit<ListValue> edit, ListEnd end, long count, RespWriter reply) {
+        ListValue list = edit.value();
+        long taken = count == SINGLE ? 1 : Math.min(count, list.size());
+        if (count == SINGLE) {
+            list.walk(end, 0).replyNext(reply);
+        } else {
+            ListCommands.replyRange(list, end, 0, taken, reply);
+        }
+        CommandExecutor.requireWholeReply(reply);
+        if (taken > 0) {
+            list.drop(end, taken);
+            edit.changed(popEvent(end), taken);
+        }
+        return taken;
+    }
+
+    private static void moveNow(ListEnd from, ListEnd to, Args args, Keyspace keys, RespWriter reply) {
+        if (!move(from, to, args, keys, reply)) {
+            reply.nullBulk();
+        }
+    }
+
+    /** {@code effect} is the command that takes the same words but for the timeout. */
+    private void moveOrWait(String effect, ListEnd from, ListEnd to, Args args, Keyspace keys, RespWriter reply) {
+        int timeout = args.count() - 1;
+        long deadlineMs = blocking.deadlineMs(args, timeout);
+        if (move(from, to, args, keys, reply)) {
+            keys.effects().log(effect, args.range(1, timeout));
+        } else if (!blocking.park(args, args.range(1, 2), LIST, deadlineMs)) {
+            reply.nullBulk();
+        }
+    }
+
+    /** Returns false, with no reply, if there is no source. The element is stored before it is removed, never lost. */
+    private static boolean move(ListEnd from, ListEnd to, Args args, Keyspace keys, RespWriter reply) {
+        Slice key = args.get(1);
+        boolean within = key.equals(args.get(2));
+        try (Edit<ListValue> source = keys.edit(key, LIST)) {
+            if (source == null) {
+                return false;
+            }
+            ListValue list = source.value();
+            Slice element = list.walk(from, 0).next();
+            reply.bulk(element);
+            CommandExecutor.requireWholeReply(reply);
+            if (within) {
+                if (from != to) {
+                    list.rotate(from);
+                }
+                keys.notifyEvent(key, ListCommands.pushEvent(to));
+            } else {
+                try (Edit<ListValue> target = keys.editOrCreate(args.get(2), LIST)) {
+                    target.value().push(to, element);
+                    target.changed(ListCommands.pushEvent(to));
+                }
+                list.drop(from, 1);
+                keys.counters().changes--; // For the rules that trigger a save, a move is one change and not two.
+            }
+            source.changed(popEvent(from));
+        }
+        return true;
+    }
+
+    private static Pop parseMultiPop(Args args, int keyCountIndex) {
+        MultiPop pop = MultiPop.parse(args, keyCountIndex, "LEFT", "RIGHT");
+        return new Pop(pop.keys(), pop.atEnd() ? RIGHT : LEFT, pop.count());
+    }
+
+    private static ListEnd end(Args args, int index) {
+        if (!args.is(index, "LEFT") && !args.is(index, "RIGHT")) {
+            throw CommandException.syntax();
+        }
+        return args.is(index, "LEFT") ? LEFT : RIGHT;
+    }
+
+    private static Event popEvent(ListEnd end) {
+        return end == LEFT ? Event.LPOP : Event.RPOP;
+    }
+}

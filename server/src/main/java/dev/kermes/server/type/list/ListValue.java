@@ -1,0 +1,221 @@
+package dev.kermes.server.type.list;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.memory.Memory;
+import dev.kermes.server.type.list.ChunkRing.Place;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.Encoding;
+import dev.kermes.server.value.Value;
+
+/** A list: one {@link ListChunk} in the cell while it is small, and a {@link Quicklist} of them when it is large. */
+public final class ListValue implements Value {
+    /** Visits elements in one direction. It must not pass the last one, or outlive a change. */
+    public final class Walk {
+        private final Memory memory = cell.memory();
+        private final boolean rightwards;
+        private int number;
+
+        /** The border between what has been visited and what has not. */
+        private long border;
+
+        private long limit;
+
+        private Walk(ListEnd from, long skipped) {
+            rightwards = from == ListEnd.LEFT;
+            long index = rightwards ? skipped : size() - 1 - skipped;
+            Place place = large ? chain.locate(index) : new Place(packed, 0, (int) index);
+            number = place.number();
+            border = place.chunk().seek(rightwards ? place.index() : place.index() + 1);
+            limit = rightwards ? place.chunk().end() : place.chunk().first();
+        }
+
+        public Slice next() {
+            return ListElement.read(memory, step());
+        }
+
+        public void replyNext(RespWriter reply) {
+            ListElement.reply(memory, step(), reply);
+        }
+
+        /** Goes past the next equal element among so many, and returns how many came before it; -1 if there is none. */
+        public long find(Slice wanted, long elements) {
+            ListElement element = new ListElement(wanted);
+            for (long passed = 0; passed < elements; passed++) {
+                if (element.isAt(memory, step())) {
+                    return passed;
+                }
+            }
+            return -1;
+        }
+
+        private long step() {
+            if (border == limit) {
+                number += rightwards ? 1 : -1;
+                ListChunk chunk = chain.ring.borrow(number);
+                border = rightwards ? chunk.first() : chunk.end();
+                limit = rightwards ? chunk.end() : chunk.first();
+            }
+            long passed = border;
+            border = rightwards ? ListElement.next(memory, passed) : ListElement.previous(memory, passed);
+            return rightwards ? passed : border;
+        }
+    }
+
+    private final Cell cell;
+    private final PackedChunk packed;
+    private final Quicklist chain;
+    private boolean large;
+
+    private ListValue(Cell cell) {
+        this.cell = cell;
+        packed = new PackedChunk(cell);
+        chain = new Quicklist(cell);
+    }
+
+    public static ListValue in(Cell cell) {
+        ListValue list = cell.sequence;
+        if (list == null) {
+            list = new ListValue(cell);
+            cell.sequence = list;
+        }
+        list.large = cell.encoding() == Encoding.CHAINED_LIST;
+        if (list.large) {
+            list.chain.refresh();
+        } else {
+            list.packed.refresh();
+        }
+        return list;
+    }
+
+    @Override
+    public long size() {
+        return large ? chain.size() : packed.count();
+    }
+
+    /** Starts at an end, after skipping fewer elements than there are. */
+    public Walk walk(ListEnd from, long skipped) {
+        return new Walk(from, skipped);
+    }
+
+    public void push(ListEnd end, Slice bytes) {
+        ListElement element = new ListElement(bytes);
+        makeRoomFor(element.size());
+        push(end, element);
+    }
+
+    /** Gives the element an index from 0 to {@link #size}. */
+    public void insert(long index, Slice bytes) {
+        ListElement element = new ListElement(bytes);
+        makeRoomFor(element.size());
+        if (large) {
+            chain.insert(index, element);
+        } else {
+            packed.insert((int) index, element);
+        }
+    }
+
+    public void set(long index, Slice bytes) {
+        ListElement element = new ListElement(bytes);
+        makeRoomFor(element.size());
+        if (large) {
+            chain.set(index, element);
+            packIfSmall();
+        } else {
+            packed.replace((int) index, element);
+        }
+    }
+
+    /** Takes the element at one end to the other. If it fails, nothing changed. */
+    public void rotate(ListEnd from) {
+        push(
+                from == ListEnd.LEFT ? ListEnd.RIGHT : ListEnd.LEFT,
+                new ListElement(walk(from, 0).next()));
+        drop(from, 1);
+    }
+
+    /** Removes elements that are there, at an end. */
+    public void drop(ListEnd end, long elements) {
+        if (large) {
+            chain.drop(end, elements);
+            packIfSmall();
+        } else if (elements > 0) {
+            packed.remove(end == ListEnd.LEFT ? 0 : packed.count() - (int) elements, (int) elements);
+        }
+    }
+
+    /** Removes up to {@code most} equal elements, those nearest to an end, and returns how many. */
+    public long removeEqual(Slice bytes, ListEnd from, long most) {
+        ListElement element = new ListElement(bytes);
+        if (!large) {
+            return packed.removeEqual(element, from, most);
+        }
+        long removed = chain.removeEqual(element, from, most);
+        if (removed > 0) {
+            packIfSmall();
+        }
+        return removed;
+    }
+
+    @Override
+    public void element(Slice element) {
+        push(ListEnd.RIGHT, element);
+    }
+
+    /** The cursor is the number of a chunk. */
+    @Override
+    public long export(long cursor, int count, Elements to) {
+        if (!large) {
+            export(packed, to);
+            return 0;
+        }
+        int chunks = chain.ring.count();
+        long number = cursor;
+        for (long passed = 0; number < chunks && passed < count; number++) {
+            ListChunk chunk = chain.ring.get((int) number);
+            export(chunk, to);
+            // Long elements weigh more, so that a step stays short.
+            passed += Math.max(chunk.count(), chunk.bytes() / 256);
+        }
+        return number < chunks ? number : 0;
+    }
+
+    @Override
+    public long compact(long cursor) {
+        return large ? chain.ring.compact(cursor) : 0;
+    }
+
+    @Override
+    public long footprint(int samples) {
+        return large ? chain.ring.footprint(samples) : 0;
+    }
+
+    @Override
+    public long release(long cursor) {
+        return large ? chain.ring.release(cursor) : 0;
+    }
+
+    private void export(ListChunk chunk, Elements to) {
+        Memory memory = cell.memory();
+        for (long at = chunk.first(); at < chunk.end(); at = ListElement.next(memory, at)) {
+            ListElement.export(memory, at, to);
+        }
+    }
+
+    private void push(ListEnd end, ListElement element) {
+        int size = element.size();
+        element.write(cell.memory(), large ? chain.push(end, size) : packed.push(end, size));
+    }
+
+    private void makeRoomFor(int bytes) {
+        if (!large && !packed.hasRoomFor(1, bytes)) {
+            chain.unpack(packed);
+            large = true;
+        }
+    }
+
+    private void packIfSmall() {
+        large = !chain.tryToPack(packed);
+    }
+}

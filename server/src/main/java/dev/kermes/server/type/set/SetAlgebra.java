@@ -1,0 +1,131 @@
+package dev.kermes.server.type.set;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.SetOperand;
+import dev.kermes.server.value.Value;
+import dev.kermes.server.value.ValueType;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Intersections and differences, of sets and sorted sets alike. A null operand is a missing key. */
+public final class SetAlgebra {
+    /** How many members an intersection with a limit looks at before it asks whether it has enough. */
+    private static final int LIMITED_STEP = 16;
+
+    /** Takes the members of either kind of set. */
+    public interface Sink extends Elements {
+        @Override
+        void scored(Slice member, double score);
+
+        @Override
+        default void element(Slice member) {
+            scored(member, SetOperand.PLAIN_SCORE);
+        }
+    }
+
+    private SetAlgebra() {}
+
+    /** An empty value that closing throws away. */
+    public static <T extends Value> Edit<T> scratch(Keyspace keys, ValueType<T> type) {
+        return keys.replace(new Slice(), type);
+    }
+
+    static long size(@Nullable SetOperand operand) {
+        return operand == null ? 0 : operand.size();
+    }
+
+    /** Passes on the members that all operands have, with their scores in the smallest. */
+    static void intersect(List<@Nullable SetOperand> operands, Sink to) {
+        List<SetOperand> all = smallestFirst(operands);
+        if (all.size() == operands.size()) {
+            all.get(0).exportAll(inTheRest(all, to));
+        }
+    }
+
+    /** Counts the members that all operands have, up to a limit. */
+    public static long countShared(List<@Nullable SetOperand> operands, long limit) {
+        List<SetOperand> all = smallestFirst(operands);
+        if (all.size() < operands.size()) {
+            return 0;
+        }
+        long[] count = {0};
+        Sink counter = inTheRest(all, (member, score) -> count[0]++);
+        long cursor = 0;
+        do {
+            cursor = all.get(0).export(cursor, LIMITED_STEP, counter);
+        } while (cursor != 0 && count[0] < limit);
+        return Math.min(count[0], limit);
+    }
+
+    /** Reads the {@code [LIMIT count]} that ends SINTERCARD and ZINTERCARD. */
+    public static long limit(Args args, int firstOption) {
+        long limit = 0;
+        for (int i = firstOption; i < args.count(); i += 2) {
+            if (!args.is(i, "LIMIT") || i + 1 == args.count()) {
+                throw CommandException.syntax();
+            }
+            limit = args.integer(i + 1, 0, Long.MAX_VALUE, "ERR LIMIT can't be negative");
+        }
+        return limit == 0 ? Long.MAX_VALUE : limit;
+    }
+
+    /** Passes on the members that only the first operand has, in time linear in the members of all. */
+    public static void subtract(List<@Nullable SetOperand> operands, Keyspace keys, Sink to) {
+        SetOperand first = operands.get(0);
+        if (first == null) {
+            return;
+        }
+        List<SetOperand> others = smallestFirst(operands.subList(1, operands.size()));
+        long total = first.size() + others.stream().mapToLong(SetOperand::size).sum();
+        if (first.size() * others.size() <= 2 * total) {
+            first.exportAll(inNone(others, to));
+            return;
+        }
+        // Asking each of many small operands about each member would cost more than merging them.
+        try (Edit<SetValue> merged = scratch(keys, ValueType.SET)) {
+            Sink merger = (member, score) -> {
+                if (first.contains(member)) {
+                    merged.value().add(member);
+                }
+            };
+            others.forEach(other -> other.exportAll(merger));
+            first.exportAll(inNone(List.of(merged.value()), to));
+        }
+    }
+
+    private static List<SetOperand> smallestFirst(List<@Nullable SetOperand> operands) {
+        return operands.stream()
+                .filter(Objects::nonNull)
+                .sorted(Comparator.comparingLong(SetAlgebra::size))
+                .toList();
+    }
+
+    private static Sink inTheRest(List<SetOperand> operands, Sink to) {
+        return (member, score) -> {
+            for (int i = 1; i < operands.size(); i++) {
+                if (!operands.get(i).contains(member)) {
+                    return;
+                }
+            }
+            to.scored(member, score);
+        };
+    }
+
+    private static Sink inNone(List<SetOperand> smallestFirst, Sink to) {
+        return (member, score) -> {
+            for (int i = smallestFirst.size() - 1; i >= 0; i--) {
+                if (smallestFirst.get(i).contains(member)) {
+                    return;
+                }
+            }
+            to.scored(member, score);
+        };
+    }
+}

@@ -1,0 +1,45 @@
+package dev.kermes.server.type.stream;
+
+import dev.kermes.protocol.rdb.StreamId;
+import org.jspecify.annotations.Nullable;
+
+/** One member of a group. */
+public final class StreamConsumer extends GroupRecord {
+    /** The active time of a consumer that has never been given an entry. */
+    public static final long NEVER = -1;
+
+    static final int FIELD_BYTES = 16;
+    private static final int ACTIVE = 8;
+
+    private final StreamGroup group;
+
+    StreamConsumer(StreamGroup group, long item) {
+        super(group.stream, item);
+        this.group = group;
+    }
+
+    /** When it last asked for entries. */
+    public long seenAtMs() {
+        return memory.getLong(fields);
+    }
+
+    public void setSeenAtMs(long ms) {
+        memory.putLong(fields, ms);
+    }
+
+    /** When it last got any. */
+    public long activeAtMs() {
+        return memory.getLong(fields + ACTIVE);
+    }
+
+    public void setActiveAtMs(long ms) {
+        memory.putLong(fields + ACTIVE, ms);
+    }
+
+    @Override
+    public @Nullable PendingEntry pendingFrom(StreamId id) {
+        IdTree owned = stream.owned();
+        long item = owned.within(scope, owned.ceiling(scope, id));
+        return item == 0 ? null : group.pending(owned.id(item));
+    }
+}

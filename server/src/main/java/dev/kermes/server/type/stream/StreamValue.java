@@ -1,0 +1,336 @@
+package dev.kermes.server.type.stream;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.server.memory.Memory;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.Value;
+
+/** Entries in the order of their ids, and the groups that read them. Call {@link #create} first on a new one. */
+/*
+ * The cell has the counters and the headers of four trees. One holds the chunks of entries. The others serve all groups
+ * together, and tell them apart by the scopes that `Roster` gives out: the groups and consumers themselves, each group's
+ * pending entries, and the ids that each consumer owns. Nothing is nested, so any walk can resume from one number.
+ */
+public final class StreamValue implements Value {
+    private static final int TREES = 4;
+    private static final int LENGTH = TREES * IdTree.HEADER_BYTES;
+    private static final int ENTRIES_ADDED = LENGTH + 8;
+    private static final int GROUPS = ENTRIES_ADDED + 8;
+    private static final int LAST_ID = GROUPS + 8;
+    private static final int MAX_DELETED_ID = LAST_ID + 16;
+    private static final int CELL_BYTES = MAX_DELETED_ID + 16;
+    private static final int STEP_LEAVES = 16;
+
+    private final Cell cell;
+    final Memory memory;
+
+    /** Kept for the steps of a copy. */
+    private @Nullable StreamBuilder builder;
+
+    public StreamValue(Cell cell) {
+        this.cell = cell;
+        memory = cell.memory();
+    }
+
+    /** Makes a new value a stream with no entries, and leaves any other as it is. */
+    public StreamValue create() {
+        if (cell.length() == 0) {
+            cell.resize(CELL_BYTES);
+            memory.zero(cell.address(), CELL_BYTES);
+        }
+        return this;
+    }
+
+    /** The number of entries. */
+    public long length() {
+        return get(LENGTH);
+    }
+
+    /** All that it holds, and one for the stream itself, which is a key even with no entries. */
+    @Override
+    public long size() {
+        return cell.length() == 0
+                ? 0
+                : 1 + length() + names().size() + pending().size();
+    }
+
+    public long entriesAdded() {
+        return get(ENTRIES_ADDED);
+    }
+
+    /** No entry has a higher id, and the next must. */
+    public StreamId lastId() {
+        return getId(cell.address() + LAST_ID);
+    }
+
+    /** The highest id that {@link #delete} has removed, or 0-0. */
+    public StreamId maxDeletedId() {
+        return getId(cell.address() + MAX_DELETED_ID);
+    }
+
+    /** The id of the first entry, or 0-0. */
+    public StreamId bottomId() {
+        return edgeId(chunks().first(), false);
+    }
+
+    /** The id of the last entry, or 0-0. */
+    public StreamId topId() {
+        return edgeId(chunks().last(), true);
+    }
+
+    public long chunkCount() {
+        return chunks().size();
+    }
+
+    /** The nodes of the tree over the chunks. */
+    public long nodeCount() {
+        return chunks().nodeCount();
+    }
+
+    public void setCounters(StreamId lastId, StreamId maxDeletedId, long entriesAdded) {
+        putId(cell.address() + LAST_ID, lastId);
+        putId(cell.address() + MAX_DELETED_ID, maxDeletedId);
+        set(ENTRIES_ADDED, entriesAdded);
+    }
+
+    /** Adds an entry of names and values in turn, with an id above the last. */
+    public void add(StreamId id, List<Slice> words) {
+        IdTree chunks = chunks();
+        long last = chunks.last();
+        StreamChunk chunk = new StreamChunk(memory);
+        if (last == 0 || !chunk.point(chunks, last).append(id, words, cell.limits())) {
+            chunk.start(chunks, id, words);
+        }
+        putId(cell.address() + LAST_ID, id);
+        set(LENGTH, length() + 1);
+        set(ENTRIES_ADDED, increment(entriesAdded()));
+    }
+
+    /** The entries from one id up to another, with both. */
+    public StreamRange range(StreamId from, StreamId to, boolean reverse) {
+        return new StreamRange(chunks(), new StreamChunk(memory), from, to, reverse);
+    }
+
+    /** A range that stands at this entry, or null if there is none. */
+    public @Nullable StreamRange entry(StreamId id) {
+        StreamRange range = range(id, id, false);
+        return range.next() ? range : null;
+    }
+
+    /** Returns whether the entry was there. */
+    public boolean delete(StreamId id) {
+        long item = chunks().floor(0, id);
+        if (item == 0) {
+            return false;
+        }
+        StreamChunk chunk = chunk(item);
+        int offset = chunk.seek(id);
+        if (offset == chunk.end() || !chunk.idAt(offset).equals(id)) {
+            return false;
+        }
+        remove(chunk, offset, chunk.read(offset), 1);
+        if (id.compareTo(maxDeletedId()) > 0) {
+            putId(cell.address() + MAX_DELETED_ID, id);
+        }
+        return true;
+    }
+
+    /**
+     * Removes the oldest entries while there are more than {@code maxLength} or their ids are below {@code minId}, and
+     * returns their number. It stops at a chunk that could take this past {@code limit}.
+     */
+    public long trim(long maxLength, StreamId minId, boolean onlyWholeChunks, long limit) {
+        long before = length();
+        for (long item = chunks().first(); item != 0; item = chunks().first()) {
+            StreamChunk chunk = chunk(item);
+            long excess = length() - maxLength;
+            if (before - length() + chunk.count() > limit) {
+                break;
+            }
+            if (excess >= chunk.count() || chunk.idAt(chunk.last()).compareTo(minId) < 0) {
+                remove(chunk, chunk.first(), chunk.end(), chunk.count());
+                continue;
+            }
+            int entries = 0;
+            int offset = chunk.first();
+            while (!onlyWholeChunks && (entries < excess || chunk.idAt(offset).compareTo(minId) < 0)) {
+                offset = chunk.read(offset);
+                entries++;
+            }
+            if (entries > 0) {
+                remove(chunk, chunk.first(), offset, entries);
+            }
+            break;
+        }
+        return before - length();
+    }
+
+    /** How many entries have been added up to and with this id, or {@link StreamGroup#UNKNOWN} if gaps hide that. */
+    long entriesAddedUpTo(StreamId id) {
+        int order = id.compareTo(lastId());
+        if (entriesAdded() == 0 || order == 0 || (order < 0 && length() == 0)) {
+            return entriesAdded();
+        }
+        StreamId bottom = bottomId();
+        if (order > 0 || id.compareTo(bottom) > 0 || maxDeletedId().compareTo(bottom) >= 0) {
+            return StreamGroup.UNKNOWN;
+        }
+        return entriesAdded() - length() + (id.equals(bottom) ? 1 : 0);
+    }
+
+    /** Whether an entry has been deleted from among the present ones, at or after this id. */
+    boolean hasGapFrom(StreamId id) {
+        StreamId deleted = maxDeletedId();
+        return deleted.compareTo(id) >= 0 && length() > 0 && deleted.compareTo(bottomId()) >= 0;
+    }
+
+    public long groupCount() {
+        return get(GROUPS);
+    }
+
+    public @Nullable StreamGroup group(Slice name) {
+        long item = index().find(name);
+        return item == 0 ? null : new StreamGroup(this, item);
+    }
+
+    /** In the order of their names. */
+    public List<StreamGroup> groups() {
+        return index().list(item -> new StreamGroup(this, item), any -> true);
+    }
+
+    /** The name must be new. */
+    public StreamGroup addGroup(Slice name, StreamId lastDelivered, long entriesRead) {
+        StreamGroup group = new StreamGroup(this, index().add(name, StreamGroup.FIELD_BYTES));
+        group.setPosition(lastDelivered, entriesRead);
+        set(GROUPS, groupCount() + 1);
+        return group;
+    }
+
+    public void removeGroup(StreamGroup group) {
+        group.remove();
+        set(GROUPS, groupCount() - 1);
+    }
+
+    @Override
+    public StreamVisitor streamParts() {
+        if (builder == null) {
+            builder = new StreamBuilder(create());
+        }
+        return builder;
+    }
+
+    @Override
+    public long export(long cursor, int count, Elements to) {
+        return new StreamWalk(this, to.streamParts()).run(cursor, count);
+    }
+
+    @Override
+    public long compact(long cursor) {
+        long next = Math.max(cursor, 0);
+        for (int leaves = 0; leaves < STEP_LEAVES; leaves++) {
+            long number = next >>> IdTree.PATH_BITS;
+            if (number >= TREES) {
+                return 0;
+            }
+            long path = tree((int) number).compactLeaf(next);
+            next = (path == 0 ? number + 1 : number) << IdTree.PATH_BITS | path;
+        }
+        return next;
+    }
+
+    @Override
+    public long footprint(int samples) {
+        long bytes = 0;
+        for (int number = 0; number < TREES; number++) {
+            bytes += tree(number).footprint(samples);
+        }
+        return bytes;
+    }
+
+    @Override
+    public long release(long cursor) {
+        int leaves = 0;
+        for (int number = 0; number < TREES && cell.length() > 0; number++) {
+            for (IdTree tree = tree(number); tree.releaseLeaf(); ) {
+                if (++leaves == 2 * STEP_LEAVES) {
+                    return 1;
+                }
+            }
+        }
+        return 0;
+    }
+
+    /** Counters stop at their limit: a negative one could not be replayed. */
+    public static long increment(long counter) {
+        return counter == Long.MAX_VALUE ? counter : counter + 1;
+    }
+
+    IdTree chunks() {
+        return tree(0);
+    }
+
+    IdTree names() {
+        return tree(1);
+    }
+
+    IdTree pending() {
+        return tree(2);
+    }
+
+    IdTree owned() {
+        return tree(3);
+    }
+
+    StreamChunk chunk(long item) {
+        return new StreamChunk(memory).point(chunks(), item);
+    }
+
+    StreamId getId(long address) {
+        return new StreamId(memory.getLong(address), memory.getLong(address + 8));
+    }
+
+    void putId(long address, StreamId id) {
+        memory.putLong(address, id.ms());
+        memory.putLong(address + 8, id.sequence());
+    }
+
+    private IdTree tree(int number) {
+        long header = cell.address() + (long) number * IdTree.HEADER_BYTES;
+        return number < 2
+                ? IdTree.ofBlocks(memory, header)
+                : IdTree.ofValues(memory, header, number == 2 ? StreamGroup.PENDING_BYTES : 0);
+    }
+
+    private GroupIndex index() {
+        return GroupIndex.ofGroups(this);
+    }
+
+    private StreamId edgeId(long item, boolean last) {
+        if (item == 0) {
+            return StreamId.MIN;
+        }
+        StreamChunk chunk = chunk(item);
+        return chunk.idAt(last ? chunk.last() : chunk.first());
+    }
+
+    private void remove(StreamChunk chunk, int from, int to, int entries) {
+        if (entries == chunk.count()) {
+            chunks().remove(0, chunk.origin());
+        } else {
+            chunk.cut(from, to, entries);
+        }
+        set(LENGTH, length() - entries);
+    }
+
+    private long get(int field) {
+        return memory.getLong(cell.address() + field);
+    }
+
+    private void set(int field, long value) {
+        memory.putLong(cell.address() + field, value);
+    }
+}

@@ -1,0 +1,188 @@
+package dev.kermes.server.type.string;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A string as bits, where bit 0 is the highest of the first byte. Bits past the end read as 0, and are not written: grow
+ * the {@code StringValue} first. A view is good until the string changes its length.
+ *
+ * <p>Long runs pass through a small array, because the compiler turns only loops over arrays into vector code.
+ */
+public final class Bitmap {
+    /** NOT takes one source. */
+    public enum Operator {
+        AND,
+        OR,
+        XOR,
+        NOT
+    }
+
+    private static final int BLOCK_BYTES = 4096;
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+
+    /** What an absent key reads as. */
+    public static Bitmap empty(Memory memory) {
+        return new Bitmap(memory, 0, 0);
+    }
+
+    private final Memory memory;
+    private final long address;
+    private final int length;
+
+    public Bitmap(Memory memory, long address, int length) {
+        this.memory = memory;
+        this.address = address;
+        this.length = length;
+    }
+
+    /** In bytes. */
+    public int length() {
+        return length;
+    }
+
+    /** From 1 to 64 bits, as the low bits of the result. */
+    public long get(long offset, int width) {
+        int skipped = (int) (offset & 7);
+        long bits = word(offset >> 3) << skipped;
+        if (skipped + width > Long.SIZE) {
+            bits |= word((offset >> 3) + Long.BYTES) >>> (Long.SIZE - skipped);
+        }
+        return bits >>> (Long.SIZE - width);
+    }
+
+    /** Stores the low bits of a value. */
+    public void set(long offset, int width, long value) {
+        long end = offset + width;
+        assert end <= 8L * length;
+        for (long bit = offset; bit < end; bit = (bit | 7) + 1) {
+            long next = Math.min((bit | 7) + 1, end);
+            int below = (int) (-next & 7);
+            int mask = ((1 << (int) (next - bit)) - 1) << below;
+            int part = (int) (value >>> (end - next)) << below;
+            long at = address + (bit >> 3);
+            memory.putByte(at, (memory.getByte(at) & ~mask) | (part & mask));
+        }
+    }
+
+    /** How many bits are set from {@code first} up to, but without, {@code end}. */
+    public long count(long first, long end) {
+        if (first >= end) {
+            return 0;
+        }
+        long firstByte = first >> 3;
+        long endByte = (end + 7) >> 3;
+        byte[] block = newBlock(endByte - firstByte);
+        long count = 0;
+        for (long at = firstByte; at < endByte; at += block.length) {
+            read(at, endByte, block);
+            count += countBits(block);
+        }
+        int before = memory.getByte(address + firstByte) >> (8 - (int) (first & 7));
+        int after = memory.getByte(address + endByte - 1) & ((1 << (int) (-end & 7)) - 1);
+        return count - Integer.bitCount(before) - Integer.bitCount(after);
+    }
+
+    /** The first bit of this value from {@code first} up to, but without, {@code end}; -1 if there is none. */
+    public long find(boolean set, long first, long end) {
+        long flip = set ? 0 : -1;
+        long bit = first;
+        long matches = get(bit, Long.SIZE) ^ flip;
+        if (matches == 0) {
+            bit = 8 * skip((byte) flip, (first >> 3) + 1, (end + 7) >> 3);
+            matches = get(bit, Long.SIZE) ^ flip;
+        }
+        long found = bit + Long.numberOfLeadingZeros(matches);
+        return found < end ? found : -1;
+    }
+
+    /** Overwrites this bitmap with a combination of others. */
+    public void combine(Operator operator, List<Bitmap> sources) {
+        byte[] result = newBlock(length);
+        byte[] operand = new byte[result.length];
+        if (operator == Operator.NOT) {
+            Arrays.fill(operand, (byte) -1);
+        }
+        for (int at = 0; at < length; at += result.length) {
+            sources.get(0).read(at, length, result);
+            if (operator == Operator.NOT) {
+                apply(Operator.XOR, result, operand);
+            }
+            for (Bitmap source : sources.subList(1, sources.size())) {
+                source.read(at, length, operand);
+                apply(operator, result, operand);
+            }
+            memory.write(address + at, Slice.of(result).part(0, Math.min(result.length, length - at)));
+        }
+    }
+
+    /** The index of the first other byte from {@code start} on, or one that is no less than {@code end}. */
+    private long skip(byte skipped, long start, long end) {
+        byte[] block = newBlock(end - start);
+        byte[] same = new byte[block.length];
+        Arrays.fill(same, skipped);
+        for (long at = start; at < end; at += block.length) {
+            read(at, end, block);
+            int other = Arrays.mismatch(block, same);
+            if (other >= 0) {
+                return at + other;
+            }
+        }
+        return Math.max(start, end);
+    }
+
+    /** Fills a block from an index on, with zeros in place of the bytes from {@code end} on. */
+    private void read(long index, long end, byte[] block) {
+        int bytes = (int) Math.max(Math.min(Math.min(end, length) - index, block.length), 0);
+        if (bytes > 0) {
+            memory.read(address + index, block, 0, bytes);
+        }
+        Arrays.fill(block, bytes, block.length, (byte) 0);
+    }
+
+    /** A whole number of words. */
+    private static byte[] newBlock(long wantedBytes) {
+        return new byte[(int) Math.max(Math.min((wantedBytes + 7) & -8, BLOCK_BYTES), 0)];
+    }
+
+    private static int countBits(byte[] block) {
+        int count = 0;
+        for (int i = 0; i < block.length; i += Long.BYTES) {
+            count += Long.bitCount((long) WORDS.get(block, i));
+        }
+        return count;
+    }
+
+    private static void apply(Operator operator, byte[] result, byte[] operand) {
+        if (operator == Operator.AND) {
+            for (int i = 0; i < result.length; i++) {
+                result[i] &= operand[i];
+            }
+        } else if (operator == Operator.OR) {
+            for (int i = 0; i < result.length; i++) {
+                result[i] |= operand[i];
+            }
+        } else {
+            for (int i = 0; i < result.length; i++) {
+                result[i] ^= operand[i];
+            }
+        }
+    }
+
+    /** Eight bytes, with the first bit highest. */
+    private long word(long index) {
+        if (index <= length - Long.BYTES) {
+            return Long.reverseBytes(memory.getLong(address + index));
+        }
+        long word = 0;
+        for (long at = length - 1L; at >= index; at--) {
+            word = (word >>> 8) | ((long) memory.getByte(address + at) << 56);
+        }
+        return word;
+    }
+}

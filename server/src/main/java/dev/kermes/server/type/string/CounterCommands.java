@@ -1,0 +1,69 @@
+package dev.kermes.server.type.string;
+
+import static dev.kermes.server.value.ValueType.STRING;
+
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import dev.kermes.server.command.Args;
+import dev.kermes.server.command.Handlers;
+import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.keyspace.Edit;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.value.StringValue;
+import java.math.BigDecimal;
+import dev.kermes.server.type.common.Arithmetic;
+
+/** Commands that treat a string as a number. */
+public final class CounterCommands {
+    private CounterCommands() {}
+
+    public static void register(Handlers handlers) {
+        handlers.add("INCR", (args, keys, reply) -> add(1, args, keys, reply));
+        handlers.add("DECR", (args, keys, reply) -> add(-1, args, keys, reply));
+        handlers.add("INCRBY", (args, keys, reply) -> add(args.integer(2), args, keys, reply));
+        handlers.add("DECRBY", CounterCommands::decrby);
+        handlers.add("INCRBYFLOAT", CounterCommands::incrbyfloat);
+    }
+
+    private static void decrby(Args args, Keyspace keys, RespWriter reply) {
+        if (args.integer(2) == Long.MIN_VALUE) {
+            throw new CommandException("ERR decrement would overflow");
+        }
+        add(-args.integer(2), args, keys, reply);
+    }
+
+    private static void add(long increment, Args args, Keyspace keys, RespWriter reply) {
+        try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
+            long sum = Arithmetic.add(edit.isNew() ? 0 : integerIn(edit.value()), increment);
+            edit.value().set(sum);
+            edit.changed(Event.INCRBY);
+            reply.integer(sum);
+        }
+    }
+
+    private static void incrbyfloat(Args args, Keyspace keys, RespWriter reply) {
+        String error = CommandException.notAFloat().reply();
+        Slice sum;
+        try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
+            BigDecimal value = edit.isNew()
+                    ? BigDecimal.ZERO
+                    : Arithmetic.decimal(edit.value().bytes(), error);
+            sum = Arithmetic.add(value, Arithmetic.decimal(args.get(2), error));
+            edit.value().set(sum);
+            edit.changed(Event.INCRBYFLOAT);
+        }
+        StringSetCommands.logKeepingDeadline(keys, args.get(1), sum);
+        reply.bulk(sum);
+    }
+
+    private static long integerIn(StringValue text) {
+        Slice digits = text.digits();
+        long number = Integers.parse(digits);
+        if (number == Integers.INVALID && !Integers.isInteger(digits)) {
+            throw CommandException.notAnInteger();
+        }
+        return number;
+    }
+}

@@ -1,0 +1,179 @@
+package dev.kermes.server.type.zset;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.Memory;
+import java.nio.ByteBuffer;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.structure.PackedStrings;
+import dev.kermes.server.structure.ZSet;
+
+/**
+ * A small sorted set: each member and then its score, packed in order. A score is a big-endian double without its
+ * trailing zero bytes, which leaves two or three of a round number.
+ */
+final class PackedZSet implements ZSet {
+    private final Memory memory;
+    private final EncodingLimits limits;
+    private final PackedStrings packed;
+
+    PackedZSet(Cell cell) {
+        memory = cell.memory();
+        limits = cell.limits();
+        packed = new PackedStrings(cell);
+    }
+
+    /** Whether the member can be put within the limits. */
+    boolean accepts(Slice member) {
+        boolean fits = size() < limits.zsetMaxListpackEntries
+                && member.length() <= limits.zsetMaxListpackValue
+                && packed.hasRoomFor(member.length());
+        return fits || contains(member);
+    }
+
+    @Override
+    public long size() {
+        return packed.count() / 2;
+    }
+
+    @Override
+    public double score(Slice member) {
+        int at = packed.find(member, 2);
+        return at == PackedStrings.NOT_FOUND ? Double.NaN : scoreOf(at);
+    }
+
+    @Override
+    public double put(Slice member, double score) {
+        int old = packed.find(member, 2);
+        double oldScore = old == PackedStrings.NOT_FOUND ? Double.NaN : scoreOf(old);
+        if (oldScore == score) {
+            return oldScore;
+        }
+        int at = PackedStrings.FIRST;
+        while (at < packed.end() && isBefore(at, score, member)) {
+            at = packed.skip(at, 2);
+        }
+        if (old != PackedStrings.NOT_FOUND && (at == old || at == packed.skip(old, 2))) {
+            packed.splice(packed.next(old), 1, encode(score));
+            return oldScore;
+        }
+        // Adding can fail, so it comes before removing.
+        int oldEnd = packed.end();
+        packed.splice(at, 0, member, encode(score));
+        if (old != PackedStrings.NOT_FOUND) {
+            packed.splice(old < at ? old : old + packed.end() - oldEnd, 2);
+        }
+        return oldScore;
+    }
+
+    @Override
+    public long rank(Slice member) {
+        long rank = 0;
+        for (int at = PackedStrings.FIRST; at < packed.end(); at = packed.skip(at, 2), rank++) {
+            if (packed.is(at, member)) {
+                return rank;
+            }
+        }
+        return -1;
+    }
+
+    @Override
+    public long countBelow(double score, boolean orEqual) {
+        long count = 0;
+        for (int at = PackedStrings.FIRST; at < packed.end(); at = packed.skip(at, 2), count++) {
+            if (orEqual ? scoreOf(at) > score : scoreOf(at) >= score) {
+                break;
+            }
+        }
+        return count;
+    }
+
+    @Override
+    public long countBelow(Slice name, boolean orEqual) {
+        long count = 0;
+        for (int at = PackedStrings.FIRST; at < packed.end(); at = packed.skip(at, 2), count++) {
+            if (compare(at, name) >= (orEqual ? 1 : 0)) {
+                break;
+            }
+        }
+        return count;
+    }
+
+    @Override
+    public void range(long first, long count, boolean reverse, Elements to) {
+        int[] positions = new int[(int) count];
+        for (int i = 0, at = positionOf(first); i < count; i++, at = packed.skip(at, 2)) {
+            positions[reverse ? positions.length - 1 - i : i] = at;
+        }
+        for (int at : positions) {
+            to.scored(packed.get(at), scoreOf(at));
+        }
+    }
+
+    @Override
+    public boolean remove(Slice member) {
+        return packed.remove(member, 2);
+    }
+
+    @Override
+    public void removeRange(long first, long count) {
+        packed.splice(positionOf(first), 2 * (int) count);
+    }
+
+    @Override
+    public void random(Elements to) {
+        range(memory.random().nextLong(size()), 1, false, to);
+    }
+
+    @Override
+    public long export(long cursor, int count, Elements to) {
+        range(0, size(), false, to);
+        return 0;
+    }
+
+    @Override
+    public long compact(long cursor) {
+        return 0;
+    }
+
+    @Override
+    public long footprint(int samples) {
+        return 0;
+    }
+
+    @Override
+    public long release(long cursor) {
+        return 0;
+    }
+
+    private int positionOf(long rank) {
+        return packed.skip(PackedStrings.FIRST, 2 * (int) rank);
+    }
+
+    private boolean isBefore(int at, double score, Slice name) {
+        double stored = scoreOf(at);
+        return stored < score || (stored == score && compare(at, name) < 0);
+    }
+
+    private int compare(int at, Slice name) {
+        return memory.compare(packed.bytesAt(at), packed.length(at), name);
+    }
+
+    private double scoreOf(int member) {
+        int at = packed.next(member);
+        int length = packed.length(at);
+        long address = packed.bytesAt(at);
+        long bits = 0;
+        for (int i = 0; i < length; i++) {
+            bits |= (long) memory.getByte(address + i) << (56 - 8 * i);
+        }
+        return Double.longBitsToDouble(bits);
+    }
+
+    private static Slice encode(double score) {
+        long bits = score == 0 ? 0 : Double.doubleToRawLongBits(score); // Redis packs -0 as 0 too.
+        byte[] bytes = ByteBuffer.allocate(Long.BYTES).putLong(bits).array();
+        return new Slice().set(bytes, 0, Long.BYTES - Long.numberOfTrailingZeros(bits) / 8);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.kermes.server.value;
+
+import dev.kermes.server.memory.Memory;
+import org.jspecify.annotations.Nullable;
+import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.type.list.ListValue;
+import dev.kermes.server.structure.MemberTable;
+import dev.kermes.server.type.hash.PackedFields;
+import dev.kermes.server.type.set.SetValue;
+
+/**
+ * The bytes that a key's entry holds for its value: all of a small value, or the header of a large one. The entry moves
+ * when it is resized, renamed or compacted, so nothing may point into a cell.
+ */
+public abstract class Cell {
+    private final Memory memory;
+    private final EncodingLimits limits;
+
+    /** Made once for each cell, so that reading a string allocates nothing. */
+    final StringValue text = new StringValue(this);
+
+    // Each is kept for the same reason, from the first time that the cell holds one.
+    public @Nullable ListValue sequence;
+
+    public @Nullable SetValue set;
+
+    public @Nullable HashValue hashView;
+
+    public @Nullable PackedFields packedFields;
+
+    public @Nullable MemberTable members;
+
+    protected Cell(Memory memory, EncodingLimits limits) {
+        this.memory = memory;
+        this.limits = limits;
+    }
+
+    public final Memory memory() {
+        return memory;
+    }
+
+    public final EncodingLimits limits() {
+        return limits;
+    }
+
+    public abstract long address();
+
+    public abstract int length();
+
+    /** Keeps the leading bytes, and may change the address. If it fails, nothing changed. Shrinking never fails. */
+    public abstract void resize(int length);
+
+    public abstract Encoding encoding();
+
+    public abstract void setEncoding(Encoding encoding);
+
+    /** A field of the hash here is about to get a deadline before all others. If this throws, it does not. */
+    public void beforeEarlierField(long deadlineMs) {}
+
+    /** Replaces {@code removed} bytes at an offset with room for {@code added}, and returns that room's address. */
+    public final long splice(int offset, int removed, int added) {
+        int oldLength = length();
+        int rest = oldLength - offset - removed;
+        if (added > removed) {
+            resize(oldLength + added - removed);
+        }
+        if (rest > 0 && added != removed) {
+            memory.copy(address() + offset + removed, address() + offset + added, rest);
+        }
+        if (added < removed) {
+            resize(oldLength + added - removed);
+        }
+        return address() + offset;
+    }
+}

@@ -1,0 +1,23 @@
+package dev.kermes.server.value;
+
+/** How large a collection may be and stay packed. The directives of the same names set these. */
+public final class EncodingLimits {
+    public long hashMaxListpackEntries = 512;
+    public long hashMaxListpackValue = 64;
+    public long setMaxIntsetEntries = 512;
+    public long setMaxListpackEntries = 128;
+    public long setMaxListpackValue = 64;
+    public long zsetMaxListpackEntries = 128;
+    public long zsetMaxListpackValue = 64;
+
+    /** Elements in one chunk if positive; from -1 to -5, a chunk of 4, 8, 16, 32 or 64 KiB. */
+    public long listMaxListpackSize = -2;
+
+    /** The bounds of a stream's chunk, where 0 is none. */
+    public long streamNodeMaxEntries = 100;
+
+    public long streamNodeMaxBytes = 4096;
+
+    /** Set by DEBUG: in a chain, an element stored in so many bytes gets a chunk to itself, as a huge one does. */
+    public long listLoneElementBytes = Long.MAX_VALUE;
+}

@@ -1,0 +1,145 @@
+package dev.kermes.server.value;
+
+import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.resp.RespWriter;
+import org.jspecify.annotations.Nullable;
+import dev.kermes.server.type.string.Bitmap;
+
+/** A string: the cell's bytes as they are. */
+public final class StringValue implements Value {
+    private static final int LONGEST_EMBEDDED = 44;
+
+    private final Cell cell;
+
+    /** Where a counter is spelled, once there has been one. */
+    private @Nullable Slice digits;
+
+    StringValue(Cell cell) {
+        this.cell = cell;
+    }
+
+    public Cell cell() {
+        return cell;
+    }
+
+    public int length() {
+        return cell.length();
+    }
+
+    public Slice bytes() {
+        return bytes(0, length());
+    }
+
+    public Slice bytes(int offset, int length) {
+        return cell.memory().read(cell.address() + offset, length);
+    }
+
+    /** The first bytes, enough to tell whether it is an integer. They are good until the next call. */
+    public Slice digits() {
+        Slice scratch = scratch();
+        int length = Math.min(length(), scratch.array().length);
+        for (int i = 0; i < length; i++) {
+            scratch.array()[i] = (byte) cell.memory().getByte(cell.address() + i);
+        }
+        return scratch.set(scratch.array(), 0, length);
+    }
+
+    public void set(long number) {
+        Slice scratch = scratch();
+        set(scratch.set(scratch.array(), 0, Integers.write(number, scratch.array(), 0)));
+    }
+
+    private Slice scratch() {
+        if (digits == null) {
+            digits = Slice.of(new byte[Integers.MAX_LENGTH + 1]);
+        }
+        return digits;
+    }
+
+    public boolean is(Slice bytes) {
+        return length() == bytes.length() && cell.memory().matches(cell.address(), bytes);
+    }
+
+    public void reply(RespWriter reply) {
+        reply(0, length(), reply);
+    }
+
+    public void reply(int offset, int length, RespWriter reply) {
+        cell.memory().reply(cell.address() + offset, length, reply);
+    }
+
+    public void set(Slice bytes) {
+        cell.resize(bytes.length());
+        cell.memory().write(cell.address(), bytes);
+        cell.setEncoding(Encoding.STRING);
+    }
+
+    /** Gives a new string some of its bytes. */
+    public void fill(int offset, Slice bytes) {
+        cell.memory().write(cell.address() + offset, bytes);
+    }
+
+    /** Overwrites from an offset. The string grows as needed, with zeros in any gap. */
+    public void write(int offset, Slice bytes) {
+        int oldLength = length();
+        if (offset + bytes.length() > oldLength) {
+            cell.resize(offset + bytes.length());
+            cell.memory().zero(cell.address() + oldLength, offset - oldLength);
+        }
+        cell.memory().write(cell.address() + offset, bytes);
+        cell.setEncoding(Encoding.EDITED_STRING);
+    }
+
+    /** Readies the string for changes through {@link #bits}, padding it with zeros if it is shorter than this. */
+    public void grow(int length) {
+        write(length, new Slice());
+    }
+
+    public Bitmap bits() {
+        return new Bitmap(cell.memory(), cell.address(), length());
+    }
+
+    /** The word that Redis's OBJECT ENCODING has for such a string. */
+    public String encodingName() {
+        if (cell.encoding() == Encoding.EDITED_STRING || length() > LONGEST_EMBEDDED) {
+            return Encoding.EDITED_STRING.label();
+        }
+        return Integers.isInteger(bytes()) ? "int" : Encoding.STRING.label();
+    }
+
+    @Override
+    public void element(Slice element) {
+        set(element);
+    }
+
+    @Override
+    public long size() {
+        return 1;
+    }
+
+    @Override
+    public long export(long cursor, int count, Elements to) {
+        if (length() < Elements.LONG_BYTES) {
+            to.element(bytes());
+        } else {
+            to.longElement(cell.memory().view(cell.address(), length()));
+        }
+        return 0;
+    }
+
+    @Override
+    public long compact(long cursor) {
+        return 0;
+    }
+
+    @Override
+    public long footprint(int samples) {
+        return 0;
+    }
+
+    @Override
+    public long release(long cursor) {
+        return 0;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.kermes.server.generic;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kermes.server.TestServer;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.kermes.server.type.common.EventListener;
+
+/** What a change sets off apart from its reply. */
+class ChangesTest {
+    @AutoClose
+    private final TestServer server = new TestServer();
+
+    @ParameterizedTest
+    @CsvSource({
+        "RPUSH l x y z, 3", "LPOP l 2, 2", "LPOP l 9, 4", "LREM l 0 a, 2", "LTRIM l 0 0, 3", "SORT l ALPHA STORE d, 4",
+        "HSET h a 1 x 2, 2", "HDEL h a b x, 2", "SADD s a x y, 2", "SREM s a b x, 2", "SPOP s 2, 2", "SPOP s 9, 3",
+        "ZADD z 1 a 5 b 6 x, 2", "ZREM z a b, 2", "ZPOPMIN z 2, 2", "ZREMRANGEBYRANK z 0 -1, 3", "SREM s x, 0"
+    })
+    void eachElementCountsTowardsASave(String command, long expected) {
+        server.check("RPUSH l a b a c\nHSET h a 1 b 2\nSADD s a b c\nZADD z 1 a 2 b 3 c");
+        long before = changes();
+        server.check(command);
+        assertThat(changes() - before).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "RENAME s t | new t, rename_from s, rename_to t",
+                "COPY s t REPLACE | new t, copy_to t",
+                "SUNIONSTORE t s | sunionstore t",
+                "SMOVE s t a | srem s, del s, sadd t",
+                "SMOVE s u a | srem s, del s, new u, sadd u"
+            })
+    void eventsComeAsInRedis(String command, String expected) {
+        server.check("SADD s a\nSADD t b");
+        EventListener events = new EventListener(server);
+        server.check("CONFIG SET notify-keyspace-events EAn\n" + command);
+        assertThat(events.drain()).isEqualTo(expected);
+    }
+
+    @Test
+    void oneScanRemovesFewOfManyExpiredKeys() {
+        server.check("DEBUG SET-ACTIVE-EXPIRE 0");
+        server.client().write("CLIENT REPLY OFF\r\n");
+        for (int i = 0; i < 100_000; i++) {
+            server.client().send("SET", i, "x", "PX", 10);
+        }
+        server.check("CLIENT REPLY ON");
+        server.advanceMs(100);
+        server.check("SCAN 0 COUNT 1000");
+        assertThat(Long.parseLong(server.client().info("expired_keys"))).isBetween(1L, 25_000L);
+    }
+
+    private long changes() {
+        return Long.parseLong(server.client().info("rdb_changes_since_last_save"));
+    }
+}

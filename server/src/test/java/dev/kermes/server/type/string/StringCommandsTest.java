@@ -1,0 +1,151 @@
+package dev.kermes.server.type.string;
+
+import static dev.kermes.server.TestServer.WRONG_TYPE;
+
+import dev.kermes.server.TestServer;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StringCommandsTest {
+    @AutoClose
+    private final TestServer server = new TestServer();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"XX GET EX 10", "ex 10 xx get", "GET Px 10000 XX", "EXAT 1900000010 get IFEQ old"})
+    void setTakesItsOptionsInAnyOrder(String options) {
+        server.check("SET k old\nSET k new " + options + " -> \"old\"");
+        server.check("GET k -> \"new\"\nPTTL k -> :10000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "NX XX",
+                "EX 1 PX 1",
+                "EX 1 KEEPTTL",
+                "KEEPTTL PXAT 1",
+                "EX",
+                "IFEQ",
+                "NX IFEQ a",
+                "IFEQ a IFNE b",
+                "NOW"
+            })
+    void setRefusesOptionsThatClash(String options) {
+        server.check("SET k v " + options + " -> -ERR syntax error\nEXISTS k -> :0");
+    }
+
+    @Test
+    void setKeepsADeadlineOnlyIfAsked() {
+        server.check("""
+                SET k a EX 10
+                SET k longer KEEPTTL
+                APPEND k b -> :7
+                TTL k -> :10
+                SET k v EX 0 -> -ERR invalid expire time in 'set' command
+                SET k v EX 9223372036854775807 -> -ERR invalid expire time in 'set' command
+                GETSET k c -> "longerb"
+                TTL k -> :-1
+                GETEX k PX 1500 -> "c"
+                PTTL k -> :1500
+                GETEX k PERSIST -> "c"
+                TTL k -> :-1
+                GETEX k EXAT 1 -> "c"
+                DBSIZE -> :0
+                """);
+    }
+
+    @Test
+    void setComparesBeforeItStores() {
+        server.check("""
+                SET lock a IFEQ a -> nil
+                SET lock a IFNE b -> +OK
+                SET lock b IFEQ A -> nil
+                SET lock b IFEQ other GET -> "a"
+                SET lock b IFNE a -> nil
+                SET lock get IFEQ a PX 5 -> +OK
+                SET lock c IFEQ get -> +OK
+                GET lock -> "c"
+                TTL lock -> :-1
+                RPUSH list a
+                """);
+        server.check("SET list v IFEQ a -> " + WRONG_TYPE + "\nSET list v GET -> " + WRONG_TYPE + "\nLLEN list -> :1");
+    }
+
+    @Test
+    void onlyTheHolderReleasesALock() {
+        server.check("""
+                MSET a mine b mine c mine
+                DELIFEQ a yours -> :0
+                DELIFEQ a mine -> :1
+                DELIFEQ a mine -> :0
+                DELEX b IFEQ yours -> :0
+                DELEX b ifne mine -> :0
+                DELEX b IFNE yours -> :1
+                DELEX b IFNE yours -> :0
+                DELEX c NX mine -> -ERR Invalid condition. Use IFEQ or IFNE
+                DELEX c IFEQ -> -ERR wrong number of arguments for 'delex' command
+                DELEX c IFEQ mine -> :1
+                RPUSH list a
+                """);
+        server.check("DELIFEQ list a -> " + WRONG_TYPE + "\nDELEX list -> :1\nDBSIZE -> :0");
+    }
+
+    @Test
+    void aLockThatExpiredIsNobodys() {
+        server.check("SET lock mine NX PX 100");
+        server.advanceMs(101);
+        server.check("SET lock mine IFEQ mine -> nil\nDELIFEQ lock mine -> :0\nSET lock yours NX -> +OK");
+    }
+
+    @Test
+    void countsInIntegersAndDecimals() {
+        server.check("""
+                INCRBY n 9223372036854775807 -> :9223372036854775807
+                INCR n -> -ERR increment or decrement would overflow
+                DECRBY n -9223372036854775808 -> -ERR decrement would overflow
+                INCRBYFLOAT f 0.1 -> "0.1"
+                INCRBYFLOAT f 0.2 -> "0.3"
+                INCR f -> -ERR value is not an integer or out of range
+                INCRBYFLOAT f 5.7e0 -> "6"
+                INCRBYFLOAT f inf -> -ERR increment would produce NaN or Infinity
+                INCRBYFLOAT f 1e999999999999 -> -ERR value is not a valid float
+                INCR f -> :7
+                """);
+    }
+
+    @Test
+    void namesEncodingsAsRedisDoes() {
+        server.check("MSET n 12 short text long " + "x".repeat(45));
+        server.check("""
+                OBJECT ENCODING n -> "int"
+                OBJECT ENCODING short -> "embstr"
+                OBJECT ENCODING long -> "raw"
+                APPEND n 3
+                OBJECT ENCODING n -> "raw"
+                """);
+    }
+
+    @Test
+    void refusesWorkBeyondTheBulkLimit() {
+        server.check("""
+                CONFIG SET proto-max-bulk-len 1mb
+                SETRANGE k 1048576 x -> -ERR string exceeds maximum allowed size (proto-max-bulk-len)
+                EXISTS k -> :0
+                SETRANGE k 1048575 x -> :1048576
+                APPEND k x -> -ERR string exceeds maximum allowed size (proto-max-bulk-len)
+                LCS k k -> -ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len
+                """);
+    }
+
+    @Test
+    void findsTheLongestCommonSubsequence() {
+        server.check("""
+                MSET a kermes b hermits
+                LCS a b -> "erms"
+                LCS a b LEN -> :4
+                LCS a b IDX MINMATCHLEN 2 WITHMATCHLEN -> ["matches", [[[:1, :3], [:1, :3], :3]], "len", :4]
+                """);
+    }
+}
