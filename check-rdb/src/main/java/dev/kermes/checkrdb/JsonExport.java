@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.FileWindow;
-import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
@@ -56,9 +55,7 @@ final class JsonExport implements RdbVisitor {
         json.writeStartObject();
         json.writeNumberField("database", key.database());
         bytes("key", key.name());
-        json.writeStringField(
-                "type",
-                key.type() == RdbType.MODULE ? BloomShape.TYPE : key.type().label());
+        json.writeStringField("type", key.typeName());
         expiry(key.expiresAtMs());
         if (key.type() != RdbType.STRING) {
             json.writeArrayFieldStart("value");
@@ -155,17 +152,7 @@ final class JsonExport implements RdbVisitor {
     }
 
     @Override
-    public void onBloom(BloomShape shape) throws IOException {
-        chunk(1, shape.header());
-    }
-
-    @Override
-    public void onBloomBits(long offset, Slice bits) throws IOException {
-        chunk(BloomShape.cursorOf(offset, bits), bits);
-    }
-
-    /** The arguments of one BF.LOADCHUNK. */
-    private void chunk(long cursor, Slice chunk) throws IOException {
+    public void onModuleChunk(long cursor, Slice chunk) throws IOException {
         json.writeStartObject();
         json.writeNumberField("cursor", cursor);
         json.writeFieldName("base64");

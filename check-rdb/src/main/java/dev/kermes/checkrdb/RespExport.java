@@ -3,13 +3,13 @@ package dev.kermes.checkrdb;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.files.FileWindow;
-import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.protocol.rdb.module.ModuleFormat;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.RespWriter;
 import java.io.IOException;
@@ -17,6 +17,7 @@ import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a snapshot as the commands that rebuild it in an empty server. */
 final class RespExport implements RdbVisitor {
@@ -34,6 +35,7 @@ final class RespExport implements RdbVisitor {
     private Slice key = new Slice();
     private RdbType type = RdbType.STRING;
 
+    private @Nullable ModuleFormat module;
     private boolean hasEntries;
     private Slice group = new Slice();
     private Slice consumer = new Slice();
@@ -60,6 +62,7 @@ final class RespExport implements RdbVisitor {
     public void onKey(RdbKey key) throws IOException {
         this.key = key.name();
         type = key.type();
+        module = key.module();
         hasEntries = false;
         if (key.database() != database) {
             database = key.database();
@@ -150,16 +153,6 @@ final class RespExport implements RdbVisitor {
     }
 
     @Override
-    public void onBloom(BloomShape shape) throws IOException {
-        loadChunk(1, shape.header());
-    }
-
-    @Override
-    public void onBloomBits(long offset, Slice bits) throws IOException {
-        loadChunk(BloomShape.cursorOf(offset, bits), bits);
-    }
-
-    @Override
     public void onKeyEnd(RdbKey ended) throws IOException {
         flush();
         if (ended.expiresAtMs() != Rdb.NONE) {
@@ -167,7 +160,8 @@ final class RespExport implements RdbVisitor {
         }
     }
 
-    private void loadChunk(long cursor, Slice chunk) throws IOException {
+    @Override
+    public void onModuleChunk(long cursor, Slice chunk) throws IOException {
         gather(Slice.of(cursor));
         gather(chunk);
         flush();
@@ -197,7 +191,7 @@ final class RespExport implements RdbVisitor {
                     case ZSET -> "ZADD";
                     case HASH -> "HSET";
                     case STREAM -> "XADD";
-                    case MODULE -> "BF.LOADCHUNK";
+                    case MODULE -> Objects.requireNonNull(module).loadCommand();
                 });
         head.bulk(key);
         head.queue().drainTo(out);

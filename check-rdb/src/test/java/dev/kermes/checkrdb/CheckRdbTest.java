@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.rdb.BloomShape;
-import dev.kermes.protocol.rdb.BloomWriter;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbWriter;
+import dev.kermes.protocol.rdb.bloom.BloomShape;
+import dev.kermes.protocol.rdb.bloom.BloomWriter;
 import dev.kermes.repair.Streams;
 import dev.kermes.repair.snapshot.SnapshotOutput;
 import dev.kermes.testkit.Outcome;

@@ -69,7 +69,13 @@ final class CommandPath {
     final Dispatcher dispatcher;
 
     CommandPath(Config config, Memory memory, InstantSource clock, Log log) {
-        keys = new Keyspace(memory, limits, clock, config.databases.get().intValue(), config.clusterEnabled.get());
+        keys = new Keyspace(
+                memory,
+                DataTypes.REGISTRY,
+                limits,
+                clock,
+                config.databases.get().intValue(),
+                config.clusterEnabled.get());
         accounts = new Accounts(config, clock, log);
         sessions = new Sessions(accounts, clock);
         names = new CommandNames(config);

@@ -29,6 +29,7 @@ import dev.kermes.server.persistence.Persistence;
 import dev.kermes.server.replication.Replication;
 import dev.kermes.server.replication.WaitCommands;
 import dev.kermes.server.scripting.Scripting;
+import dev.kermes.server.type.common.CommandContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +76,8 @@ final class DataServer implements Mode {
         FlushCommands flushes = new FlushCommands(config, keys, path.blocking);
 
         Handlers handlers = path.handlers;
-        DataTypes.register(handlers, path.blocking, path.executor, config, path.limits, host.heapShare());
+        DataTypes.register(
+                new CommandContext(handlers, config, path.limits, path.blocking, path.executor, host.heapShare()));
         new ConfigCommands(config, keys, path.stats, log).register(handlers);
         new LatencyCommands(config, path.latency).register(handlers);
         DebugCommands.register(handlers, expirer, log);

@@ -18,7 +18,7 @@ class ArchitectureTest {
 
     @Test
     void packagesPointOneWay() {
-        List<String> layers = List.of("memory", "types", "keyspace", "commands", "net");
+        List<String> layers = List.of("memory", "value", "structure", "keyspace", "dispatch", "type", "generic", "net");
         for (int i = 0; i < layers.size(); i++) {
             for (String above : layers.subList(i + 1, layers.size())) {
                 forbid(layers.get(i), ROOT + "." + above + "..");
@@ -27,6 +27,7 @@ class ArchitectureTest {
             forbid(layers.get(i), ROOT);
         }
         forbid("persistence", ROOT + ".net..");
+        forbid("persistence", ROOT + ".type..");
         slices().matching(ROOT + ".(**)").should().beFreeOfCycles().check(CLASSES);
     }
 

@@ -51,7 +51,10 @@ class LauncherTest {
 
     private static boolean matchesAMethod(String pattern) throws IOException, ClassNotFoundException {
         String[] parts = pattern.split("::", -1);
-        for (String name : classesUnder(parts[0].substring(0, parts[0].lastIndexOf('.')))) {
+        // The JIT takes a star only at either end, so a pattern for the end of a name has no package.
+        String folder =
+                pattern.startsWith("*") ? "dev.kermes.server" : parts[0].substring(0, parts[0].lastIndexOf('.'));
+        for (String name : classesUnder(folder)) {
             if (matches(parts[0], name)
                     && Stream.of(Class.forName(name, false, LauncherTest.class.getClassLoader())
                                     .getDeclaredMethods())

@@ -2,6 +2,8 @@ package dev.kermes.protocol.rdb;
 
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.module.ModuleFormat;
+import org.jspecify.annotations.Nullable;
 
 /** The key that is being read. The reader refills it for the next one. */
 public final class RdbKey {
@@ -9,6 +11,10 @@ public final class RdbKey {
 
     final StringHolder name = new StringHolder();
     RdbEncoding encoding = RdbEncoding.STRING;
+
+    @Nullable
+    ModuleFormat module;
+
     int database;
     long expiresAtMs = Rdb.NONE;
     long idleSeconds = Rdb.NONE;
@@ -34,6 +40,17 @@ public final class RdbKey {
 
     public RdbType type() {
         return encoding.type();
+    }
+
+    /** The format of a module's value, unless that is passed over or the key has another type. */
+    public @Nullable ModuleFormat module() {
+        return type() == RdbType.MODULE ? module : null;
+    }
+
+    /** What TYPE would say. */
+    public String typeName() {
+        ModuleFormat format = module();
+        return format == null ? type().label() : format.name();
     }
 
     public RdbEncoding encoding() {

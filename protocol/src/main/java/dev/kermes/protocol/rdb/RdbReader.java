@@ -219,7 +219,7 @@ public final class RdbReader {
                 throw in.fault(Kind.UNSUPPORTED, key.start, "a function in the format of a prerelease of Redis 7.0");
             case Rdb.MODULE_AUX -> {
                 record = RecordKind.MODULE_AUX;
-                ModuleData.read(in, true, visitor);
+                new ModuleReader(in).passOver(true, visitor);
             }
             case Rdb.END -> {
                 record = RecordKind.END;

@@ -12,8 +12,10 @@ public enum RdbType {
     STREAM,
     MODULE;
 
+    private final String label = name().toLowerCase(Locale.ROOT);
+
     /** As TYPE spells it. */
     public String label() {
-        return name().toLowerCase(Locale.ROOT);
+        return label;
     }
 }

@@ -20,13 +20,18 @@ public interface RdbVisitor {
     /** How many keys are about to come. It is only a hint, and never more than the rest of the file could hold. */
     default void onDatabaseSize(int database, long keys) throws IOException {}
 
-    /** Returns whether to pass over a module's data that is no Bloom filter. If not, the reader refuses it by name. */
+    /** Returns whether to pass over a module's data of no known format. If not, the reader refuses it by name. */
     default boolean passesOverModule(String name) throws IOException {
         return false;
     }
 
     /** {@code key} holds until {@link #onKeyEnd}. */
     default void onKey(RdbKey key) throws IOException {}
+
+    /** Who is told the content of the present key, unless that is a string. */
+    default RdbVisitor contentVisitor() {
+        return this;
+    }
 
     default void onString(Slice value) throws IOException {}
 
@@ -67,11 +72,11 @@ public interface RdbVisitor {
     /** The bytes from {@code start} to {@code end} are stream counters that versions before this one lack. */
     default void onStreamCounters(int sinceVersion, long start, long end) throws IOException {}
 
-    /** A sound Bloom filter, whose bits follow. */
-    default void onBloom(BloomShape shape) throws IOException {}
+    /** A sound value of the key's {@link RdbKey#module}, whose chunks follow. */
+    default void onModuleValue(long elements) throws IOException {}
 
-    /** The next bits, all of one layer. */
-    default void onBloomBits(long offset, Slice bits) throws IOException {}
+    /** See {@link ModuleFormat}. */
+    default void onModuleChunk(long cursor, Slice chunk) throws IOException {}
 
     default void onKeyEnd(RdbKey key) throws IOException {}
 }

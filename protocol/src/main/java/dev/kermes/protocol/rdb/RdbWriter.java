@@ -3,6 +3,7 @@ package dev.kermes.protocol.rdb;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.module.ModuleOutput;
 import dev.kermes.protocol.resp.ByteQueue;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -25,12 +26,12 @@ import org.jspecify.annotations.Nullable;
  *   <li>HASH_EXPIRING, in version 12: {@link #earliestFieldExpiry}, the count, and for each field {@link #fieldExpiry}
  *       and two strings;
  *   <li>STREAM_2, in version 10: see {@link StreamWriter};
- *   <li>MODULE: see {@link BloomWriter}.
+ *   <li>MODULE: see {@link ModuleOutput}.
  * </ul>
  *
  * For DUMP, call {@link #encoding} in place of {@code key}, and end with {@link Dump#finish}.
  */
-public final class RdbWriter {
+public final class RdbWriter implements ModuleOutput {
     private static final int MAX_INTEGER_LENGTH = 11;
     private static final int MIN_COMPRESSED_LENGTH = 21;
     private static final int MIN_SAVING = 4;
@@ -107,6 +108,7 @@ public final class RdbWriter {
     }
 
     /** The number is unsigned. */
+    @Override
     public void count(long count) {
         if (count >>> 32 != 0) {
             put(Rdb.LENGTH_64, Long.reverseBytes(count), 8);
@@ -119,6 +121,7 @@ public final class RdbWriter {
         }
     }
 
+    @Override
     public void string(Slice text) {
         long number = text.length() <= MAX_INTEGER_LENGTH ? Integers.parse(text) : Integers.INVALID;
         if (number == (byte) number) {
@@ -133,6 +136,7 @@ public final class RdbWriter {
         }
     }
 
+    @Override
     public void score(double score) {
         putLong(Double.doubleToRawLongBits(score));
     }
@@ -172,7 +176,8 @@ public final class RdbWriter {
         return true;
     }
 
-    void raw(Slice bytes) {
+    @Override
+    public void raw(Slice bytes) {
         out.add(bytes);
     }
 

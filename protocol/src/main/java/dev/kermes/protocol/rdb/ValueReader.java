@@ -3,6 +3,7 @@ package dev.kermes.protocol.rdb;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.RdbFault.Kind;
+import dev.kermes.protocol.rdb.module.ModuleFormat;
 import java.io.IOException;
 
 /** Reads a value in any encoding, and shows its elements to a visitor. */
@@ -93,24 +94,25 @@ final class ValueReader {
     }
 
     private void readModuleData(boolean tagged, RdbVisitor visitor) throws IOException {
-        BloomReader bloom = new BloomReader(in);
-        BloomShape shape = tagged ? bloom.readShape() : null;
-        if (shape == null) {
-            ModuleData.read(in, tagged, visitor);
+        ModuleReader module = new ModuleReader(in);
+        ModuleFormat.Contents contents = tagged ? module.read() : null;
+        key.module = contents == null ? null : module.format();
+        if (contents == null) {
+            module.passOver(tagged, visitor);
             announce(visitor);
         } else {
-            announce(visitor).onBloom(shape);
-            bloom.readBits(visitor);
+            announce(visitor).onModuleValue(contents.elements());
+            contents.passTo(announce(visitor)::onModuleChunk);
         }
     }
 
-    /** Tells of the key once it is known not to be empty. */
+    /** Tells of the key once it is known not to be empty, and returns who takes its content. */
     private RdbVisitor announce(RdbVisitor visitor) throws IOException {
         if (!announced) {
             announced = true;
             visitor.onKey(key);
         }
-        return visitor;
+        return visitor.contentVisitor();
     }
 
     private double score() throws IOException {

@@ -2,7 +2,6 @@ package dev.kermes.repair.snapshot;
 
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.rdb.BloomShape;
 import dev.kermes.protocol.rdb.RdbFault;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
@@ -159,8 +158,8 @@ public final class RecordCheck implements RdbVisitor {
     }
 
     @Override
-    public void onBloom(BloomShape shape) {
-        elements = shape.items();
+    public void onModuleValue(long items) {
+        elements = items;
     }
 
     @Override

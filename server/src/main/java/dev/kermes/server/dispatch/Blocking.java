@@ -86,10 +86,11 @@ public final class Blocking {
     }
 
     /** As {@link #park}, for streams. The command runs again in these words, at every change of a key. */
-    public boolean parkReader(Args args, List<Slice> words, List<Slice> awaited, boolean needsKeys, long deadlineMs) {
+    public boolean parkReader(
+            Args args, List<Slice> words, List<Slice> awaited, ValueType<?> type, boolean needsKeys, long deadlineMs) {
         Supplier<Request> again =
                 () -> Request.of(words.stream().map(Slice::toBytes).toList());
-        return park(args, again, awaited, ValueType.STREAM, needsKeys, deadlineMs);
+        return park(args, again, awaited, type, needsKeys, deadlineMs);
     }
 
     private boolean park(
@@ -115,7 +116,7 @@ public final class Blocking {
             DatabaseKey key = new DatabaseKey(session.database, awaited.get(i).copy());
             waiter.keys.add(key);
             waiters.add(key, waiter);
-            if (type == ValueType.STREAM) {
+            if (type.wakesAllWaiters()) {
                 readers.add(key, waiter);
             }
             waiter.bytes += (long) KeyRegistry.ENTRY_BYTES + key.key().length();
@@ -253,7 +254,7 @@ public final class Blocking {
 
     private @Nullable Waiter firstInLine(DatabaseKey key) {
         Entry entry = keys.peek(key.database(), key.key());
-        if (entry != null && entry.type() != ValueType.STREAM) {
+        if (entry != null && !entry.type().wakesAllWaiters()) {
             for (Waiter waiter : waiters.get(key)) {
                 // A client that has gone must not take an element with it.
                 if (waiter.type == entry.type() && waiter.session.link.isAlive()) {

@@ -36,7 +36,7 @@ public final class KeyspaceListener implements KeyspaceObserver {
             watches.onChange(database, key, event);
             tracking.onChange(key, event);
         }
-        if (canWake(event)) {
+        if (event.canWake()) {
             blocking.onChange(database, key);
         }
         announce(database, key, event);
@@ -72,13 +72,5 @@ public final class KeyspaceListener implements KeyspaceObserver {
         byte[] name = Arrays.copyOf(prefix.array(), prefix.length() + key.length());
         System.arraycopy(key.array(), key.offset(), name, prefix.length(), key.length());
         return Slice.of(name);
-    }
-
-    /** A reader that ran again for nothing would bring back its consumer, if that had been deleted. */
-    private static boolean canWake(Event event) {
-        return switch (event) {
-            case XTRIM, XDEL, XSETID, XGROUP_CREATE, XGROUP_CREATECONSUMER, XGROUP_DELCONSUMER -> false;
-            default -> true;
-        };
     }
 }

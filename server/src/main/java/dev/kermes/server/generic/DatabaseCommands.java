@@ -9,10 +9,10 @@ import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.type.common.Scan;
 
 /** Commands on whole databases. */
-public final class DatabaseCommands {
+final class DatabaseCommands {
     private DatabaseCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("DBSIZE", (args, keys, reply) -> reply.integer(keys.size(keys.selected())));
         handlers.add("RANDOMKEY", (args, keys, reply) -> reply.bulkOrNull(keys.randomKey()));
         handlers.add("KEYS", DatabaseCommands::keys);

@@ -1,48 +1,27 @@
 package dev.kermes.server.generic;
 
-import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.type.common.KeyExpiry;
 import dev.kermes.server.type.common.TimeForm;
 
 /** Commands that set, clear and tell when a key expires. */
 public final class ExpiryCommands {
     private ExpiryCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         register(handlers, TimeForm.EX, "EXPIRE", "TTL");
         register(handlers, TimeForm.PX, "PEXPIRE", "PTTL");
         register(handlers, TimeForm.EXAT, "EXPIREAT", "EXPIRETIME");
         register(handlers, TimeForm.PXAT, "PEXPIREAT", "PEXPIRETIME");
         handlers.add("PERSIST", (args, keys, reply) -> {
             Entry entry = keys.find(args.get(1));
-            reply.integer(entry != null && persist(keys, args.get(1), entry));
+            reply.integer(entry != null && KeyExpiry.persist(keys, args.get(1), entry));
         });
-    }
-
-    /** Sets a deadline, or removes the key if that is now or past, and logs which. */
-    public static void expireAt(Keyspace keys, Slice key, Entry entry, long deadlineMs) {
-        if (keys.hasPassed(deadlineMs - 1)) {
-            keys.delete(key);
-            keys.effects().log("DEL", key);
-        } else {
-            keys.setDeadline(key, entry, deadlineMs);
-            keys.effects().log("PEXPIREAT", key, Slice.of(deadlineMs));
-        }
-    }
-
-    /** Returns whether there was a deadline to clear. */
-    public static boolean persist(Keyspace keys, Slice key, Entry entry) {
-        if (!entry.hasDeadline()) {
-            return false;
-        }
-        keys.setDeadline(key, entry, Entry.NO_DEADLINE);
-        keys.effects().log("PERSIST", key);
-        return true;
     }
 
     private static void register(Handlers handlers, TimeForm form, String setter, String getter) {
@@ -61,7 +40,7 @@ public final class ExpiryCommands {
             reply.integer(0);
             return;
         }
-        expireAt(keys, args.get(1), entry, deadlineMs);
+        KeyExpiry.expireAt(keys, args.get(1), entry, deadlineMs);
         reply.integer(1);
     }
 

@@ -4,6 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
+import dev.kermes.server.dispatch.CommandExecutor;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
@@ -18,7 +19,7 @@ public final class KeyCommands {
 
     private KeyCommands() {}
 
-    public static void register(Handlers handlers) {
+    public static void register(Handlers handlers, CommandExecutor executor) {
         handlers.add("DEL", (args, keys, reply) -> count(args, keys::delete, reply));
         handlers.add("UNLINK", (args, keys, reply) -> count(args, key -> keys.delete(key, Cause.UNLINK), reply));
         handlers.add("EXISTS", (args, keys, reply) -> count(args, key -> keys.inspect(key) != null, reply));
@@ -32,6 +33,9 @@ public final class KeyCommands {
         handlers.add("MOVE", KeyCommands::move);
         handlers.add("COPY", KeyCommands::copy);
         ObjectCommands.register(handlers);
+        ExpiryCommands.register(handlers);
+        DatabaseCommands.register(handlers);
+        SortCommand.register(handlers, executor);
     }
 
     private static void count(Args args, Predicate<Slice> test, RespWriter reply) {

@@ -1,8 +1,8 @@
 package dev.kermes.server.generic;
 
-import static dev.kermes.server.value.ValueType.LIST;
-import static dev.kermes.server.value.ValueType.SET;
-import static dev.kermes.server.value.ValueType.SORTED_SET;
+import static dev.kermes.server.type.list.ListType.LIST;
+import static dev.kermes.server.type.set.SetType.SET;
+import static dev.kermes.server.type.zset.ZSetType.SORTED_SET;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -12,22 +12,21 @@ import dev.kermes.server.dispatch.CommandExecutor;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.value.CommandRewriter;
 import dev.kermes.server.session.User;
-import dev.kermes.server.value.Elements;
+import dev.kermes.server.type.common.IndexRange;
 import dev.kermes.server.type.list.ListEnd;
+import dev.kermes.server.type.list.ListType;
 import dev.kermes.server.type.list.ListValue;
+import dev.kermes.server.value.Elements;
 import dev.kermes.server.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.type.common.IndexRange;
 
 /** One run of SORT or SORT_RO. */
-public final class SortCommand {
+final class SortCommand {
     private final Keyspace keys;
     private final List<SortPattern> gets = new ArrayList<>();
     private SortPattern by = new SortPattern(SortPattern.ITSELF);
@@ -69,7 +68,7 @@ public final class SortCommand {
         }
     }
 
-    public static void register(Handlers handlers, CommandExecutor executor) {
+    static void register(Handlers handlers, CommandExecutor executor) {
         handlers.add(
                 "SORT", (args, keys, reply) -> new SortCommand(true, args, keys, executor).run(args.get(1), reply));
         handlers.add(
@@ -161,8 +160,8 @@ public final class SortCommand {
                     edit.value().element(Objects.requireNonNullElseGet(get.lookUp(element, keys), Slice::new));
                 }
             }
-            edit.changed(Event.SORTSTORE, edit.value().size());
+            edit.changed(ListType.SORTSTORE, edit.value().size());
         }
-        CommandRewriter.logStored(keys, key);
+        keys.logStored(key);
     }
 }

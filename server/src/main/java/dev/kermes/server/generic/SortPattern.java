@@ -1,15 +1,15 @@
 package dev.kermes.server.generic;
 
-import static dev.kermes.server.value.ValueType.HASH;
-import static dev.kermes.server.value.ValueType.STRING;
+import static dev.kermes.server.type.hash.HashType.HASH;
+import static dev.kermes.server.value.StringType.STRING;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.type.hash.FieldLookup;
 import dev.kermes.server.type.hash.HashValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.type.hash.FieldLookup;
 
 /**
  * What SORT's BY and GET look up for an element: the string at a key such as {@code weight:*}, a hash's field as in

@@ -3,13 +3,13 @@ package dev.kermes.server.generic;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.keyspace.CommandException;
+import dev.kermes.server.type.common.IndexRange;
 import dev.kermes.server.value.Elements;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.type.common.IndexRange;
 
 /**
  * Puts elements in the order of their weights, for SORT. Equal numbers go by the element, and equal texts stay as they

@@ -22,7 +22,7 @@ final class Database {
     long evictionHand;
 
     /** The number of entries in each encoding, by its code. */
-    final long[] census = new long[Encoding.values().length];
+    final long[] census = new long[Encoding.CODES];
 
     Database(Memory memory, boolean bySlot) {
         deadlines = new Deadlines(memory);

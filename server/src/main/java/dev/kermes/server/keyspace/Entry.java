@@ -4,12 +4,16 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
 import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.CommandRewriter;
+import dev.kermes.server.value.Elements;
 import dev.kermes.server.value.Encoding;
-import dev.kermes.server.type.hash.HashValue;
 import dev.kermes.server.value.EncodingLimits;
-import dev.kermes.server.value.StringValue;
+import dev.kermes.server.value.ExpiringFields;
+import dev.kermes.server.value.StringType;
+import dev.kermes.server.value.TypeRegistry;
 import dev.kermes.server.value.Value;
 import dev.kermes.server.value.ValueType;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,16 +24,22 @@ public final class Entry extends Cell {
     /** The deadline of a key that does not expire. */
     public static final long NO_DEADLINE = Long.MIN_VALUE;
 
+    private static final String STALE = "A view was kept after its command ended";
+
     @Nullable
     Edit<?> edit;
 
+    /** Set only while assertions are on. */
+    boolean stale;
+
     private final Memory memory;
+    private final TypeRegistry types;
     private Database database;
     private long block;
     private long hash;
 
     // What the header says, since nearly every step of a command asks.
-    private Encoding encoding = Encoding.STRING;
+    private Encoding encoding = StringType.WHOLE;
     private boolean timed;
     private int cellOffset;
     private int length;
@@ -37,14 +47,16 @@ public final class Entry extends Cell {
     /** False for an entry that is being built, and is not in the database yet. */
     private boolean linked;
 
-    Entry(Memory memory, EncodingLimits limits, Database database) {
+    Entry(Memory memory, TypeRegistry types, EncodingLimits limits, Database database) {
         super(memory, limits);
         this.memory = memory;
+        this.types = types;
         this.database = database;
     }
 
     public ValueType<?> type() {
-        return ValueType.of(encoding());
+        assert !stale : STALE;
+        return types.typeOf(encoding);
     }
 
     public Value value() {
@@ -61,9 +73,7 @@ public final class Entry extends Cell {
 
     /** What OBJECT ENCODING says. */
     public String encodingName() {
-        return value() instanceof StringValue text
-                ? text.encodingName()
-                : encoding().label();
+        return type().encodingName(this);
     }
 
     /** The bytes of the entry, its slot and its value; see {@link Value#footprint}. */
@@ -76,11 +86,13 @@ public final class Entry extends Cell {
 
     /** A copy of the key. */
     public Slice key() {
+        assert !stale : STALE;
         return Header.LAYOUT.key(memory, block);
     }
 
     /** The last Unix time in milliseconds at which the key exists, or {@link #NO_DEADLINE}. */
     public long deadlineMs() {
+        assert !stale : STALE;
         return timed ? memory.getLong(block + Header.DEADLINE) : NO_DEADLINE;
     }
 
@@ -110,6 +122,7 @@ public final class Entry extends Cell {
 
     @Override
     public long address() {
+        assert !stale : STALE;
         return block + cellOffset;
     }
 
@@ -143,9 +156,15 @@ public final class Entry extends Cell {
         }
     }
 
-    /** The first deadline of any field, which is {@link HashValue#NEVER} for all but some hashes. */
+    /** The first deadline of any field, which is {@link ExpiringFields#NEVER} for all but some hashes. */
     public long earliestFieldMs() {
-        return encoding.hasFieldDeadlines() ? as(ValueType.HASH).earliestMs() : HashValue.NEVER;
+        return encoding.hasFieldDeadlines() ? ((ExpiringFields) value()).earliestMs() : ExpiringFields.NEVER;
+    }
+
+    /** Export the value to the result, then call {@link CommandRewriter#end}. */
+    public Elements beginRewrite(CommandRewriter rewriter) {
+        rewriter.begin(key(), hasDeadline() ? OptionalLong.of(deadlineMs()) : OptionalLong.empty());
+        return type().rewriter(rewriter);
     }
 
     /** Views an entry for reading, or to free it. */
@@ -168,7 +187,7 @@ public final class Entry extends Cell {
         this.database = database;
         this.hash = hash;
         this.length = length;
-        encoding = Header.encoding(shaped);
+        encoding = types.encoding(Header.encodingCode(shaped));
         this.timed = Header.isTimed(shaped);
         cellOffset = Header.keyOffset(shaped) + key.length();
         memory.write(block + Header.keyOffset(shaped), key);
@@ -271,7 +290,7 @@ public final class Entry extends Cell {
     private void readHeader(long block) {
         this.block = block;
         long word = word();
-        encoding = Header.encoding(word);
+        encoding = types.encoding(Header.encodingCode(word));
         timed = Header.isTimed(word);
         cellOffset = Header.keyOffset(word) + Header.keyLength(memory, block, word);
         length = Header.cellLength(memory, block, word);

@@ -1,9 +1,7 @@
 package dev.kermes.server.keyspace;
 
-import static dev.kermes.server.value.ValueType.HASH;
-
 import dev.kermes.protocol.Slice;
-import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.value.ExpiringFields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -38,9 +36,9 @@ public final class FieldExpirer {
         return sweeping;
     }
 
-    public boolean hasDue(HashValue hash) {
+    public boolean hasDue(ExpiringFields hash) {
         long earliestMs = hash.earliestMs();
-        return earliestMs != HashValue.NEVER && keyspace.hasPassed(earliestMs);
+        return earliestMs != ExpiringFields.NEVER && keyspace.hasPassed(earliestMs);
     }
 
     /** Whether a read must leave a hash's due fields: the data is to stay still, or a snapshot would write it at once. */
@@ -50,7 +48,8 @@ public final class FieldExpirer {
 
     /** Removes those of these fields that are due. Views of the key are stale afterwards. */
     public void expire(Slice key, List<Slice> fields) {
-        HashValue hash = keyspace.find(key, HASH);
+        Entry entry = keyspace.find(key);
+        ExpiringFields hash = entry == null ? null : (ExpiringFields) entry.value();
         List<Slice> due = fields.stream()
                 .filter(field -> hash != null && keyspace.hasPassed(hash.deadlineMs(field)))
                 .toList();
@@ -107,7 +106,7 @@ public final class FieldExpirer {
     }
 
     /** The remover takes fields out of the hash and lists them. Returns false if the key is there and lost none. */
-    private boolean remove(int database, Slice key, BiConsumer<HashValue, List<Slice>> remover) {
+    private boolean remove(int database, Slice key, BiConsumer<ExpiringFields, List<Slice>> remover) {
         Entry entry = keyspace.find(database, key);
         if (entry == null || !entry.encoding().hasFieldDeadlines()) {
             keyspace.database(database).fields.remove(key);
@@ -115,7 +114,7 @@ public final class FieldExpirer {
         }
         List<Slice> removed = new ArrayList<>();
         keyspace.writes.before(entry);
-        remover.accept(entry.as(HASH), removed);
+        remover.accept((ExpiringFields) entry.value(), removed);
         keyspace.writes.finishFieldExpiry(database, key, entry, removed);
         return !removed.isEmpty();
     }

@@ -4,13 +4,13 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Steps;
+import dev.kermes.server.structure.TreeZSet;
+import dev.kermes.server.structure.ZSet;
 import dev.kermes.server.value.Cell;
 import dev.kermes.server.value.Elements;
 import dev.kermes.server.value.Encoding;
-import dev.kermes.server.type.hash.HashValue;
 import dev.kermes.server.value.EncodingLimits;
-import dev.kermes.server.value.ValueType;
-import dev.kermes.server.type.zset.ZSetValue;
+import dev.kermes.server.value.ExpiringFields;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +25,10 @@ import org.jspecify.annotations.Nullable;
 final class FieldSchedule {
     private final Store store;
     private long releaseCursor;
-    private @Nullable ZSetValue releasing;
+    private @Nullable ZSet releasing;
 
     FieldSchedule(Memory memory) {
-        EncodingLimits neverPacked = new EncodingLimits();
-        neverPacked.zsetMaxListpackEntries = 0;
-        store = new Store(memory, neverPacked);
+        store = new Store(memory);
     }
 
     long size() {
@@ -39,14 +37,14 @@ final class FieldSchedule {
 
     /** Makes sure that a hash is due no later than this. If it fails, nothing changed. */
     void advance(Slice key, long deadlineMs) {
-        if (deadlineMs != HashValue.NEVER && !(keys().score(key) <= (double) deadlineMs)) {
+        if (deadlineMs != ExpiringFields.NEVER && !(keys().score(key) <= (double) deadlineMs)) {
             keys().put(key, (double) deadlineMs);
         }
     }
 
-    /** Notes the first deadline that a hash has after a change, which may be {@link HashValue#NEVER}. Never fails. */
+    /** Notes the first deadline that a hash has after a change, which may be {@link ExpiringFields#NEVER}. Never fails. */
     void settle(Slice key, long earliestMs) {
-        if (earliestMs == HashValue.NEVER) {
+        if (earliestMs == ExpiringFields.NEVER) {
             remove(key);
             return;
         }
@@ -67,8 +65,11 @@ final class FieldSchedule {
     /** The key of this rank, if there is one and it was due before now. */
     @Nullable
     Slice due(long rank, long nowMs) {
+        if (rank >= size()) {
+            return null;
+        }
         List<Slice> found = new ArrayList<>();
-        keys().range(rank, rank < size() ? 1 : 0, false, new Elements() {
+        keys().range(rank, 1, false, new Elements() {
             @Override
             public void scored(Slice key, double deadlineMs) {
                 if (deadlineMs < (double) nowMs) {
@@ -100,18 +101,21 @@ final class FieldSchedule {
         return store.block != 0;
     }
 
-    private ZSetValue keys() {
-        return ValueType.SORTED_SET.view(store);
+    /** Makes an empty set if there is none, which can fail. */
+    private ZSet keys() {
+        return store.block == 0 ? TreeZSet.convert(store, Store.TREE, none -> {}) : new TreeZSet(store);
     }
 
     /** A cell in a block of its own, or in none while its length is 0. */
     private static final class Store extends Cell {
+        /** It is in no entry, so its code means nothing. */
+        static final Encoding TREE = new Encoding(0, "skiplist", Encoding.Trait.TABLE);
+
         long block;
         private int length;
-        private Encoding encoding = ValueType.SORTED_SET.firstEncoding();
 
-        Store(Memory memory, EncodingLimits limits) {
-            super(memory, limits);
+        Store(Memory memory) {
+            super(memory, new EncodingLimits());
         }
 
         @Override
@@ -134,19 +138,16 @@ final class FieldSchedule {
 
         @Override
         public Encoding encoding() {
-            return encoding;
+            return TREE;
         }
 
         @Override
-        public void setEncoding(Encoding encoding) {
-            this.encoding = encoding;
-        }
+        public void setEncoding(Encoding encoding) {}
 
         void free() {
             memory().free(block);
             block = 0;
             length = 0;
-            encoding = ValueType.SORTED_SET.firstEncoding();
         }
     }
 }

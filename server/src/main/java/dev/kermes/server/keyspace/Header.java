@@ -40,7 +40,7 @@ final class Header {
     private static final int WIDE_KEY_LENGTH = 20;
     private static final int WIDE_CELL_LENGTH = 24;
 
-    private static final long ENCODING = 63;
+    private static final long ENCODING = Encoding.CODES - 1;
     private static final long TIMED = 1 << 6;
     private static final long WIDE = 1 << 7;
     static final long EPOCH = 1 << 8;
@@ -97,8 +97,8 @@ final class Header {
         memory.putLong(entry, (word & ((1L << KEY_SHIFT) - 1)) | lengths);
     }
 
-    static Encoding encoding(long word) {
-        return Encoding.of((int) (word & ENCODING));
+    static int encodingCode(long word) {
+        return (int) (word & ENCODING);
     }
 
     static long withEncoding(long word, Encoding encoding) {

@@ -6,7 +6,9 @@ import dev.kermes.server.keyspace.LazyFreer.Cause;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.value.Encoding;
 import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.StringType;
 import dev.kermes.server.value.StringValue;
+import dev.kermes.server.value.TypeRegistry;
 import dev.kermes.server.value.Value;
 import dev.kermes.server.value.ValueType;
 import java.time.InstantSource;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Keyspace {
     private final Memory memory;
+    private final TypeRegistry types;
     private final EncodingLimits limits;
     private final InstantSource clock;
     private final boolean bySlot;
@@ -43,13 +46,20 @@ public final class Keyspace {
     private int viewsUsed;
 
     /** {@code bySlot} keeps the keys of each of a cluster's slots together. */
-    public Keyspace(Memory memory, EncodingLimits limits, InstantSource clock, int databaseCount, boolean bySlot) {
-        this(memory, limits, clock, databaseCount, bySlot, null);
+    public Keyspace(
+            Memory memory,
+            TypeRegistry types,
+            EncodingLimits limits,
+            InstantSource clock,
+            int databaseCount,
+            boolean bySlot) {
+        this(memory, types, limits, clock, databaseCount, bySlot, null);
         memory.setGarbage(lazyFreer::step);
     }
 
     private Keyspace(
             Memory memory,
+            TypeRegistry types,
             EncodingLimits limits,
             InstantSource clock,
             int databaseCount,
@@ -57,6 +67,7 @@ public final class Keyspace {
             @Nullable AccessTracker shared) {
         this.bySlot = bySlot;
         this.memory = memory;
+        this.types = types;
         this.limits = limits;
         this.clock = clock;
         context = new ExecutionContext(clock, effects, this::beginCommand);
@@ -75,6 +86,10 @@ public final class Keyspace {
 
     public Memory memory() {
         return memory;
+    }
+
+    public TypeRegistry types() {
+        return types;
     }
 
     public ExecutionContext context() {
@@ -112,7 +127,7 @@ public final class Keyspace {
 
     /** An empty keyspace in the same memory, to load data into while this one is in use. */
     public Keyspace newTwin() {
-        Keyspace twin = new Keyspace(memory, limits, clock, databases.length, bySlot, usage);
+        Keyspace twin = new Keyspace(memory, types, limits, clock, databases.length, bySlot, usage);
         twin.context.setLoading(true);
         return twin;
     }
@@ -147,6 +162,11 @@ public final class Keyspace {
     /** For a command that failed part-way; see {@link WritePath#logAsTheyAre}. */
     public void logAsTheyAre(List<Slice> keys) {
         writes.logAsTheyAre(selected(), keys);
+    }
+
+    /** Logs what a command has stored under a key, in place of the command. */
+    public void logStored(Slice key) {
+        writes.logStored(key);
     }
 
     public int selected() {
@@ -304,8 +324,9 @@ public final class Keyspace {
 
     /** The same, for a string whose bytes are garbage until the caller has filled in all of them. */
     public Edit<StringValue> replaceWithBlank(Slice key, int length) {
-        Entry entry = nextView().create(databases[selected()], key, hash(key), newWord(Encoding.STRING), length, false);
-        return Edit.of(writes, selected(), key, entry, entry.as(ValueType.STRING), true);
+        Entry entry =
+                nextView().create(databases[selected()], key, hash(key), newWord(StringType.WHOLE), length, false);
+        return Edit.of(writes, selected(), key, entry, entry.as(StringType.STRING), true);
     }
 
     /** Pulls into the processor's cache the places in the index that these new values will take when closed. */
@@ -324,7 +345,7 @@ public final class Keyspace {
         if (old != null && old.length() == value.length() && !old.encoding().isLarge()) {
             writes.before(old);
             old.setDeadline(deadlineMs);
-            old.setEncoding(Encoding.STRING);
+            old.setEncoding(StringType.WHOLE);
             usage.touch(old);
             memory.write(old.address(), value);
         } else {
@@ -333,7 +354,7 @@ public final class Keyspace {
                 database.deadlines.makeRoom();
             }
             long hash = old == null ? hash(key) : old.hash();
-            Entry entry = nextView().create(database, key, hash, newWord(Encoding.STRING), value.length(), timed);
+            Entry entry = nextView().create(database, key, hash, newWord(StringType.WHOLE), value.length(), timed);
             memory.write(entry.address(), value);
             entry.setDeadline(deadlineMs);
             if (old != null) {
@@ -479,7 +500,7 @@ public final class Keyspace {
     }
 
     Entry newView() {
-        return new Entry(memory, limits, databases[0]);
+        return new Entry(memory, types, limits, databases[0]);
     }
 
     @Nullable
@@ -500,15 +521,27 @@ public final class Keyspace {
     }
 
     private void beginCommand() {
+        assert retireViews();
         viewsUsed = 0;
         writes.begin();
+    }
+
+    /** Makes the last command's views fail if they are used, and puts them last in line so that they go on failing. */
+    private boolean retireViews() {
+        for (int i = 0; i < viewsUsed; i++) {
+            Entry used = views[0];
+            used.stale = true;
+            System.arraycopy(views, 1, views, 0, views.length - 1);
+            views[views.length - 1] = used;
+        }
+        return true;
     }
 
     private <T extends Value> Edit<T> open(Slice key, Entry entry, ValueType<T> type) {
         T value = entry.as(type);
         writes.before(entry);
         usage.touch(entry);
-        writes.collectionOpened |= type != ValueType.STRING;
+        writes.collectionOpened |= type != StringType.STRING;
         return Edit.of(writes, selected(), key, entry, value, false);
     }
 
@@ -522,6 +555,8 @@ public final class Keyspace {
     }
 
     private Entry nextView() {
-        return viewsUsed < views.length ? views[viewsUsed++] : newView();
+        Entry view = viewsUsed < views.length ? views[viewsUsed++] : newView();
+        view.stale = false;
+        return view;
     }
 }

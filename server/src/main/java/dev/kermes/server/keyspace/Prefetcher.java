@@ -4,7 +4,6 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Table;
-import dev.kermes.server.value.ValueType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,13 +92,15 @@ public final class Prefetcher {
             if (requests[i].count() > 2 && keyOfRequest[i] != viewed) {
                 viewed = keyOfRequest[i];
                 boolean hasTable = items[viewed] != 0
-                        && Header.encoding(memory.getLong(items[viewed])).hasTable();
+                        && keyspace.types()
+                                .encoding(Header.encodingCode(memory.getLong(items[viewed])))
+                                .hasTable();
                 table = hasTable ? tableOf(viewed, databases[i]) : null;
             }
             if (requests[i].count() > 2 && table != null) {
                 tables[names] = table;
                 // A field follows its key, and a member is usually the last word.
-                hashes[names++] = hash(requests[i], view.type() == ValueType.HASH ? 2 : requests[i].count() - 1);
+                hashes[names++] = hash(requests[i], view.encoding().hasFields() ? 2 : requests[i].count() - 1);
             }
         }
         return names;

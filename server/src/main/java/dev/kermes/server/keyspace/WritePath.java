@@ -5,12 +5,12 @@ import dev.kermes.server.keyspace.LazyFreer.Cause;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Steps;
-import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.value.CommandRewriter;
+import dev.kermes.server.value.ExpiringFields;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.value.CommandRewriter;
 
 /**
  * The one way in which data changes. Every change passes {@link #before}, for a running snapshot, and {@link #after},
@@ -211,7 +211,7 @@ final class WritePath {
         if (!changed && !collectionOpened) {
             return;
         }
-        CommandRewriter rebuilder = new CommandRewriter(effects::log);
+
         effects.beginTransaction();
         try {
             for (Slice key : keys) {
@@ -221,8 +221,7 @@ final class WritePath {
                     remove(entry, Cause.REPLACEMENT);
                 } else if (entry != null) {
                     entry.database().fields.settle(key, entry.earliestFieldMs());
-                    entry.value().exportAll(rebuilder.begin(entry));
-                    rebuilder.end();
+                    logContents(entry);
                 }
                 after(database, key, Event.RESTORE);
             }
@@ -230,6 +229,24 @@ final class WritePath {
             effects.reportGap(); // The DEL must not stand without all that rebuilds the key.
         } finally {
             effects.endTransaction(); // Left open, it would take every later write with it at the next start.
+        }
+    }
+
+    void logStored(Slice key) {
+        if (!changed) {
+            return;
+        }
+        effects.beginTransaction();
+        try {
+            effects.log("DEL", key);
+            Entry stored = keyspace.find(key);
+            if (stored != null) {
+                logContents(stored);
+            }
+        } catch (OutOfMemoryError e) {
+            effects.reportGap();
+        } finally {
+            effects.endTransaction();
         }
     }
 
@@ -260,12 +277,18 @@ final class WritePath {
         heldBytes = 0;
     }
 
+    private void logContents(Entry entry) {
+        CommandRewriter rewriter = new CommandRewriter(effects::log);
+        entry.value().exportAll(entry.beginRewrite(rewriter));
+        rewriter.end();
+    }
+
     private void noteLocalDeadline(Database database, Slice key) {
         long block = keyspace.isReplaying() ? 0 : database.index.find(key, keyspace.hash(key));
         long deadlineMs = block == 0
                 ? Entry.NO_DEADLINE
                 : keyspace.newView().point(database, block).deadlineMs();
-        database.local.settle(key, deadlineMs == Entry.NO_DEADLINE ? HashValue.NEVER : deadlineMs);
+        database.local.settle(key, deadlineMs == Entry.NO_DEADLINE ? ExpiringFields.NEVER : deadlineMs);
     }
 
     private void hold(Database flushed) {

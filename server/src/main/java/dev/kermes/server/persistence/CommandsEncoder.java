@@ -15,7 +15,7 @@ import java.util.function.BiConsumer;
 final class CommandsEncoder implements EntryEncoder {
     private final AofWriter writer;
     private final BiConsumer<String, List<Slice>> commands;
-    private final CommandRewriter rebuilder;
+    private final CommandRewriter rewriter;
     private int database;
 
     CommandsEncoder(ByteQueue out, Config config, long nowMs) {
@@ -30,7 +30,7 @@ final class CommandsEncoder implements EntryEncoder {
                 writer.append(database, encoder.encode(name, arguments), nowMs);
             }
         };
-        rebuilder = new CommandRewriter(commands);
+        rewriter = new CommandRewriter(commands);
     }
 
     void library(Slice code) {
@@ -40,12 +40,12 @@ final class CommandsEncoder implements EntryEncoder {
     @Override
     public Elements begin(int database, Entry entry) {
         this.database = database;
-        return rebuilder.begin(entry);
+        return entry.beginRewrite(rewriter);
     }
 
     @Override
     public void end() {
-        rebuilder.end();
+        rewriter.end();
     }
 
     @Override

@@ -15,6 +15,7 @@ import dev.kermes.server.keyspace.Prefetcher;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.session.Session;
 import dev.kermes.server.session.Sessions;
+import dev.kermes.server.value.UnloadableException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
@@ -178,8 +179,9 @@ final class DataLoader {
                 advance(reader.position(), records);
             }
             return reader.position();
-        } catch (RdbImport.Unloadable e) {
-            String advice = e instanceof RdbImport.Repeated ? RepairTools.advice(tool) : ". Nothing was changed";
+        } catch (UnloadableException e) {
+            String advice =
+                    e instanceof UnloadableException.Inconsistent ? RepairTools.advice(tool) : ". Nothing was changed";
             throw new FileFault(
                     window.name(), values.offset(), context.log().userData(String.valueOf(e.getMessage())) + advice);
         } catch (OutOfSpace e) {

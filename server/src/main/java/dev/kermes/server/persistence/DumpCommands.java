@@ -2,6 +2,7 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.Dump;
+import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
@@ -12,8 +13,7 @@ import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.value.CommandRewriter;
-import dev.kermes.server.value.ValueType;
+import dev.kermes.server.value.UnloadableException;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +61,8 @@ final class DumpCommands {
         if (!expired) {
             Entry entry = Objects.requireNonNull(keys.find(key));
             keys.usage().restore(entry, options.idleSeconds, options.frequency);
-            if (keys.effects().isLogging() && entry.type() == ValueType.BLOOM_FILTER) {
-                CommandRewriter.logStored(keys, key); // Its own payload, which is not compressed, may not fit the heap.
+            if (keys.effects().isLogging() && entry.type().rdbEncoding() == RdbEncoding.MODULE) {
+                keys.logStored(key); // Its own payload, which may not be compressed, may not fit the heap.
             } else if (keys.effects().isLogging()) {
                 // The payload as it came may be of a version that Redis 7.0 cannot replay.
                 keys.effects()
@@ -97,7 +97,7 @@ final class DumpCommands {
                     edit.changed(Event.RESTORE);
                 }
             }
-        } catch (RdbImport.Unloadable e) {
+        } catch (UnloadableException e) {
             throw new CommandException("ERR Bad data format: " + e.getMessage());
         } catch (IOException e) {
             throw new CommandException("ERR Bad data format");

@@ -2,56 +2,62 @@ package dev.kermes.server.persistence;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Version;
-import dev.kermes.protocol.rdb.BloomShape;
-import dev.kermes.protocol.rdb.BloomWriter;
 import dev.kermes.protocol.rdb.Dump;
-import dev.kermes.protocol.rdb.LongStringWriter;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.keyspace.AccessTracker;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.value.ElementEncoder;
 import dev.kermes.server.value.Elements;
-import dev.kermes.server.type.hash.HashValue;
-import dev.kermes.server.type.stream.StreamVisitor;
-import dev.kermes.server.value.Value;
 import dev.kermes.server.value.ValueType;
-import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.type.hash.ExpiringHashEncoder;
-import dev.kermes.server.type.stream.StreamEncoder;
 
 /** Entries in the RDB format. */
-final class RdbEncoder implements EntryEncoder, Elements {
+final class RdbEncoder implements EntryEncoder {
     /** The property of a dump.rdb whose server was keeping an AOF, which is then at least as new. */
     static final String SAVED_WITH_AOF = "kermes-with-aof";
 
     static final String AOF_BASE = "aof-base";
 
     private final RdbWriter writer;
-    private final Consumer<ByteBuffer> longStrings;
+    private final ElementEncoder elements;
     private final @Nullable AccessTracker usage;
-    private @Nullable StreamVisitor streams;
-    private @Nullable BloomWriter bloom;
+
     private int selected = -1;
 
     RdbEncoder(ByteQueue out, boolean compression, @Nullable AccessTracker usage) {
         this.usage = usage;
-        writer = new RdbWriter(out);
-        writer.setCompression(compression);
-        longStrings = text -> LongStringWriter.write(text, writer, out, compression);
+        elements = new ElementEncoder(out, compression);
+        writer = elements.writer();
     }
 
     /** The payload of DUMP. */
     static Slice dump(Entry entry, boolean compression) {
         ByteQueue bytes = new ByteQueue();
-        RdbEncoder encoder = new RdbEncoder(bytes, compression, null);
-        encoder.writer.encoding(RdbTypes.encodingOf(entry));
-        entry.value().exportAll(encoder.counted(entry.type(), entry.value()));
+        ElementEncoder elements = new ElementEncoder(bytes, compression);
+        elements.writer().encoding(entry.type().rdbEncodingOf(entry));
+        entry.value().exportAll(entry.type().encoder(entry, elements));
         return Dump.finish(bytes);
+    }
+
+    /** The oldest version that holds every key, so that users can go back to their Redis. */
+    static int versionFor(Keyspace keys) {
+        int version = Rdb.PLAIN_VERSION;
+        for (ValueType<?> type : keys.types().all()) {
+            if (type.encodings().stream().anyMatch(encoding -> keys.count(encoding) > 0)) {
+                version = Math.max(version, type.rdbEncoding().sinceVersion());
+            }
+        }
+        for (int database = 0; database < keys.databaseCount(); database++) {
+            if (keys.fieldExpirer().hashCount(database) > 0) {
+                version = Math.max(version, RdbEncoding.HASH_EXPIRING.sinceVersion());
+            }
+        }
+        return version;
     }
 
     /** Starts a file. */
@@ -80,64 +86,8 @@ final class RdbEncoder implements EntryEncoder, Elements {
         } else if (usage != null && usage.isTiming()) {
             writer.idle(usage.idleSeconds(entry));
         }
-        writer.key(RdbTypes.encodingOf(entry), entry.key());
-        return counted(entry.type(), entry.value());
-    }
-
-    @Override
-    public void element(Slice element) {
-        writer.string(element);
-    }
-
-    @Override
-    public void field(Slice field, Slice value) {
-        writer.string(field);
-        writer.string(value);
-    }
-
-    @Override
-    public void longElement(ByteBuffer element) {
-        longStrings.accept(element);
-    }
-
-    @Override
-    public void longField(Slice field, ByteBuffer value, long deadlineMs) {
-        writer.string(field);
-        longStrings.accept(value);
-    }
-
-    @Override
-    public void scored(Slice member, double score) {
-        writer.string(member);
-        writer.score(score);
-    }
-
-    @Override
-    public void bloom(BloomShape shape) {
-        bloom = new BloomWriter(writer, shape);
-    }
-
-    @Override
-    public void bloomBits(long offset, Slice bits) {
-        Objects.requireNonNull(bloom).bits(bits);
-    }
-
-    @Override
-    public StreamVisitor streamParts() {
-        if (streams == null) {
-            streams = new StreamEncoder(writer);
-        }
-        return streams;
-    }
-
-    private Elements counted(ValueType<?> type, Value value) {
-        if (value instanceof HashValue hash && hash.earliestMs() != HashValue.NEVER) {
-            return new ExpiringHashEncoder(writer, longStrings, hash);
-        }
-        if (type != ValueType.STRING && type != ValueType.STREAM && type != ValueType.BLOOM_FILTER) {
-            writer.count(value.size());
-        }
-        return this;
+        writer.key(entry.type().rdbEncodingOf(entry), entry.key());
+        return entry.type().encoder(entry, elements);
     }
 
     private void select(int database) {

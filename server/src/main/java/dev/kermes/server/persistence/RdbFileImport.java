@@ -8,6 +8,7 @@ import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.value.UnloadableException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -73,14 +74,14 @@ final class RdbFileImport extends RdbImport {
         try {
             libraries.accept(code);
         } catch (CommandException refusal) {
-            throw new Unloadable("a function library does not load: " + refusal.reply());
+            throw new UnloadableException("a function library does not load: " + refusal.reply());
         }
     }
 
     @Override
     public void onKey(RdbKey key) throws IOException {
         if (key.database() >= keys.databaseCount()) {
-            throw new Unloadable("it uses database " + key.database() + adviceOnDatabases(keys));
+            throw new UnloadableException("it uses database " + key.database() + adviceOnDatabases(keys));
         }
         if (batch.isEmpty() || key.database() != keys.selected()) {
             store();
@@ -114,7 +115,7 @@ final class RdbFileImport extends RdbImport {
                 edit.changed(Event.RESTORE);
             }
             if (keys.size(keys.selected()) == keysBefore) {
-                throw new Repeated(describe(read.name) + " comes twice");
+                throw new UnloadableException.Inconsistent(read.name, "comes twice");
             }
         }
     }

@@ -80,7 +80,7 @@ final class SnapshotJob implements Snapshot.Output {
         List<Slice> libraries = context.functions().sources();
         if (properties != null && main.encoder instanceof RdbEncoder rdb) {
             int least = libraries.isEmpty() ? Rdb.PLAIN_VERSION : Rdb.FUNCTION_VERSION;
-            rdb.header(Math.max(least, RdbTypes.versionFor(context.keys())), context.keys(), properties);
+            rdb.header(Math.max(least, RdbEncoder.versionFor(context.keys())), context.keys(), properties);
             FunctionRecords.write(libraries, main.bytes);
         } else if (main.encoder instanceof CommandsEncoder commands) {
             libraries.forEach(commands::library);

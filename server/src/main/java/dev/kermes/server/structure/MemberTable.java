@@ -4,9 +4,9 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
 import dev.kermes.server.memory.Table;
-import java.util.function.Consumer;
 import dev.kermes.server.value.Cell;
 import dev.kermes.server.value.Encoding;
+import java.util.function.Consumer;
 
 /**
  * The table of a large hash, set or sorted set. Each item is one block: the lengths of a name and a value, then their
@@ -19,7 +19,8 @@ public final class MemberTable {
         public boolean hasKey(Memory memory, long item, Slice key) {
             int length = nameLength(memory, item);
             long second = item + LengthPrefix.width(length);
-            return length == key.length() && memory.matches(second + LengthPrefix.width(LengthPrefix.read(memory, second)), key);
+            return length == key.length()
+                    && memory.matches(second + LengthPrefix.width(LengthPrefix.read(memory, second)), key);
         }
 
         @Override
@@ -32,11 +33,9 @@ public final class MemberTable {
     public final Table table;
 
     public static MemberTable in(Cell cell) {
-        MemberTable members = cell.members;
-        if (members == null) {
-            members = new MemberTable(cell.memory(), new Table(cell.memory(), LAYOUT, cell.address()));
-            cell.members = members;
-        }
+        MemberTable members = cell.view(
+                MemberTable.class,
+                each -> new MemberTable(each.memory(), new Table(each.memory(), LAYOUT, each.address())));
         members.table.point(cell.address());
         return members;
     }

@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Words;
 
 /**
- * MurmurHash64A, which the formats of HyperLogLogs and Bloom filters prescribe. hash4j has only its successor, and
+ * MurmurHash64A, which Redis's formats for probabilistic types prescribe. hash4j has only its successor, and
  * Commons Codec takes neither a slice nor a seed of 64 bits.
  */
 public final class Murmur {

@@ -3,10 +3,10 @@ package dev.kermes.server.structure;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
 import dev.kermes.server.memory.Table;
-import java.util.function.BiConsumer;
-import java.util.function.LongUnaryOperator;
 import dev.kermes.server.value.Cell;
 import dev.kermes.server.value.Encoding;
+import java.util.function.BiConsumer;
+import java.util.function.LongUnaryOperator;
 
 /** A cell that holds the headers of {@link MemberTable} and then of a {@link ScoreTree} over some or all of their items. */
 public final class TreeTable {

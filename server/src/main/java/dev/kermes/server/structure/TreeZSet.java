@@ -3,12 +3,13 @@ package dev.kermes.server.structure;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
-import java.nio.LongBuffer;
-import java.util.function.DoublePredicate;
-import java.util.function.LongUnaryOperator;
 import dev.kermes.server.value.Cell;
 import dev.kermes.server.value.Elements;
 import dev.kermes.server.value.Encoding;
+import java.nio.LongBuffer;
+import java.util.function.Consumer;
+import java.util.function.DoublePredicate;
+import java.util.function.LongUnaryOperator;
 
 /**
  * A large sorted set. {@link MemberTable} owns the items, whose values are their scores, and a {@link ScoreTree} orders
@@ -29,12 +30,9 @@ public final class TreeZSet implements ZSet {
         this.tree = tree;
     }
 
-    /** Rebuilds the packed set in a cell. If it fails, nothing changed. */
-    public static TreeZSet convert(Cell cell, ZSet packed) {
-        TreeTable.convert(
-                cell,
-                Encoding.TREE_SORTED_SET,
-                (members, tree) -> packed.exportAll(new TreeZSet(cell.memory(), members, tree)));
+    /** Turns a cell into a tree of some members, usually those that were packed in it. If it fails, nothing changed. */
+    public static TreeZSet convert(Cell cell, Encoding encoding, Consumer<Elements> members) {
+        TreeTable.convert(cell, encoding, (table, tree) -> members.accept(new TreeZSet(cell.memory(), table, tree)));
         return new TreeZSet(cell);
     }
 

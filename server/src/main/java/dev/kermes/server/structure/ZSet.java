@@ -1,9 +1,9 @@
 package dev.kermes.server.structure;
 
 import dev.kermes.protocol.Slice;
-import java.util.function.DoublePredicate;
 import dev.kermes.server.value.Elements;
 import dev.kermes.server.value.SetOperand;
+import java.util.function.DoublePredicate;
 
 /**
  * Members in order of score, and of name among equal scores: what a sorted set is in either encoding. Ranks start at 0,

@@ -1,34 +1,23 @@
 package dev.kermes.server.value;
 
 import dev.kermes.server.memory.Memory;
-import org.jspecify.annotations.Nullable;
-import dev.kermes.server.type.hash.HashValue;
-import dev.kermes.server.type.list.ListValue;
-import dev.kermes.server.structure.MemberTable;
-import dev.kermes.server.type.hash.PackedFields;
-import dev.kermes.server.type.set.SetValue;
+import java.util.Arrays;
+import java.util.function.Function;
 
 /**
  * The bytes that a key's entry holds for its value: all of a small value, or the header of a large one. The entry moves
  * when it is resized, renamed or compacted, so nothing may point into a cell.
  */
 public abstract class Cell {
+    private static final Object[] NO_VIEWS = {};
+
     private final Memory memory;
     private final EncodingLimits limits;
 
     /** Made once for each cell, so that reading a string allocates nothing. */
-    final StringValue text = new StringValue(this);
+    final StringValue string = new StringValue(this);
 
-    // Each is kept for the same reason, from the first time that the cell holds one.
-    public @Nullable ListValue sequence;
-
-    public @Nullable SetValue set;
-
-    public @Nullable HashValue hashView;
-
-    public @Nullable PackedFields packedFields;
-
-    public @Nullable MemberTable members;
+    private Object[] views = NO_VIEWS;
 
     protected Cell(Memory memory, EncodingLimits limits) {
         this.memory = memory;
@@ -41,6 +30,16 @@ public abstract class Cell {
 
     public final EncodingLimits limits() {
         return limits;
+    }
+
+    /** The cell's one view of a final class, made at the first call and kept, so that later commands allocate none. */
+    public final <V> V view(Class<V> kind, Function<Cell, V> maker) {
+        for (Object view : views) {
+            if (view.getClass() == kind) {
+                return kind.cast(view);
+            }
+        }
+        return keep(maker.apply(this));
     }
 
     public abstract long address();
@@ -71,5 +70,11 @@ public abstract class Cell {
             resize(oldLength + added - removed);
         }
         return address() + offset;
+    }
+
+    private <V> V keep(V view) {
+        views = Arrays.copyOf(views, views.length + 1);
+        views[views.length - 1] = view;
+        return view;
     }
 }

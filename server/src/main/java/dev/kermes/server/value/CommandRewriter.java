@@ -2,15 +2,10 @@ package dev.kermes.server.value;
 
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.rdb.BloomShape;
-import dev.kermes.server.type.stream.StreamVisitor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
-import dev.kermes.server.keyspace.Entry;
-import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.type.stream.StreamRewriter;
 
 /** Turns a key into the commands that would build it again. */
 public final class CommandRewriter implements Elements {
@@ -24,50 +19,38 @@ public final class CommandRewriter implements Elements {
     private final List<List<Slice>> fieldDeadlines = new ArrayList<>();
 
     private String command = "";
-    private long deadlineMs;
+    private OptionalLong deadlineMs = OptionalLong.empty();
     private long bytes;
-    private @Nullable StreamVisitor stream;
 
     public CommandRewriter(BiConsumer<String, List<Slice>> commands) {
         this.commands = commands;
     }
 
-    /** Logs what a command has stored under a key, in place of the command. */
-    public static void logStored(Keyspace keys, Slice key) {
-        if (!keys.hasChanged()) {
-            return;
-        }
-        keys.effects().beginTransaction();
-        try {
-            keys.effects().log("DEL", key);
-            Entry stored = keys.find(key);
-            if (stored != null) {
-                CommandRewriter rebuilder = new CommandRewriter(keys.effects()::log);
-                stored.value().exportAll(rebuilder.begin(stored));
-                rebuilder.end();
-            }
-        } catch (OutOfMemoryError e) {
-            keys.effects().reportGap();
-        } finally {
-            keys.effects().endTransaction();
-        }
+    /** Starts a key. Export its value to what its type's {@link ValueType#rewriter} returns, then call {@link #end}. */
+    public void begin(Slice key, OptionalLong deadlineMs) {
+        this.deadlineMs = deadlineMs;
+        arguments.clear();
+        arguments.add(key);
     }
 
-    /** Export the entry's value to the result, then call {@link #end}. */
-    public Elements begin(Entry entry) {
-        command = entry.type().addCommand();
-        deadlineMs = entry.deadlineMs();
-        arguments.clear();
-        arguments.add(entry.key());
-        stream = null;
+    public Slice key() {
+        return arguments.get(0);
+    }
+
+    /** Passes on one command, whose slices need last only for the call. */
+    public void command(String name, List<Slice> words) {
+        commands.accept(name, words);
+    }
+
+    /** What hands elements to a command that takes the key and then any number of them. */
+    public Elements batched(String command) {
+        this.command = command;
         return this;
     }
 
     public void end() {
         flush();
-        if (deadlineMs != Entry.NO_DEADLINE) {
-            commands.accept("PEXPIREAT", List.of(arguments.get(0), Slice.of(deadlineMs)));
-        }
+        deadlineMs.ifPresent(ms -> commands.accept("PEXPIREAT", List.of(key(), Slice.of(ms))));
     }
 
     @Override
@@ -99,27 +82,6 @@ public final class CommandRewriter implements Elements {
     @Override
     public void scored(Slice member, double score) {
         field(Slice.of(Doubles.format(score)), member);
-    }
-
-    @Override
-    public StreamVisitor streamParts() {
-        if (stream == null) {
-            stream = new StreamRewriter(commands, arguments.get(0));
-        }
-        return stream;
-    }
-
-    @Override
-    public void bloom(BloomShape shape) {
-        commands.accept(command, List.of(arguments.get(0), Slice.of(1), shape.header()));
-    }
-
-    /** Bits that are all clear need no command. */
-    @Override
-    public void bloomBits(long offset, Slice bits) {
-        if (!bits.equals(Slice.of(new byte[bits.length()]))) {
-            commands.accept(command, List.of(arguments.get(0), Slice.of(BloomShape.cursorOf(offset, bits)), bits));
-        }
     }
 
     private void add(Slice argument) {

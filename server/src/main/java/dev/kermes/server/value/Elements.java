@@ -1,14 +1,11 @@
 package dev.kermes.server.value;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.rdb.BloomShape;
 import java.nio.ByteBuffer;
-import dev.kermes.server.type.hash.HashFields;
-import dev.kermes.server.type.stream.StreamVisitor;
 
 /**
  * Takes the contents of a value, whatever its encoding: the way into and out of files, copies and digests. A slice is
- * valid only during the call.
+ * valid only during the call. A type with other parts extends this, and is then given only its own kind.
  */
 public interface Elements {
     /** A string of this length or more is offered where it lies, since the heap may have no room for a copy. */
@@ -23,9 +20,9 @@ public interface Elements {
         element(copyOf(element));
     }
 
-    /** The deadline may be {@code HashValue#NEVER}. */
+    /** The deadline may be {@link ExpiringFields#NEVER}. */
     default void longField(Slice field, ByteBuffer value, long deadlineMs) {
-        HashFields.pass(field, copyOf(value), deadlineMs, this);
+        field(field, copyOf(value), deadlineMs);
     }
 
     /** A field of a hash. */
@@ -38,18 +35,17 @@ public interface Elements {
         field(field, value);
     }
 
-    /** What takes a stream. Each step of a walk asks, and must get the same. */
-    default StreamVisitor streamParts() {
-        throw new UnsupportedOperationException();
+    /** A field whose deadline may be {@link ExpiringFields#NEVER}. */
+    default void field(Slice field, Slice value, long deadlineMs) {
+        if (deadlineMs == ExpiringFields.NEVER) {
+            field(field, value);
+        } else {
+            expiringField(field, value, deadlineMs);
+        }
     }
 
-    /** A Bloom filter, with all bits clear. They follow in order. */
-    default void bloom(BloomShape shape) {
-        throw new UnsupportedOperationException();
-    }
-
-    /** Some bits of one layer of a Bloom filter. */
-    default void bloomBits(long offset, Slice bits) {
+    /** A part of a module's value, in the form that its {@code ModuleFormat} reads from a file. */
+    default void moduleChunk(long cursor, Slice chunk) {
         throw new UnsupportedOperationException();
     }
 

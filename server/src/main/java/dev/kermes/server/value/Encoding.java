@@ -1,42 +1,45 @@
 package dev.kermes.server.value;
 
-/** How a value is laid out in its cell. */
-public enum Encoding {
-    /** A string that was stored whole. {@link StringValue#encodingName} tells more. */
-    STRING("embstr"),
-    /** A string that has been edited in place, and may have room to grow. */
-    EDITED_STRING("raw"),
-    PACKED_LIST("listpack"),
-    CHAINED_LIST("quicklist"),
-    INTEGER_SET("intset"),
-    PACKED_SET("listpack"),
-    TABLE_SET("hashtable"),
-    PACKED_SORTED_SET("listpack"),
-    /** Redis's word for an ordered index beside a table, which clients test for. */
-    TREE_SORTED_SET("skiplist"),
-    STREAM("stream"),
-    BLOOM_FILTER("raw"),
-    PACKED_HASH("listpack"),
-    EXPIRING_PACKED_HASH("listpackex"),
-    EXPIRING_TABLE_HASH("hashtable"),
-    TABLE_HASH("hashtable");
+import java.util.List;
+import java.util.Objects;
 
-    private static final Encoding[] BY_CODE = values();
+/** One of the ways in which a type lays out a value in its cell. Each is a constant of its {@link ValueType}. */
+public final class Encoding {
+    /** The header of an entry has room for so many codes. */
+    public static final int CODES = 64;
 
+    /** What the keyspace must know of a layout. */
+    public enum Trait {
+        /** The value owns blocks outside its cell. */
+        LARGE,
+        /** The cell starts with the header of a table of names, so the value is also large. */
+        TABLE,
+        /** Commands name what is in that table right after the key, and not in their last word. */
+        FIELDS,
+        /** A field has, or once had, a deadline. The value is {@link ExpiringFields}. */
+        FIELD_DEADLINES
+    }
+
+    private final int code;
     private final String label;
+    private final boolean large;
+    private final boolean table;
+    private final boolean fields;
+    private final boolean fieldDeadlines;
 
-    Encoding(String label) {
+    public Encoding(int code, String label, Trait... traits) {
+        List<Trait> all = List.of(traits);
+        this.code = Objects.checkIndex(code, CODES);
         this.label = label;
+        table = all.contains(Trait.TABLE);
+        large = table || all.contains(Trait.LARGE);
+        fields = all.contains(Trait.FIELDS);
+        fieldDeadlines = all.contains(Trait.FIELD_DEADLINES);
     }
 
-    public static Encoding of(int code) {
-        return BY_CODE[code];
-    }
-
-    /** A number for the header of an entry. It never reaches a file. */
-    @SuppressWarnings("EnumOrdinal")
+    /** A number for the header of an entry, which no other encoding has. It never reaches a file. */
     public int code() {
-        return ordinal();
+        return code;
     }
 
     /** What OBJECT ENCODING says. */
@@ -44,18 +47,19 @@ public enum Encoding {
         return label;
     }
 
-    /** Whether the cell starts with the header of a table of names. */
-    public boolean hasTable() {
-        return this == TABLE_SET || this == TREE_SORTED_SET || this == TABLE_HASH || this == EXPIRING_TABLE_HASH;
-    }
-
-    /** Whether it is a hash in which a field has, or once had, a deadline. */
-    public boolean hasFieldDeadlines() {
-        return this == EXPIRING_PACKED_HASH || this == EXPIRING_TABLE_HASH;
-    }
-
-    /** Whether the value owns blocks outside its cell. */
     public boolean isLarge() {
-        return this == CHAINED_LIST || this == STREAM || this == BLOOM_FILTER || hasTable();
+        return large;
+    }
+
+    public boolean hasTable() {
+        return table;
+    }
+
+    public boolean hasFields() {
+        return fields;
+    }
+
+    public boolean hasFieldDeadlines() {
+        return fieldDeadlines;
     }
 }

@@ -4,11 +4,9 @@ import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.type.string.Bitmap;
 
 /** A string: the cell's bytes as they are. */
 public final class StringValue implements Value {
-    private static final int LONGEST_EMBEDDED = 44;
 
     private final Cell cell;
 
@@ -72,7 +70,7 @@ public final class StringValue implements Value {
     public void set(Slice bytes) {
         cell.resize(bytes.length());
         cell.memory().write(cell.address(), bytes);
-        cell.setEncoding(Encoding.STRING);
+        cell.setEncoding(StringType.WHOLE);
     }
 
     /** Gives a new string some of its bytes. */
@@ -88,24 +86,12 @@ public final class StringValue implements Value {
             cell.memory().zero(cell.address() + oldLength, offset - oldLength);
         }
         cell.memory().write(cell.address() + offset, bytes);
-        cell.setEncoding(Encoding.EDITED_STRING);
+        cell.setEncoding(StringType.EDITED);
     }
 
-    /** Readies the string for changes through {@link #bits}, padding it with zeros if it is shorter than this. */
+    /** Readies the string for changes of its bits, padding it with zeros if it is shorter than this. */
     public void grow(int length) {
         write(length, new Slice());
-    }
-
-    public Bitmap bits() {
-        return new Bitmap(cell.memory(), cell.address(), length());
-    }
-
-    /** The word that Redis's OBJECT ENCODING has for such a string. */
-    public String encodingName() {
-        if (cell.encoding() == Encoding.EDITED_STRING || length() > LONGEST_EMBEDDED) {
-            return Encoding.EDITED_STRING.label();
-        }
-        return Integers.isInteger(bytes()) ? "int" : Encoding.STRING.label();
     }
 
     @Override

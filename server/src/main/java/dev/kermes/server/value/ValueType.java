@@ -1,77 +1,78 @@
 package dev.kermes.server.value;
 
-import dev.kermes.protocol.rdb.BloomShape;
-import java.util.Arrays;
-import java.util.function.Function;
-import dev.kermes.server.type.bloom.BloomFilter;
-import dev.kermes.server.type.hash.HashValue;
-import dev.kermes.server.type.list.ListValue;
-import dev.kermes.server.type.set.SetValue;
-import dev.kermes.server.type.stream.StreamValue;
-import dev.kermes.server.type.zset.ZSetValue;
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.RdbEncoding;
+import java.util.List;
 
-/** One of the types that a key can hold. A cell of length 0 in its first encoding is an empty value. */
-public final class ValueType<T extends Value> {
-    public static final ValueType<StringValue> STRING =
-            new ValueType<>("string", "SET", Encoding.STRING, cell -> cell.text);
-    public static final ValueType<ListValue> LIST =
-            new ValueType<>("list", "RPUSH", Encoding.PACKED_LIST, ListValue::in);
-    public static final ValueType<HashValue> HASH =
-            new ValueType<>("hash", "HSET", Encoding.PACKED_HASH, HashValue::in);
-    public static final ValueType<SetValue> SET = new ValueType<>("set", "SADD", Encoding.INTEGER_SET, SetValue::in);
-    public static final ValueType<ZSetValue> SORTED_SET =
-            new ValueType<>("zset", "ZADD", Encoding.PACKED_SORTED_SET, ZSetValue::new);
-    public static final ValueType<StreamValue> STREAM =
-            new ValueType<>("stream", "XADD", Encoding.STREAM, StreamValue::new);
-    public static final ValueType<BloomFilter> BLOOM_FILTER =
-            new ValueType<>(BloomShape.TYPE, "BF.LOADCHUNK", Encoding.BLOOM_FILTER, BloomFilter::new);
-
-    private static final ValueType<?>[] BY_ENCODING =
-            Arrays.stream(Encoding.values()).map(ValueType::find).toArray(ValueType<?>[]::new);
-
+/**
+ * All that the rest of the server knows of a type that a key can hold. Walking, copying, moving and freeing are the
+ * {@link Value}'s own. Files and digests get a value by having it export itself to {@link Elements} that its type chose.
+ */
+public abstract class ValueType<T extends Value> {
     private final String label;
-    private final String addCommand;
+    private final RdbEncoding rdbEncoding;
+    private final List<Encoding> encodings;
     private final Encoding firstEncoding;
-    private final Function<Cell, T> view;
 
-    private ValueType(String label, String addCommand, Encoding firstEncoding, Function<Cell, T> view) {
+    protected ValueType(String label, RdbEncoding rdbEncoding, Encoding... encodings) {
         this.label = label;
-        this.addCommand = addCommand;
-        this.firstEncoding = firstEncoding;
-        this.view = view;
-    }
-
-    public static ValueType<?> of(Encoding encoding) {
-        return BY_ENCODING[encoding.code()];
-    }
-
-    private static ValueType<?> find(Encoding encoding) {
-        return switch (encoding) {
-            case STRING, EDITED_STRING -> STRING;
-            case PACKED_LIST, CHAINED_LIST -> LIST;
-            case PACKED_HASH, TABLE_HASH, EXPIRING_PACKED_HASH, EXPIRING_TABLE_HASH -> HASH;
-            case INTEGER_SET, PACKED_SET, TABLE_SET -> SET;
-            case PACKED_SORTED_SET, TREE_SORTED_SET -> SORTED_SET;
-            case STREAM -> STREAM;
-            case BLOOM_FILTER -> BLOOM_FILTER;
-        };
+        this.rdbEncoding = rdbEncoding;
+        this.encodings = List.of(encodings);
+        firstEncoding = encodings[0];
     }
 
     /** What TYPE says. */
-    public String label() {
+    public final String label() {
         return label;
     }
 
-    /** The command that takes a key and then {@link Elements}. */
-    public String addCommand() {
-        return addCommand;
+    public final List<Encoding> encodings() {
+        return encodings;
     }
 
-    public Encoding firstEncoding() {
+    /** A cell of length 0 in this encoding is an empty value. */
+    public final Encoding firstEncoding() {
         return firstEncoding;
     }
 
-    public T view(Cell cell) {
-        return view.apply(cell);
+    /** The oldest way to store the type in an RDB. */
+    public final RdbEncoding rdbEncoding() {
+        return rdbEncoding;
+    }
+
+    public abstract T view(Cell cell);
+
+    /** What OBJECT ENCODING says. */
+    public String encodingName(Cell cell) {
+        return cell.encoding().label();
+    }
+
+    /** The oldest way to store this value. */
+    public RdbEncoding rdbEncodingOf(Cell cell) {
+        return rdbEncoding;
+    }
+
+    /** Starts a value in an RDB, and returns what writes the rest. By default that is a count and the elements. */
+    public Elements encoder(Cell cell, ElementEncoder out) {
+        out.writer().count(view(cell).size());
+        return out;
+    }
+
+    /** What fills a new value from an RDB. The key is for messages. */
+    public ValueLoader loader(T value, Slice key) {
+        return new ValueLoader(value, key);
+    }
+
+    /** What turns a value into the commands that would build it again, for an AOF or a replica. */
+    public abstract Elements rewriter(CommandRewriter out);
+
+    /** What adds a value to DEBUG DIGEST. */
+    public Elements digester(DigestBuilder digest) {
+        return digest;
+    }
+
+    /** Whether a change concerns every client that is blocked on the key, and not only the first in line. */
+    public boolean wakesAllWaiters() {
+        return false;
     }
 }

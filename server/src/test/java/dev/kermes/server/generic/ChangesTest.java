@@ -3,11 +3,11 @@ package dev.kermes.server.generic;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
+import dev.kermes.server.type.common.EventListener;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.kermes.server.type.common.EventListener;
 
 /** What a change sets off apart from its reply. */
 class ChangesTest {

@@ -1,10 +1,11 @@
 package dev.kermes.server.keyspace;
 
-import static dev.kermes.server.value.ValueType.BLOOM_FILTER;
+import static dev.kermes.server.type.bloom.BloomType.BLOOM_FILTER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.rdb.BloomShape;
+import dev.kermes.protocol.rdb.bloom.BloomShape;
+import dev.kermes.server.DataTypes;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.type.bloom.BloomFilter;
 import dev.kermes.server.value.EncodingLimits;
@@ -20,14 +21,15 @@ class BloomCompactionTest {
     @AutoClose
     private final Memory memory = new Memory(1 << 30, 1);
 
-    private final Keyspace keys = new Keyspace(memory, new EncodingLimits(), () -> Instant.EPOCH, 1, false);
+    private final Keyspace keys =
+            new Keyspace(memory, DataTypes.REGISTRY, new EncodingLimits(), () -> Instant.EPOCH, 1, false);
 
     @Test
     void pagesMoveOutOfSparseArenas() {
         for (int key = 0; key < FILTERS; key++) {
             keys.context().select(0);
             try (Edit<BloomFilter> edit = keys.editOrCreate(Slice.of(key), BLOOM_FILTER)) {
-                edit.value().bloom(BloomShape.of(100, 0.01, 5000, true));
+                edit.value().create(BloomShape.of(100, 0.01, 5000, true));
                 edit.value().addLayer(edit.value().nextLayer());
                 IntStream.range(0, ITEMS).forEach(item -> edit.value().add(Slice.of(item)));
                 edit.changed(Event.UNANNOUNCED);

@@ -1,10 +1,12 @@
 package dev.kermes.server.keyspace;
 
-import static dev.kermes.server.value.ValueType.HASH;
+import static dev.kermes.server.type.hash.HashType.HASH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.DataTypes;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.type.hash.HashType;
 import dev.kermes.server.type.hash.HashValue;
 import dev.kermes.server.value.EncodingLimits;
 import java.time.Instant;
@@ -20,7 +22,8 @@ class FieldScheduleTest {
     private final Memory memory = new Memory(1 << 30, 1);
 
     private long nowMs;
-    private final Keyspace keys = new Keyspace(memory, new EncodingLimits(), () -> Instant.ofEpochMilli(nowMs), 1, false);
+    private final Keyspace keys =
+            new Keyspace(memory, DataTypes.REGISTRY, new EncodingLimits(), () -> Instant.ofEpochMilli(nowMs), 1, false);
 
     @Test
     void movesOutOfSparsePagesAndStillFindsWhatIsDue() {
@@ -28,7 +31,7 @@ class FieldScheduleTest {
             keys.context().select(0);
             try (Edit<HashValue> edit = keys.editOrCreate(key(number), HASH)) {
                 edit.value().put(Slice.of("f"), Slice.of("v"), number + 1);
-                edit.changed(Event.HSET);
+                edit.changed(HashType.HSET);
             }
         }
         IntStream.range(0, HASHES).filter(number -> number % 10 > 0).forEach(number -> keys.delete(key(number)));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.DataTypes;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.value.EncodingLimits;
 import java.time.Instant;
@@ -22,7 +23,8 @@ class IndexTest {
     @AutoClose
     private final Memory memory = new Memory(1L << 30, 1);
 
-    private final Keyspace keys = new Keyspace(memory, new EncodingLimits(), () -> Instant.EPOCH, 1, true);
+    private final Keyspace keys =
+            new Keyspace(memory, DataTypes.REGISTRY, new EncodingLimits(), () -> Instant.EPOCH, 1, true);
 
     @Test
     void countsAndListsEachSlotsKeys() {

@@ -1,14 +1,17 @@
 package dev.kermes.server.keyspace;
 
-import static dev.kermes.server.value.ValueType.HASH;
-import static dev.kermes.server.value.ValueType.STRING;
+import static dev.kermes.server.type.hash.HashType.HASH;
+import static dev.kermes.server.value.StringType.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.DataTypes;
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.value.Encoding;
+import dev.kermes.server.type.hash.HashType;
 import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.type.string.StringFamily;
 import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.StringType;
 import dev.kermes.server.value.StringValue;
 import java.time.Instant;
 import java.util.HashMap;
@@ -36,7 +39,8 @@ class KeyspaceTest {
     private final Compactor compactor;
 
     KeyspaceTest(boolean bySlot) {
-        keys = new Keyspace(memory, new EncodingLimits(), () -> Instant.ofEpochMilli(nowMs), 2, bySlot);
+        keys = new Keyspace(
+                memory, DataTypes.REGISTRY, new EncodingLimits(), () -> Instant.ofEpochMilli(nowMs), 2, bySlot);
         expirer = new Expirer(keys);
         compactor = new Compactor(keys);
     }
@@ -56,7 +60,7 @@ class KeyspaceTest {
                 finish(expirer);
                 model.values().removeIf(stored -> keys.hasPassed(stored.deadlineMs));
                 assertThat(keys.size(0)).isEqualTo(model.size());
-                assertThat(keys.count(Encoding.STRING) + keys.count(Encoding.EDITED_STRING))
+                assertThat(keys.count(StringType.WHOLE) + keys.count(StringType.EDITED))
                         .isEqualTo(model.size());
                 model.forEach((key, stored) -> {
                     Entry entry = keys.find(key);
@@ -94,7 +98,7 @@ class KeyspaceTest {
             if (i % 20 == 0) {
                 try (Edit<HashValue> edit = keys.editOrCreate(Slice.of("h" + i % 100), HASH)) {
                     edit.value().put(Slice.of(i), value);
-                    edit.changed(Event.HSET);
+                    edit.changed(HashType.HSET);
                 }
             }
         }
@@ -142,7 +146,7 @@ class KeyspaceTest {
             case 2 -> {
                 try (Edit<StringValue> edit = keys.edit(key, STRING)) {
                     edit.value().write(old.value.length(), Slice.of(value));
-                    edit.changed(Event.APPEND);
+                    edit.changed(StringFamily.APPEND);
                 }
                 model.put(key, new Stored(old.value + value, old.deadlineMs));
             }

@@ -3,12 +3,12 @@ package dev.kermes.server.persistence;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.rdb.BloomShape;
-import dev.kermes.protocol.rdb.BloomShape.Layer;
-import dev.kermes.protocol.rdb.BloomWriter;
 import dev.kermes.protocol.rdb.Dump;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbWriter;
+import dev.kermes.protocol.rdb.bloom.BloomShape;
+import dev.kermes.protocol.rdb.bloom.BloomShape.Layer;
+import dev.kermes.protocol.rdb.bloom.BloomWriter;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.server.TestServer;
 import dev.kermes.testkit.Await;

@@ -8,10 +8,12 @@ public final class TestCell extends Cell {
     private long block;
     private int length;
     private Encoding encoding;
+    private final ValueType<?> type;
 
     public TestCell(Memory memory, EncodingLimits limits, ValueType<?> type) {
         super(memory, limits);
         block = memory.allocate(1);
+        this.type = type;
         encoding = type.firstEncoding();
     }
 
@@ -48,7 +50,7 @@ public final class TestCell extends Cell {
 
     /** Frees the value and the cell, after which memory should hold nothing of them. */
     public void free() {
-        Steps.finish(ValueType.of(encoding).view(this)::release);
+        Steps.finish(type.view(this)::release);
         memory().free(block);
     }
 }

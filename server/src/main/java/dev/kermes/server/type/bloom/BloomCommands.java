@@ -1,10 +1,10 @@
 package dev.kermes.server.type.bloom;
 
-import static dev.kermes.server.value.ValueType.BLOOM_FILTER;
+import static dev.kermes.server.type.bloom.BloomType.BLOOM_FILTER;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.rdb.BloomShape;
-import dev.kermes.protocol.rdb.BloomShape.Layer;
+import dev.kermes.protocol.rdb.bloom.BloomShape;
+import dev.kermes.protocol.rdb.bloom.BloomShape.Layer;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
@@ -19,7 +19,7 @@ import dev.kermes.server.type.bloom.BloomFilter.Outcome;
 import java.util.List;
 
 /** Commands on Bloom filters, with the replies of RedisBloom 2.8. */
-public final class BloomCommands {
+final class BloomCommands {
     private static final String NOT_FOUND = "ERR not found";
     private static final String BAD_DATA = "ERR received bad data";
     private static final int CHUNK_BYTES = 16 << 20;
@@ -34,11 +34,11 @@ public final class BloomCommands {
 
     private final Config config;
 
-    public BloomCommands(Config config) {
+    BloomCommands(Config config) {
         this.config = config;
     }
 
-    public void register(Handlers handlers) {
+    void register(Handlers handlers) {
         handlers.add("BF.RESERVE", this::reserve);
         handlers.add("BF.ADD", (args, keys, reply) -> insert(new BloomOptions(), false, args, keys, reply));
         handlers.add("BF.MADD", (args, keys, reply) -> insert(new BloomOptions(), true, args, keys, reply));
@@ -192,7 +192,7 @@ public final class BloomCommands {
         try (Edit<BloomFilter> edit = keys.editOrCreate(args.get(1), BLOOM_FILTER)) {
             if (!edit.isNew()) {
                 loadBits(edit, cursor, chunk);
-            } else if (cursor == 1) {
+            } else if (cursor == BloomShape.HEADER_CURSOR) {
                 BloomShape shape = BloomShape.parse(chunk);
                 if (shape == null) {
                     throw new CommandException(BAD_DATA);
@@ -209,7 +209,7 @@ public final class BloomCommands {
         if (cursor <= 0 || cursor < bits.length()) {
             throw new CommandException(BAD_DATA);
         }
-        long offset = cursor - BloomShape.cursorOf(0, bits);
+        long offset = BloomShape.offsetOf(cursor, bits);
         long room = edit.value().restOfLayer(offset);
         if (room == 0) {
             throw new CommandException("ERR invalid offset - no link found");
@@ -217,12 +217,12 @@ public final class BloomCommands {
         if (bits.length() > room) {
             throw new CommandException("ERR invalid chunk - Too big for current filter");
         }
-        edit.value().bloomBits(offset, bits);
+        edit.value().write(offset, bits);
         edit.changed(Event.UNANNOUNCED);
     }
 
     private void create(Edit<BloomFilter> edit, BloomShape shape, Keyspace keys) {
-        if (!shape.isSound() || !allocates(shape.bytes(), () -> edit.value().bloom(shape), keys)) {
+        if (!shape.isSound() || !allocates(shape.bytes(), () -> edit.value().create(shape), keys)) {
             throw new CommandException("ERR Insufficient memory to create filter");
         }
         edit.changed(Event.UNANNOUNCED);

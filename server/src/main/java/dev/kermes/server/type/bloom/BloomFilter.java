@@ -1,18 +1,18 @@
 package dev.kermes.server.type.bloom;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.rdb.BloomShape;
-import dev.kermes.protocol.rdb.BloomShape.Layer;
+import dev.kermes.protocol.rdb.bloom.BloomShape;
+import dev.kermes.protocol.rdb.bloom.BloomShape.Layer;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.structure.Murmur;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.Value;
 import java.util.Objects;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.structure.Murmur;
-import dev.kermes.server.value.Value;
 
 /**
  * A Bloom filter that scales, with RedisBloom's hashes and sizes. The cell holds the options, the expansion, and a {@link
@@ -20,7 +20,7 @@ import dev.kermes.server.value.Value;
  */
 public final class BloomFilter implements Value {
     /** What {@link #add} did. */
-    public enum Outcome {
+    enum Outcome {
         ADDED,
         PRESENT,
         /** Nothing: the filter needs its {@link #nextLayer} first. */
@@ -49,12 +49,12 @@ public final class BloomFilter implements Value {
     private final Cell cell;
     private final Memory memory;
 
-    public BloomFilter(Cell cell) {
+    BloomFilter(Cell cell) {
         this.cell = cell;
         memory = cell.memory();
     }
 
-    public BloomShape shape() {
+    BloomShape shape() {
         return new BloomShape(
                 memory.getInt(cell.address() + OPTIONS),
                 expansion(),
@@ -98,19 +98,19 @@ public final class BloomFilter implements Value {
     }
 
     /** The bytes from an offset to the end of its layer, or 0 if it lies in none. */
-    public long restOfLayer(long offset) {
+    long restOfLayer(long offset) {
         Position position = find(offset);
         return position == null ? 0 : position.rest();
     }
 
     /** Up to so many bytes from an offset that lies in a layer, and none beyond that layer. */
-    public Slice bits(long offset, int most) {
+    Slice bits(long offset, int most) {
         Position position = Objects.requireNonNull(find(offset));
         return position.layer.read(position.offset, (int) Math.min(position.rest(), most));
     }
 
-    @Override
-    public void bloom(BloomShape shape) {
+    /** Gives a new filter its layers, with all bits clear. */
+    public void create(BloomShape shape) {
         cell.resize(HEADER_BYTES);
         memory.putInt(cell.address() + OPTIONS, shape.options());
         memory.putInt(cell.address() + EXPANSION, (int) shape.expansion());
@@ -118,7 +118,16 @@ public final class BloomFilter implements Value {
     }
 
     @Override
-    public void bloomBits(long offset, Slice bits) {
+    public void moduleChunk(long cursor, Slice chunk) {
+        if (cell.length() == 0) {
+            create(BloomShape.ofHeader(chunk));
+        } else {
+            write(BloomShape.offsetOf(cursor, chunk), chunk);
+        }
+    }
+
+    /** Overwrites bits of one layer. */
+    void write(long offset, Slice bits) {
         Position position = Objects.requireNonNull(find(offset));
         Objects.checkFromIndexSize(0, bits.length(), position.rest());
         position.layer.write(position.offset, bits);
@@ -137,10 +146,10 @@ public final class BloomFilter implements Value {
     @Override
     public long export(long cursor, int count, Elements to) {
         if (cursor == 0) {
-            to.bloom(shape());
+            to.moduleChunk(BloomShape.HEADER_CURSOR, shape().header());
         }
         Slice bits = bits(cursor, BloomLayer.PAGE_BYTES);
-        to.bloomBits(cursor, bits);
+        to.moduleChunk(BloomShape.cursorOf(cursor, bits), bits);
         return find(cursor + bits.length()) == null ? 0 : cursor + bits.length();
     }
 

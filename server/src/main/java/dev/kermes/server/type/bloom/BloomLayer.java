@@ -1,7 +1,7 @@
 package dev.kermes.server.type.bloom;
 
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.rdb.BloomShape.Layer;
+import dev.kermes.protocol.rdb.bloom.BloomShape.Layer;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 

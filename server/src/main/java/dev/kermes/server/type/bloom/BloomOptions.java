@@ -1,7 +1,7 @@
 package dev.kermes.server.type.bloom;
 
 import dev.kermes.protocol.Doubles;
-import dev.kermes.protocol.rdb.BloomShape;
+import dev.kermes.protocol.rdb.bloom.BloomShape;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import java.util.stream.IntStream;

@@ -24,12 +24,20 @@ public final class Sampling {
 
     /** The handler of {@code COMMAND key [count [OPTION]]}, where the option adds values and may not exist. */
     public static void reply(
-            ValueType<? extends MemberCollection> type, @Nullable String option, Args args, Keyspace keys, RespWriter reply) {
+            ValueType<? extends MemberCollection> type,
+            @Nullable String option,
+            Args args,
+            Keyspace keys,
+            RespWriter reply) {
         reply(() -> keys.read(args.get(1), type), option, args, keys, reply);
     }
 
     public static void reply(
-            Supplier<@Nullable MemberCollection> lookup, @Nullable String option, Args args, Keyspace keys, RespWriter reply) {
+            Supplier<@Nullable MemberCollection> lookup,
+            @Nullable String option,
+            Args args,
+            Keyspace keys,
+            RespWriter reply) {
         if (args.count() == 2) {
             MemberCollection value = lookup.get();
             if (value == null) {

@@ -72,7 +72,8 @@ public final class Scan implements Elements {
     }
 
     /** The handler of {@code xSCAN key cursor ...}. */
-    public static void collection(ValueType<? extends MemberCollection> type, Args args, Keyspace keys, RespWriter reply) {
+    public static void collection(
+            ValueType<? extends MemberCollection> type, Args args, Keyspace keys, RespWriter reply) {
         long start = cursor(args, 2);
         MemberCollection value = keys.read(args.get(1), type);
         if (value == null) {

@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.value.ExpiringFields;
 import org.jspecify.annotations.Nullable;
 
 /** The four ways to say when a key expires, under the names of SET's options. */
@@ -56,7 +56,7 @@ public enum TimeForm {
             throw new CommandException("ERR invalid expire time, must be >= 0");
         }
         long deadlineMs = deadlineMs(args, index, keys);
-        if (deadlineMs > HashValue.LAST_MS) {
+        if (deadlineMs > ExpiringFields.LAST_MS) {
             throw invalid(args);
         }
         return deadlineMs;

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.geo;
 
-import static dev.kermes.server.value.ValueType.SORTED_SET;
+import static dev.kermes.server.type.zset.ZSetType.SORTED_SET;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -8,8 +8,8 @@ import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.type.zset.ZSetType;
 import dev.kermes.server.type.zset.ZSetValue;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -25,6 +25,7 @@ public final class GeoCommands {
     private GeoCommands() {}
 
     public static void register(Handlers handlers) {
+        GeoSearchCommands.register(handlers);
         handlers.add("GEOADD", GeoCommands::geoadd);
         handlers.add("GEODIST", GeoCommands::geodist);
         handlers.add("GEOHASH", GeoCommands::geohash);
@@ -94,7 +95,7 @@ public final class GeoCommands {
                 changed += allowed && set.put(member, scores[i]) != scores[i] ? 1 : 0;
             }
             if (changed > 0) {
-                edit.changed(Event.ZADD, changed);
+                edit.changed(ZSetType.ZADD, changed);
             }
             reply.integer(options.contains("CH") ? changed : set.size() - oldSize);
         }

@@ -5,7 +5,7 @@ package dev.kermes.server.type.geo;
  * bits of the two numbers interleaved, so that each square of the grid is one range of scores. The constants, and the
  * order of the arithmetic, give Redis's digits.
  */
-public record GeoPoint(double longitude, double latitude) {
+record GeoPoint(double longitude, double latitude) {
     static final int GRID_BITS = 26;
     static final double MAX_LONGITUDE = 180;
 
@@ -28,22 +28,22 @@ public record GeoPoint(double longitude, double latitude) {
     };
 
     /** The middle of the score's cell. Any score gives some place. */
-    public static GeoPoint of(double score) {
+    static GeoPoint of(double score) {
         long cell = (long) Math.max(score, 0);
         return new GeoPoint(middle(column(cell), MAX_LONGITUDE), middle(row(cell), MAX_LATITUDE));
     }
 
-    public boolean isOnMap() {
+    boolean isOnMap() {
         return Math.abs(longitude) <= MAX_LONGITUDE && Math.abs(latitude) <= MAX_LATITUDE;
     }
 
     /** A place on the eastern or northern edge of the map gets a column or row just beyond the grid. */
-    public long score() {
+    long score() {
         return cell(line(longitude, MAX_LONGITUDE), line(latitude, MAX_LATITUDE));
     }
 
     /** The standard geohash, whose grid reaches the poles. The 52 bits fill ten of its eleven digits. */
-    public String geohash() {
+    String geohash() {
         long cell = cell(line(longitude, MAX_LONGITUDE), line(latitude, 90));
         StringBuilder digits = new StringBuilder();
         for (int shift = 2 * GRID_BITS - 5; shift >= 0; shift -= 5) {
@@ -53,7 +53,7 @@ public record GeoPoint(double longitude, double latitude) {
     }
 
     /** Along a great circle, by the haversine formula. */
-    public double metresTo(GeoPoint other) {
+    double metresTo(GeoPoint other) {
         double across = Math.sin((other.longitude * RADIANS - longitude * RADIANS) / 2);
         if (across == 0) {
             return metresToLatitudeOf(other);

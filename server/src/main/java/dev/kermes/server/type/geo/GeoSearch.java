@@ -5,10 +5,10 @@ import static dev.kermes.server.type.geo.GeoPoint.MAX_LATITUDE;
 import static dev.kermes.server.type.geo.GeoPoint.MAX_LONGITUDE;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.type.zset.ZSetValue;
+import dev.kermes.server.value.Elements;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.type.zset.ZSetValue;
 
 /**
  * Finds the members of a sorted set that lie in a region.
@@ -21,9 +21,9 @@ import dev.kermes.server.type.zset.ZSetValue;
  * Redis gives them, and come in its order: the centre's, then its eight neighbours. Redis stops there, and so misses
  * members when a region is near a pole. Here the remaining squares follow.
  */
-public final class GeoSearch implements Elements {
+final class GeoSearch implements Elements {
     /** Takes the members in the region. */
-    public interface Finds {
+    interface Finds {
         /** The slice is valid only during the call. */
         void add(Slice member, double score, double metres);
     }
@@ -72,7 +72,7 @@ public final class GeoSearch implements Elements {
     }
 
     /** Stops after {@code wanted} members. */
-    public static void run(ZSetValue set, GeoShape region, long wanted, Finds finds) {
+    static void run(ZSetValue set, GeoShape region, long wanted, Finds finds) {
         new GeoSearch(set, region, wanted, finds).run();
     }
 

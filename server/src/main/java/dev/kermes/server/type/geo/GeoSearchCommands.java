@@ -1,26 +1,28 @@
 package dev.kermes.server.type.geo;
 
-import static dev.kermes.server.value.ValueType.SORTED_SET;
+import static dev.kermes.server.type.zset.ZSetType.SORTED_SET;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Handlers;
-import dev.kermes.server.type.geo.GeoQuery.Form;
-import dev.kermes.server.type.geo.GeoQuery.Order;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
-import dev.kermes.server.value.CommandRewriter;
+import dev.kermes.server.type.geo.GeoQuery.Form;
+import dev.kermes.server.type.geo.GeoQuery.Order;
 import dev.kermes.server.type.zset.ZSetValue;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Commands that find the members in a region, and return or store them. */
-public final class GeoSearchCommands {
+final class GeoSearchCommands {
+    private static final Event GEORADIUSSTORE = Event.of('z', "georadiusstore");
+    private static final Event GEOSEARCHSTORE = Event.of('z', "geosearchstore");
+
     private record Found(Slice member, double score, double metres) {}
 
     private GeoSearchCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("GEORADIUS", searcher(Form.RADIUS, true));
         handlers.add("GEORADIUS_RO", searcher(Form.RADIUS, false));
         handlers.add("GEORADIUSBYMEMBER", searcher(Form.RADIUS_BY_MEMBER, true));
@@ -45,10 +47,10 @@ public final class GeoSearchCommands {
                 for (Found item : found) {
                     edit.value().put(item.member, query.storesDistance ? item.metres / query.unit : item.score);
                 }
-                edit.changed(form == Form.SEARCH ? Event.GEOSEARCHSTORE : Event.GEORADIUSSTORE, found.size());
+                edit.changed(form == Form.SEARCH ? GEOSEARCHSTORE : GEORADIUSSTORE, found.size());
             }
             // Another machine may round a sine the other way, and Redis breaks ties in its own.
-            CommandRewriter.logStored(keys, destination);
+            keys.logStored(destination);
             reply.integer(found.size());
         };
     }

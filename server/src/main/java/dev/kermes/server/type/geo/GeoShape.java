@@ -1,7 +1,7 @@
 package dev.kermes.server.type.geo;
 
 /** A circle or a box on the Earth, which reaches so many metres from its centre to each side. */
-public record GeoShape(GeoPoint centre, double halfWidth, double halfHeight, boolean round) {
+record GeoShape(GeoPoint centre, double halfWidth, double halfHeight, boolean round) {
     /** The distance from the centre in metres, or NaN for a place outside. */
     double locate(GeoPoint place) {
         if (round) {

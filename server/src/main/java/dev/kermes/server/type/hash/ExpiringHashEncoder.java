@@ -3,20 +3,21 @@ package dev.kermes.server.type.hash;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbWriter;
+import dev.kermes.server.value.ElementEncoder;
 import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.ExpiringFields;
 import java.nio.ByteBuffer;
-import java.util.function.Consumer;
 
 /** Writes a hash of which some field has a deadline, in the RDB format of Redis 7.4. */
-public final class ExpiringHashEncoder implements Elements {
+final class ExpiringHashEncoder implements Elements {
     private final RdbWriter writer;
-    private final Consumer<ByteBuffer> longStrings;
+    private final ElementEncoder out;
     private final long earliestMs;
 
     /** Writes what comes before the fields. */
-    public ExpiringHashEncoder(RdbWriter writer, Consumer<ByteBuffer> longStrings, HashValue hash) {
-        this.longStrings = longStrings;
-        this.writer = writer;
+    ExpiringHashEncoder(ElementEncoder out, HashValue hash) {
+        this.out = out;
+        writer = out.writer();
         earliestMs = hash.earliestMs();
         writer.earliestFieldExpiry(earliestMs);
         writer.count(hash.size());
@@ -30,14 +31,12 @@ public final class ExpiringHashEncoder implements Elements {
     @Override
     public void expiringField(Slice field, Slice value, long deadlineMs) {
         writer.fieldExpiry(deadlineMs, earliestMs);
-        writer.string(field);
-        writer.string(value);
+        out.field(field, value);
     }
 
     @Override
     public void longField(Slice field, ByteBuffer value, long deadlineMs) {
-        writer.fieldExpiry(deadlineMs == HashValue.NEVER ? Rdb.NONE : deadlineMs, earliestMs);
-        writer.string(field);
-        longStrings.accept(value);
+        writer.fieldExpiry(deadlineMs == ExpiringFields.NEVER ? Rdb.NONE : deadlineMs, earliestMs);
+        out.longField(field, value, deadlineMs);
     }
 }

@@ -2,6 +2,7 @@ package dev.kermes.server.type.hash;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.keyspace.Effects;
+import dev.kermes.server.value.ExpiringFields;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,17 +13,17 @@ import java.util.function.ToLongFunction;
 record FieldEffects(Effects effects, Slice key) {
     private static final Slice FIELDS = Slice.of("FIELDS");
 
-    /** The fields were given this deadline, which may be {@link HashValue#NEVER}, under these conditions. */
+    /** The fields were given this deadline, which may be {@link ExpiringFields#NEVER}, under these conditions. */
     void deadline(List<Slice> fields, long deadlineMs, List<Slice> conditions) {
         List<Slice> words = new ArrayList<>(List.of(key));
-        if (deadlineMs != HashValue.NEVER) {
+        if (deadlineMs != ExpiringFields.NEVER) {
             words.add(Slice.of(deadlineMs));
         }
         words.addAll(conditions);
         words.add(FIELDS);
         words.add(Slice.of(fields.size()));
         words.addAll(fields);
-        effects.log(deadlineMs == HashValue.NEVER ? "HPERSIST" : "HPEXPIREAT", words);
+        effects.log(deadlineMs == ExpiringFields.NEVER ? "HPERSIST" : "HPEXPIREAT", words);
     }
 
     /** The fields were given a deadline that had passed. As for those that expire later, each has its own HDEL. */
@@ -44,7 +45,7 @@ record FieldEffects(Effects effects, Slice key) {
         Map<Long, List<Slice>> byDeadline = new LinkedHashMap<>();
         for (int i = 0; i < pairs.size(); i += 2) {
             long deadlineMs = deadlineOf.applyAsLong(pairs.get(i));
-            if (deadlineMs != HashValue.NEVER) {
+            if (deadlineMs != ExpiringFields.NEVER) {
                 byDeadline
                         .computeIfAbsent(deadlineMs, first -> new ArrayList<>())
                         .add(pairs.get(i));

@@ -1,7 +1,7 @@
 package dev.kermes.server.type.hash;
 
-import static dev.kermes.server.type.hash.HashValue.NEVER;
-import static dev.kermes.server.value.ValueType.HASH;
+import static dev.kermes.server.type.hash.HashType.HASH;
+import static dev.kermes.server.value.ExpiringFields.NEVER;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -10,14 +10,13 @@ import dev.kermes.server.command.Handlers;
 import dev.kermes.server.dispatch.CommandExecutor;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.keyspace.KeyspaceStats;
+import dev.kermes.server.type.common.TimeForm;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import dev.kermes.server.type.common.TimeForm;
 
 /** Commands that set, clear and tell when the fields of a hash expire, and the others that take a list of FIELDS. */
 final class FieldExpiryCommands {
@@ -111,7 +110,7 @@ final class FieldExpiryCommands {
                 }
             }
             if (!removed.isEmpty()) {
-                edit.changed(Event.HDEL, removed.size());
+                edit.changed(HashType.HDEL, removed.size());
                 new FieldEffects(keys.effects(), args.get(1)).log("HDEL", removed);
             }
         }
@@ -194,11 +193,11 @@ final class FieldExpiryCommands {
                 return;
             }
             if (passed) {
-                edit.changed(Event.HDEL, changed.size());
+                edit.changed(HashType.HDEL, changed.size());
                 counters.expiredFields += changed.size();
                 effects.expired(changed);
             } else {
-                edit.changed(deadlineMs == NEVER ? Event.HPERSIST : Event.HEXPIRE, changed.size());
+                edit.changed(deadlineMs == NEVER ? HashType.HPERSIST : HashType.HEXPIRE, changed.size());
                 effects.deadline(changed, deadlineMs, condition.isEmpty() ? List.of() : List.of(Slice.of(condition)));
             }
         }

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.hash;
 
-import static dev.kermes.server.value.ValueType.HASH;
+import static dev.kermes.server.type.hash.HashType.HASH;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.command.Args;

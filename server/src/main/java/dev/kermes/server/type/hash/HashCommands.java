@@ -2,7 +2,7 @@ package dev.kermes.server.type.hash;
 
 import static dev.kermes.server.type.hash.FieldLookup.FIELDS;
 import static dev.kermes.server.type.hash.FieldLookup.PAIRS;
-import static dev.kermes.server.value.ValueType.HASH;
+import static dev.kermes.server.type.hash.HashType.HASH;
 
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
@@ -11,22 +11,21 @@ import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.value.Elements;
-import java.math.BigDecimal;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.kermes.server.type.common.Arithmetic;
 import dev.kermes.server.type.common.MemberRemoval;
 import dev.kermes.server.type.common.Sampling;
 import dev.kermes.server.type.common.Scan;
+import dev.kermes.server.value.Elements;
+import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Commands on hashes. */
-public final class HashCommands {
+final class HashCommands {
     private HashCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("HSET", (args, keys, reply) -> reply.integer(putAll(args, keys)));
         handlers.add("HMSET", (args, keys, reply) -> {
             putAll(args, keys);
@@ -64,7 +63,7 @@ public final class HashCommands {
             for (int i = 2; i < args.count(); i += 2) {
                 added += edit.value().put(args.get(i), args.get(i + 1)) ? 1 : 0;
             }
-            edit.changed(Event.HSET, args.count() / 2 - 1L);
+            edit.changed(HashType.HSET, args.count() / 2 - 1L);
             return added;
         }
     }
@@ -74,7 +73,7 @@ public final class HashCommands {
             boolean absent = edit.value().valueLength(args.get(2)) < 0;
             if (absent) {
                 edit.value().put(args.get(2), args.get(3));
-                edit.changed(Event.HSET);
+                edit.changed(HashType.HSET);
             }
             reply.integer(absent);
         }
@@ -84,7 +83,7 @@ public final class HashCommands {
         // With the sweep stopped, HDEL and HLEN count what is stored, as Redis always does.
         boolean exact = keys.fieldExpirer().isSweeping();
         try (Edit<HashValue> edit = exact ? FIELDS.edit(args, keys) : keys.edit(args.get(1), HASH)) {
-            reply.integer(MemberRemoval.remove(edit, Event.HDEL, args));
+            reply.integer(MemberRemoval.remove(edit, HashType.HDEL, args));
         }
     }
 
@@ -112,7 +111,7 @@ public final class HashCommands {
             }
             long sum = Arithmetic.add(old == null ? 0 : Integers.parse(old), increment);
             edit.value().put(args.get(2), Slice.of(sum), edit.value().deadlineMs(args.get(2)));
-            edit.changed(Event.HINCRBY);
+            edit.changed(HashType.HINCRBY);
             reply.integer(sum);
         }
     }
@@ -131,7 +130,7 @@ public final class HashCommands {
             sum = Arithmetic.add(value, increment);
             deadlineMs = edit.value().deadlineMs(args.get(2));
             edit.value().put(args.get(2), sum, deadlineMs);
-            edit.changed(Event.HINCRBYFLOAT);
+            edit.changed(HashType.HINCRBYFLOAT);
         }
         new FieldEffects(keys.effects(), args.get(1)).stored(List.of(args.get(2), sum), field -> deadlineMs);
         reply.bulk(sum);

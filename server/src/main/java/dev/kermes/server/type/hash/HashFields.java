@@ -1,12 +1,12 @@
 package dev.kermes.server.type.hash;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.value.Elements;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.value.Elements;
 
 /** What a {@link HashValue} is in any encoding. Fields whose time has passed are there like all others. */
-public interface HashFields {
+interface HashFields {
     long size();
 
     @Nullable
@@ -15,7 +15,7 @@ public interface HashFields {
     /** The length of a field's value, or -1 if it is absent. */
     int valueLength(Slice field);
 
-    /** {@link HashValue#NEVER} if the field stays, or is absent. */
+    /** {@link ExpiringFields#NEVER} if the field stays, or is absent. */
     long deadlineMs(Slice field);
 
     /** The first deadline of any field. */
@@ -40,12 +40,4 @@ public interface HashFields {
 
     /** As {@code Value#export}, without the fields whose deadline is before {@code fromMs}. */
     long export(long cursor, int count, long fromMs, Elements to);
-
-    static void pass(Slice field, Slice value, long deadlineMs, Elements to) {
-        if (deadlineMs == HashValue.NEVER) {
-            to.field(field, value);
-        } else {
-            to.expiringField(field, value, deadlineMs);
-        }
-    }
 }

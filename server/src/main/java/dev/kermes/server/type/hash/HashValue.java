@@ -1,26 +1,20 @@
 package dev.kermes.server.type.hash;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.structure.TreeTable;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.ExpiringFields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.Encoding;
-import dev.kermes.server.value.MemberCollection;
-import dev.kermes.server.structure.TreeTable;
 
 /**
  * Fields with values, and perhaps deadlines: packed while they are few and short, and in a table from then on. It does
  * not know the time, so a field stays until it is removed.
  */
-public final class HashValue implements MemberCollection {
-    /** The deadline of a field that does not expire. Others are Unix times up to {@link #LAST_MS}. */
-    public static final long NEVER = Long.MAX_VALUE;
-
-    /** The latest deadline that a command can give a field, here and in Redis. It is in the year 4199. */
-    public static final long LAST_MS = (1L << 46) - 1;
+public final class HashValue implements ExpiringFields {
 
     private static final long ALL = Long.MIN_VALUE;
     private static final int RANDOM_ATTEMPTS = 256;
@@ -42,18 +36,14 @@ public final class HashValue implements MemberCollection {
         fields = open();
     }
 
-    public static HashValue in(Cell cell) {
-        HashValue hash = cell.hashView;
-        if (hash == null) {
-            hash = new HashValue(cell, ALL);
-            cell.hashView = hash;
-        }
+    static HashValue in(Cell cell) {
+        HashValue hash = cell.view(HashValue.class, each -> new HashValue(each, ALL));
         hash.fields = hash.open();
         return hash;
     }
 
     /** A view for reading only, without the fields whose deadline is before this time. */
-    public HashValue hideBefore(long timeMs) {
+    HashValue hideBefore(long timeMs) {
         return new HashValue(cell, timeMs);
     }
 
@@ -67,16 +57,16 @@ public final class HashValue implements MemberCollection {
     }
 
     /** The length of a field's value, or -1 if it is absent. */
-    public int valueLength(Slice field) {
+    int valueLength(Slice field) {
         return isHidden(field) ? -1 : fields.valueLength(field);
     }
 
-    /** The last time at which a field exists. {@link #NEVER} if it stays, or is absent. */
+    @Override
     public long deadlineMs(Slice field) {
         return fields.deadlineMs(field);
     }
 
-    /** The first deadline of any field, or {@link #NEVER}. */
+    @Override
     public long earliestMs() {
         return fields.earliestMs();
     }
@@ -95,7 +85,7 @@ public final class HashValue implements MemberCollection {
     }
 
     /** Sets or, with {@link #NEVER}, clears the deadline of a field that is there. */
-    public void setDeadline(Slice field, long deadlineMs) {
+    void setDeadline(Slice field, long deadlineMs) {
         prepareFor(deadlineMs);
         fields.setDeadline(field, deadlineMs);
     }
@@ -113,7 +103,7 @@ public final class HashValue implements MemberCollection {
         return fields.remove(field);
     }
 
-    /** Removes up to so many fields whose deadline is before this time, the earliest first, and passes on their names. */
+    @Override
     public void removeBefore(long timeMs, int most, Consumer<Slice> removed) {
         int count = (int) Math.min(most, fields.countBefore(timeMs));
         if (count > 0) {
@@ -189,7 +179,7 @@ public final class HashValue implements MemberCollection {
                 unpack();
             }
             if (cell.encoding().hasTable()) {
-                TreeTable.addTree(cell, Encoding.EXPIRING_TABLE_HASH);
+                TreeTable.addTree(cell, HashType.EXPIRING_HASHTABLE);
             }
             fields = open();
         }

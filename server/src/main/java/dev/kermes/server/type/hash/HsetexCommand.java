@@ -1,23 +1,23 @@
 package dev.kermes.server.type.hash;
 
-import static dev.kermes.server.value.ValueType.HASH;
+import static dev.kermes.server.type.hash.HashType.HASH;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import java.util.List;
 import dev.kermes.server.type.common.TimeForm;
+import dev.kermes.server.value.ExpiringFields;
+import java.util.List;
 
 /** One call of HSETEX, which stores fields together with their deadline. */
 final class HsetexCommand {
     private final Args args;
     private final Keyspace keys;
     private final FieldLookup lookup;
-    private long deadlineMs = HashValue.NEVER;
+    private long deadlineMs = ExpiringFields.NEVER;
     private boolean keepDeadlines;
     private boolean onlyIfNew;
     private boolean onlyIfThere;
@@ -54,7 +54,7 @@ final class HsetexCommand {
         if (form == null && !args.is(at, "KEEPTTL")) {
             throw new CommandException("ERR unknown argument: " + args.excerpt(at));
         }
-        if (keepDeadlines || deadlineMs != HashValue.NEVER) {
+        if (keepDeadlines || deadlineMs != ExpiringFields.NEVER) {
             throw new CommandException("ERR Only one of EX, PX, EXAT, PXAT or KEEPTTL arguments can be specified");
         }
         if (form == null) {
@@ -81,25 +81,25 @@ final class HsetexCommand {
             }
             for (int i = 0; i < pairs.size(); i += 2) {
                 Slice field = pairs.get(i);
-                long fieldMs = keepDeadlines ? hash.deadlineMs(field) : passed ? HashValue.NEVER : deadlineMs;
+                long fieldMs = keepDeadlines ? hash.deadlineMs(field) : passed ? ExpiringFields.NEVER : deadlineMs;
                 hash.put(field, pairs.get(i + 1), fieldMs);
             }
-            edit.changed(Event.HSET, pairs.size() / 2);
+            edit.changed(HashType.HSET, pairs.size() / 2);
         }
         if (passed) {
             // Listeners hear that the fields came, and then that they went.
             try (Edit<HashValue> edit = lookup.edit(args, keys)) {
                 lookup.fields(args).forEach(edit.value()::remove);
                 keys.counters().expiredFields += pairs.size() / 2;
-                edit.changed(Event.HDEL);
+                edit.changed(HashType.HDEL);
             }
             effects.log("HDEL", lookup.fields(args));
             return true;
         }
         HashValue stored = keepDeadlines ? keys.find(key, HASH) : null;
         effects.stored(pairs, field -> stored == null ? deadlineMs : stored.deadlineMs(field));
-        if (deadlineMs != HashValue.NEVER) {
-            keys.notifyEvent(key, Event.HEXPIRE);
+        if (deadlineMs != ExpiringFields.NEVER) {
+            keys.notifyEvent(key, HashType.HEXPIRE);
         }
         return true;
     }

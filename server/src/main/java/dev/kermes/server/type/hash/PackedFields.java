@@ -1,24 +1,23 @@
 package dev.kermes.server.type.hash;
 
-import static dev.kermes.server.type.hash.HashValue.NEVER;
+import static dev.kermes.server.value.ExpiringFields.NEVER;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.structure.PackedStrings;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.EncodingLimits;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.Encoding;
-import dev.kermes.server.value.EncodingLimits;
-import dev.kermes.server.structure.PackedStrings;
 
 /**
  * A small hash: fields and values packed in turn. Once a field has had a deadline, each has a third string, which is its
  * deadline or empty, and they stand in the order in which they expire.
  */
-public final class PackedFields implements HashFields {
+final class PackedFields implements HashFields {
     private static final int PLAIN = 2;
     private static final int EXPIRING = 3;
 
@@ -32,11 +31,7 @@ public final class PackedFields implements HashFields {
     }
 
     static PackedFields in(Cell cell) {
-        PackedFields fields = cell.packedFields;
-        if (fields == null) {
-            fields = new PackedFields(cell);
-            cell.packedFields = fields;
-        }
+        PackedFields fields = cell.view(PackedFields.class, PackedFields::new);
         fields.packed.refresh();
         fields.stride = cell.encoding().hasFieldDeadlines() ? EXPIRING : PLAIN;
         return fields;
@@ -60,7 +55,7 @@ public final class PackedFields implements HashFields {
         }
         boolean fits = PackedStrings.fill(cell, strings);
         if (fits) {
-            cell.setEncoding(Encoding.EXPIRING_PACKED_HASH);
+            cell.setEncoding(HashType.EXPIRING_LISTPACK);
         }
         return fits;
     }
@@ -112,7 +107,9 @@ public final class PackedFields implements HashFields {
         } else {
             // Adding can fail, so it comes before removing.
             int end = packed.end();
-            int at = deadlineMs == NEVER ? end : packed.skip(PackedStrings.FIRST, stride * (int) countBefore(deadlineMs));
+            int at = deadlineMs == NEVER
+                    ? end
+                    : packed.skip(PackedStrings.FIRST, stride * (int) countBefore(deadlineMs));
             packed.splice(at, 0, field, value, bytesOf(deadlineMs));
             if (old != PackedStrings.NOT_FOUND) {
                 packed.splice(old < at ? old : old + packed.end() - end, stride);
@@ -141,7 +138,8 @@ public final class PackedFields implements HashFields {
 
     @Override
     public boolean random(long fromMs, Elements to) {
-        return pass(packed.skip(PackedStrings.FIRST, stride * cell.memory().random().nextInt((int) size())), fromMs, to);
+        return pass(
+                packed.skip(PackedStrings.FIRST, stride * cell.memory().random().nextInt((int) size())), fromMs, to);
     }
 
     @Override
@@ -155,7 +153,7 @@ public final class PackedFields implements HashFields {
     private boolean pass(int at, long fromMs, Elements to) {
         long deadlineMs = deadlineAt(at);
         if (deadlineMs >= fromMs) {
-            HashFields.pass(packed.get(at), packed.get(packed.next(at)), deadlineMs, to);
+            to.field(packed.get(at), packed.get(packed.next(at)), deadlineMs);
         }
         return deadlineMs >= fromMs;
     }

@@ -1,20 +1,19 @@
 package dev.kermes.server.type.hash;
 
-import static dev.kermes.server.type.hash.HashValue.NEVER;
+import static dev.kermes.server.value.ExpiringFields.NEVER;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Table;
-import java.util.Objects;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.Encoding;
 import dev.kermes.server.structure.MemberTable;
 import dev.kermes.server.structure.ScoreTree;
 import dev.kermes.server.structure.TreeTable;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A large hash. {@link MemberTable} owns the items. One that expires has its deadline as a trailer, and a place in a {@link
@@ -40,12 +39,12 @@ final class TableFields implements HashFields {
         if (cell.encoding().hasFieldDeadlines()) {
             TreeTable.convert(
                     cell,
-                    Encoding.EXPIRING_TABLE_HASH,
+                    HashType.EXPIRING_HASHTABLE,
                     (members, tree) -> new TableFields(cell.memory(), members, tree).putAll(packed));
         } else {
             MemberTable.convert(
                     cell,
-                    Encoding.TABLE_HASH,
+                    HashType.HASHTABLE,
                     Table.HEADER_BYTES,
                     members -> new TableFields(cell.memory(), members, null).putAll(packed));
         }
@@ -227,7 +226,7 @@ final class TableFields implements HashFields {
         }
         int length = members.valueLength(item);
         if (length < Elements.LONG_BYTES) {
-            HashFields.pass(members.name(item), members.value(item), deadlineMs, to);
+            to.field(members.name(item), members.value(item), deadlineMs);
         } else {
             to.longField(members.name(item), memory.view(members.valueAddress(item), length), deadlineMs);
         }

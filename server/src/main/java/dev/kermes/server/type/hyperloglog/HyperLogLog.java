@@ -2,12 +2,12 @@ package dev.kermes.server.type.hyperloglog;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.structure.Murmur;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.StringType;
+import dev.kermes.server.value.StringValue;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
-import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Encoding;
-import dev.kermes.server.structure.Murmur;
-import dev.kermes.server.value.StringValue;
 
 /**
  * A reusable view of a string as a HyperLogLog, in Redis's bytes: {@code HYLL}, a byte that is 1 for the sparse form and
@@ -15,9 +15,9 @@ import dev.kermes.server.value.StringValue;
  * form packs them in six bits each, lowest bit first, and is changed in place. The {@link SparseRegisters sparse form}
  * is changed in a copy until {@link #save}, so a corrupt one is left as it was.
  */
-public final class HyperLogLog {
+final class HyperLogLog {
     /** The runs of a sparse form do not add up to the registers. */
-    public static final class Corrupt extends RuntimeException {
+    static final class Corrupt extends RuntimeException {
         Corrupt() {
             super(null, null, false, false);
         }
@@ -46,14 +46,14 @@ public final class HyperLogLog {
     private boolean loaded;
 
     /** The view is of no use until it is opened, on this string or another in the same memory. */
-    public HyperLogLog(StringValue text, LongSupplier sparseMaxBytes) {
+    HyperLogLog(StringValue text, LongSupplier sparseMaxBytes) {
         this.sparseMaxBytes = sparseMaxBytes;
         cell = text.cell();
         memory = cell.memory();
     }
 
     /** Returns false if the string is no HyperLogLog. */
-    public boolean open(StringValue text) {
+    boolean open(StringValue text) {
         cell = text.cell();
         loaded = false;
         if (cell.length() < HEADER_BYTES || !memory.matches(cell.address(), MAGIC)) {
@@ -65,7 +65,7 @@ public final class HyperLogLog {
     }
 
     /** Opens an empty string as a HyperLogLog with nothing in it. It is whole after {@link #save}. */
-    public void create(StringValue text) {
+    void create(StringValue text) {
         text.grow(HEADER_BYTES);
         text.write(0, MAGIC);
         text.write(FORM, Slice.of(new byte[] {SPARSE}));
@@ -74,19 +74,19 @@ public final class HyperLogLog {
         loaded = true;
     }
 
-    public boolean isDense() {
+    boolean isDense() {
         return dense;
     }
 
     /** Returns whether a register changed. */
-    public boolean add(Slice element) {
+    boolean add(Slice element) {
         long hash = Murmur.hash(element, SEED);
         int zeros = Long.numberOfTrailingZeros(hash >>> Registers.INDEX_BITS);
         return raise((int) hash & (Registers.COUNT - 1), Math.min(zeros, Registers.RANK_BITS) + 1);
     }
 
     /** Raises each register to the union's. */
-    public void addAll(Registers union) {
+    void addAll(Registers union) {
         if (union.fromDense) {
             makeDense();
         }
@@ -103,7 +103,7 @@ public final class HyperLogLog {
     }
 
     /** Raises each of the union's registers to this one's. */
-    public void addTo(Registers union) {
+    void addTo(Registers union) {
         if (dense) {
             union.fromDense = true;
             raiseAll(union.values, unpack());
@@ -113,7 +113,7 @@ public final class HyperLogLog {
     }
 
     /** Stores the changes, and marks the cached estimate as stale. */
-    public void save() {
+    void save() {
         if (!dense && loaded) {
             cell.resize(HEADER_BYTES + sparse.bytes().length());
             memory.write(cell.address() + HEADER_BYTES, sparse.bytes());
@@ -122,16 +122,16 @@ public final class HyperLogLog {
     }
 
     /** Negative if stale. */
-    public long cached() {
+    long cached() {
         return memory.getLong(cell.address() + ESTIMATE);
     }
 
-    public void cache(long estimate) {
+    void cache(long estimate) {
         memory.putLong(cell.address() + ESTIMATE, estimate);
-        cell.setEncoding(Encoding.EDITED_STRING);
+        cell.setEncoding(StringType.EDITED);
     }
 
-    public long estimate() {
+    long estimate() {
         if (dense) {
             return Registers.estimate(unpack());
         }
@@ -141,7 +141,7 @@ public final class HyperLogLog {
     }
 
     /** Returns whether it was sparse. */
-    public boolean makeDense() {
+    boolean makeDense() {
         if (dense) {
             return false;
         }
@@ -155,7 +155,7 @@ public final class HyperLogLog {
     }
 
     /** The runs of a sparse form, as PFDEBUG DECODE shows them. */
-    public String describe() {
+    String describe() {
         return sparse().describe();
     }
 

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.hyperloglog;
 
-import static dev.kermes.server.value.ValueType.STRING;
+import static dev.kermes.server.value.StringType.STRING;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Commands on strings that hold a HyperLogLog. */
 public final class HyperLogLogCommands {
+    private static final Event PFADD = Event.of('$', "pfadd");
+
     private final Config config;
 
     /** Made at the first use, since it has buffers. */
@@ -53,7 +55,7 @@ public final class HyperLogLogCommands {
             }
             if (changes > 0) {
                 sketch.save();
-                edit.changed(Event.PFADD, changes);
+                edit.changed(PFADD, changes);
             }
             reply.integer(changes > 0);
         }
@@ -86,7 +88,7 @@ public final class HyperLogLogCommands {
             HyperLogLog sketch = openOrCreate(edit);
             sketch.addAll(union);
             sketch.save();
-            edit.changed(Event.PFADD);
+            edit.changed(PFADD);
         }
         reply.ok();
     }

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.hyperloglog;
 
-import static dev.kermes.server.value.ValueType.STRING;
+import static dev.kermes.server.value.StringType.STRING;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;

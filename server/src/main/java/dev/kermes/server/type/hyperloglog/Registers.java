@@ -1,9 +1,9 @@
 package dev.kermes.server.type.hyperloglog;
 
 /** A HyperLogLog's registers, one to a byte: the form in which several are united, and from which counts are estimated. */
-public final class Registers {
+final class Registers {
     static final int INDEX_BITS = 14;
-    public static final int COUNT = 1 << INDEX_BITS;
+    static final int COUNT = 1 << INDEX_BITS;
 
     /** The bits of a hash that are left for a register's value. */
     static final int RANK_BITS = Long.SIZE - INDEX_BITS;
@@ -19,11 +19,11 @@ public final class Registers {
     /** Whether a dense HyperLogLog went into these. */
     boolean fromDense;
 
-    public int get(int index) {
+    int get(int index) {
         return values[index];
     }
 
-    public long estimate() {
+    long estimate() {
         return estimate(values);
     }
 

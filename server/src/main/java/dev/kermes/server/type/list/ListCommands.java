@@ -2,7 +2,7 @@ package dev.kermes.server.type.list;
 
 import static dev.kermes.server.type.list.ListEnd.LEFT;
 import static dev.kermes.server.type.list.ListEnd.RIGHT;
-import static dev.kermes.server.value.ValueType.LIST;
+import static dev.kermes.server.type.list.ListType.LIST;
 
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
@@ -13,14 +13,14 @@ import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.value.EncodingLimits;
 import dev.kermes.server.type.common.IndexRange;
+import dev.kermes.server.value.EncodingLimits;
 
 /** Commands that read a list, add to it, or change its middle. {@link ListPopCommands} take from its ends. */
-public final class ListCommands {
+final class ListCommands {
     private ListCommands() {}
 
-    public static void register(Handlers handlers, EncodingLimits limits) {
+    static void register(Handlers handlers, EncodingLimits limits) {
         handlers.add("LPUSH", (args, keys, reply) -> reply.integer(push(LEFT, true, args, keys)));
         handlers.add("RPUSH", (args, keys, reply) -> reply.integer(push(RIGHT, true, args, keys)));
         handlers.add("LPUSHX", (args, keys, reply) -> reply.integer(push(LEFT, false, args, keys)));
@@ -44,7 +44,7 @@ public final class ListCommands {
     }
 
     static Event pushEvent(ListEnd end) {
-        return end == LEFT ? Event.LPUSH : Event.RPUSH;
+        return end == LEFT ? ListType.LPUSH : ListType.RPUSH;
     }
 
     /** Writes an array of so many elements, counted from an end. */
@@ -86,7 +86,7 @@ public final class ListCommands {
                 return -1;
             }
             list.insert(after ? pivot + 1 : pivot, args.get(4));
-            edit.changed(Event.LINSERT);
+            edit.changed(ListType.LINSERT);
             return list.size();
         }
     }
@@ -101,7 +101,7 @@ public final class ListCommands {
                 throw new CommandException("ERR index out of range");
             }
             edit.value().set(index, args.get(3));
-            edit.changed(Event.LSET);
+            edit.changed(ListType.LSET);
         }
         reply.ok();
     }
@@ -114,7 +114,7 @@ public final class ListCommands {
             }
             long removed = edit.value().removeEqual(args.get(3), count < 0 ? RIGHT : LEFT, orAll(Math.abs(count)));
             if (removed > 0) {
-                edit.changed(Event.LREM, removed);
+                edit.changed(ListType.LREM, removed);
             }
             return removed;
         }
@@ -128,12 +128,12 @@ public final class ListCommands {
                 ListValue list = edit.value();
                 IndexRange kept = IndexRange.of(start, stop, list.size());
                 if (kept.count() == list.size()) {
-                    keys.notifyEvent(args.get(1), Event.LTRIM); // Redis announces it, but there is nothing to log.
+                    keys.notifyEvent(args.get(1), ListType.LTRIM); // Redis announces it, but there is nothing to log.
                 } else {
                     long removed = list.size() - kept.count();
                     list.drop(LEFT, kept.first());
                     list.drop(RIGHT, list.size() - kept.count());
-                    edit.changed(Event.LTRIM, removed);
+                    edit.changed(ListType.LTRIM, removed);
                 }
             }
         }

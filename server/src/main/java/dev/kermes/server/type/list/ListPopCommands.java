@@ -1,8 +1,9 @@
 package dev.kermes.server.type.list;
 
+import static dev.kermes.server.type.common.MultiPopCommands.SINGLE;
 import static dev.kermes.server.type.list.ListEnd.LEFT;
 import static dev.kermes.server.type.list.ListEnd.RIGHT;
-import static dev.kermes.server.value.ValueType.LIST;
+import static dev.kermes.server.type.list.ListType.LIST;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -14,34 +15,27 @@ import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import java.util.List;
-import dev.kermes.server.type.common.MultiPop;
+import dev.kermes.server.type.common.MultiPopCommands;
+import dev.kermes.server.type.common.MultiPopCommands.Side;
 
 /** Commands that take elements from an end of a list, at once or after waiting for some. */
-public final class ListPopCommands {
-    /** In place of a count: one element, and not in an array. */
-    private static final long SINGLE = -1;
-
-    /** A pop from the first of several lists that exists. */
-    private record Pop(List<Slice> lists, ListEnd end, long count) {}
+final class ListPopCommands {
 
     private final Blocking blocking;
 
-    public ListPopCommands(Blocking blocking) {
+    ListPopCommands(Blocking blocking) {
         this.blocking = blocking;
     }
 
-    public void register(Handlers handlers) {
+    void register(Handlers handlers) {
         handlers.add("LPOP", (args, keys, reply) -> pop(LEFT, args, keys, reply));
         handlers.add("RPOP", (args, keys, reply) -> pop(RIGHT, args, keys, reply));
-        handlers.add("BLPOP", (args, keys, reply) -> blockingPop(LEFT, args, keys, reply));
-        handlers.add("BRPOP", (args, keys, reply) -> blockingPop(RIGHT, args, keys, reply));
-        handlers.add("LMPOP", (args, keys, reply) -> {
-            if (!popFirst(parseMultiPop(args, 1), keys, reply)) {
-                reply.nullArray();
-            }
-        });
-        handlers.add("BLMPOP", (args, keys, reply) -> popOrWait(parseMultiPop(args, 2), 1, args, keys, reply));
+        MultiPopCommands<ListValue> pops = new MultiPopCommands<>(
+                blocking, LIST, new Side("LEFT", "LPOP"), new Side("RIGHT", "RPOP"), ListPopCommands::takeNamed);
+        handlers.add("BLPOP", pops.blockingPop(false));
+        handlers.add("BRPOP", pops.blockingPop(true));
+        handlers.add("LMPOP", pops::multiPop);
+        handlers.add("BLMPOP", pops::blockingMultiPop);
         handlers.add("LMOVE", (args, keys, reply) -> moveNow(end(args, 3), end(args, 4), args, keys, reply));
         handlers.add("RPOPLPUSH", (args, keys, reply) -> moveNow(RIGHT, LEFT, args, keys, reply));
         handlers.add(
@@ -67,37 +61,10 @@ public final class ListPopCommands {
         }
     }
 
-    private void blockingPop(ListEnd end, Args args, Keyspace keys, RespWriter reply) {
-        int timeout = args.count() - 1;
-        popOrWait(new Pop(args.range(1, timeout), end, SINGLE), timeout, args, keys, reply);
-    }
-
-    private void popOrWait(Pop pop, int timeout, Args args, Keyspace keys, RespWriter reply) {
-        long deadlineMs = blocking.deadlineMs(args, timeout);
-        if (!popFirst(pop, keys, reply) && !blocking.park(args, pop.lists(), LIST, deadlineMs)) {
-            reply.nullArray();
-        }
-    }
-
-    /** Returns false, with no reply, if none of the lists exists. */
-    private static boolean popFirst(Pop pop, Keyspace keys, RespWriter reply) {
-        for (Slice key : pop.lists()) {
-            long taken;
-            try (Edit<ListValue> edit = keys.edit(key, LIST)) {
-                if (edit == null) {
-                    continue;
-                }
-                reply.array(2);
-                reply.bulk(key);
-                taken = take(edit, pop.end(), pop.count(), reply);
-            }
-            keys.effects()
-                    .log(
-                            pop.end() == LEFT ? "LPOP" : "RPOP",
-                            pop.count() == SINGLE ? List.of(key) : List.of(key, Slice.of(taken)));
-            return true;
-        }
-        return false;
+    private static long takeNamed(Slice key, Edit<ListValue> edit, boolean atEnd, long count, RespWriter reply) {
+        reply.array(2);
+        reply.bulk(key);
+        return take(edit, atEnd ? RIGHT : LEFT, count, reply);
     }
 
     /** Replies with elements and removes them. Returns how many. */
@@ -164,11 +131,6 @@ public final class ListPopCommands {
         return true;
     }
 
-    private static Pop parseMultiPop(Args args, int keyCountIndex) {
-        MultiPop pop = MultiPop.parse(args, keyCountIndex, "LEFT", "RIGHT");
-        return new Pop(pop.keys(), pop.atEnd() ? RIGHT : LEFT, pop.count());
-    }
-
     private static ListEnd end(Args args, int index) {
         if (!args.is(index, "LEFT") && !args.is(index, "RIGHT")) {
             throw CommandException.syntax();
@@ -177,6 +139,6 @@ public final class ListPopCommands {
     }
 
     private static Event popEvent(ListEnd end) {
-        return end == LEFT ? Event.LPOP : Event.RPOP;
+        return end == LEFT ? ListType.LPOP : ListType.RPOP;
     }
 }

@@ -6,7 +6,6 @@ import dev.kermes.server.memory.Memory;
 import dev.kermes.server.type.list.ChunkRing.Place;
 import dev.kermes.server.value.Cell;
 import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.Encoding;
 import dev.kermes.server.value.Value;
 
 /** A list: one {@link ListChunk} in the cell while it is small, and a {@link Quicklist} of them when it is large. */
@@ -35,12 +34,12 @@ public final class ListValue implements Value {
             return ListElement.read(memory, step());
         }
 
-        public void replyNext(RespWriter reply) {
+        void replyNext(RespWriter reply) {
             ListElement.reply(memory, step(), reply);
         }
 
         /** Goes past the next equal element among so many, and returns how many came before it; -1 if there is none. */
-        public long find(Slice wanted, long elements) {
+        long find(Slice wanted, long elements) {
             ListElement element = new ListElement(wanted);
             for (long passed = 0; passed < elements; passed++) {
                 if (element.isAt(memory, step())) {
@@ -74,13 +73,9 @@ public final class ListValue implements Value {
         chain = new Quicklist(cell);
     }
 
-    public static ListValue in(Cell cell) {
-        ListValue list = cell.sequence;
-        if (list == null) {
-            list = new ListValue(cell);
-            cell.sequence = list;
-        }
-        list.large = cell.encoding() == Encoding.CHAINED_LIST;
+    static ListValue in(Cell cell) {
+        ListValue list = cell.view(ListValue.class, ListValue::new);
+        list.large = cell.encoding() == ListType.QUICKLIST;
         if (list.large) {
             list.chain.refresh();
         } else {
@@ -99,14 +94,14 @@ public final class ListValue implements Value {
         return new Walk(from, skipped);
     }
 
-    public void push(ListEnd end, Slice bytes) {
+    void push(ListEnd end, Slice bytes) {
         ListElement element = new ListElement(bytes);
         makeRoomFor(element.size());
         push(end, element);
     }
 
     /** Gives the element an index from 0 to {@link #size}. */
-    public void insert(long index, Slice bytes) {
+    void insert(long index, Slice bytes) {
         ListElement element = new ListElement(bytes);
         makeRoomFor(element.size());
         if (large) {
@@ -116,7 +111,7 @@ public final class ListValue implements Value {
         }
     }
 
-    public void set(long index, Slice bytes) {
+    void set(long index, Slice bytes) {
         ListElement element = new ListElement(bytes);
         makeRoomFor(element.size());
         if (large) {
@@ -128,7 +123,7 @@ public final class ListValue implements Value {
     }
 
     /** Takes the element at one end to the other. If it fails, nothing changed. */
-    public void rotate(ListEnd from) {
+    void rotate(ListEnd from) {
         push(
                 from == ListEnd.LEFT ? ListEnd.RIGHT : ListEnd.LEFT,
                 new ListElement(walk(from, 0).next()));
@@ -136,7 +131,7 @@ public final class ListValue implements Value {
     }
 
     /** Removes elements that are there, at an end. */
-    public void drop(ListEnd end, long elements) {
+    void drop(ListEnd end, long elements) {
         if (large) {
             chain.drop(end, elements);
             packIfSmall();
@@ -146,7 +141,7 @@ public final class ListValue implements Value {
     }
 
     /** Removes up to {@code most} equal elements, those nearest to an end, and returns how many. */
-    public long removeEqual(Slice bytes, ListEnd from, long most) {
+    long removeEqual(Slice bytes, ListEnd from, long most) {
         ListElement element = new ListElement(bytes);
         if (!large) {
             return packed.removeEqual(element, from, most);

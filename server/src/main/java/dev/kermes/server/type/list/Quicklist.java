@@ -5,7 +5,6 @@ import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Steps;
 import dev.kermes.server.type.list.ChunkRing.Place;
 import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Encoding;
 import dev.kermes.server.value.EncodingLimits;
 
 /**
@@ -58,7 +57,7 @@ final class Quicklist {
         } finally {
             memory.free(header);
         }
-        cell.setEncoding(Encoding.CHAINED_LIST);
+        cell.setEncoding(ListType.QUICKLIST);
         refresh();
     }
 
@@ -71,7 +70,7 @@ final class Quicklist {
         memory.copy(cell.address(), header, CELL_BYTES);
         try {
             packed.fill(ring.point(header).borrow(0));
-            cell.setEncoding(Encoding.PACKED_LIST);
+            cell.setEncoding(ListType.LISTPACK);
             Steps.finish(ring::release);
             return true;
         } catch (OutOfSpace e) {

@@ -89,7 +89,7 @@ public final class SetAlgebra {
             return;
         }
         // Asking each of many small operands about each member would cost more than merging them.
-        try (Edit<SetValue> merged = scratch(keys, ValueType.SET)) {
+        try (Edit<SetValue> merged = scratch(keys, SetType.SET)) {
             Sink merger = (member, score) -> {
                 if (first.contains(member)) {
                     merged.value().add(member);

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.set;
 
-import static dev.kermes.server.value.ValueType.SET;
+import static dev.kermes.server.type.set.SetType.SET;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -16,21 +16,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Unions, intersections and differences of sets. */
-public final class SetAlgebraCommands {
+final class SetAlgebraCommands {
     private interface Operation {
         void apply(List<@Nullable SetOperand> operands, Keyspace keys, SetAlgebra.Sink to);
     }
 
     private SetAlgebraCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         Operation intersect = (operands, keys, to) -> SetAlgebra.intersect(operands, to);
         handlers.add("SINTER", replier(intersect));
         handlers.add("SDIFF", replier(SetAlgebra::subtract));
         handlers.add("SUNION", SetAlgebraCommands::sunion);
-        handlers.add("SINTERSTORE", storer(intersect, Event.SINTERSTORE));
-        handlers.add("SDIFFSTORE", storer(SetAlgebra::subtract, Event.SDIFFSTORE));
-        handlers.add("SUNIONSTORE", storer((operands, keys, to) -> pour(operands, to), Event.SUNIONSTORE));
+        handlers.add("SINTERSTORE", storer(intersect, SetType.SINTERSTORE));
+        handlers.add("SDIFFSTORE", storer(SetAlgebra::subtract, SetType.SDIFFSTORE));
+        handlers.add("SUNIONSTORE", storer((operands, keys, to) -> pour(operands, to), SetType.SUNIONSTORE));
         handlers.add("SINTERCARD", SetAlgebraCommands::sintercard);
     }
 

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.set;
 
-import static dev.kermes.server.value.ValueType.SET;
+import static dev.kermes.server.type.set.SetType.SET;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -9,19 +9,18 @@ import dev.kermes.server.command.Handlers;
 import dev.kermes.server.dispatch.CommandExecutor;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.value.Elements;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.kermes.server.type.common.ElementReplies;
 import dev.kermes.server.type.common.MemberRemoval;
 import dev.kermes.server.type.common.Sampling;
 import dev.kermes.server.type.common.Scan;
+import dev.kermes.server.value.Elements;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Commands on the members of a set. */
-public final class SetCommands {
+final class SetCommands {
     /** How many members SPOP holds at a time, and logs in one SREM. */
     private static final int POP_BATCH = 1024;
 
@@ -29,9 +28,9 @@ public final class SetCommands {
 
     private SetCommands() {}
 
-    public static void register(Handlers handlers, CommandExecutor executor) {
+    static void register(Handlers handlers, CommandExecutor executor) {
         handlers.add("SADD", SetCommands::sadd);
-        handlers.add("SREM", MemberRemoval.remover(SET, Event.SREM));
+        handlers.add("SREM", MemberRemoval.remover(SET, SetType.SREM));
         handlers.add("SMOVE", (args, keys, reply) -> reply.integer(move(args.get(1), args.get(2), args.get(3), keys)));
         handlers.add("SPOP", (args, keys, reply) -> spop(args, keys, reply, executor));
         handlers.add("SCARD", (args, keys, reply) -> reply.integer(keys.sizeOf(args.get(1), SET)));
@@ -60,7 +59,7 @@ public final class SetCommands {
                 added += edit.value().add(args.get(i)) ? 1 : 0;
             }
             if (added > 0) {
-                edit.changed(Event.SADD, added);
+                edit.changed(SetType.SADD, added);
             }
         }
         reply.integer(added);
@@ -79,7 +78,7 @@ public final class SetCommands {
         // Whatever can run out of memory comes before the removal.
         try (Edit<SetValue> target = keys.editOrCreate(to, SET)) {
             if (target.value().add(member)) {
-                target.changed(Event.SADD);
+                target.changed(SetType.SADD);
             }
             target.makeRoom();
             remove(from, member, keys);
@@ -90,7 +89,7 @@ public final class SetCommands {
     private static void remove(Slice key, Slice member, Keyspace keys) {
         try (Edit<SetValue> edit = keys.edit(key, SET)) {
             if (edit != null && edit.value().remove(member)) {
-                edit.changed(Event.SREM);
+                edit.changed(SetType.SREM);
             }
         }
     }
@@ -126,7 +125,7 @@ public final class SetCommands {
                 }
                 pop(key, edit.value(), count, keys, reply);
             }
-            edit.changed(Event.SPOP, whole ? edit.value().size() - 1 : count);
+            edit.changed(SetType.SPOP, whole ? edit.value().size() - 1 : count);
         }
         if (whole) {
             keys.delete(key);

@@ -3,19 +3,18 @@ package dev.kermes.server.type.set;
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Table;
+import dev.kermes.server.structure.MemberTable;
+import dev.kermes.server.structure.PackedStrings;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.SetOperand;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.Encoding;
-import dev.kermes.server.value.EncodingLimits;
-import dev.kermes.server.structure.MemberTable;
-import dev.kermes.server.value.SetOperand;
-import dev.kermes.server.structure.PackedStrings;
 
 /** A set: sorted integers while it can be, else packed strings while they are few and short, and then a table. */
-public final class SetValue implements SetOperand {
+final class SetValue implements SetOperand {
     private final Cell cell;
 
     /** Null unless the set is a table. */
@@ -25,13 +24,9 @@ public final class SetValue implements SetOperand {
         this.cell = cell;
     }
 
-    public static SetValue in(Cell cell) {
-        SetValue set = cell.set;
-        if (set == null) {
-            set = new SetValue(cell);
-            cell.set = set;
-        }
-        set.members = cell.encoding() == Encoding.TABLE_SET ? MemberTable.in(cell) : null;
+    static SetValue in(Cell cell) {
+        SetValue set = cell.view(SetValue.class, SetValue::new);
+        set.members = cell.encoding() == SetType.HASHTABLE ? MemberTable.in(cell) : null;
         return set;
     }
 
@@ -53,17 +48,19 @@ public final class SetValue implements SetOperand {
         if (members != null) {
             return members.find(member) != 0;
         }
-        return hasIntegers() ? indexOfInteger(member) >= 0 : new PackedStrings(cell).find(member, 1) != PackedStrings.NOT_FOUND;
+        return hasIntegers()
+                ? indexOfInteger(member) >= 0
+                : new PackedStrings(cell).find(member, 1) != PackedStrings.NOT_FOUND;
     }
 
     /** Goes straight to the encoding that so many members will need, of which this is the first. */
-    public void expect(Slice first, int count) {
+    void expect(Slice first, int count) {
         if (members != null) {
             return;
         }
         EncodingLimits limits = cell.limits();
         if (cell.length() == 0 && !(Integers.isInteger(first) && count <= limits.setMaxIntsetEntries)) {
-            cell.setEncoding(Encoding.PACKED_SET);
+            cell.setEncoding(SetType.LISTPACK);
         }
         if (count > (hasIntegers() ? limits.setMaxIntsetEntries : limits.setMaxListpackEntries)) {
             convertToTable();
@@ -71,7 +68,7 @@ public final class SetValue implements SetOperand {
     }
 
     /** Returns whether the member is new. */
-    public boolean add(Slice member) {
+    boolean add(Slice member) {
         if (members != null) {
             return members.put(member);
         }
@@ -145,7 +142,7 @@ public final class SetValue implements SetOperand {
     }
 
     private boolean hasIntegers() {
-        return cell.encoding() == Encoding.INTEGER_SET;
+        return cell.encoding() == SetType.INTSET;
     }
 
     private int indexOfInteger(Slice member) {
@@ -172,7 +169,7 @@ public final class SetValue implements SetOperand {
         boolean fits = all.stream().allMatch(each -> each.length() <= limits.setMaxListpackValue)
                 && PackedStrings.fill(cell, all.toArray(Slice[]::new));
         if (fits) {
-            cell.setEncoding(Encoding.PACKED_SET);
+            cell.setEncoding(SetType.LISTPACK);
         }
         return fits;
     }
@@ -192,7 +189,7 @@ public final class SetValue implements SetOperand {
 
     private MemberTable convertToTable() {
         List<Slice> all = smallMembers();
-        members = MemberTable.convert(cell, Encoding.TABLE_SET, Table.HEADER_BYTES, table -> all.forEach(table::put));
+        members = MemberTable.convert(cell, SetType.HASHTABLE, Table.HEADER_BYTES, table -> all.forEach(table::put));
         return members;
     }
 

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.stream;
 
-import static dev.kermes.server.value.ValueType.STREAM;
+import static dev.kermes.server.type.stream.StreamType.STREAM;
 
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.resp.RespWriter;
@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One run of XCLAIM or XAUTOCLAIM, which hand pending entries to another consumer. */
-public final class ClaimCommands {
+final class ClaimCommands {
     /** XAUTOCLAIM looks at so many pending entries for each that it may claim. */
     private static final int LOOKS_PER_CLAIM = 10;
 
@@ -38,7 +38,7 @@ public final class ClaimCommands {
         atMs = keys.nowMs();
     }
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("XCLAIM", (args, keys, reply) -> new ClaimCommands(args, keys, reply).xclaim());
         handlers.add("XAUTOCLAIM", (args, keys, reply) -> new ClaimCommands(args, keys, reply).xautoclaim());
     }

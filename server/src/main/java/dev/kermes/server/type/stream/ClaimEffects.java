@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** How a delivery of stream entries is logged: as an XCLAIM that does the same whenever it is replayed. */
-public final class ClaimEffects {
+final class ClaimEffects {
     private static final Slice ANY_IDLE_TIME = Slice.of("0");
     private static final Slice TIME = Slice.of("TIME");
     private static final Slice RETRYCOUNT = Slice.of("RETRYCOUNT");
@@ -14,7 +14,7 @@ public final class ClaimEffects {
 
     private ClaimEffects() {}
 
-    public static List<Slice> arguments(
+    static List<Slice> arguments(
             Slice key, Slice group, Slice consumer, List<Slice> ids, long deliveredAtMs, long deliveries) {
         List<Slice> arguments = new ArrayList<>(List.of(key, group, consumer, ANY_IDLE_TIME));
         arguments.addAll(ids);

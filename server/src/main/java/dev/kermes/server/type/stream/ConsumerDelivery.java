@@ -4,7 +4,6 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Effects;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +47,7 @@ final class ConsumerDelivery {
         consumer = known != null ? known : group.addConsumer(consumerName, keys.nowMs());
         consumer.setSeenAtMs(keys.nowMs());
         if (known == null) {
-            edit.changed(Event.XGROUP_CREATECONSUMER);
+            edit.changed(StreamType.XGROUP_CREATECONSUMER);
             effects.log("XGROUP", CREATECONSUMER, key, groupName, consumerName);
         }
     }
@@ -88,7 +87,8 @@ final class ConsumerDelivery {
 
     private void logBatch() {
         if (!batch.isEmpty()) {
-            effects.log("XCLAIM", ClaimEffects.arguments(key, groupName, consumerName, batch, batchAtMs, batchDeliveries));
+            effects.log(
+                    "XCLAIM", ClaimEffects.arguments(key, groupName, consumerName, batch, batchAtMs, batchDeliveries));
             batch.clear();
         }
     }

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.stream;
 
-import static dev.kermes.server.value.ValueType.STREAM;
+import static dev.kermes.server.type.stream.StreamType.STREAM;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
@@ -9,11 +9,10 @@ import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 
 /** XGROUP, which adds and removes a stream's groups and their consumers. */
-public final class GroupCommands {
+final class GroupCommands {
     private record Options(boolean makeStream, long entriesRead) {
         static Options parse(Args args, boolean mayMakeStream) {
             boolean makeStream = false;
@@ -36,7 +35,7 @@ public final class GroupCommands {
 
     private GroupCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("XGROUP CREATE", GroupCommands::create);
         handlers.add("XGROUP SETID", GroupCommands::setId);
         handlers.add("XGROUP DESTROY", GroupCommands::destroy);
@@ -71,7 +70,7 @@ public final class GroupCommands {
                 throw new CommandException("BUSYGROUP Consumer Group name already exists");
             }
             stream.addGroup(args.get(3), id, options.entriesRead);
-            edit.changed(Event.XGROUP_CREATE);
+            edit.changed(StreamType.XGROUP_CREATE);
             reply.ok();
         }
     }
@@ -85,7 +84,7 @@ public final class GroupCommands {
             }
             StreamId id = args.is(4, "$") ? edit.value().lastId() : StreamIds.orExtreme(args.get(4), 0);
             group.setPosition(id, options.entriesRead);
-            edit.changed(Event.XGROUP_SETID);
+            edit.changed(StreamType.XGROUP_SETID);
             reply.ok();
         }
     }
@@ -95,7 +94,7 @@ public final class GroupCommands {
             StreamGroup group = edit.value().group(args.get(3));
             if (group != null) {
                 edit.value().removeGroup(group);
-                edit.changed(Event.XGROUP_DESTROY);
+                edit.changed(StreamType.XGROUP_DESTROY);
             }
             reply.integer(group != null);
         }
@@ -107,7 +106,7 @@ public final class GroupCommands {
             boolean absent = group.consumer(args.get(4)) == null;
             if (absent) {
                 group.addConsumer(args.get(4), keys.nowMs());
-                edit.changed(Event.XGROUP_CREATECONSUMER);
+                edit.changed(StreamType.XGROUP_CREATECONSUMER);
             }
             reply.integer(absent);
         }
@@ -120,7 +119,7 @@ public final class GroupCommands {
             reply.integer(consumer == null ? 0 : consumer.pendingCount());
             if (consumer != null) {
                 group.removeConsumer(consumer);
-                edit.changed(Event.XGROUP_DELCONSUMER);
+                edit.changed(StreamType.XGROUP_DELCONSUMER);
             }
         }
     }

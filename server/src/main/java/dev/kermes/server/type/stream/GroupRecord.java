@@ -40,7 +40,7 @@ abstract class GroupRecord implements PendingList {
         return memory.getInt(block + NAME_LENGTH) == name.length() && memory.matches(block + NAME, name);
     }
 
-    public final Slice name() {
+    final Slice name() {
         return memory.read(block + NAME, memory.getInt(block + NAME_LENGTH));
     }
 

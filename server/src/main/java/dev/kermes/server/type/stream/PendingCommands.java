@@ -1,6 +1,6 @@
 package dev.kermes.server.type.stream;
 
-import static dev.kermes.server.value.ValueType.STREAM;
+import static dev.kermes.server.type.stream.StreamType.STREAM;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
@@ -13,10 +13,10 @@ import dev.kermes.server.keyspace.Keyspace;
 import java.util.List;
 
 /** Commands that list and acknowledge the entries that a group has been given. */
-public final class PendingCommands {
+final class PendingCommands {
     private PendingCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("XACK", PendingCommands::xack);
         handlers.add("XPENDING", (args, keys, reply) -> {
             if (args.count() == 3) {

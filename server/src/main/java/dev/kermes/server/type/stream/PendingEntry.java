@@ -4,13 +4,14 @@ import dev.kermes.protocol.rdb.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** An entry that was delivered and not acknowledged. {@link StreamGroup#ownerOf} resolves the owner's number. */
-public record PendingEntry(StreamId id, long deliveredAtMs, long deliveries, int owner) {
-    public long idleMs(long nowMs) {
+record PendingEntry(StreamId id, long deliveredAtMs, long deliveries, int owner) {
+    long idleMs(long nowMs) {
         return Math.max(nowMs - deliveredAtMs, 0);
     }
 
     /** The one after it in a list, which need not hold this one any more. */
-    public @Nullable PendingEntry next(PendingList list) {
+    @Nullable
+    PendingEntry next(PendingList list) {
         return id.equals(StreamId.MAX) ? null : list.pendingFrom(id.next());
     }
 }

@@ -4,7 +4,7 @@ import dev.kermes.protocol.rdb.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** The pending entries of a group or of one consumer, in the order of their ids. */
-public interface PendingList {
+interface PendingList {
     long pendingCount();
 
     /** The first with this id or a higher one. */

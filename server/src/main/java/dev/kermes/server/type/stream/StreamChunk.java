@@ -5,8 +5,8 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.memory.Memory;
-import java.util.List;
 import dev.kermes.server.value.EncodingLimits;
+import java.util.List;
 
 /**
  * A run of a stream's entries in one block, and a position at one of them. Its item in the stream's tree has the block,

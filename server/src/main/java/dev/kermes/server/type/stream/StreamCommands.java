@@ -1,6 +1,6 @@
 package dev.kermes.server.type.stream;
 
-import static dev.kermes.server.value.ValueType.STREAM;
+import static dev.kermes.server.type.stream.StreamType.STREAM;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
@@ -9,7 +9,6 @@ import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.value.EncodingLimits;
 import java.util.ArrayList;
@@ -17,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Commands that add and remove the entries of a stream. */
-public final class StreamCommands {
+final class StreamCommands {
     /** Redis could not load a larger one. */
     private static final long MAX_ENTRY_BYTES = 1 << 30;
 
@@ -53,11 +52,11 @@ public final class StreamCommands {
 
     private final EncodingLimits limits;
 
-    public StreamCommands(EncodingLimits limits) {
+    StreamCommands(EncodingLimits limits) {
         this.limits = limits;
     }
 
-    public void register(Handlers handlers) {
+    void register(Handlers handlers) {
         handlers.add("XADD", this::xadd);
         handlers.add("XTRIM", this::xtrim);
         handlers.add("XDEL", StreamCommands::xdel);
@@ -99,7 +98,7 @@ public final class StreamCommands {
             edit.makeRoom(); // Nothing may fail once the effect is logged.
             stream.add(id, words);
             trimmed = trimming.apply(stream, limits);
-            edit.changed(Event.XADD);
+            edit.changed(StreamType.XADD);
             Slice text = id.text();
             if (keys.effects().isLogging() && (!wish.whole || trimming.isApproximate())) {
                 List<Slice> effect = new ArrayList<>(
@@ -110,7 +109,7 @@ public final class StreamCommands {
             reply.bulk(text);
         }
         if (trimmed > 0) {
-            keys.notifyEvent(key, Event.XTRIM);
+            keys.notifyEvent(key, StreamType.XTRIM);
         }
     }
 
@@ -139,7 +138,7 @@ public final class StreamCommands {
         try (Edit<StreamValue> edit = keys.edit(args.get(1), STREAM)) {
             long trimmed = edit == null ? 0 : trimming.apply(edit.value(), limits);
             if (edit != null && trimmed > 0) {
-                edit.changed(Event.XTRIM, trimmed);
+                edit.changed(StreamType.XTRIM, trimmed);
                 keys.effects()
                         .log("XTRIM", args.get(1), MAXLEN, Slice.of(edit.value().length()));
             }
@@ -155,7 +154,7 @@ public final class StreamCommands {
                     deleted += edit.value().delete(id) ? 1 : 0;
                 }
                 if (deleted > 0) {
-                    edit.changed(Event.XDEL, deleted);
+                    edit.changed(StreamType.XDEL, deleted);
                 }
             }
             reply.integer(deleted);
@@ -194,7 +193,7 @@ public final class StreamCommands {
                     id,
                     maxDeleted.equals(StreamId.MIN) ? stream.maxDeletedId() : maxDeleted,
                     added < 0 ? stream.entriesAdded() : added);
-            edit.changed(Event.XSETID);
+            edit.changed(StreamType.XSETID);
             reply.ok();
         }
     }

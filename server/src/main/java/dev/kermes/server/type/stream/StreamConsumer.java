@@ -4,9 +4,9 @@ import dev.kermes.protocol.rdb.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** One member of a group. */
-public final class StreamConsumer extends GroupRecord {
+final class StreamConsumer extends GroupRecord {
     /** The active time of a consumer that has never been given an entry. */
-    public static final long NEVER = -1;
+    static final long NEVER = -1;
 
     static final int FIELD_BYTES = 16;
     private static final int ACTIVE = 8;
@@ -19,20 +19,20 @@ public final class StreamConsumer extends GroupRecord {
     }
 
     /** When it last asked for entries. */
-    public long seenAtMs() {
+    long seenAtMs() {
         return memory.getLong(fields);
     }
 
-    public void setSeenAtMs(long ms) {
+    void setSeenAtMs(long ms) {
         memory.putLong(fields, ms);
     }
 
     /** When it last got any. */
-    public long activeAtMs() {
+    long activeAtMs() {
         return memory.getLong(fields + ACTIVE);
     }
 
-    public void setActiveAtMs(long ms) {
+    void setActiveAtMs(long ms) {
         memory.putLong(fields + ACTIVE, ms);
     }
 

@@ -7,11 +7,11 @@ import dev.kermes.protocol.rdb.StreamWriter;
 import java.util.List;
 
 /** A stream in the RDB format, with a node for each chunk. */
-public final class StreamEncoder implements StreamVisitor {
+final class StreamEncoder implements StreamVisitor {
     private final RdbWriter out;
     private final StreamWriter writer;
 
-    public StreamEncoder(RdbWriter out) {
+    StreamEncoder(RdbWriter out) {
         this.out = out;
         writer = new StreamWriter(out);
     }

@@ -7,9 +7,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer group: how far it has read, its consumers, and the entries that they have yet to acknowledge. */
-public final class StreamGroup extends GroupRecord {
+final class StreamGroup extends GroupRecord {
     /** In place of a count of entries that cannot be told. */
-    public static final long UNKNOWN = -1;
+    static final long UNKNOWN = -1;
 
     static final int FIELD_BYTES = 32;
     private static final int ENTRIES_READ = 16;
@@ -29,49 +29,51 @@ public final class StreamGroup extends GroupRecord {
         owned = stream.owned();
     }
 
-    public StreamId lastDelivered() {
+    StreamId lastDelivered() {
         return stream.getId(fields);
     }
 
     /** How many entries the stream had been given when it got the last delivered one, or {@link #UNKNOWN}. */
-    public long entriesRead() {
+    long entriesRead() {
         return memory.getLong(fields + ENTRIES_READ);
     }
 
-    public void setPosition(StreamId lastDelivered, long entriesRead) {
+    void setPosition(StreamId lastDelivered, long entriesRead) {
         stream.putId(fields, lastDelivered);
         memory.putLong(fields + ENTRIES_READ, entriesRead);
     }
 
     /** Moves on to the next entry, which has this id. */
-    public void advanceTo(StreamId id) {
+    void advanceTo(StreamId id) {
         boolean counted = entriesRead() != UNKNOWN && !stream.hasGapFrom(id);
         setPosition(id, counted ? StreamValue.increment(entriesRead()) : stream.entriesAddedUpTo(id));
     }
 
     /** The number of entries that are still to be delivered, or null if gaps hide it. */
-    public @Nullable Long lag() {
+    @Nullable
+    Long lag() {
         boolean counted = stream.entriesAdded() > 0 && entriesRead() != UNKNOWN && !stream.hasGapFrom(lastDelivered());
         long read = counted ? entriesRead() : stream.entriesAddedUpTo(lastDelivered());
         return read == UNKNOWN ? null : stream.entriesAdded() - read;
     }
 
-    public long consumerCount() {
+    long consumerCount() {
         return memory.getLong(fields + CONSUMERS);
     }
 
-    public @Nullable StreamConsumer consumer(Slice name) {
+    @Nullable
+    StreamConsumer consumer(Slice name) {
         long item = GroupIndex.ofConsumers(this).find(name);
         return item == 0 ? null : new StreamConsumer(this, item);
     }
 
     /** In the order of their names. */
-    public List<StreamConsumer> consumers(Predicate<StreamConsumer> wanted) {
+    List<StreamConsumer> consumers(Predicate<StreamConsumer> wanted) {
         return GroupIndex.ofConsumers(this).list(item -> new StreamConsumer(this, item), wanted);
     }
 
     /** The name must be new. */
-    public StreamConsumer addConsumer(Slice name, long nowMs) {
+    StreamConsumer addConsumer(Slice name, long nowMs) {
         long item = GroupIndex.ofConsumers(this).add(name, StreamConsumer.FIELD_BYTES);
         StreamConsumer consumer = new StreamConsumer(this, item);
         consumer.setSeenAtMs(nowMs);
@@ -81,7 +83,7 @@ public final class StreamGroup extends GroupRecord {
     }
 
     /** Its pending entries go with it. */
-    public void removeConsumer(StreamConsumer consumer) {
+    void removeConsumer(StreamConsumer consumer) {
         for (long item = owned.first(consumer.scope); item != 0; item = owned.next(item)) {
             pending.remove(scope, owned.id(item));
             countPending(-1);
@@ -89,7 +91,8 @@ public final class StreamGroup extends GroupRecord {
         dismiss(consumer.scope);
     }
 
-    public @Nullable PendingEntry pending(StreamId id) {
+    @Nullable
+    PendingEntry pending(StreamId id) {
         return read(pending.find(scope, id));
     }
 
@@ -98,16 +101,17 @@ public final class StreamGroup extends GroupRecord {
         return read(pending.within(scope, pending.ceiling(scope, id)));
     }
 
-    public @Nullable PendingEntry lastPending() {
+    @Nullable
+    PendingEntry lastPending() {
         return read(pending.within(scope, pending.floor(scope, StreamId.MAX)));
     }
 
-    public StreamConsumer ownerOf(PendingEntry entry) {
+    StreamConsumer ownerOf(PendingEntry entry) {
         return consumer(entry.owner());
     }
 
     /** Makes an entry pending for a consumer, whether it was for another or not. */
-    public void assign(StreamId id, StreamConsumer to, long deliveredAtMs, long deliveries) {
+    void assign(StreamId id, StreamConsumer to, long deliveredAtMs, long deliveries) {
         long before = pending.size();
         long item = pending.add(scope, id);
         boolean isNew = pending.size() > before;
@@ -132,7 +136,7 @@ public final class StreamGroup extends GroupRecord {
     }
 
     /** Returns whether the entry was pending. */
-    public boolean acknowledge(StreamId id) {
+    boolean acknowledge(StreamId id) {
         long item = pending.find(scope, id);
         if (item != 0) {
             disown(id, consumer(memory.getInt(item + OWNER)));
@@ -143,13 +147,13 @@ public final class StreamGroup extends GroupRecord {
     }
 
     /** For a file, which names the owners later. The id must be new. */
-    public void addUnowned(StreamId id, long deliveredAtMs, long deliveries) {
+    void addUnowned(StreamId id, long deliveredAtMs, long deliveries) {
         setDelivery(pending.add(scope, id), deliveredAtMs, deliveries);
         countPending(1);
     }
 
     /** Gives such an entry its owner. Returns false if there is none with this id, or it has one. */
-    public boolean adopt(StreamId id, StreamConsumer owner) {
+    boolean adopt(StreamId id, StreamConsumer owner) {
         long item = pending.find(scope, id);
         if (item == 0 || memory.getInt(item + OWNER) != 0) {
             return false;

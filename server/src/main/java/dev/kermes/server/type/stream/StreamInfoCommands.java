@@ -1,6 +1,6 @@
 package dev.kermes.server.type.stream;
 
-import static dev.kermes.server.value.ValueType.STREAM;
+import static dev.kermes.server.type.stream.StreamType.STREAM;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
@@ -12,7 +12,7 @@ import dev.kermes.server.keyspace.Keyspace;
 import org.jspecify.annotations.Nullable;
 
 /** One run of XINFO. */
-public final class StreamInfoCommands {
+final class StreamInfoCommands {
     private static final long USUAL_COUNT = 10;
 
     private final StreamValue stream;
@@ -27,7 +27,7 @@ public final class StreamInfoCommands {
         this.reply = reply;
     }
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("XINFO STREAM", (args, keys, reply) -> new StreamInfoCommands(args, keys, reply).stream(args));
         handlers.add("XINFO GROUPS", (args, keys, reply) -> new StreamInfoCommands(args, keys, reply).groups());
         handlers.add(

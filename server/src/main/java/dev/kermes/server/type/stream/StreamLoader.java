@@ -2,17 +2,17 @@ package dev.kermes.server.type.stream;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
-import java.io.IOException;
+import dev.kermes.server.value.UnloadableException;
+import dev.kermes.server.value.ValueLoader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.persistence.RdbImport;
 
 /** Builds a stream from an RDB's parts. The reader has checked the order of their ids. */
-public final class StreamLoader {
+final class StreamLoader extends ValueLoader {
     private final StreamValue stream;
-    private final Slice key;
+
     private final List<Slice> words = new ArrayList<>();
     private StreamId entryId = StreamId.MIN;
     private long fieldsLeft;
@@ -20,17 +20,19 @@ public final class StreamLoader {
     private @Nullable StreamConsumer consumer;
     private long unowned;
 
-    public StreamLoader(StreamValue stream, Slice key) {
+    StreamLoader(StreamValue stream, Slice key) {
+        super(stream, key);
         this.stream = stream.create();
-        this.key = key;
     }
 
-    public void entry(StreamId id, long fields) {
-        entryId = id;
+    @Override
+    public void onStreamEntry(long ms, long sequence, long fields) {
+        entryId = new StreamId(ms, sequence);
         fieldsLeft = fields;
     }
 
-    public void field(Slice name, Slice value) {
+    @Override
+    public void onField(Slice name, Slice value, long expiresAtMs) {
         words.add(name.copy());
         words.add(value.copy());
         if (--fieldsLeft == 0) {
@@ -40,43 +42,43 @@ public final class StreamLoader {
     }
 
     /** Early versions of Redis let XSETID contradict the counters. They are made to agree, so that a log can set them. */
-    public void counters(StreamId last, StreamId maxDeleted, long entriesAdded) {
+    @Override
+    public void onStreamState(StreamId last, StreamId maxDeleted, long entriesAdded) {
         stream.setCounters(
                 last, maxDeleted.compareTo(last) > 0 ? last : maxDeleted, Math.max(entriesAdded, stream.length()));
     }
 
-    public void group(Slice name, StreamId lastDelivered, long entriesRead) throws IOException {
+    @Override
+    public void onGroup(Slice name, StreamId lastDelivered, long entriesRead) throws UnloadableException {
         check(stream.group(name) == null, "holds the same group twice");
         group = stream.addGroup(name, lastDelivered, Math.max(entriesRead, StreamGroup.UNKNOWN));
     }
 
-    public void pending(StreamId id, long deliveredAtMs, long deliveries) {
+    @Override
+    public void onPending(StreamId id, long deliveredAtMs, long deliveries) {
         group().addUnowned(id, Math.max(deliveredAtMs, 0), deliveries < 0 ? Long.MAX_VALUE : deliveries);
         unowned++;
     }
 
-    public void consumer(Slice name, long seenAtMs, long activeAtMs) throws IOException {
+    @Override
+    public void onConsumer(Slice name, long seenAtMs, long activeAtMs) throws UnloadableException {
         check(group().consumer(name) == null, "holds the same consumer twice");
         consumer = group().addConsumer(name, seenAtMs);
         consumer.setActiveAtMs(activeAtMs);
     }
 
-    public void owned(StreamId id) throws IOException {
+    @Override
+    public void onOwned(StreamId id) throws UnloadableException {
         check(group().adopt(id, Objects.requireNonNull(consumer)), "has a consumer with an entry that is not its own");
         unowned--;
     }
 
-    public void finish() throws IOException {
+    @Override
+    public void finish() throws UnloadableException {
         check(unowned == 0, "has a pending entry with no consumer");
     }
 
     private StreamGroup group() {
         return Objects.requireNonNull(group);
-    }
-
-    private void check(boolean condition, String complaint) throws IOException {
-        if (!condition) {
-            throw new RdbImport.Repeated(RdbImport.describe(key) + " " + complaint);
-        }
     }
 }

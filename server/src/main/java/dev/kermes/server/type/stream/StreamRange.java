@@ -4,7 +4,7 @@ import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.resp.RespWriter;
 
 /** A walk over a stream's entries between two ids, in either direction. It is good until the entries change. */
-public final class StreamRange {
+final class StreamRange {
     private final IdTree chunks;
     private final StreamChunk chunk;
     private final StreamId from;
@@ -29,7 +29,7 @@ public final class StreamRange {
     }
 
     /** Moves to the next entry, if there is one. */
-    public boolean next() {
+    boolean next() {
         while (item != 0 && (reverse ? earlierCount == 0 : offset == chunk.end())) {
             enter(reverse ? chunks.floor(0, chunk.origin().previous()) : chunks.next(item));
         }
@@ -40,12 +40,12 @@ public final class StreamRange {
         return reverse ? chunk.compareTo(from) >= 0 : chunk.compareTo(to) <= 0;
     }
 
-    public StreamId id() {
+    StreamId id() {
         return chunk.id();
     }
 
     /** Writes the entry: its id, and its fields. */
-    public void reply(RespWriter reply) {
+    void reply(RespWriter reply) {
         reply.array(2);
         reply.bulk(id().text());
         chunk.reply(reply);

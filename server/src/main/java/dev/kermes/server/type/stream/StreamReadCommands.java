@@ -1,6 +1,6 @@
 package dev.kermes.server.type.stream;
 
-import static dev.kermes.server.value.ValueType.STREAM;
+import static dev.kermes.server.type.stream.StreamType.STREAM;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
@@ -17,17 +17,17 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Commands that read a stream's entries, alone or as one of a group. */
-public final class StreamReadCommands {
+final class StreamReadCommands {
     /** In place of the id after which to read: what the group has not had yet. */
     private static final StreamId NEW_ENTRIES = StreamId.MAX;
 
     private final Blocking blocking;
 
-    public StreamReadCommands(Blocking blocking) {
+    StreamReadCommands(Blocking blocking) {
         this.blocking = blocking;
     }
 
-    public void register(Handlers handlers) {
+    void register(Handlers handlers) {
         handlers.add("XRANGE", (args, keys, reply) -> range(false, args, keys, reply));
         handlers.add("XREVRANGE", (args, keys, reply) -> range(true, args, keys, reply));
         handlers.add("XREAD", (args, keys, reply) -> read(new StreamRead(false, args, blocking), args, keys, reply));
@@ -156,7 +156,8 @@ public final class StreamReadCommands {
         array.endArray(count);
     }
 
-    private static void deliverAgain(StreamRead read, ConsumerDelivery delivery, StreamId after, long nowMs, RespWriter reply) {
+    private static void deliverAgain(
+            StreamRead read, ConsumerDelivery delivery, StreamId after, long nowMs, RespWriter reply) {
         RespWriter.OpenAggregate array = reply.open();
         long count = 0;
         PendingEntry pending = delivery.consumer.pendingFrom(after.next());
@@ -201,7 +202,7 @@ public final class StreamReadCommands {
                 words.set(read.idPosition(i), after[i].text());
             }
         }
-        return blocking.parkReader(args, words, read.keys(), read.inGroup, read.deadlineMs);
+        return blocking.parkReader(args, words, read.keys(), StreamType.STREAM, read.inGroup, read.deadlineMs);
     }
 
     /** The reply: a section for each stream that has something, and nothing at all if none has. */

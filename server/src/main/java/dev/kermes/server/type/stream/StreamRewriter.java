@@ -12,14 +12,14 @@ import java.util.function.BiConsumer;
  * Turns a stream into the commands that would build it again. XCLAIM makes only existing entries pending, but a pending
  * one may have been deleted. So the groups come first, and claim stand-ins that go before the real entries are added.
  */
-public final class StreamRewriter implements StreamVisitor {
+final class StreamRewriter implements StreamVisitor {
     private final BiConsumer<String, List<Slice>> commands;
     private final Slice key;
     private Slice group = new Slice();
     private Slice consumer = new Slice();
     private long ownedLeft;
 
-    public StreamRewriter(BiConsumer<String, List<Slice>> commands, Slice key) {
+    StreamRewriter(BiConsumer<String, List<Slice>> commands, Slice key) {
         this.commands = commands;
         this.key = key;
     }

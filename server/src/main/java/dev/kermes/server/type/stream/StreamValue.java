@@ -3,19 +3,19 @@ package dev.kermes.server.type.stream;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.memory.Memory;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.kermes.server.value.Cell;
 import dev.kermes.server.value.Elements;
 import dev.kermes.server.value.Value;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Entries in the order of their ids, and the groups that read them. Call {@link #create} first on a new one. */
 /*
  * The cell has the counters and the headers of four trees. One holds the chunks of entries. The others serve all groups
- * together, and tell them apart by the scopes that `Roster` gives out: the groups and consumers themselves, each group's
+ * together, and tell them apart by the scopes that `GroupIndex` gives out: the groups and consumers themselves, each group's
  * pending entries, and the ids that each consumer owns. Nothing is nested, so any walk can resume from one number.
  */
-public final class StreamValue implements Value {
+final class StreamValue implements Value {
     private static final int TREES = 4;
     private static final int LENGTH = TREES * IdTree.HEADER_BYTES;
     private static final int ENTRIES_ADDED = LENGTH + 8;
@@ -31,13 +31,13 @@ public final class StreamValue implements Value {
     /** Kept for the steps of a copy. */
     private @Nullable StreamBuilder builder;
 
-    public StreamValue(Cell cell) {
+    StreamValue(Cell cell) {
         this.cell = cell;
         memory = cell.memory();
     }
 
     /** Makes a new value a stream with no entries, and leaves any other as it is. */
-    public StreamValue create() {
+    StreamValue create() {
         if (cell.length() == 0) {
             cell.resize(CELL_BYTES);
             memory.zero(cell.address(), CELL_BYTES);
@@ -46,7 +46,7 @@ public final class StreamValue implements Value {
     }
 
     /** The number of entries. */
-    public long length() {
+    long length() {
         return get(LENGTH);
     }
 
@@ -58,47 +58,47 @@ public final class StreamValue implements Value {
                 : 1 + length() + names().size() + pending().size();
     }
 
-    public long entriesAdded() {
+    long entriesAdded() {
         return get(ENTRIES_ADDED);
     }
 
     /** No entry has a higher id, and the next must. */
-    public StreamId lastId() {
+    StreamId lastId() {
         return getId(cell.address() + LAST_ID);
     }
 
     /** The highest id that {@link #delete} has removed, or 0-0. */
-    public StreamId maxDeletedId() {
+    StreamId maxDeletedId() {
         return getId(cell.address() + MAX_DELETED_ID);
     }
 
     /** The id of the first entry, or 0-0. */
-    public StreamId bottomId() {
+    StreamId bottomId() {
         return edgeId(chunks().first(), false);
     }
 
     /** The id of the last entry, or 0-0. */
-    public StreamId topId() {
+    StreamId topId() {
         return edgeId(chunks().last(), true);
     }
 
-    public long chunkCount() {
+    long chunkCount() {
         return chunks().size();
     }
 
     /** The nodes of the tree over the chunks. */
-    public long nodeCount() {
+    long nodeCount() {
         return chunks().nodeCount();
     }
 
-    public void setCounters(StreamId lastId, StreamId maxDeletedId, long entriesAdded) {
+    void setCounters(StreamId lastId, StreamId maxDeletedId, long entriesAdded) {
         putId(cell.address() + LAST_ID, lastId);
         putId(cell.address() + MAX_DELETED_ID, maxDeletedId);
         set(ENTRIES_ADDED, entriesAdded);
     }
 
     /** Adds an entry of names and values in turn, with an id above the last. */
-    public void add(StreamId id, List<Slice> words) {
+    void add(StreamId id, List<Slice> words) {
         IdTree chunks = chunks();
         long last = chunks.last();
         StreamChunk chunk = new StreamChunk(memory);
@@ -111,18 +111,19 @@ public final class StreamValue implements Value {
     }
 
     /** The entries from one id up to another, with both. */
-    public StreamRange range(StreamId from, StreamId to, boolean reverse) {
+    StreamRange range(StreamId from, StreamId to, boolean reverse) {
         return new StreamRange(chunks(), new StreamChunk(memory), from, to, reverse);
     }
 
     /** A range that stands at this entry, or null if there is none. */
-    public @Nullable StreamRange entry(StreamId id) {
+    @Nullable
+    StreamRange entry(StreamId id) {
         StreamRange range = range(id, id, false);
         return range.next() ? range : null;
     }
 
     /** Returns whether the entry was there. */
-    public boolean delete(StreamId id) {
+    boolean delete(StreamId id) {
         long item = chunks().floor(0, id);
         if (item == 0) {
             return false;
@@ -143,7 +144,7 @@ public final class StreamValue implements Value {
      * Removes the oldest entries while there are more than {@code maxLength} or their ids are below {@code minId}, and
      * returns their number. It stops at a chunk that could take this past {@code limit}.
      */
-    public long trim(long maxLength, StreamId minId, boolean onlyWholeChunks, long limit) {
+    long trim(long maxLength, StreamId minId, boolean onlyWholeChunks, long limit) {
         long before = length();
         for (long item = chunks().first(); item != 0; item = chunks().first()) {
             StreamChunk chunk = chunk(item);
@@ -188,44 +189,38 @@ public final class StreamValue implements Value {
         return deleted.compareTo(id) >= 0 && length() > 0 && deleted.compareTo(bottomId()) >= 0;
     }
 
-    public long groupCount() {
+    long groupCount() {
         return get(GROUPS);
     }
 
-    public @Nullable StreamGroup group(Slice name) {
+    @Nullable
+    StreamGroup group(Slice name) {
         long item = index().find(name);
         return item == 0 ? null : new StreamGroup(this, item);
     }
 
     /** In the order of their names. */
-    public List<StreamGroup> groups() {
+    List<StreamGroup> groups() {
         return index().list(item -> new StreamGroup(this, item), any -> true);
     }
 
     /** The name must be new. */
-    public StreamGroup addGroup(Slice name, StreamId lastDelivered, long entriesRead) {
+    StreamGroup addGroup(Slice name, StreamId lastDelivered, long entriesRead) {
         StreamGroup group = new StreamGroup(this, index().add(name, StreamGroup.FIELD_BYTES));
         group.setPosition(lastDelivered, entriesRead);
         set(GROUPS, groupCount() + 1);
         return group;
     }
 
-    public void removeGroup(StreamGroup group) {
+    void removeGroup(StreamGroup group) {
         group.remove();
         set(GROUPS, groupCount() - 1);
     }
 
     @Override
-    public StreamVisitor streamParts() {
-        if (builder == null) {
-            builder = new StreamBuilder(create());
-        }
-        return builder;
-    }
-
-    @Override
     public long export(long cursor, int count, Elements to) {
-        return new StreamWalk(this, to.streamParts()).run(cursor, count);
+        return new StreamWalk(this, to instanceof StreamValue copy ? copy.builder() : (StreamVisitor) to)
+                .run(cursor, count);
     }
 
     @Override
@@ -265,7 +260,7 @@ public final class StreamValue implements Value {
     }
 
     /** Counters stop at their limit: a negative one could not be replayed. */
-    public static long increment(long counter) {
+    static long increment(long counter) {
         return counter == Long.MAX_VALUE ? counter : counter + 1;
     }
 
@@ -296,6 +291,13 @@ public final class StreamValue implements Value {
     void putId(long address, StreamId id) {
         memory.putLong(address, id.ms());
         memory.putLong(address + 8, id.sequence());
+    }
+
+    private StreamBuilder builder() {
+        if (builder == null) {
+            builder = new StreamBuilder(create());
+        }
+        return builder;
     }
 
     private IdTree tree(int number) {

@@ -2,13 +2,14 @@ package dev.kermes.server.type.stream;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.server.value.Elements;
 import java.util.List;
 
 /**
  * Takes the contents of a stream: chunks with their entries, the counters, and then each group with its pending entries,
  * its consumers and what those own. A view is valid only during the call.
  */
-public interface StreamVisitor {
+interface StreamVisitor extends Elements {
     /** Whether the groups should come before the chunks. */
     default boolean wantsGroupsFirst() {
         return false;

@@ -40,7 +40,7 @@ final class StreamWalk {
             if (section == CHUNKS) {
                 passChunk();
             } else {
-                passParty();
+                passGroupOrConsumer();
             }
         }
         return section == DONE ? 0 : (long) section << IdTree.PATH_BITS | tree.pathOf(item);
@@ -58,7 +58,7 @@ final class StreamWalk {
     }
 
     /** Passes on a group or a consumer with its pending entries, or what is left of it. */
-    private void passParty() {
+    private void passGroupOrConsumer() {
         long scope = tree.scope(item);
         StreamGroup group = new StreamGroup(stream, stream.names().find(GroupIndex.groupScope(scope), StreamId.MIN));
         boolean isGroup = scope == group.scope;

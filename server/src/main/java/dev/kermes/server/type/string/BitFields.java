@@ -1,6 +1,6 @@
 package dev.kermes.server.type.string;
 
-import static dev.kermes.server.value.ValueType.STRING;
+import static dev.kermes.server.value.StringType.STRING;
 
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
@@ -8,7 +8,6 @@ import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.value.StringValue;
 import java.util.ArrayList;
@@ -103,7 +102,7 @@ final class BitFields {
         }
         if (result.getAsLong() != old) {
             bits.set(field.offset(), field.width(), result.getAsLong());
-            edit.changed(Event.SETBIT);
+            edit.changed(StringFamily.SETBIT);
         }
         reply.integer(step.action() == Action.SET ? old : result.getAsLong());
     }

@@ -2,6 +2,8 @@ package dev.kermes.server.type.string;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.StringValue;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -14,9 +16,9 @@ import java.util.List;
  *
  * <p>Long runs pass through a small array, because the compiler turns only loops over arrays into vector code.
  */
-public final class Bitmap {
+final class Bitmap {
     /** NOT takes one source. */
-    public enum Operator {
+    enum Operator {
         AND,
         OR,
         XOR,
@@ -27,7 +29,12 @@ public final class Bitmap {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     /** What an absent key reads as. */
-    public static Bitmap empty(Memory memory) {
+    static Bitmap of(StringValue string) {
+        Cell cell = string.cell();
+        return new Bitmap(cell.memory(), cell.address(), cell.length());
+    }
+
+    static Bitmap empty(Memory memory) {
         return new Bitmap(memory, 0, 0);
     }
 
@@ -35,19 +42,19 @@ public final class Bitmap {
     private final long address;
     private final int length;
 
-    public Bitmap(Memory memory, long address, int length) {
+    Bitmap(Memory memory, long address, int length) {
         this.memory = memory;
         this.address = address;
         this.length = length;
     }
 
     /** In bytes. */
-    public int length() {
+    int length() {
         return length;
     }
 
     /** From 1 to 64 bits, as the low bits of the result. */
-    public long get(long offset, int width) {
+    long get(long offset, int width) {
         int skipped = (int) (offset & 7);
         long bits = word(offset >> 3) << skipped;
         if (skipped + width > Long.SIZE) {
@@ -57,7 +64,7 @@ public final class Bitmap {
     }
 
     /** Stores the low bits of a value. */
-    public void set(long offset, int width, long value) {
+    void set(long offset, int width, long value) {
         long end = offset + width;
         assert end <= 8L * length;
         for (long bit = offset; bit < end; bit = (bit | 7) + 1) {
@@ -71,7 +78,7 @@ public final class Bitmap {
     }
 
     /** How many bits are set from {@code first} up to, but without, {@code end}. */
-    public long count(long first, long end) {
+    long count(long first, long end) {
         if (first >= end) {
             return 0;
         }
@@ -89,7 +96,7 @@ public final class Bitmap {
     }
 
     /** The first bit of this value from {@code first} up to, but without, {@code end}; -1 if there is none. */
-    public long find(boolean set, long first, long end) {
+    long find(boolean set, long first, long end) {
         long flip = set ? 0 : -1;
         long bit = first;
         long matches = get(bit, Long.SIZE) ^ flip;
@@ -102,7 +109,7 @@ public final class Bitmap {
     }
 
     /** Overwrites this bitmap with a combination of others. */
-    public void combine(Operator operator, List<Bitmap> sources) {
+    void combine(Operator operator, List<Bitmap> sources) {
         byte[] result = newBlock(length);
         byte[] operand = new byte[result.length];
         if (operator == Operator.NOT) {

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.string;
 
-import static dev.kermes.server.value.ValueType.STRING;
+import static dev.kermes.server.value.StringType.STRING;
 
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
@@ -11,22 +11,22 @@ import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.type.common.IndexRange;
 import dev.kermes.server.type.string.Bitmap.Operator;
 import dev.kermes.server.value.StringValue;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import dev.kermes.server.type.common.IndexRange;
 
 /** Commands on a string's bits. */
-public final class BitmapCommands {
+final class BitmapCommands {
     private final StringLimit limit;
 
-    public BitmapCommands(StringLimit limit) {
+    BitmapCommands(StringLimit limit) {
         this.limit = limit;
     }
 
-    public void register(Handlers handlers) {
+    void register(Handlers handlers) {
         handlers.add("SETBIT", this::setbit);
         handlers.add("GETBIT", this::getbit);
         handlers.add("BITCOUNT", BitmapCommands::bitcount);
@@ -38,7 +38,7 @@ public final class BitmapCommands {
 
     static Bitmap read(Keyspace keys, Slice key) {
         StringValue text = keys.read(key, STRING);
-        return text == null ? Bitmap.empty(keys.memory()) : text.bits();
+        return text == null ? Bitmap.empty(keys.memory()) : Bitmap.of(text);
     }
 
     /** Makes an open string hold so many bits. Growing is a change, even if no bit is set. */
@@ -50,9 +50,9 @@ public final class BitmapCommands {
         }
         edit.value().grow(length);
         if (longer) {
-            edit.changed(Event.SETBIT);
+            edit.changed(StringFamily.SETBIT);
         }
-        return edit.value().bits();
+        return Bitmap.of(edit.value());
     }
 
     /** Reads an offset that counts units of so many bits. */
@@ -72,7 +72,7 @@ public final class BitmapCommands {
             long old = bits.get(offset, 1);
             if (old != bit) {
                 bits.set(offset, 1, bit);
-                edit.changed(Event.SETBIT);
+                edit.changed(StringFamily.SETBIT);
             }
             reply.integer(old);
         }
@@ -91,7 +91,8 @@ public final class BitmapCommands {
         long stop = args.count() > 2 ? args.integer(3) : -1;
         int unit = unit(args, 4);
         Bitmap bits = read(keys, args.get(1));
-        IndexRange span = IndexRange.ofString(start, stop, 8L * bits.length() / unit).times(unit);
+        IndexRange span =
+                IndexRange.ofString(start, stop, 8L * bits.length() / unit).times(unit);
         reply.integer(bits.count(span.first(), span.end()));
     }
 
@@ -112,10 +113,11 @@ public final class BitmapCommands {
             reply.integer(bit == 1 ? -1 : 0);
             return;
         }
-        IndexRange span = IndexRange.clamped(start, stop, 8L * text.length() / unit).times(unit);
+        IndexRange span =
+                IndexRange.clamped(start, stop, 8L * text.length() / unit).times(unit);
         // With no end given, the zeros that follow the string count too.
         long end = bounded || span.count() == 0 ? span.end() : span.end() + 1;
-        reply.integer(text.bits().find(bit == 1, span.first(), end));
+        reply.integer(Bitmap.of(text).find(bit == 1, span.first(), end));
     }
 
     private static void bitop(Args args, Keyspace keys, RespWriter reply) {
@@ -134,7 +136,7 @@ public final class BitmapCommands {
         } else {
             try (Edit<StringValue> edit = keys.replace(args.get(2), STRING)) {
                 edit.value().grow(length);
-                edit.value().bits().combine(operator, sources);
+                Bitmap.of(edit.value()).combine(operator, sources);
                 edit.changed(Event.SET);
             }
         }

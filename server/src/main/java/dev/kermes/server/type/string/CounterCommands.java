@@ -1,6 +1,6 @@
 package dev.kermes.server.type.string;
 
-import static dev.kermes.server.value.ValueType.STRING;
+import static dev.kermes.server.value.StringType.STRING;
 
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
@@ -9,17 +9,16 @@ import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.type.common.Arithmetic;
 import dev.kermes.server.value.StringValue;
 import java.math.BigDecimal;
-import dev.kermes.server.type.common.Arithmetic;
 
 /** Commands that treat a string as a number. */
-public final class CounterCommands {
+final class CounterCommands {
     private CounterCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("INCR", (args, keys, reply) -> add(1, args, keys, reply));
         handlers.add("DECR", (args, keys, reply) -> add(-1, args, keys, reply));
         handlers.add("INCRBY", (args, keys, reply) -> add(args.integer(2), args, keys, reply));
@@ -38,7 +37,7 @@ public final class CounterCommands {
         try (Edit<StringValue> edit = keys.editOrCreate(args.get(1), STRING)) {
             long sum = Arithmetic.add(edit.isNew() ? 0 : integerIn(edit.value()), increment);
             edit.value().set(sum);
-            edit.changed(Event.INCRBY);
+            edit.changed(StringFamily.INCRBY);
             reply.integer(sum);
         }
     }
@@ -52,7 +51,7 @@ public final class CounterCommands {
                     : Arithmetic.decimal(edit.value().bytes(), error);
             sum = Arithmetic.add(value, Arithmetic.decimal(args.get(2), error));
             edit.value().set(sum);
-            edit.changed(Event.INCRBYFLOAT);
+            edit.changed(StringFamily.INCRBYFLOAT);
         }
         StringSetCommands.logKeepingDeadline(keys, args.get(1), sum);
         reply.bulk(sum);

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.string;
 
-import static dev.kermes.server.value.ValueType.STRING;
+import static dev.kermes.server.value.StringType.STRING;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -15,17 +15,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** LCS: the longest common subsequence of two strings. */
-public final class LcsCommand {
+final class LcsCommand {
     /** Bytes that lie side by side in both strings. */
     private record Run(int inFirst, int inSecond, int length) {}
 
     private final StringLimit limit;
 
-    public LcsCommand(StringLimit limit) {
+    LcsCommand(StringLimit limit) {
         this.limit = limit;
     }
 
-    public void register(Handlers handlers) {
+    void register(Handlers handlers) {
         handlers.add("LCS", this::lcs);
     }
 

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.string;
 
-import static dev.kermes.server.value.ValueType.STRING;
+import static dev.kermes.server.value.StringType.STRING;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -10,23 +10,22 @@ import dev.kermes.server.dispatch.CommandExecutor;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.type.common.IndexRange;
+import dev.kermes.server.type.common.KeyExpiry;
+import dev.kermes.server.type.common.TimeForm;
 import dev.kermes.server.value.StringValue;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.generic.ExpiryCommands;
-import dev.kermes.server.type.common.IndexRange;
-import dev.kermes.server.type.common.TimeForm;
 
 /** Commands that read strings, or change a part of one. */
-public final class StringCommands {
+final class StringCommands {
     private final StringLimit limit;
 
-    public StringCommands(StringLimit limit) {
+    StringCommands(StringLimit limit) {
         this.limit = limit;
     }
 
-    public void register(Handlers handlers) {
+    void register(Handlers handlers) {
         handlers.add("GET", (args, keys, reply) -> replyText(keys.read(args.get(1), STRING), reply));
         handlers.add("MGET", StringCommands::mget);
         handlers.add("GETDEL", StringCommands::getdel);
@@ -85,9 +84,9 @@ public final class StringCommands {
         entry.as(STRING).reply(reply);
         CommandExecutor.requireWholeReply(reply);
         if (form != null) {
-            ExpiryCommands.expireAt(keys, args.get(1), entry, form.positiveDeadlineMs(args, time, keys));
+            KeyExpiry.expireAt(keys, args.get(1), entry, form.positiveDeadlineMs(args, time, keys));
         } else if (persist) {
-            ExpiryCommands.persist(keys, args.get(1), entry);
+            KeyExpiry.persist(keys, args.get(1), entry);
         }
     }
 
@@ -112,7 +111,7 @@ public final class StringCommands {
             } else {
                 text.write(text.length(), args.get(2));
             }
-            edit.changed(Event.APPEND);
+            edit.changed(StringFamily.APPEND);
             reply.integer(text.length());
         }
     }
@@ -127,7 +126,7 @@ public final class StringCommands {
             if (bytes.length() > 0) {
                 limit.check(keys, offset, bytes.length());
                 edit.value().write((int) offset, bytes);
-                edit.changed(Event.SETRANGE);
+                edit.changed(StringFamily.SETRANGE);
             }
             reply.integer(edit.value().length());
         }

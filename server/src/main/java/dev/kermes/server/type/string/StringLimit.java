@@ -5,14 +5,14 @@ import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
 
 /** How long a command may make a string. */
-public final class StringLimit {
+final class StringLimit {
     /** A key and its value must fit one block together, whatever {@code proto-max-bulk-len} says. */
     private static final long CEILING = 1 << 30;
 
     private final Config config;
     private final long heapShare;
 
-    public StringLimit(Config config, long heapShare) {
+    StringLimit(Config config, long heapShare) {
         this.heapShare = heapShare;
         this.config = config;
     }

@@ -1,6 +1,6 @@
 package dev.kermes.server.type.string;
 
-import static dev.kermes.server.value.ValueType.STRING;
+import static dev.kermes.server.value.StringType.STRING;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -11,11 +11,11 @@ import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import org.jspecify.annotations.Nullable;
 import dev.kermes.server.type.common.TimeForm;
+import org.jspecify.annotations.Nullable;
 
 /** SET and its relatives, which store or remove a whole string, perhaps on a condition. */
-public final class StringSetCommands {
+final class StringSetCommands {
     private static final Slice PXAT = Slice.of("PXAT");
     private static final Slice KEEPTTL = Slice.of("KEEPTTL");
 
@@ -50,7 +50,7 @@ public final class StringSetCommands {
 
     private StringSetCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("SET", StringSetCommands::set);
         handlers.add("SETNX", StringSetCommands::setnx);
         handlers.add("SETEX", (args, keys, reply) -> setex(TimeForm.EX, args, keys, reply));

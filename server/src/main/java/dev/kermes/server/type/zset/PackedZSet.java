@@ -2,12 +2,12 @@ package dev.kermes.server.type.zset;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
-import java.nio.ByteBuffer;
+import dev.kermes.server.structure.PackedStrings;
+import dev.kermes.server.structure.ZSet;
 import dev.kermes.server.value.Cell;
 import dev.kermes.server.value.Elements;
 import dev.kermes.server.value.EncodingLimits;
-import dev.kermes.server.structure.PackedStrings;
-import dev.kermes.server.structure.ZSet;
+import java.nio.ByteBuffer;
 
 /**
  * A small sorted set: each member and then its score, packed in order. A score is a big-endian double without its

@@ -4,8 +4,8 @@ import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
-import java.util.function.ToLongFunction;
 import dev.kermes.server.type.common.IndexRange;
+import java.util.function.ToLongFunction;
 
 /** Two bounds that a command gave, which pick some ranks of a sorted set. */
 interface RangeSpec {

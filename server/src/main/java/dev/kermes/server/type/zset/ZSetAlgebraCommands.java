@@ -1,6 +1,6 @@
 package dev.kermes.server.type.zset;
 
-import static dev.kermes.server.value.ValueType.SORTED_SET;
+import static dev.kermes.server.type.zset.ZSetType.SORTED_SET;
 
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
@@ -12,10 +12,12 @@ import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.value.Elements;
+import dev.kermes.server.type.common.ElementReplies;
+import dev.kermes.server.type.hash.HashType;
 import dev.kermes.server.type.hash.HashValue;
+import dev.kermes.server.type.set.SetAlgebra;
+import dev.kermes.server.value.Elements;
 import dev.kermes.server.value.SetOperand;
-import dev.kermes.server.value.ValueType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,11 +25,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.DoubleBinaryOperator;
 import org.jspecify.annotations.Nullable;
-import dev.kermes.server.type.set.SetAlgebra;
-import dev.kermes.server.type.common.ElementReplies;
 
 /** One union, intersection or difference of sorted sets. Plain sets may take part. */
-public final class ZSetAlgebraCommands {
+final class ZSetAlgebraCommands {
     private enum Operation {
         UNION,
         INTERSECTION,
@@ -66,10 +66,10 @@ public final class ZSetAlgebraCommands {
         }
     }
 
-    public static void register(Handlers handlers) {
-        register(handlers, "ZUNION", Operation.UNION, Event.ZUNIONSTORE);
-        register(handlers, "ZINTER", Operation.INTERSECTION, Event.ZINTERSTORE);
-        register(handlers, "ZDIFF", Operation.DIFFERENCE, Event.ZDIFFSTORE);
+    static void register(Handlers handlers) {
+        register(handlers, "ZUNION", Operation.UNION, ZSetType.ZUNIONSTORE);
+        register(handlers, "ZINTER", Operation.INTERSECTION, ZSetType.ZINTERSTORE);
+        register(handlers, "ZDIFF", Operation.DIFFERENCE, ZSetType.ZDIFFSTORE);
         handlers.add("ZINTERCARD", (args, keys, reply) -> {
             List<@Nullable SetOperand> operands = read(args, 1, keys);
             reply.integer(SetAlgebra.countShared(operands, SetAlgebra.limit(args, 2 + operands.size())));
@@ -123,7 +123,7 @@ public final class ZSetAlgebraCommands {
 
     /** Scores add up in a table, so that each member is sorted once however many operands have it. */
     private void unite(List<Term> terms, ZSetValue result) {
-        try (Edit<HashValue> scratch = SetAlgebra.scratch(keys, ValueType.HASH)) {
+        try (Edit<HashValue> scratch = SetAlgebra.scratch(keys, HashType.HASH)) {
             HashValue totals = scratch.value();
             totals.unpack();
             ByteBuffer buffer = ByteBuffer.allocate(Double.BYTES);

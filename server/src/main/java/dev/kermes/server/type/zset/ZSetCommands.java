@@ -1,6 +1,6 @@
 package dev.kermes.server.type.zset;
 
-import static dev.kermes.server.value.ValueType.SORTED_SET;
+import static dev.kermes.server.type.zset.ZSetType.SORTED_SET;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -8,20 +8,19 @@ import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
 import dev.kermes.server.type.common.MemberRemoval;
 import dev.kermes.server.type.common.Sampling;
 import dev.kermes.server.type.common.Scan;
 
 /** Commands on single members of a sorted set. */
-public final class ZSetCommands {
+final class ZSetCommands {
     private ZSetCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("ZADD", (args, keys, reply) -> add(new AddOptions(args, false), args, keys, reply));
         handlers.add("ZINCRBY", (args, keys, reply) -> add(new AddOptions(args, true), args, keys, reply));
-        handlers.add("ZREM", MemberRemoval.remover(SORTED_SET, Event.ZREM));
+        handlers.add("ZREM", MemberRemoval.remover(SORTED_SET, ZSetType.ZREM));
         handlers.add("ZCARD", (args, keys, reply) -> reply.integer(keys.sizeOf(args.get(1), SORTED_SET)));
         handlers.add("ZSCORE", ZSetCommands::replyScores);
         handlers.add("ZMSCORE", (args, keys, reply) -> {
@@ -55,7 +54,7 @@ public final class ZSetCommands {
                 }
             }
             if (changed > 0) {
-                edit.changed(options.increments ? Event.ZINCR : Event.ZADD, changed);
+                edit.changed(options.increments ? ZSetType.ZINCR : ZSetType.ZADD, changed);
             }
         }
         if (options.increments) {

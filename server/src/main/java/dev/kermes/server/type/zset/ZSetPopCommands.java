@@ -1,6 +1,7 @@
 package dev.kermes.server.type.zset;
 
-import static dev.kermes.server.value.ValueType.SORTED_SET;
+import static dev.kermes.server.type.common.MultiPopCommands.SINGLE;
+import static dev.kermes.server.type.zset.ZSetType.SORTED_SET;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
@@ -10,36 +11,28 @@ import dev.kermes.server.dispatch.Blocking;
 import dev.kermes.server.dispatch.CommandExecutor;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import java.util.List;
 import dev.kermes.server.type.common.ElementReplies;
-import dev.kermes.server.type.common.MultiPop;
+import dev.kermes.server.type.common.MultiPopCommands;
+import dev.kermes.server.type.common.MultiPopCommands.Side;
 
 /** Commands that take the lowest or highest members of a sorted set, at once or after waiting for some. */
-public final class ZSetPopCommands {
-    /** In place of a count: one member, whose name and score follow the key in one flat array. */
-    private static final long SINGLE = -1;
+final class ZSetPopCommands {
+    private ZSetPopCommands() {}
 
-    private final Blocking blocking;
-
-    public ZSetPopCommands(Blocking blocking) {
-        this.blocking = blocking;
-    }
-
-    public void register(Handlers handlers) {
+    static void register(Handlers handlers, Blocking blocking) {
         handlers.add("ZPOPMIN", (args, keys, reply) -> pop(false, args, keys, reply));
         handlers.add("ZPOPMAX", (args, keys, reply) -> pop(true, args, keys, reply));
-        handlers.add("BZPOPMIN", (args, keys, reply) -> blockingPop(false, args, keys, reply));
-        handlers.add("BZPOPMAX", (args, keys, reply) -> blockingPop(true, args, keys, reply));
-        handlers.add("ZMPOP", (args, keys, reply) -> {
-            if (!popFirst(MultiPop.parse(args, 1, "MIN", "MAX"), keys, reply)) {
-                reply.nullArray();
-            }
-        });
-        handlers.add(
-                "BZMPOP",
-                (args, keys, reply) -> popOrWait(MultiPop.parse(args, 2, "MIN", "MAX"), 1, args, keys, reply));
+        MultiPopCommands<ZSetValue> pops = new MultiPopCommands<>(
+                blocking,
+                SORTED_SET,
+                new Side("MIN", "ZPOPMIN"),
+                new Side("MAX", "ZPOPMAX"),
+                ZSetPopCommands::takeNamed);
+        handlers.add("BZPOPMIN", pops.blockingPop(false));
+        handlers.add("BZPOPMAX", pops.blockingPop(true));
+        handlers.add("ZMPOP", pops::multiPop);
+        handlers.add("BZMPOP", pops::blockingMultiPop);
     }
 
     private static void pop(boolean highest, Args args, Keyspace keys, RespWriter reply) {
@@ -58,41 +51,17 @@ public final class ZSetPopCommands {
         }
     }
 
-    private void blockingPop(boolean highest, Args args, Keyspace keys, RespWriter reply) {
-        int timeout = args.count() - 1;
-        popOrWait(new MultiPop(args.range(1, timeout), highest, SINGLE), timeout, args, keys, reply);
-    }
-
-    private void popOrWait(MultiPop pop, int timeout, Args args, Keyspace keys, RespWriter reply) {
-        long deadlineMs = blocking.deadlineMs(args, timeout);
-        if (!popFirst(pop, keys, reply) && !blocking.park(args, pop.keys(), SORTED_SET, deadlineMs)) {
-            reply.nullArray();
+    /** A single member's name and score follow the key in one flat array. */
+    private static long takeNamed(Slice key, Edit<ZSetValue> edit, boolean highest, long wanted, RespWriter reply) {
+        boolean counted = wanted != SINGLE;
+        long count = counted ? Math.min(wanted, edit.value().size()) : 1;
+        reply.array(counted ? 2 : 3);
+        reply.bulk(key);
+        if (counted) {
+            reply.array(count);
         }
-    }
-
-    /** Returns false, with no reply, if none of the sets exists. */
-    private static boolean popFirst(MultiPop pop, Keyspace keys, RespWriter reply) {
-        for (Slice key : pop.keys()) {
-            try (Edit<ZSetValue> edit = keys.edit(key, SORTED_SET)) {
-                if (edit == null) {
-                    continue;
-                }
-                boolean counted = pop.count() != SINGLE;
-                long count = counted ? Math.min(pop.count(), edit.value().size()) : 1;
-                reply.array(counted ? 2 : 3);
-                reply.bulk(key);
-                if (counted) {
-                    reply.array(count);
-                }
-                take(edit, pop.atEnd(), count, counted, reply);
-                keys.effects()
-                        .log(
-                                pop.atEnd() ? "ZPOPMAX" : "ZPOPMIN",
-                                counted ? List.of(key, Slice.of(count)) : List.of(key));
-                return true;
-            }
-        }
-        return false;
+        take(edit, highest, count, counted, reply);
+        return count;
     }
 
     /** Replies with members and their scores, and removes them. */
@@ -102,6 +71,6 @@ public final class ZSetPopCommands {
         set.range(first, count, highest, new ElementReplies(reply, true, paired));
         CommandExecutor.requireWholeReply(reply);
         set.removeRange(first, count);
-        edit.changed(highest ? Event.ZPOPMAX : Event.ZPOPMIN, count);
+        edit.changed(highest ? ZSetType.ZPOPMAX : ZSetType.ZPOPMIN, count);
     }
 }

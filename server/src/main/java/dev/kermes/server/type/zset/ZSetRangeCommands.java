@@ -1,28 +1,28 @@
 package dev.kermes.server.type.zset;
 
-import static dev.kermes.server.value.ValueType.SORTED_SET;
+import static dev.kermes.server.type.zset.ZSetType.SORTED_SET;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
-import dev.kermes.server.type.zset.RangeSpec.By;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import org.jspecify.annotations.Nullable;
 import dev.kermes.server.type.common.ElementReplies;
 import dev.kermes.server.type.common.IndexRange;
+import dev.kermes.server.type.zset.RangeSpec.By;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Commands on a range of a sorted set. Each turns its bounds into ranks first. Among unequal scores, the ranks that
  * lexical bounds pick depend on the shape of the set, so writes log the ranks.
  */
-public final class ZSetRangeCommands {
+final class ZSetRangeCommands {
     private ZSetRangeCommands() {}
 
-    public static void register(Handlers handlers) {
+    static void register(Handlers handlers) {
         handlers.add("ZRANGE", reader(null, false));
         handlers.add("ZREVRANGE", reader(By.RANK, true));
         handlers.add("ZRANGEBYSCORE", reader(By.SCORE, false));
@@ -32,9 +32,9 @@ public final class ZSetRangeCommands {
         handlers.add("ZRANGESTORE", ZSetRangeCommands::zrangestore);
         handlers.add("ZCOUNT", counter(By.SCORE));
         handlers.add("ZLEXCOUNT", counter(By.LEX));
-        handlers.add("ZREMRANGEBYRANK", remover(By.RANK, Event.ZREMRANGEBYRANK));
-        handlers.add("ZREMRANGEBYSCORE", remover(By.SCORE, Event.ZREMRANGEBYSCORE));
-        handlers.add("ZREMRANGEBYLEX", remover(By.LEX, Event.ZREMRANGEBYLEX));
+        handlers.add("ZREMRANGEBYRANK", remover(By.RANK, ZSetType.ZREMRANGEBYRANK));
+        handlers.add("ZREMRANGEBYSCORE", remover(By.SCORE, ZSetType.ZREMRANGEBYSCORE));
+        handlers.add("ZREMRANGEBYLEX", remover(By.LEX, ZSetType.ZREMRANGEBYLEX));
     }
 
     private static Handlers.Handler reader(@Nullable By by, boolean reverse) {
@@ -60,7 +60,7 @@ public final class ZSetRangeCommands {
                 result.value().expect(span.count());
                 source.range(span.first(), span.count(), false, result.value());
             }
-            result.changed(Event.ZRANGESTORE);
+            result.changed(ZSetType.ZRANGESTORE);
         }
         if (span.count() > 0) {
             keys.effects().log("ZRANGESTORE", args.get(1), args.get(2), Slice.of(span.first()), last(span));

@@ -1,12 +1,16 @@
 package dev.kermes.server.type.hash;
 
-import static dev.kermes.server.type.hash.HashValue.NEVER;
+import static dev.kermes.server.value.ExpiringFields.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Steps;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.TestCell;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,12 +20,6 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.Encoding;
-import dev.kermes.server.value.EncodingLimits;
-import dev.kermes.server.value.TestCell;
-import dev.kermes.server.value.ValueType;
 
 /** A hash whose fields have deadlines, against a map. */
 class ExpiringHashTest {
@@ -32,26 +30,27 @@ class ExpiringHashTest {
     /** Deadlines start at the given step, so that they come before or after the hash outgrows being packed. */
     @ParameterizedTest
     @CsvSource({
-        "1, 30, 60, 0, EXPIRING_PACKED_HASH",
-        "2, 30, 60, 500, EXPIRING_PACKED_HASH",
-        "3, 3000, 60, 0, EXPIRING_TABLE_HASH",
-        "4, 3000, 60, 4000, EXPIRING_TABLE_HASH",
-        "5, 30, 400, 0, EXPIRING_TABLE_HASH"
+        "1, 30, 60, 0, listpackex",
+        "2, 30, 60, 500, listpackex",
+        "3, 3000, 60, 0, hashtable",
+        "4, 3000, 60, 4000, hashtable",
+        "5, 30, 400, 0, hashtable"
     })
-    void behavesAsAMap(long seed, int fields, int longestValue, int firstTimedStep, Encoding lastEncoding) {
+    void behavesAsAMap(long seed, int fields, int longestValue, int firstTimedStep, String lastEncoding) {
         Random random = new Random(seed);
         try (Memory memory = new Memory(1 << 26, seed)) {
-            TestCell cell = new TestCell(memory, new EncodingLimits(), ValueType.HASH);
+            TestCell cell = new TestCell(memory, new EncodingLimits(), HashType.HASH);
             for (int step = 0; step < 20_000; step++) {
-                change(ValueType.HASH.view(cell), random, fields, longestValue, step >= firstTimedStep);
+                change(HashType.HASH.view(cell), random, fields, longestValue, step >= firstTimedStep);
                 if (step % 250 == 0) {
                     memory.beginCompaction();
-                    Steps.finish(ValueType.HASH.view(cell)::compact);
+                    Steps.finish(HashType.HASH.view(cell)::compact);
                     memory.endCompaction();
                     check(cell, random.nextInt(110));
                 }
             }
-            assertThat(cell.encoding()).isEqualTo(lastEncoding);
+            assertThat(cell.encoding().label()).isEqualTo(lastEncoding);
+            assertThat(cell.encoding().hasFieldDeadlines()).isTrue();
             cell.free();
             assertThat(memory.used()).isZero();
         }
@@ -63,17 +62,17 @@ class ExpiringHashTest {
             model.clear();
             Random random = new Random(pages);
             try (Memory memory = new Memory(pages * 16_384L, pages)) {
-                TestCell cell = new TestCell(memory, new EncodingLimits(), ValueType.HASH);
+                TestCell cell = new TestCell(memory, new EncodingLimits(), HashType.HASH);
                 for (int failures = 0, i = 0; failures < 20; i++) {
                     Slice field = Slice.of(random.nextInt(3) == 0 ? random.nextInt(i + 1) : i);
                     try {
-                        put(ValueType.HASH.view(cell), field, random, 60, true);
+                        put(HashType.HASH.view(cell), field, random, 60, true);
                     } catch (OutOfSpace expected) {
                         failures++;
                     }
                 }
                 check(cell, 50);
-                ValueType.HASH.view(cell).removeBefore(NEVER, Integer.MAX_VALUE, model::remove);
+                HashType.HASH.view(cell).removeBefore(NEVER, Integer.MAX_VALUE, model::remove);
                 check(cell, 0);
                 cell.free();
                 assertThat(memory.used()).isZero();
@@ -125,7 +124,7 @@ class ExpiringHashTest {
     }
 
     private void check(Cell cell, long nowMs) {
-        HashValue hash = ValueType.HASH.view(cell);
+        HashValue hash = HashType.HASH.view(cell);
         assertThat(contents(hash)).isEqualTo(model);
         assertThat(hash.earliestMs())
                 .isEqualTo(model.values().stream()

@@ -4,6 +4,7 @@ import static dev.kermes.server.TestServer.START_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
+import dev.kermes.server.type.common.EventListener;
 import dev.kermes.testkit.Client;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -11,7 +12,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.kermes.server.type.common.EventListener;
 
 @ParameterizedClass
 @CsvSource({"512, listpackex", "0, hashtable"})

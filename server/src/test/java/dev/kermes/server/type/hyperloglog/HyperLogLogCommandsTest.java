@@ -3,6 +3,7 @@ package dev.kermes.server.type.hyperloglog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
+import dev.kermes.server.type.common.EventListener;
 import dev.kermes.testkit.Client;
 import dev.kermes.testkit.ServerProcess;
 import java.nio.file.Path;
@@ -12,7 +13,6 @@ import java.util.Random;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import dev.kermes.server.type.common.EventListener;
 
 class HyperLogLogCommandsTest {
     private static final String CORRUPT = "-INVALIDOBJ Corrupted HLL object detected";

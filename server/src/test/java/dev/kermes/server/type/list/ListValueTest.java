@@ -2,12 +2,16 @@ package dev.kermes.server.type.list;
 
 import static dev.kermes.server.type.list.ListEnd.LEFT;
 import static dev.kermes.server.type.list.ListEnd.RIGHT;
-import static dev.kermes.server.value.ValueType.LIST;
+import static dev.kermes.server.type.list.ListType.LIST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.TestCell;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,10 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.EncodingLimits;
-import dev.kermes.server.value.TestCell;
 
 class ListValueTest {
     @ParameterizedTest

@@ -4,6 +4,7 @@ import static dev.kermes.server.TestServer.WRONG_TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
+import dev.kermes.server.type.common.EventListener;
 import dev.kermes.testkit.Client;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.kermes.server.type.common.EventListener;
 
 class SetCommandsTest {
     @AutoClose

@@ -1,11 +1,15 @@
 package dev.kermes.server.type.set;
 
-import static dev.kermes.server.value.ValueType.SET;
+import static dev.kermes.server.type.set.SetType.SET;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.TestCell;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -15,23 +19,18 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.Encoding;
-import dev.kermes.server.value.EncodingLimits;
-import dev.kermes.server.value.TestCell;
 
 class SetValueTest {
     /** From the step {@code wordsFrom} on, some members are not integers. */
     @ParameterizedTest
     @CsvSource({
-        "1, 250, 30000, INTEGER_SET",
-        "2, 5000, 30000, TABLE_SET",
-        "3, 40, 5000, PACKED_SET",
-        "4, 90, 5000, TABLE_SET",
-        "5, 400, 5000, TABLE_SET"
+        "1, 250, 30000, intset",
+        "2, 5000, 30000, hashtable",
+        "3, 40, 5000, listpack",
+        "4, 90, 5000, hashtable",
+        "5, 400, 5000, hashtable"
     })
-    void behavesAsASet(long seed, int numbers, int wordsFrom, Encoding lastEncoding) {
+    void behavesAsASet(long seed, int numbers, int wordsFrom, String lastEncoding) {
         Random random = new Random(seed);
         try (Memory memory = new Memory(1 << 26, seed)) {
             TestCell cell = new TestCell(memory, new EncodingLimits(), SET);
@@ -49,7 +48,7 @@ class SetValueTest {
                 }
                 assertThat(set.size()).isEqualTo(model.size());
             }
-            assertThat(cell.encoding()).isEqualTo(lastEncoding);
+            assertThat(cell.encoding().label()).isEqualTo(lastEncoding);
             assertHolds(cell, model);
             cell.free();
             assertThat(memory.used()).isZero();
@@ -66,7 +65,7 @@ class SetValueTest {
                 LongStream sorted = LongStream.of(numbers).limit(count).sorted();
                 assertThat(contents(cell)).isEqualTo(sorted.mapToObj(Slice::of).toList());
             }
-            assertThat(cell.encoding()).isEqualTo(Encoding.INTEGER_SET);
+            assertThat(cell.encoding()).isEqualTo(SetType.INTSET);
         }
     }
 

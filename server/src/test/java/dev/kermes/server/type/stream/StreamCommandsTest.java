@@ -3,12 +3,12 @@ package dev.kermes.server.type.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
+import dev.kermes.server.type.common.EventListener;
 import dev.kermes.testkit.Client;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.kermes.server.type.common.EventListener;
 
 /** What the comparison with Redis 7.0 cannot show: the clock, waiting, and what came with 7.2 and 7.4. */
 class StreamCommandsTest {

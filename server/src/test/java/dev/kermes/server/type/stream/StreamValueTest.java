@@ -7,6 +7,8 @@ import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.memory.Steps;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.TestCell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,10 +19,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.EncodingLimits;
-import dev.kermes.server.value.TestCell;
-import dev.kermes.server.value.ValueType;
 
 /** A stream beside sorted maps that are given the same changes. */
 class StreamValueTest {
@@ -30,8 +28,8 @@ class StreamValueTest {
     private final Memory memory = new Memory(64 << 20, 1);
 
     private final EncodingLimits limits = new EncodingLimits();
-    private final TestCell cell = new TestCell(memory, limits, ValueType.STREAM);
-    private final StreamValue stream = ValueType.STREAM.view(cell).create();
+    private final TestCell cell = new TestCell(memory, limits, StreamType.STREAM);
+    private final StreamValue stream = StreamType.STREAM.view(cell).create();
     private final NavigableMap<StreamId, List<Slice>> entries = new TreeMap<>();
     private final Map<String, NavigableMap<StreamId, Given>> groups = new TreeMap<>();
     private final List<StreamId> ids = new ArrayList<>(List.of(StreamId.MIN.next()));
@@ -178,8 +176,8 @@ class StreamValueTest {
 
     /** Each step of the walk is as short as it can be, so it resumes at every place. */
     private void checkCopy() {
-        TestCell other = new TestCell(memory, limits, ValueType.STREAM);
-        StreamValue copy = ValueType.STREAM.view(other);
+        TestCell other = new TestCell(memory, limits, StreamType.STREAM);
+        StreamValue copy = StreamType.STREAM.view(other);
         Steps.finish(cursor -> stream.export(cursor, 1, copy));
         check(copy);
         other.free();
@@ -187,12 +185,7 @@ class StreamValueTest {
 
     private void check(StreamValue actual) {
         List<Map.Entry<StreamId, List<Slice>>> found = new ArrayList<>();
-        actual.exportAll(new Elements() {
-            @Override
-            public StreamVisitor streamParts() {
-                return (id, words) -> found.add(Map.entry(id, words));
-            }
-        });
+        actual.exportAll((StreamVisitor) (id, words) -> found.add(Map.entry(id, words)));
         assertThat(found).isEqualTo(List.copyOf(entries.entrySet()));
         assertThat(actual.length()).isEqualTo(entries.size());
         assertThat(actual.bottomId()).isEqualTo(entries.isEmpty() ? StreamId.MIN : entries.firstKey());

@@ -4,6 +4,7 @@ import static dev.kermes.server.TestServer.WRONG_TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
+import dev.kermes.server.type.common.EventListener;
 import dev.kermes.testkit.Client;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -12,7 +13,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
-import dev.kermes.server.type.common.EventListener;
 
 @ParameterizedClass
 @ValueSource(strings = {"listpack", "skiplist"})

@@ -1,11 +1,14 @@
 package dev.kermes.server.type.zset;
 
-import static dev.kermes.server.value.ValueType.SORTED_SET;
+import static dev.kermes.server.type.zset.ZSetType.SORTED_SET;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.EncodingLimits;
+import dev.kermes.server.value.TestCell;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,10 +21,6 @@ import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.Encoding;
-import dev.kermes.server.value.EncodingLimits;
-import dev.kermes.server.value.TestCell;
 
 class ZSetValueTest {
     private record Member(Slice name, double score) {}
@@ -112,14 +111,14 @@ class ZSetValueTest {
     /** The set grows, shrinks to nothing and grows again. Thirty thousand members make a tree of four levels. */
     @ParameterizedTest
     @CsvSource({
-        "1, 100, 1, PACKED_SORTED_SET",
-        "2, 100, 50, PACKED_SORTED_SET",
-        "3, 400, 50, TREE_SORTED_SET",
-        "4, 40000, 1, TREE_SORTED_SET",
-        "5, 40000, 300, TREE_SORTED_SET",
-        "6, 40000, 1000000, TREE_SORTED_SET"
+        "1, 100, 1, listpack",
+        "2, 100, 50, listpack",
+        "3, 400, 50, skiplist",
+        "4, 40000, 1, skiplist",
+        "5, 40000, 300, skiplist",
+        "6, 40000, 1000000, skiplist"
     })
-    void behavesAsASortedList(long seed, int names, int scores, Encoding lastEncoding) {
+    void behavesAsASortedList(long seed, int names, int scores, String lastEncoding) {
         Random random = new Random(seed);
         try (Pair pair = new Pair(1 << 26, seed)) {
             for (int step = 0; step < 5000 + names * 3 / 2; step++) {
@@ -138,7 +137,7 @@ class ZSetValueTest {
             }
             pair.put(Slice.of(""), Double.NEGATIVE_INFINITY);
             pair.checkAll();
-            assertThat(pair.cell.encoding()).isEqualTo(lastEncoding);
+            assertThat(pair.cell.encoding().label()).isEqualTo(lastEncoding);
         }
     }
 

@@ -1,4 +1,4 @@
-package dev.kermes.protocol.rdb;
+package dev.kermes.protocol.rdb.bloom;
 
 import dev.kermes.protocol.Slice;
 import java.nio.ByteBuffer;
@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public record BloomShape(int options, long expansion, List<Layer> layers) {
     /** The name of the module's type. */
     public static final String TYPE = "MBbloom--";
+
+    /** The cursor with which BF.LOADCHUNK takes the {@link #header}. */
+    public static final long HEADER_CURSOR = 1;
 
     public static final long MAX_EXPANSION = 0xffffffffL;
 
@@ -94,6 +97,13 @@ public record BloomShape(int options, long expansion, List<Layer> layers) {
         if (count < 1 || count > MAX_LAYERS || header.length() != HEADER_BYTES + count * LAYER_BYTES) {
             return null;
         }
+        BloomShape shape = ofHeader(header);
+        // The fields that were passed over follow from the others.
+        return shape.isSound() && shape.header().equals(header) ? shape : null;
+    }
+
+    /** As {@link #parse}, for what {@link #header} gave. */
+    public static BloomShape ofHeader(Slice header) {
         ByteBuffer in = ByteBuffer.wrap(header.toBytes()).order(ByteOrder.LITTLE_ENDIAN);
         in.position(Long.BYTES + Integer.BYTES);
         int options = in.getInt();
@@ -108,9 +118,7 @@ public record BloomShape(int options, long expansion, List<Layer> layers) {
             int hashes = in.getInt();
             layers.add(new Layer(in.getLong(), errorRate, hashes, bitsPerItem, bytes, in.get(), items));
         }
-        BloomShape shape = new BloomShape(options, expansion, layers);
-        // The fields that were passed over follow from the others.
-        return shape.isSound() && shape.header().equals(header) ? shape : null;
+        return new BloomShape(options, expansion, layers);
     }
 
     /** The first chunk of BF.SCANDUMP. */
@@ -128,7 +136,12 @@ public record BloomShape(int options, long expansion, List<Layer> layers) {
 
     /** The cursor with which BF.LOADCHUNK takes these bits. The header's is that of no bits at offset 0. */
     public static long cursorOf(long offset, Slice bits) {
-        return 1 + offset + bits.length();
+        return HEADER_CURSOR + offset + bits.length();
+    }
+
+    /** The reverse of {@link #cursorOf}. */
+    public static long offsetOf(long cursor, Slice bits) {
+        return cursor - cursorOf(0, bits);
     }
 
     public boolean isSound() {

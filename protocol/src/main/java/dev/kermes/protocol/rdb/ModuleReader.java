@@ -1,0 +1,118 @@
+package dev.kermes.protocol.rdb;
+
+import dev.kermes.protocol.rdb.RdbFault.Kind;
+import dev.kermes.protocol.rdb.module.ModuleData;
+import dev.kermes.protocol.rdb.module.ModuleFormat;
+import dev.kermes.protocol.rdb.module.ModuleInput;
+import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a module stored: through its format if that is known, and otherwise only to find its end. */
+final class ModuleReader implements ModuleInput {
+    private final RdbInput in;
+    private final LongString strings;
+    private final long start;
+    private final long id;
+    private final @Nullable ModuleFormat format;
+
+    /** Reads the module's id. */
+    ModuleReader(RdbInput in) throws IOException {
+        this.in = in;
+        strings = new LongString(in);
+        start = in.position();
+        id = in.number();
+        if (in.position() - start != 1 + Long.BYTES) {
+            throw in.fault(Kind.DAMAGED, start, "expected the id of a module");
+        }
+        format = ModuleFormats.named(ModuleData.name(id));
+    }
+
+    @Nullable
+    ModuleFormat format() {
+        return format;
+    }
+
+    /** Null if the type or its layout is unknown. */
+    ModuleFormat.@Nullable Contents read() throws IOException {
+        return format == null ? null : format.reader().read(this, ModuleData.version(id));
+    }
+
+    /** Refuses the data by name, unless it is tagged and the visitor does without it. */
+    void passOver(boolean tagged, RdbVisitor visitor) throws IOException {
+        String name = ModuleData.name(id) + (format == null ? "" : " in an unknown or very old layout");
+        if (!tagged || !visitor.passesOverModule(name)) {
+            throw in.fault(Kind.UNSUPPORTED, start, "data of the module type " + name + ", which Kermes cannot load");
+        }
+        in.seek(start + 1 + Long.BYTES);
+        StringHolder text = new StringHolder();
+        for (int tag = in.unsignedByte(); tag != ModuleData.END; tag = in.unsignedByte()) {
+            switch (tag) {
+                case ModuleData.SIGNED, ModuleData.UNSIGNED -> in.number();
+                case ModuleData.FLOAT -> in.littleEndian(Float.BYTES);
+                case ModuleData.DOUBLE -> in.littleEndian(Double.BYTES);
+                case ModuleData.STRING -> in.string(text);
+                default -> throw in.damage("data of the module type " + name + " has an item of no known kind");
+            }
+        }
+    }
+
+    @Override
+    public long unsigned() throws IOException {
+        expect(ModuleData.UNSIGNED);
+        return in.number();
+    }
+
+    @Override
+    public double decimal() throws IOException {
+        expect(ModuleData.DOUBLE);
+        return Double.longBitsToDouble(in.littleEndian(Double.BYTES));
+    }
+
+    @Override
+    public StoredString string() throws IOException {
+        expect(ModuleData.STRING);
+        long position = in.position();
+        long length = strings.skip();
+        return new StoredString() {
+            @Override
+            public long length() {
+                return length;
+            }
+
+            @Override
+            public void read(ModuleFormat.Chunks pieces) throws IOException {
+                long resume = in.position();
+                long[] offset = {0};
+                in.seek(position);
+                strings.read(piece -> {
+                    pieces.take(offset[0], piece);
+                    offset[0] += piece.length();
+                });
+                in.seek(resume);
+            }
+        };
+    }
+
+    @Override
+    public void end() throws IOException {
+        expect(ModuleData.END);
+    }
+
+    @Override
+    public void check(boolean holds, String complaint) throws RdbFault {
+        if (!holds) {
+            throw in.damage(sentence(complaint));
+        }
+    }
+
+    private void expect(int tag) throws IOException {
+        if (in.unsignedByte() != tag) {
+            throw in.fault(Kind.DAMAGED, in.position() - 1, sentence("has an item of the wrong kind"));
+        }
+    }
+
+    private String sentence(String complaint) {
+        return Objects.requireNonNull(format).description() + " " + complaint;
+    }
+}

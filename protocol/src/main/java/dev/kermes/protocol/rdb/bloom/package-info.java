@@ -1,0 +1,6 @@
+/**
+ * How RedisBloom stores a Bloom filter, for the server and the tools alike.
+ *
+ * <p>May use: {@code protocol}, {@code rdb.module}.
+ */
+package dev.kermes.protocol.rdb.bloom;

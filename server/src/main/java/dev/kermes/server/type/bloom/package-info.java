@@ -1,0 +1,7 @@
+/**
+ * Bloom filters and the BF commands, with RedisBloom's hashes, sizes and replies.
+ *
+ * <p>May use: {@code command}, {@code config}, {@code keyspace}, {@code memory}, {@code structure},
+ * {@code type.common}, {@code value}.
+ */
+package dev.kermes.server.type.bloom;

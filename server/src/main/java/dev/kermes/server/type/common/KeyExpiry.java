@@ -1,0 +1,31 @@
+package dev.kermes.server.type.common;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.server.keyspace.Entry;
+import dev.kermes.server.keyspace.Keyspace;
+
+/** Changes a key's deadline, and logs that with an absolute time. */
+public final class KeyExpiry {
+    private KeyExpiry() {}
+
+    /** Sets a deadline, or removes the key if that is now or past, and logs which. */
+    public static void expireAt(Keyspace keys, Slice key, Entry entry, long deadlineMs) {
+        if (keys.hasPassed(deadlineMs - 1)) {
+            keys.delete(key);
+            keys.effects().log("DEL", key);
+        } else {
+            keys.setDeadline(key, entry, deadlineMs);
+            keys.effects().log("PEXPIREAT", key, Slice.of(deadlineMs));
+        }
+    }
+
+    /** Returns whether there was a deadline to clear. */
+    public static boolean persist(Keyspace keys, Slice key, Entry entry) {
+        if (!entry.hasDeadline()) {
+            return false;
+        }
+        keys.setDeadline(key, entry, Entry.NO_DEADLINE);
+        keys.effects().log("PERSIST", key);
+        return true;
+    }
+}

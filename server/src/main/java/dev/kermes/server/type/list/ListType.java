@@ -1,0 +1,50 @@
+package dev.kermes.server.type.list;
+
+import dev.kermes.protocol.rdb.RdbEncoding;
+import dev.kermes.server.keyspace.Event;
+import dev.kermes.server.type.common.CommandContext;
+import dev.kermes.server.type.common.DataType;
+import dev.kermes.server.value.Cell;
+import dev.kermes.server.value.CommandRewriter;
+import dev.kermes.server.value.Elements;
+import dev.kermes.server.value.Encoding;
+import dev.kermes.server.value.Encoding.Trait;
+
+/** Lists. */
+public final class ListType extends DataType<ListValue> {
+    static final Encoding LISTPACK = new Encoding(2, "listpack");
+    static final Encoding QUICKLIST = new Encoding(3, "quicklist", Trait.LARGE);
+
+    static final Event LPUSH = Event.of('l', "lpush");
+    static final Event RPUSH = Event.of('l', "rpush");
+    static final Event LPOP = Event.of('l', "lpop");
+    static final Event RPOP = Event.of('l', "rpop");
+    static final Event LINSERT = Event.of('l', "linsert");
+    static final Event LSET = Event.of('l', "lset");
+    static final Event LREM = Event.of('l', "lrem");
+    static final Event LTRIM = Event.of('l', "ltrim");
+    public static final Event SORTSTORE = Event.of('l', "sortstore");
+
+    public static final ListType LIST = new ListType();
+
+    private ListType() {
+        super("list", RdbEncoding.LIST, LISTPACK, QUICKLIST);
+    }
+
+    @Override
+    public void register(CommandContext context) {
+        context.config().listMaxListpackSize.follow(value -> context.limits().listMaxListpackSize = value);
+        ListCommands.register(context.handlers(), context.limits());
+        new ListPopCommands(context.blocking()).register(context.handlers());
+    }
+
+    @Override
+    public ListValue view(Cell cell) {
+        return ListValue.in(cell);
+    }
+
+    @Override
+    public Elements rewriter(CommandRewriter out) {
+        return out.batched("RPUSH");
+    }
+}

@@ -1,0 +1,54 @@
+package dev.kermes.server.value;
+
+import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.protocol.rdb.RdbVisitor;
+
+/** Fills a new value with the content of a key in an RDB. A type that has parts other than elements extends it. */
+public class ValueLoader implements RdbVisitor {
+    private final Value target;
+    private final Slice key;
+    private long elements;
+
+    public ValueLoader(Value target, Slice key) {
+        this.target = target;
+        this.key = key;
+    }
+
+    @Override
+    public void onElement(Slice element) {
+        target.element(element);
+        elements++;
+    }
+
+    @Override
+    public void onScored(Slice member, double score) {
+        target.scored(member, score);
+        elements++;
+    }
+
+    @Override
+    public void onField(Slice field, Slice value, long expiresAtMs) {
+        // The format has room for later times than a log could give the field again.
+        long deadlineMs = Math.min(expiresAtMs, ExpiringFields.LAST_MS);
+        target.field(field, value, expiresAtMs == Rdb.NONE ? ExpiringFields.NEVER : deadlineMs);
+        elements++;
+    }
+
+    @Override
+    public void onModuleChunk(long cursor, Slice chunk) {
+        target.moduleChunk(cursor, chunk);
+        elements = target.size();
+    }
+
+    /** Checks the whole value. */
+    public void finish() throws UnloadableException {
+        check(target.size() == elements, "holds the same member twice");
+    }
+
+    protected final void check(boolean holds, String complaint) throws UnloadableException {
+        if (!holds) {
+            throw new UnloadableException.Inconsistent(key, complaint);
+        }
+    }
+}
