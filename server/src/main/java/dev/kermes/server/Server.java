@@ -1,7 +1,7 @@
 package dev.kermes.server;
 
 import dev.kermes.protocol.Version;
-import dev.kermes.server.admin.LoopStats;
+import dev.kermes.server.net.LoopStats;
 import dev.kermes.server.cluster.Cluster;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;

@@ -1,6 +1,5 @@
 package dev.kermes.server.net;
 
-import dev.kermes.server.admin.LoopStats;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.command.Info;
 import dev.kermes.server.config.Config;

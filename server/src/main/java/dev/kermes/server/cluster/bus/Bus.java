@@ -21,7 +21,7 @@ public final class Bus {
     /** Some 35 years, so that a multiple of the timeout cannot overflow. */
     private static final long MAX_TIMEOUT_MS = 1L << 40;
 
-    final BusEnvironment world;
+    final BusEnvironment environment;
     final BusSettings settings;
     final ClusterView view;
     final NodesFileSaver store = new NodesFileSaver(this);
@@ -55,12 +55,12 @@ public final class Bus {
      *
      * @throws IOException if the text is damaged, with the line and the cause, or if the save fails
      */
-    public Bus(BusEnvironment world, BusSettings settings, String file) throws IOException {
-        this.world = world;
+    public Bus(BusEnvironment environment, BusSettings settings, String file) throws IOException {
+        this.environment = environment;
         this.settings = settings;
-        nowMs = world.clockMs();
+        nowMs = environment.clockMs();
         boolean isNew = NodesFileReader.isEmpty(file);
-        view = isNew ? newView(world) : new NodesFileReader(settings.usesTls(), nowMs).read(file);
+        view = isNew ? newView(environment) : new NodesFileReader(settings.usesTls(), nowMs).read(file);
         admin = new ClusterAdmin(this, view);
         membership.describeMyself();
         store.save();
@@ -69,9 +69,9 @@ public final class Bus {
                 (isNew ? "No cluster configuration found" : "Node configuration loaded") + ", I'm " + view.myself.id);
     }
 
-    private static ClusterView newView(BusEnvironment world) {
-        ClusterNode myself = new ClusterNode(NodeNames.newId(world.random()), true);
-        myself.ownShardId = NodeNames.newId(world.random());
+    private static ClusterView newView(BusEnvironment environment) {
+        ClusterNode myself = new ClusterNode(NodeNames.newId(environment.random()), true);
+        myself.ownShardId = NodeNames.newId(environment.random());
         myself.role = ClusterNode.Role.PRIMARY;
         return new ClusterView(myself);
     }
@@ -190,7 +190,7 @@ public final class Bus {
 
     void readClock() {
         long lastMs = nowMs;
-        nowMs = Math.max(lastMs, world.clockMs());
+        nowMs = Math.max(lastMs, environment.clockMs());
         if (isStarted && since(lastMs) > Math.max(MIN_PATIENCE_MS, timeoutMs() / 2)) {
             // Judged now, before old messages that have waited in the sockets make the others seem close.
             awakeMs = nowMs;
@@ -236,6 +236,6 @@ public final class Bus {
     }
 
     void log(Level level, String message) {
-        world.log(level, message);
+        environment.log(level, message);
     }
 }

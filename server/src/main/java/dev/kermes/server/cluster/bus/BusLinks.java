@@ -89,7 +89,7 @@ final class BusLinks {
             expectAnswer(node);
             if (node.hasAddress() && node.ports.bus() != 0) {
                 node.outbound =
-                        new BusLink(bus, node, dialled -> bus.world.connect(node.ip, node.ports.bus(), dialled));
+                        new BusLink(bus, node, dialled -> bus.environment.connect(node.ip, node.ports.bus(), dialled));
             }
         } else if (node.pingedMs != 0) {
             // The fault may lie with this one connection, so another is tried while there is time.
@@ -109,7 +109,7 @@ final class BusLinks {
         List<ClusterNode> nodes = bus.view.nodes;
         ClusterNode quietest = null;
         for (int i = 0; i < SPARE_PING_DRAWS; i++) {
-            ClusterNode node = nodes.get(bus.world.random().nextInt(nodes.size()));
+            ClusterNode node = nodes.get(bus.environment.random().nextInt(nodes.size()));
             if (node.outbound != null && node.pingedMs == 0 && (quietest == null || node.pongMs < quietest.pongMs)) {
                 quietest = node;
             }

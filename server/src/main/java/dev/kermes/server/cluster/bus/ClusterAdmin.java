@@ -62,7 +62,7 @@ public final class ClusterAdmin {
         refuseIf(primary.isMyself, "Can't replicate myself");
         refuseIf(primary.isReplica(), "I can only replicate a master, not a replica.");
         refuseIf(
-                myself.isPrimary() && (myself.isVoter() || bus.world.hasKeys()),
+                myself.isPrimary() && (myself.isVoter() || bus.environment.hasKeys()),
                 "To set a master the node must be empty and without assigned slots.");
         commit(() -> view.follow(primary));
         bus.announceSoon();
@@ -85,7 +85,7 @@ public final class ClusterAdmin {
     }
 
     public void flushSlots() {
-        refuseIf(bus.world.hasKeys(), "DB must be empty to perform CLUSTER FLUSHSLOTS.");
+        refuseIf(bus.environment.hasKeys(), "DB must be empty to perform CLUSTER FLUSHSLOTS.");
         commit(() -> assign(myself.slots, null));
     }
 
@@ -120,7 +120,7 @@ public final class ClusterAdmin {
         ClusterNode owner = primary(view.known(id));
         ClusterNode source = slots.importingFrom(slot);
         boolean isLeaving = slots.owner(slot) == myself && !owner.isMyself;
-        boolean hasKeys = bus.world.hasKeys(slot);
+        boolean hasKeys = bus.environment.hasKeys(slot);
         refuseIf(
                 isLeaving && hasKeys,
                 "Can't assign hashslot " + slot + " to a different node while I still hold keys for this hash slot.");
@@ -138,7 +138,7 @@ public final class ClusterAdmin {
             if (isArriving && !hasLatestEpoch()) {
                 myself.ownEpoch = view.nextEpoch();
             }
-            if (isLeaving && !myself.isVoter() && bus.settings.allowsReplicaMigration() && !bus.world.hasKeys()) {
+            if (isLeaving && !myself.isVoter() && bus.settings.allowsReplicaMigration() && !bus.environment.hasKeys()) {
                 view.follow(owner);
                 bus.announceSoon();
             }
@@ -204,17 +204,17 @@ public final class ClusterAdmin {
     /** Leaves the cluster. A replica drops its data. A hard reset also gives a new id, and epochs of 0. */
     public void reset(boolean isHard) {
         boolean wasReplica = myself.isReplica();
-        refuseIf(!wasReplica && bus.world.hasKeys(), "CLUSTER RESET can't be called with master nodes containing keys");
+        refuseIf(!wasReplica && bus.environment.hasKeys(), "CLUSTER RESET can't be called with master nodes containing keys");
         commit(() -> {
             myself.setRole(ClusterNode.Role.PRIMARY, null);
             slots.closeAll();
             slots.assign(myself.slots, null);
             view.nodes.stream().filter(node -> !node.isMyself).toList().forEach(view::remove);
             if (isHard || wasReplica) {
-                myself.ownShardId = NodeNames.newId(bus.world.random());
+                myself.ownShardId = NodeNames.newId(bus.environment.random());
             }
             if (isHard) {
-                view.rename(myself, NodeNames.newId(bus.world.random()));
+                view.rename(myself, NodeNames.newId(bus.environment.random()));
                 view.currentEpoch = 0;
                 view.lastVoteEpoch = 0;
                 myself.ownEpoch = 0;
@@ -225,7 +225,7 @@ public final class ClusterAdmin {
         bus.links.closeOrphans();
         bus.handover.end();
         if (wasReplica) {
-            bus.world.dropAllKeys();
+            bus.environment.dropAllKeys();
         }
         bus.log(Level.NOTICE, "Node reset, now I'm " + myself.id);
     }

@@ -45,6 +45,6 @@ final class ImportedSlots {
                 && (claimant.sharesShardWith(arrival.source)
                         || (bus.nowMs <= arrival.guardedUntilMs
                                 && arrival.answers.merge(claimant, 1, Integer::sum) <= MAX_ANSWERS))
-                && (bus.view.slots.migratingTo(slot) != claimant || bus.world.hasKeys(slot));
+                && (bus.view.slots.migratingTo(slot) != claimant || bus.environment.hasKeys(slot));
     }
 }

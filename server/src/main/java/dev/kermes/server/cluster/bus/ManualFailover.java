@@ -36,7 +36,7 @@ final class ManualFailover {
         }
         bus.log(Level.NOTICE, "Manual failover requested by replica " + sender + ".");
         if (heir == null) {
-            bus.world.pauseWrites(true);
+            bus.environment.pauseWrites(true);
         }
         heir = sender;
         startMs = bus.nowMs;
@@ -64,7 +64,7 @@ final class ManualFailover {
     void end() {
         if (heir != null) {
             heir = null;
-            bus.world.pauseWrites(false);
+            bus.environment.pauseWrites(false);
         }
     }
 }

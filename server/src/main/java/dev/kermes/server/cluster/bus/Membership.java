@@ -66,7 +66,7 @@ final class Membership {
                 && nodes.stream()
                         .noneMatch(node ->
                                 node.isInHandshake() && node.ip.equals(ip) && node.ports.bus() == ports.bus())) {
-            add(NodeNames.newId(bus.world.random()), ip, ports).handshakeEndMs =
+            add(NodeNames.newId(bus.environment.random()), ip, ports).handshakeEndMs =
                     bus.nowMs + Math.max(minMs, bus.timeoutMs());
         }
     }

@@ -82,7 +82,7 @@ final class MessageSender {
         }
         int count = Math.min(rest.size(), Math.max(MIN_RUMOURS, nodes.size() / 10));
         for (int i = 0; i < count; i++) {
-            Collections.swap(rest, i, bus.world.random().nextInt(i, rest.size()));
+            Collections.swap(rest, i, bus.environment.random().nextInt(i, rest.size()));
             entries.add(entry(rest.get(i)));
         }
         return entries;
@@ -102,7 +102,7 @@ final class MessageSender {
                 myself.ports,
                 bus.view.currentEpoch,
                 myself.configEpoch(),
-                bus.world.replicationOffset(),
+                bus.environment.replicationOffset(),
                 myself.head().slots,
                 NodeFlag.of(myself),
                 bus.isOk(),

@@ -86,7 +86,7 @@ final class NodesFileSaver {
     }
 
     private void write() throws IOException {
-        bus.world.save(NodesFile.text(bus.view, bus.settings.usesTls()));
+        bus.environment.save(NodesFile.text(bus.view, bus.settings.usesTls()));
         isBehind = false;
         if (failedMs != 0) {
             failedMs = 0;

@@ -120,7 +120,7 @@ final class ReplicaElection {
             // The primary takes writes again, so votes that are still on their way must not count.
             order = null;
             round = null;
-        } else if (!order.isReady && order.finalOffset == bus.world.replicationOffset() && isInSync()) {
+        } else if (!order.isReady && order.finalOffset == bus.environment.replicationOffset() && isInSync()) {
             bus.log(Level.NOTICE, "All master replication stream processed, manual failover can start.");
             order.isReady = true;
             round = null;
@@ -129,7 +129,7 @@ final class ReplicaElection {
 
     /** Before its first sync, a replica's offset may equal its primary's by chance. */
     private boolean isInSync() {
-        return bus.world.primarySilenceMs() != Long.MAX_VALUE;
+        return bus.environment.primarySilenceMs() != Long.MAX_VALUE;
     }
 
     private boolean mayReplace(ClusterNode primary) {
@@ -140,7 +140,7 @@ final class ReplicaElection {
         }
         // One timeout of the silence went on noticing it. In doubles, since the factor has no bound.
         double allowedMs = settings.replicationPingMs() + bus.timeoutMs() * (settings.validityFactor() + 1.0);
-        boolean isFresh = settings.validityFactor() == 0 || (isInSync() && bus.world.primarySilenceMs() <= allowedMs);
+        boolean isFresh = settings.validityFactor() == 0 || (isInSync() && bus.environment.primarySilenceMs() <= allowedMs);
         if (!isFresh && !hasSaidTooOld) {
             hasSaidTooOld = true;
             bus.log(
@@ -159,11 +159,11 @@ final class ReplicaElection {
         long shardsAhead = bus.view.nodes.stream()
                 .filter(node -> node.isVoter() && node.hasFailed() && node.id.compareTo(primary.id) < 0)
                 .count();
-        long delayMs = DELAY_MS + bus.world.random().nextLong(DELAY_MS) + shardsAhead * DELAY_PER_SHARD_MS;
+        long delayMs = DELAY_MS + bus.environment.random().nextLong(DELAY_MS) + shardsAhead * DELAY_PER_SHARD_MS;
         bus.log(
                 Level.NOTICE,
                 "Start of election delayed for " + (delayMs + rank(primary) * DELAY_PER_RANK_MS)
-                        + " milliseconds (rank #" + rank(primary) + ", offset " + bus.world.replicationOffset() + ").");
+                        + " milliseconds (rank #" + rank(primary) + ", offset " + bus.environment.replicationOffset() + ").");
         bus.outbox.announce(node -> node.primary == primary);
         return new Round(primary, bus.nowMs + delayMs);
     }
@@ -184,7 +184,7 @@ final class ReplicaElection {
 
     /** How many of its fellows have more of the data. */
     private int rank(ClusterNode primary) {
-        long offset = bus.world.replicationOffset();
+        long offset = bus.environment.replicationOffset();
         return (int) primary.replicas.stream()
                 .filter(other -> !other.isMyself && !other.isFailoverOff && other.replicationOffset > offset)
                 .count();

@@ -26,11 +26,11 @@ final class RoleChanges {
     /** A restart may find keys that the file does not account for. None of them is dropped. */
     void adoptStrayKeys() {
         ClusterView view = bus.view;
-        if (!view.myself.isPrimary() || !bus.world.hasKeys()) {
+        if (!view.myself.isPrimary() || !bus.environment.hasKeys()) {
             return;
         }
         for (int slot = 0; slot < HashSlot.COUNT; slot++) {
-            if (isForeign(slot) && bus.world.hasKeys(slot)) {
+            if (isForeign(slot) && bus.environment.hasKeys(slot)) {
                 ClusterNode owner = view.slots.owner(slot);
                 if (owner == null) {
                     bus.log(Level.VERBOSE, "Taking the unassigned slot " + slot + ", which has keys here");
@@ -52,27 +52,27 @@ final class RoleChanges {
             served = Slots.copy(myself.head().slots);
             gone.andNot(served);
             if (!gone.isEmpty()) {
-                bus.world.dropChannels(gone);
+                bus.environment.dropChannels(gone);
             }
         }
         Source wanted = wantedSource(myself.primary);
         boolean isMoving = !Objects.equals(wanted, source);
-        if ((isMoving || lost.stream().anyMatch(bus.world::hasKeys)) && !bus.store.flush()) {
+        if ((isMoving || lost.stream().anyMatch(bus.environment::hasKeys)) && !bus.store.flush()) {
             return false;
         }
         if (isMoving) {
             source = wanted;
             if (wanted == null) {
-                bus.world.stopReplicating();
+                bus.environment.stopReplicating();
             } else {
-                bus.world.replicate(wanted.ip, wanted.port);
+                bus.environment.replicate(wanted.ip, wanted.port);
             }
         }
         // A replica leaves its keys to the sync, which can then go on from where the data stands.
         if (myself.isPrimary()) {
             lost.stream()
-                    .filter(slot -> isForeign(slot) && bus.world.hasKeys(slot))
-                    .forEach(bus.world::dropKeys);
+                    .filter(slot -> isForeign(slot) && bus.environment.hasKeys(slot))
+                    .forEach(bus.environment::dropKeys);
         }
         lost.clear();
         return true;

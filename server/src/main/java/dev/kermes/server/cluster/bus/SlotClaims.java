@@ -145,14 +145,14 @@ final class SlotClaims {
             follow(claimant);
         } else if (isFailover && head.isMyself) {
             // It is left with slots that its successor never heard of, and so is a shard of its own.
-            head.ownShardId = NodeNames.newId(bus.world.random());
+            head.ownShardId = NodeNames.newId(bus.environment.random());
         }
     }
 
     /** A sync with a new primary would wipe them. */
     private boolean holdsImportedKeys() {
         Slots slots = bus.view.slots;
-        return slots.open.stream().anyMatch(slot -> slots.importingFrom(slot) != null && bus.world.hasKeys(slot));
+        return slots.open.stream().anyMatch(slot -> slots.importingFrom(slot) != null && bus.environment.hasKeys(slot));
     }
 
     private void onReplica(ClusterNode sender, Header header) {

@@ -1,4 +1,4 @@
-package dev.kermes.server.admin;
+package dev.kermes.server.net;
 
 import dev.kermes.server.command.Info;
 import dev.kermes.server.command.Info.Fields;
