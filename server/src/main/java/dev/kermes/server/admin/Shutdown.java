@@ -102,7 +102,7 @@ public final class Shutdown implements Upkeep {
         }
     }
 
-    private static ShutdownOptions parse(Args args) {
+    public static ShutdownOptions parse(Args args) {
         try {
             return ShutdownOptions.of(
                     IntStream.range(1, args.count()).mapToObj(args::keyword).toList());

@@ -47,7 +47,7 @@ final class Binder {
 
     /**
      * A {@link BindException} means that the port is taken. If the clients are {@code bare}, their channels serve only
-     * for {@link #wire} or {@link #dismiss}.
+     * for {@link #socket} or {@link #dismiss}.
      */
     Channel tcp(InetSocketAddress address, boolean bare, ClientInitializer initializer) throws IOException {
         ServerBootstrap bootstrap =

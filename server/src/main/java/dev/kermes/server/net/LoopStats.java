@@ -36,7 +36,7 @@ public final class LoopStats implements Upkeep {
     }
 
     /** A turn is timed from when the sockets have been read, since that is one call with the sleep before it. */
-    public void onTurn(long startNs, long upkeepStartNs, long endNs) {
+    void onTurn(long startNs, long upkeepStartNs, long endNs) {
         turns++;
         busyNs += endNs - startNs;
         upkeepNs += endNs - upkeepStartNs;

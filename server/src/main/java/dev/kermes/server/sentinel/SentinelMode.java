@@ -1,5 +1,6 @@
 package dev.kermes.server.sentinel;
 
+import dev.kermes.server.admin.Shutdown;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
@@ -118,12 +119,7 @@ public final class SentinelMode implements Upkeep, AutoCloseable {
         if (args.count() == 2 && args.is(1, "ABORT")) {
             throw new CommandException("ERR No shutdown in progress.");
         }
-        try {
-            var unused = ShutdownOptions.of(
-                    IntStream.range(1, args.count()).mapToObj(args::keyword).toList());
-        } catch (BadSetting e) {
-            throw CommandException.syntax();
-        }
+        var unused = Shutdown.parse(args);
         shutDown();
         session.closeAfterReply();
     }

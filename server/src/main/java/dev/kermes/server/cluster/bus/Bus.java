@@ -150,7 +150,7 @@ public final class Bus {
     }
 
     /** Whether this primary holds back writes for a replica's CLUSTER FAILOVER. */
-    public boolean isPausedForFailover() {
+    boolean isPausedForFailover() {
         return handover.isPaused();
     }
 

@@ -62,7 +62,7 @@ public final class BusLink {
     }
 
     /** The connection has ended, or could not be made. */
-    public void onClosed() {
+    void onClosed() {
         isClosed = true;
         bus.links.all.remove(this);
         if (node != null && node.outbound == this) {

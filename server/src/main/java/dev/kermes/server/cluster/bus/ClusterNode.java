@@ -133,7 +133,7 @@ public final class ClusterNode {
         return handshakeEndMs != 0;
     }
 
-    public boolean hasAddress() {
+    boolean hasAddress() {
         return isMyself || !ip.isEmpty();
     }
 

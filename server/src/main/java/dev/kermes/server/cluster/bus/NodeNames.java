@@ -4,7 +4,7 @@ import java.util.HexFormat;
 import java.util.random.RandomGenerator;
 
 /** What the texts about a node may hold. None can break a line of nodes.conf, a reply or the log. */
-public final class NodeNames {
+final class NodeNames {
     static final int ID_LENGTH = 40;
     static final int MAX_ADDRESS_LENGTH = 45;
     private static final int MAX_NAME_LENGTH = 255;
@@ -12,11 +12,11 @@ public final class NodeNames {
     private NodeNames() {}
 
     /** An IP address, a short name that is announced in place of one, or nothing. */
-    public static boolean isAddress(String text) {
+    static boolean isAddress(String text) {
         return text.length() <= MAX_ADDRESS_LENGTH && consistsOf(text, ".:-_%");
     }
 
-    public static boolean isHostname(String text) {
+    static boolean isHostname(String text) {
         return text.length() <= MAX_NAME_LENGTH && consistsOf(text, ".-");
     }
 
