@@ -1,7 +1,6 @@
 package dev.kermes.server;
 
 import dev.kermes.protocol.Version;
-import dev.kermes.server.net.LoopStats;
 import dev.kermes.server.cluster.Cluster;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
@@ -11,6 +10,7 @@ import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OffHeapBuffers;
 import dev.kermes.server.net.Connections;
 import dev.kermes.server.net.EventLoop;
+import dev.kermes.server.net.LoopStats;
 import dev.kermes.server.process.Supervisor;
 import java.io.Closeable;
 import java.io.IOException;

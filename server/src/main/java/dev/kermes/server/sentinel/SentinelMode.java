@@ -1,14 +1,13 @@
 package dev.kermes.server.sentinel;
 
-import dev.kermes.server.admin.Shutdown;
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.admin.Shutdown;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.command.Info;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ConfigWriter;
-import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.dispatch.Blocking;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Upkeep;
@@ -35,7 +34,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a server a sentinel: it gives the state machine the server's sockets, clock, log, channels and config file. */

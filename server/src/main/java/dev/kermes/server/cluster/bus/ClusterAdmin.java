@@ -204,7 +204,9 @@ public final class ClusterAdmin {
     /** Leaves the cluster. A replica drops its data. A hard reset also gives a new id, and epochs of 0. */
     public void reset(boolean isHard) {
         boolean wasReplica = myself.isReplica();
-        refuseIf(!wasReplica && bus.environment.hasKeys(), "CLUSTER RESET can't be called with master nodes containing keys");
+        refuseIf(
+                !wasReplica && bus.environment.hasKeys(),
+                "CLUSTER RESET can't be called with master nodes containing keys");
         commit(() -> {
             myself.setRole(ClusterNode.Role.PRIMARY, null);
             slots.closeAll();

@@ -27,7 +27,8 @@ final class MessageHandler {
         if (sender != null) {
             sender.heardMs = bus.nowMs;
             if (message.body() instanceof Message.Publication publication) {
-                bus.environment.deliver(publication.channel(), publication.message(), type == MessageType.PUBLISH_SHARD);
+                bus.environment.deliver(
+                        publication.channel(), publication.message(), type == MessageType.PUBLISH_SHARD);
                 return;
             }
             sender.replicationOffset = header.offset();

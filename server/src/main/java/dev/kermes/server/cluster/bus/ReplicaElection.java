@@ -140,7 +140,8 @@ final class ReplicaElection {
         }
         // One timeout of the silence went on noticing it. In doubles, since the factor has no bound.
         double allowedMs = settings.replicationPingMs() + bus.timeoutMs() * (settings.validityFactor() + 1.0);
-        boolean isFresh = settings.validityFactor() == 0 || (isInSync() && bus.environment.primarySilenceMs() <= allowedMs);
+        boolean isFresh =
+                settings.validityFactor() == 0 || (isInSync() && bus.environment.primarySilenceMs() <= allowedMs);
         if (!isFresh && !hasSaidTooOld) {
             hasSaidTooOld = true;
             bus.log(
@@ -163,7 +164,8 @@ final class ReplicaElection {
         bus.log(
                 Level.NOTICE,
                 "Start of election delayed for " + (delayMs + rank(primary) * DELAY_PER_RANK_MS)
-                        + " milliseconds (rank #" + rank(primary) + ", offset " + bus.environment.replicationOffset() + ").");
+                        + " milliseconds (rank #" + rank(primary) + ", offset " + bus.environment.replicationOffset()
+                        + ").");
         bus.outbox.announce(node -> node.primary == primary);
         return new Round(primary, bus.nowMs + delayMs);
     }

@@ -1,0 +1,9 @@
+/**
+ * What makes a server a node of a cluster: redirections, the CLUSTER command, and the sockets, file and data that the
+ * protocol in {@code cluster.bus} works with. The rest of the server sees {@link Cluster}, and admission asks it
+ * through {@code ClusterRouter}.
+ *
+ * <p>May use: {@code cluster.bus}, {@code command}, {@code config}, {@code dispatch}, {@code keyspace}, {@code log},
+ * {@code net}, {@code pubsub}, {@code replication}, {@code session}.
+ */
+package dev.kermes.server.cluster;
