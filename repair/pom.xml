@@ -16,6 +16,12 @@
       <groupId>dev.kermes</groupId>
       <artifactId>kermes-protocol</artifactId>
     </dependency>
+    <!-- To load function libraries as a server does. -->
+    <dependency>
+      <groupId>dev.kermes</groupId>
+      <artifactId>kermes-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
@@ -26,4 +32,20 @@
       <version>0.31.0</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <!-- The name that kermes-core has in an installation. -->
+              <Class-Path>kermes-server-${project.version}.jar</Class-Path>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

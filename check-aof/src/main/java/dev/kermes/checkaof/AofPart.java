@@ -8,6 +8,7 @@ import dev.kermes.protocol.aof.Verdict;
 import dev.kermes.protocol.files.FileFault;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.RdbReader;
+import dev.kermes.repair.FunctionLibraries;
 import dev.kermes.repair.ProgressBar;
 import dev.kermes.repair.RepairReport;
 import dev.kermes.repair.ReportText;
@@ -41,12 +42,12 @@ final class AofPart {
         this.path = path;
     }
 
-    static AofPart check(Path path, ProgressBar progress) throws IOException {
+    static AofPart check(Path path, FunctionLibraries libraries, ProgressBar progress) throws IOException {
         AofPart part = new AofPart(path);
         part.missing = Files.notExists(path);
         if (!part.missing) {
             try (FileWindow file = progress.open(path)) {
-                part.read(file);
+                part.read(file, libraries);
             }
         }
         return part;
@@ -125,11 +126,11 @@ final class AofPart {
         }
     }
 
-    private void read(FileWindow file) throws IOException {
+    private void read(FileWindow file, FunctionLibraries libraries) throws IOException {
         size = file.size();
         boolean startsAsLog = file.at(0) == '*' || file.at(0) == '#';
         if (RdbReader.isRdb(file) || (path.toString().endsWith(".rdb") && !startsAsLog)) {
-            snapshot = SnapshotCheck.of(file);
+            snapshot = SnapshotCheck.of(file, libraries);
             if (!snapshot.isIntact()) {
                 return;
             }
@@ -143,15 +144,15 @@ final class AofPart {
                         highestDatabase, Integers.parse(reader.request().argument(1, view)));
             } else {
                 commands++;
-                checkLibrary(reader.scanner());
+                checkLibrary(reader.scanner(), libraries);
             }
         }
         verdict = reader.verdict();
         notices = reader.notices();
     }
 
-    private void checkLibrary(AofScanner command) throws IOException {
-        String fault = FunctionLoads.fault(command);
+    private void checkLibrary(AofScanner command, FunctionLibraries libraries) throws IOException {
+        String fault = libraries.follow(command);
         if (fault != null) {
             hasDamagedCommand = true;
             unloadable.putIfAbsent(command.spec().name(), new FileFault(path.toString(), command.start(), fault));

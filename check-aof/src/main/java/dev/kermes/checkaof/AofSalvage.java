@@ -3,6 +3,7 @@ package dev.kermes.checkaof;
 import dev.kermes.protocol.aof.AofScanner;
 import dev.kermes.protocol.aof.Verdict;
 import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.repair.FunctionLibraries;
 import dev.kermes.repair.ProgressBar;
 import dev.kermes.repair.RepairRefusedException;
 import dev.kermes.repair.RepairReport;
@@ -21,6 +22,7 @@ final class AofSalvage {
     private final OutputStream out;
     private final @Nullable Path spillFolder;
     private final RepairReport report;
+    private final FunctionLibraries libraries = new FunctionLibraries();
     private final PlainAof commands;
     private final LostRanges losses;
     private long keys;
@@ -31,7 +33,7 @@ final class AofSalvage {
         this.out = out;
         this.spillFolder = spillFolder;
         this.report = report;
-        commands = new PlainAof(out, unwanted, report);
+        commands = new PlainAof(out, unwanted, libraries, report);
         losses = new LostRanges(report);
     }
 
@@ -42,13 +44,15 @@ final class AofSalvage {
     }
 
     AofSalvage run(List<AofPart> parts, ProgressBar progress) throws IOException {
-        for (AofPart part : parts) {
-            if (part.isMissing()) {
-                report.notice("all that " + part.path() + " held is lost");
-                continue;
-            }
-            try (FileWindow file = progress.open(part.path())) {
-                copy(part, file, part.equals(parts.get(0)));
+        try (libraries) {
+            for (AofPart part : parts) {
+                if (part.isMissing()) {
+                    report.notice("all that " + part.path() + " held is lost");
+                    continue;
+                }
+                try (FileWindow file = progress.open(part.path())) {
+                    copy(part, file, part.equals(parts.get(0)));
+                }
             }
         }
         return this;
@@ -93,7 +97,8 @@ final class AofSalvage {
             new CommandCopier(file, commands, losses).run(0, false);
             return;
         }
-        SnapshotSalvage.Result saved = SnapshotSalvage.run(file, snapshot, resync::logStart, out, spillFolder, report);
+        SnapshotSalvage.Result saved =
+                SnapshotSalvage.run(file, snapshot, resync::logStart, out, spillFolder, report, libraries);
         keys = saved.keys();
         doubtfulKeys = saved.doubtful();
         lostSnapshotBytes = saved.lostBytes();

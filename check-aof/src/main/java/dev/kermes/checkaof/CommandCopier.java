@@ -97,7 +97,10 @@ final class CommandCopier {
                 case SELECT -> onSelect();
                 case COMMAND, UNKNOWN_COMMAND -> {
                     warnOfDatabase();
-                    out.command(scanner, database);
+                    String fault = out.command(item, scanner, database);
+                    if (fault != null) {
+                        losses.add(file.name(), at, next, fault);
+                    }
                 }
                 case MULTI -> {
                     transactionEnd = endOfTransaction(next, end);

@@ -77,10 +77,6 @@ final class IntactRanges {
                                 && !RedisCommands.isRedisCommand(RedisCommands.name(scanner)))) {
                     return withoutItem(item, scanner.fault().reason());
                 }
-                String unloadable = item == Item.COMMAND ? FunctionLoads.fault(scanner) : null;
-                if (unloadable != null) {
-                    return withoutItem(item, unloadable);
-                }
                 IntactRange cutShort = item == Item.CHECKPOINT ? verify() : null;
                 if (cutShort != null) {
                     return cutShort;

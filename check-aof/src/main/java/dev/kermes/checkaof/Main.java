@@ -2,6 +2,7 @@ package dev.kermes.checkaof;
 
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.DataLock;
+import dev.kermes.repair.FunctionLibraries;
 import dev.kermes.repair.OutputFile;
 import dev.kermes.repair.RepairRefusedException;
 import dev.kermes.repair.RepairTool;
@@ -122,10 +123,13 @@ public final class Main extends RepairTool {
         List<AofPart> parts = new ArrayList<>();
         AofLayout layout = AofLayout.of(input, report);
         RedisPhrases phrases = new RedisPhrases(layout, report);
-        for (Path path : layout.parts()) {
-            AofPart part = AofPart.check(path, progress);
-            phrases.describe(part);
-            parts.add(part);
+        try (FunctionLibraries libraries = new FunctionLibraries()) {
+            for (Path path : layout.parts()) {
+                AofPart part = AofPart.check(path, libraries, progress);
+                phrases.describe(part);
+                parts.add(part);
+            }
+            libraries.reportTo(report);
         }
         if (isValid(parts)) {
             phrases.allValid();

@@ -2,6 +2,7 @@ package dev.kermes.checkaof;
 
 import dev.kermes.protocol.aof.Verdict;
 import dev.kermes.protocol.files.FileWindow;
+import dev.kermes.repair.FunctionLibraries;
 import dev.kermes.repair.ProgressBar;
 import dev.kermes.repair.RepairRefusedException;
 import dev.kermes.repair.RepairReport;
@@ -63,8 +64,10 @@ record TruncationPoint(AofPart part, long offset) {
     }
 
     String describe(ProgressBar progress) throws IOException {
-        PlainAof removed = new PlainAof(OutputStream.nullOutputStream(), Set.of(), RepairReport.discarded());
-        try (FileWindow file = progress.open(part.path())) {
+        FunctionLibraries libraries = new FunctionLibraries();
+        PlainAof removed = new PlainAof(OutputStream.nullOutputStream(), Set.of(), libraries, RepairReport.discarded());
+        try (libraries;
+                FileWindow file = progress.open(part.path())) {
             new CommandCopier(file, removed, new LostRanges(RepairReport.discarded())).run(offset, false);
         }
         return "keeps the first " + ReportText.count(offset, "byte") + " of " + part.path() + ", and moves "

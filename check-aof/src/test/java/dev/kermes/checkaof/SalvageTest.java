@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.aof.AofWriter;
+import dev.kermes.protocol.rdb.FunctionRecords;
+import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbWriter;
 import dev.kermes.protocol.resp.ByteQueue;
@@ -209,6 +211,30 @@ class SalvageTest extends AofFixture {
         String log = encode("DEL", "a") + encode("FUNCTION", "LOAD", "#!lua nam\3=a\nf()") + encode("DEL", "b");
         assertThat(run("", write("log", log)).out()).contains("function library", "The AOF is not valid.");
         assertThat(load(salvage(log))).containsExactly("0/a", "0/b");
+    }
+
+    @Test
+    void aLibraryIsJudgedBesideThoseThatTheServerHasByThen() throws IOException {
+        String register = "\nredis.register_function('f', function() return 1 end)";
+        List<Slice> first = List.of(Slice.of("#!lua name=a" + register));
+        new RdbWriter(queue).header(Rdb.FUNCTION_VERSION);
+        FunctionRecords.write(first, queue);
+        queue.add(RdbWriter.trailer(null));
+        String select = encode("SELECT", 0);
+        String loadFirst = encode("FUNCTION", "LOAD", first.get(0));
+        String loadSecond = encode("FUNCTION", "LOAD", "REPLACE", "#!lua name=b" + register);
+        String restoreFirst = encode("FUNCTION", "RESTORE", FunctionRecords.dump(first));
+        for (String start : List.of(drain() + select, select + loadFirst, select + restoreFirst)) {
+            for (String clash : List.of(loadFirst, loadSecond)) {
+                String log = start + clash + encode("DEL", "k");
+                assertThat(run("", write("log", log)).out()).contains("already exists", "The AOF is not valid.");
+                assertThat(salvage(log)).isEqualTo(start + encode("DEL", "k"));
+                for (String removal : List.of(encode("FUNCTION", "DELETE", "a"), encode("FUNCTION", "FLUSH"))) {
+                    assertThat(run("", write("log", start + removal + clash)).status())
+                            .isZero();
+                }
+            }
+        }
     }
 
     /** Without checkpoints, nothing can show a hole that leaves a value's ends alone. */

@@ -3,6 +3,7 @@ package dev.kermes.checkrdb;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.Rdb;
+import dev.kermes.repair.FunctionLibraries;
 import dev.kermes.repair.OutputFile;
 import dev.kermes.repair.RepairRefusedException;
 import dev.kermes.repair.RepairReport;
@@ -78,9 +79,10 @@ public final class Main extends RepairTool {
     @Override
     protected boolean work() throws IOException {
         boolean onlyChecks = validateOptions();
-        try (FileWindow file = progress.open(input)) {
+        try (FileWindow file = progress.open(input);
+                FunctionLibraries libraries = new FunctionLibraries()) {
             SnapshotSummary summary = new SnapshotSummary();
-            SnapshotCheck check = SnapshotCheck.of(file, summary);
+            SnapshotCheck check = SnapshotCheck.of(file, summary, libraries);
             report.set("file", file.name());
             report.set("version", check.version());
             report.set("keys", check.keys());
@@ -92,6 +94,7 @@ public final class Main extends RepairTool {
                 summary.reportTo(report);
             }
             check.reportTo(report);
+            libraries.reportTo(report);
             if (check.end() >= 0 && check.end() < file.size()) {
                 report.notice("the " + ReportText.count(file.size() - check.end(), "byte") + " after offset "
                         + check.end() + " are no part of the snapshot; if this is an AOF, use kermes-check-aof");

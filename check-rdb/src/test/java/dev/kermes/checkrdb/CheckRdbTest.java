@@ -240,6 +240,13 @@ class CheckRdbTest {
                 "#!lua name=b\nif x then " + REGISTER,
                 "#!lua name=b\nx = 'open\n" + REGISTER,
                 "#!lua name=b\nall is well " + REGISTER,
+                "#!lua name=b\nlocal = 1 redis.register_function('g', function() end)",
+                "#!lua name=b\nredis.register_functoin('g', function() end)",
+                "#!lua name=b\nredis.register_function{function_name='g', callback=tostring, flags={'no-such'}}",
+                "#!lua name=b\nlocal unused = 1",
+                "#!lua name=b\nlocal function deep() return 1 + deep() end deep()",
+                "#!lua name=b\n" + REGISTER,
+                "#!lua name=a\nredis.register_function('g', function() end)",
                 "#!lua name=a\n" + REGISTER
             })
     void aLibraryThatCannotLoadIsAFaultAndStaysBehind(String code) throws IOException {
@@ -254,11 +261,21 @@ class CheckRdbTest {
     void unusualLuaAndAVeryLongLibraryAreValid() throws IOException {
         String unusual = "#!LUA  \"NAME=a\"\r\n--[==[ ) \377 ]] ]==] local a, b = 1e-3, 'x\\\r\n\\'' -- \" end\r\n"
                 + "local t = {[ [[k]] ] = \"\0\377\"} local c a = b repeat until #t ~= 0x1 " + REGISTER;
-        String huge = library("#!lua name=b\n" + REGISTER + " ".repeat(5 << 20));
+        String huge = library("#!lua name=b\n" + REGISTER.replace("'f'", "'g'") + " ".repeat(5 << 20));
         assertThat(run(write(hex("0010", library(unusual) + huge + "ff"))).status())
                 .isZero();
         assertThat(run(write(hex("0010", library("x".repeat(5 << 20)) + "ff"))).out())
                 .contains("a function library does not start with #!");
+        assertThat(run(write(hex("0010", library("#!lua name=b\n" + REGISTER + " ".repeat(5 << 20) + ")") + "ff")))
+                        .out())
+                .contains("a function library does not load: ERR Error compiling function");
+    }
+
+    @Test
+    void aLibraryThatNeedsMoreMemoryIsNoFault() throws IOException {
+        String greedy = "#!lua name=a\nlocal s = 'x' s = s:rep(2e9) " + REGISTER;
+        assertThat(run(write(hex("0010", library(greedy) + "ff"))).out())
+                .contains("a function library needs more memory", "The file is valid.");
     }
 
     @Test

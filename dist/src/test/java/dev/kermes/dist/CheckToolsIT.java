@@ -120,6 +120,21 @@ class CheckToolsIT {
     }
 
     @Test
+    void aServerStartsOnWhatIsLeftOfALogWithAMisspeltLibrary() throws IOException {
+        String library = "#!lua name=%s\nredis.%s('%1$s', function() return 1 end)";
+        Files.writeString(
+                folder.resolve("log"),
+                Client.encode("FUNCTION", "LOAD", library.formatted("a", "register_functoin"))
+                        + Client.encode("FUNCTION", "LOAD", library.formatted("b", "register_function")));
+        assertThat(tool("aof", "log").out()).contains("register_functoin", "The AOF is not valid.");
+        succeed("aof", "--salvage", "--output", "appendonly.aof", "log");
+        try (ServerProcess server = Packaged.server(folder);
+                Client client = server.connect()) {
+            assertThat(client.run("FCALL b 0")).isEqualTo(":1");
+        }
+    }
+
+    @Test
     void bothServersLoadASalvageAfterNoiseThatImitatesALibrary() throws IOException {
         int keys = 6000;
         try (ServerProcess redis = ServerProcess.redis(folder, "--rdbcompression", "no");

@@ -1,6 +1,7 @@
 package dev.kermes.repair.snapshot;
 
 import dev.kermes.protocol.Integers;
+import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.RdbFault;
 import dev.kermes.protocol.rdb.RdbKey;
@@ -8,13 +9,13 @@ import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.StreamId;
-import dev.kermes.repair.LibraryCode;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one record after another in constant memory. As a server does, it refuses a value that repeats a member, and a
- * function library that cannot load.
+ * function library whose first line is wrong. That keeps noise from passing for one; the rest takes Lua to judge.
  */
 public final class RecordCheck implements RdbVisitor {
     private static final int MAX_STRING_BYTES = 4 << 20;
@@ -102,12 +103,18 @@ public final class RecordCheck implements RdbVisitor {
 
     @Override
     public void onFunction(Slice code) throws IOException {
-        LibraryCode checked = new LibraryCode(code, !hasUnreadString());
-        String fault = checked.fault();
-        if (fault != null) {
-            throw reader.fault(fault);
+        int lineEnd = 0;
+        while (lineEnd < code.length() && code.at(lineEnd) != '\n') {
+            lineEnd++;
         }
-        library = Slice.of(checked.name());
+        List<byte[]> words = Quoting.split(code.part(0, lineEnd));
+        if (words == null
+                || words.size() != 2
+                || !Slice.of(words.get(0)).is("#!LUA")
+                || !Slice.of(words.get(1)).toString().matches("(?i)name=\\w+")) {
+            throw reader.fault("a function library does not start with a line such as #!lua name=mylib");
+        }
+        library = Slice.of(words.get(1)).part("name=".length(), words.get(1).length);
     }
 
     @Override

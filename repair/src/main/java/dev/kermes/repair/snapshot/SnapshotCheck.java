@@ -10,18 +10,18 @@ import dev.kermes.protocol.rdb.RdbFault.Kind;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.repair.ChangedByte;
+import dev.kermes.repair.FunctionLibraries;
 import dev.kermes.repair.RepairReport;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What one reading of an RDB, or of an AOF's preamble, found. */
 public final class SnapshotCheck {
     static final int MAX_KEY_SLOTS = 1 << 21;
-
-    /** For the names of function libraries, apart from the keys of any database. */
-    static final long LIBRARY_SCOPE = -1;
 
     private static final int MAX_NAMED_MODULES = 20;
 
@@ -32,6 +32,7 @@ public final class SnapshotCheck {
 
     private final FileWindow file;
     private final Map<String, FileFault> modules = new LinkedHashMap<>();
+    private final List<Long> libraryOffsets = new ArrayList<>();
 
     private @Nullable RdbFault fault;
     private @Nullable ChangedByte changed;
@@ -51,13 +52,23 @@ public final class SnapshotCheck {
     }
 
     public static SnapshotCheck of(FileWindow file) throws IOException {
-        return of(file, (key, bytes, elements) -> {});
+        try (FunctionLibraries libraries = new FunctionLibraries()) {
+            return of(file, libraries);
+        }
     }
 
-    public static SnapshotCheck of(FileWindow file, KeyListener listener) throws IOException {
+    /** For an AOF, whose commands go on from the snapshot's libraries. */
+    public static SnapshotCheck of(FileWindow file, FunctionLibraries libraries) throws IOException {
+        return of(file, (key, bytes, elements) -> {}, libraries);
+    }
+
+    public static SnapshotCheck of(FileWindow file, KeyListener listener, FunctionLibraries libraries)
+            throws IOException {
         SnapshotCheck check = new SnapshotCheck(file);
         check.read(listener);
-        if (check.fault != null && !check.isForeign()) {
+        if (check.fault == null) {
+            check.fault = check.loadLibraries(file, libraries);
+        } else if (!check.isForeign()) {
             check.findChangedByte();
         }
         return check;
@@ -150,6 +161,18 @@ public final class SnapshotCheck {
         return changed;
     }
 
+    /** Returns the fault of the first that does not load. {@code opened} is this file, which may have been closed. */
+    @Nullable
+    RdbFault loadLibraries(FileWindow opened, FunctionLibraries libraries) throws IOException {
+        for (long offset : libraryOffsets) {
+            String reason = libraries.load(opened, version, offset);
+            if (reason != null) {
+                return new RdbFault(Kind.DAMAGED, file.name(), offset, reason);
+            }
+        }
+        return null;
+    }
+
     private void read(KeyListener listener) throws IOException {
         RdbReader reader = null;
         try {
@@ -192,9 +215,8 @@ public final class SnapshotCheck {
                 String reason = "data of the module type " + module + ", which Kermes cannot load";
                 modules.put(module, new FileFault(file.name(), start, reason + in(key)));
             }
-            Slice library = record.library();
-            if (library != null && names.repeats(LIBRARY_SCOPE, library)) {
-                throw reader.fault("the function library " + library + " comes twice");
+            if (record.library() != null) {
+                libraryOffsets.add(start);
             }
             announcedKeys += record.announcedKeys();
             if (key != null) {

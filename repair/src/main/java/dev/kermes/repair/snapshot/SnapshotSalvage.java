@@ -7,6 +7,7 @@ import dev.kermes.protocol.rdb.RdbFault.Kind;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader.RecordKind;
 import dev.kermes.repair.ChangedByte;
+import dev.kermes.repair.FunctionLibraries;
 import dev.kermes.repair.RepairRefusedException;
 import dev.kermes.repair.RepairReport;
 import dev.kermes.repair.snapshot.DatabaseTracker.Place;
@@ -96,6 +97,21 @@ public final class SnapshotSalvage {
             @Nullable Path spillFolder,
             RepairReport report)
             throws IOException {
+        try (FunctionLibraries libraries = new FunctionLibraries()) {
+            return run(file, check, logFinder, out, spillFolder, report, libraries);
+        }
+    }
+
+    /** For an AOF, whose commands go on from the libraries that are kept. */
+    public static Result run(
+            FileWindow file,
+            SnapshotCheck check,
+            @Nullable LogFinder logFinder,
+            OutputStream out,
+            @Nullable Path spillFolder,
+            RepairReport report,
+            FunctionLibraries libraries)
+            throws IOException {
         if (check.isForeign()) {
             throw new RepairRefusedException(
                     file.name() + " is of a version that Kermes does not know, and may be perfectly good");
@@ -104,34 +120,34 @@ public final class SnapshotSalvage {
         if (changed != null) {
             file.mend(changed.offset(), changed.mask());
             report.notice(file.name() + ": restored the byte at offset " + changed.offset() + " from the checksum");
-            Result result = copyWhole(file, SnapshotCheck.of(file), out);
+            Result result = run(file, SnapshotCheck.of(file), logFinder, out, spillFolder, report, libraries);
             file.mend(changed.offset(), 0);
             return result;
         }
         if (check.isIntact()) {
-            return copyWhole(file, check, out);
+            check.loadLibraries(file, libraries);
+            file.copy(0, check.end(), out::write);
+            return new Result(check.keys(), 0, 0, check.end());
         }
         int version = Math.max(check.version(), Rdb.CHECKSUM_VERSION + 1);
         if (check.version() == 0) {
             SnapshotSalvage trial = new SnapshotSalvage(file, check, logFinder, RepairReport.discarded(), null);
-            trial.walk(new SnapshotOutput(OutputStream.nullOutputStream(), version));
+            try (FunctionLibraries tried = new FunctionLibraries()) {
+                trial.walk(new SnapshotOutput(OutputStream.nullOutputStream(), version), tried);
+            }
             version = trial.neededVersion;
         }
-        return new SnapshotSalvage(file, check, logFinder, report, spillFolder).walk(new SnapshotOutput(out, version));
+        return new SnapshotSalvage(file, check, logFinder, report, spillFolder)
+                .walk(new SnapshotOutput(out, version), libraries);
     }
 
-    private static Result copyWhole(FileWindow file, SnapshotCheck check, OutputStream out) throws IOException {
-        file.copy(0, check.end(), out::write);
-        return new Result(check.keys(), 0, 0, check.end());
-    }
-
-    private Result walk(SnapshotOutput out) throws IOException {
+    private Result walk(SnapshotOutput out, FunctionLibraries libraries) throws IOException {
         long at = check.version() == 0 ? skipGap(0, "the header is unreadable") : Rdb.HEADER_BYTES;
         while (at < file.size() && at != limit) {
             if (!probe.reads(at, databases.current())) {
                 at = skipGap(at, probe.failure());
             } else if (probe.kind() != RecordKind.END) {
-                at = take(at, out);
+                at = take(at, out, libraries);
             } else if (EndMarkers.mayEndAt(file, probe.end()) && !keysFollow(probe.end())) {
                 limit = probe.end();
                 at = limit;
@@ -160,7 +176,7 @@ public final class SnapshotSalvage {
     }
 
     /** Copies the record that the probe has read, unless there are doubts, and returns where to go on. */
-    private long take(long start, SnapshotOutput out) throws IOException {
+    private long take(long start, SnapshotOutput out, FunctionLibraries libraries) throws IOException {
         long end = probe.end();
         if (probe.kind() == RecordKind.SELECT) {
             return select(start, end);
@@ -183,7 +199,12 @@ public final class SnapshotSalvage {
         if (zeros == Zeros.HOLE) {
             return skipGap(start, "a block of zeros in " + describe());
         }
-        String objection = key == null ? objection(start, end) : objection(key);
+        boolean isLibrary = probe.library() != null;
+        String objection =
+                key != null ? objection(key) : isLibrary ? libraries.load(file, version, start) : objection(start, end);
+        if (isLibrary && objection != null && !check.isVerified()) {
+            return skipGap(start, objection); // Its length may be wrong too, and hide keys.
+        }
         lastKept = -1;
         if (objection != null) {
             lose(start, end, objection);
@@ -242,13 +263,9 @@ public final class SnapshotSalvage {
         suspicions.onGap(end, true, !onLastRun);
     }
 
-    /** Why a function library or a module's own data cannot be kept, or null. */
+    /** Why a module's own data cannot be kept, or null. */
     private @Nullable String objection(long start, long end) throws IOException {
-        Slice library = probe.library();
-        if (library == null) {
-            return start == gapEnd || !doubts.leadsOn(end) ? "damage may reach into " + describe() : null;
-        }
-        return names.repeats(SnapshotCheck.LIBRARY_SCOPE, library) ? describe() + " comes a second time" : null;
+        return start == gapEnd || !doubts.leadsOn(end) ? "damage may reach into " + describe() : null;
     }
 
     /** Why a key cannot be kept, or null. */

@@ -89,8 +89,8 @@ final class StrayKeyFilter {
         }
     }
 
-    /** Apart from the scopes of the databases and the libraries. */
+    /** Apart from the scopes of the databases. */
     private static long scope(long group, int rank) {
-        return SnapshotCheck.LIBRARY_SCOPE - 1 - (group * (HIGHEST_RANK + 1) + rank);
+        return -1 - (group * (HIGHEST_RANK + 1) + rank);
     }
 }
