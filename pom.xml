@@ -18,6 +18,7 @@
     <module>repair</module>
     <module>check-aof</module>
     <module>check-rdb</module>
+    <module>benchmarks</module>
     <module>dist</module>
   </modules>
 
