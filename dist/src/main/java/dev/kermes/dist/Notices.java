@@ -18,6 +18,10 @@ final class Notices {
             Kermes comes with the libraries below, each under its own licence. The files in lib/native are unpacked from
             their jars. The Apache License 2.0, which several of them share, is at the end.
             """;
+    private static final String NETTY_CREDITS = """
+            Netty holds JCTools, under the same licence. It credits the other works that it draws on in
+            https://github.com/netty/netty/blob/4.2/NOTICE.txt
+            """;
     private static final String APACHE = "Apache License 2.0";
     private static final Pattern LEGAL_FILE = Pattern.compile("(?i)(META-INF/)?[^/]*(licen[cs]e|notice|copying)[^/]*");
 
@@ -56,12 +60,7 @@ final class Notices {
                 new Library("annotations", "JetBrains Java Annotations, by JetBrains s.r.o.", APACHE),
                 new Library("jline-[a-z-]+", "JLine", "BSD 3-Clause License", resource("jline-license.txt")),
                 new Library("luajava|lua51|lua51-platform", "LuaJava, with Lua 5.1 as a native library", "MIT License"),
-                new Library(
-                        "netty-[a-z_-]+",
-                        "Netty, by the Netty Project",
-                        APACHE,
-                        "Netty holds JCTools, under the same licence. It credits the other works that it draws on in\n"
-                                + "https://github.com/netty/netty/blob/4.2/NOTICE.txt\n"),
+                new Library("netty-[a-z_-]+", "Netty, by the Netty Project", APACHE, NETTY_CREDITS),
                 new Library("picocli", "picocli, by Remko Popma", APACHE));
     }
 
