@@ -4,6 +4,6 @@
  * {@link ClusterRouter}.
  *
  * <p>May use: {@code command}, {@code config}, {@code keyspace}, {@code log}, {@code memory}, {@code monitoring},
- * {@code pubsub}, {@code session}, {@code tracking}, {@code types}.
+ * {@code pubsub}, {@code session}, {@code tracking}, {@code value}.
  */
 package dev.kermes.server.dispatch;
