@@ -18,6 +18,6 @@ public final class EncodingLimits {
 
     public long streamNodeMaxBytes = 4096;
 
-    /** Set by DEBUG: in a chain, an element stored in so many bytes gets a chunk to itself, as a huge one does. */
+    /** Set by DEBUG: in a quicklist, an element stored in so many bytes gets a chunk to itself, as a huge one does. */
     public long listLoneElementBytes = Long.MAX_VALUE;
 }

@@ -5,7 +5,7 @@ import dev.kermes.server.memory.Steps;
 import dev.kermes.server.value.EncodingLimits;
 
 /**
- * A chain's chunks, in order: a ring of slots, each a block's address (8 bytes), its length in use (4), and the chunk's
+ * A quicklist's chunks, in order: a ring of slots, each a block's address (8 bytes), its length in use (4), and the chunk's
  * count and gap (2 each). Chunks are named by number and not linked, so a walk can resume at a number however the list
  * has changed or moved, and an index is found without touching the chunks before it.
  */

@@ -66,7 +66,7 @@ abstract class ListChunk {
         return bytes <= maxBytes() - bytes() && elements <= maxCount() - count();
     }
 
-    /** Whether it is within half of the limit, so that a list packed again does not at once become a chain. */
+    /** Whether it is within half of the limit, so that a list packed again does not at once become a quicklist. */
     boolean isSmall() {
         return limits.listMaxListpackSize < 0
                 ? bytes() <= maxBytes() / 2

@@ -38,7 +38,7 @@ final class Quicklist {
         size = memory.getLong(sizeAddress);
     }
 
-    /** Turns the cell's packed list into a chain. If it fails, nothing changed. */
+    /** Turns the cell's packed list into a quicklist. If it fails, nothing changed. */
     void unpack(PackedChunk packed) {
         long header = memory.allocate(CELL_BYTES);
         try {
@@ -61,7 +61,7 @@ final class Quicklist {
         refresh();
     }
 
-    /** The reverse of {@link #unpack}, if the chain is small enough and memory allows. */
+    /** The reverse of {@link #unpack}, if the quicklist is small enough and memory allows. */
     boolean tryToPack(PackedChunk packed) {
         long header = ring.count() == 1 && ring.borrow(0).isSmall() ? memory.tryAllocate(CELL_BYTES) : 0;
         if (header == 0) {

@@ -74,9 +74,9 @@ final class GroupIndex {
     <T extends GroupRecord> List<T> list(LongFunction<T> view, Predicate<T> wanted) {
         Map<Slice, T> byName = new TreeMap<>();
         for (long item = any(); item != 0; item = first(number(item) + 1, Integer.MAX_VALUE)) {
-            T party = view.apply(item);
-            if (wanted.test(party)) {
-                byName.put(party.name(), party);
+            T record = view.apply(item);
+            if (wanted.test(record)) {
+                byName.put(record.name(), record);
             }
         }
         return new ArrayList<>(byName.values());
