@@ -32,6 +32,9 @@ public final class Entry extends Cell {
     /** Set only while assertions are on. */
     boolean stale;
 
+    /** Whether it has passed the write path's "before" hook since it was looked up. */
+    boolean opened;
+
     private final Memory memory;
     private final TypeRegistry types;
     private Database database;
@@ -150,6 +153,11 @@ public final class Entry extends Cell {
     }
 
     @Override
+    protected boolean isWritable() {
+        return opened || !linked;
+    }
+
+    @Override
     public void beforeEarlierField(long deadlineMs) {
         if (linked) {
             database.fields.advance(key(), deadlineMs);
@@ -177,6 +185,7 @@ public final class Entry extends Cell {
         this.hash = hash;
         readHeader(block);
         linked = true;
+        opened = false;
         return this;
     }
 

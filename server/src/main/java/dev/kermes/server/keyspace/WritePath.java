@@ -52,6 +52,7 @@ final class WritePath {
     }
 
     void before(Entry entry) {
+        entry.opened = true;
         if (snapshot != null) {
             snapshot.preserve(entry);
         }

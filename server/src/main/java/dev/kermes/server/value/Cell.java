@@ -53,6 +53,15 @@ public abstract class Cell {
 
     public abstract void setEncoding(Encoding encoding);
 
+    /** A view calls this before a change, which snapshots and the log would miss if the key was only looked up. */
+    public final void assertWritable() {
+        assert isWritable() : "A value was changed without an edit";
+    }
+
+    protected boolean isWritable() {
+        return true;
+    }
+
     /** A field of the hash here is about to get a deadline before all others. If this throws, it does not. */
     public void beforeEarlierField(long deadlineMs) {}
 

@@ -68,6 +68,7 @@ public final class StringValue implements Value {
     }
 
     public void set(Slice bytes) {
+        cell.assertWritable();
         cell.resize(bytes.length());
         cell.memory().write(cell.address(), bytes);
         cell.setEncoding(StringType.WHOLE);
@@ -75,11 +76,13 @@ public final class StringValue implements Value {
 
     /** Gives a new string some of its bytes. */
     public void fill(int offset, Slice bytes) {
+        cell.assertWritable();
         cell.memory().write(cell.address() + offset, bytes);
     }
 
     /** Overwrites from an offset. The string grows as needed, with zeros in any gap. */
     public void write(int offset, Slice bytes) {
+        cell.assertWritable();
         int oldLength = length();
         if (offset + bytes.length() > oldLength) {
             cell.resize(offset + bytes.length());

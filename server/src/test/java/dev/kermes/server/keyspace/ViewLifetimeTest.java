@@ -23,6 +23,21 @@ class ViewLifetimeTest {
             new Keyspace(memory, DataTypes.REGISTRY, new EncodingLimits(), () -> Instant.EPOCH, 1, false);
 
     @Test
+    void aValueChangesOnlyThroughAnEdit() {
+        keys.setString(KEY, null, Slice.of("old"), Entry.NO_DEADLINE);
+        keys.context().select(0);
+        StringValue read = keys.read(KEY, StringType.STRING);
+        assertThatThrownBy(() -> read.set(Slice.of("bad"))).isInstanceOf(AssertionError.class);
+        assertThat(read.bytes()).isEqualTo(Slice.of("old"));
+
+        try (Edit<StringValue> edit = keys.edit(KEY, StringType.STRING)) {
+            edit.value().set(Slice.of("new"));
+            edit.changed(Event.SET);
+        }
+        assertThat(keys.read(KEY, StringType.STRING).bytes()).isEqualTo(Slice.of("new"));
+    }
+
+    @Test
     void aViewFailsOnceItsCommandHasEnded() {
         keys.setString(KEY, null, Slice.of("value"), Entry.NO_DEADLINE);
         keys.context().select(0);

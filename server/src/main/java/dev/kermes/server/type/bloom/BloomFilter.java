@@ -67,6 +67,7 @@ public final class BloomFilter implements Value {
     }
 
     public Outcome add(Slice item) {
+        cell.assertWritable();
         long start = Murmur.hash(item, Murmur.MULTIPLIER);
         long stride = Murmur.hash(item, start);
         if (contains(start, stride)) {
@@ -87,6 +88,7 @@ public final class BloomFilter implements Value {
     }
 
     public void addLayer(Layer layer) {
+        cell.assertWritable();
         int length = cell.length();
         cell.resize(length + BloomLayer.RECORD_BYTES);
         try {
@@ -128,6 +130,7 @@ public final class BloomFilter implements Value {
 
     /** Overwrites bits of one layer. */
     void write(long offset, Slice bits) {
+        cell.assertWritable();
         Position position = Objects.requireNonNull(find(offset));
         Objects.checkFromIndexSize(0, bits.length(), position.rest());
         position.layer.write(position.offset, bits);

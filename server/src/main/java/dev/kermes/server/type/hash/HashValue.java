@@ -92,6 +92,7 @@ public final class HashValue implements ExpiringFields {
 
     /** Makes the hash a table, however small it is. If it fails, nothing changed. */
     public void unpack() {
+        cell.assertWritable();
         if (fields instanceof PackedFields packed) {
             TableFields.convert(cell, packed);
             fields = open();
@@ -100,11 +101,13 @@ public final class HashValue implements ExpiringFields {
 
     @Override
     public boolean remove(Slice field) {
+        cell.assertWritable();
         return fields.remove(field);
     }
 
     @Override
     public void removeBefore(long timeMs, int most, Consumer<Slice> removed) {
+        cell.assertWritable();
         int count = (int) Math.min(most, fields.countBefore(timeMs));
         if (count > 0) {
             fields.removeEarliest(count, removed);
@@ -171,6 +174,7 @@ public final class HashValue implements ExpiringFields {
 
     /** Moves to an encoding that has deadlines, and lets the cell's owner know of one that comes before all others. */
     private void prepareFor(long deadlineMs) {
+        cell.assertWritable();
         if (deadlineMs == NEVER) {
             return;
         }

@@ -24,7 +24,7 @@ public final class ListValue implements Value {
         private Walk(ListEnd from, long skipped) {
             rightwards = from == ListEnd.LEFT;
             long index = rightwards ? skipped : size() - 1 - skipped;
-            Place place = large ? chain.locate(index) : new Place(packed, 0, (int) index);
+            Place place = large ? quicklist.locate(index) : new Place(packed, 0, (int) index);
             number = place.number();
             border = place.chunk().seek(rightwards ? place.index() : place.index() + 1);
             limit = rightwards ? place.chunk().end() : place.chunk().first();
@@ -52,7 +52,7 @@ public final class ListValue implements Value {
         private long step() {
             if (border == limit) {
                 number += rightwards ? 1 : -1;
-                ListChunk chunk = chain.ring.borrow(number);
+                ListChunk chunk = quicklist.ring.borrow(number);
                 border = rightwards ? chunk.first() : chunk.end();
                 limit = rightwards ? chunk.end() : chunk.first();
             }
@@ -64,20 +64,20 @@ public final class ListValue implements Value {
 
     private final Cell cell;
     private final PackedChunk packed;
-    private final Quicklist chain;
+    private final Quicklist quicklist;
     private boolean large;
 
     private ListValue(Cell cell) {
         this.cell = cell;
         packed = new PackedChunk(cell);
-        chain = new Quicklist(cell);
+        quicklist = new Quicklist(cell);
     }
 
     static ListValue in(Cell cell) {
         ListValue list = cell.view(ListValue.class, ListValue::new);
         list.large = cell.encoding() == ListType.QUICKLIST;
         if (list.large) {
-            list.chain.refresh();
+            list.quicklist.refresh();
         } else {
             list.packed.refresh();
         }
@@ -86,7 +86,7 @@ public final class ListValue implements Value {
 
     @Override
     public long size() {
-        return large ? chain.size() : packed.count();
+        return large ? quicklist.size() : packed.count();
     }
 
     /** Starts at an end, after skipping fewer elements than there are. */
@@ -105,7 +105,7 @@ public final class ListValue implements Value {
         ListElement element = new ListElement(bytes);
         makeRoomFor(element.size());
         if (large) {
-            chain.insert(index, element);
+            quicklist.insert(index, element);
         } else {
             packed.insert((int) index, element);
         }
@@ -115,7 +115,7 @@ public final class ListValue implements Value {
         ListElement element = new ListElement(bytes);
         makeRoomFor(element.size());
         if (large) {
-            chain.set(index, element);
+            quicklist.set(index, element);
             packIfSmall();
         } else {
             packed.replace((int) index, element);
@@ -132,8 +132,9 @@ public final class ListValue implements Value {
 
     /** Removes elements that are there, at an end. */
     void drop(ListEnd end, long elements) {
+        cell.assertWritable();
         if (large) {
-            chain.drop(end, elements);
+            quicklist.drop(end, elements);
             packIfSmall();
         } else if (elements > 0) {
             packed.remove(end == ListEnd.LEFT ? 0 : packed.count() - (int) elements, (int) elements);
@@ -142,11 +143,12 @@ public final class ListValue implements Value {
 
     /** Removes up to {@code most} equal elements, those nearest to an end, and returns how many. */
     long removeEqual(Slice bytes, ListEnd from, long most) {
+        cell.assertWritable();
         ListElement element = new ListElement(bytes);
         if (!large) {
             return packed.removeEqual(element, from, most);
         }
-        long removed = chain.removeEqual(element, from, most);
+        long removed = quicklist.removeEqual(element, from, most);
         if (removed > 0) {
             packIfSmall();
         }
@@ -165,10 +167,10 @@ public final class ListValue implements Value {
             export(packed, to);
             return 0;
         }
-        int chunks = chain.ring.count();
+        int chunks = quicklist.ring.count();
         long number = cursor;
         for (long passed = 0; number < chunks && passed < count; number++) {
-            ListChunk chunk = chain.ring.get((int) number);
+            ListChunk chunk = quicklist.ring.get((int) number);
             export(chunk, to);
             // Long elements weigh more, so that a step stays short.
             passed += Math.max(chunk.count(), chunk.bytes() / 256);
@@ -178,17 +180,17 @@ public final class ListValue implements Value {
 
     @Override
     public long compact(long cursor) {
-        return large ? chain.ring.compact(cursor) : 0;
+        return large ? quicklist.ring.compact(cursor) : 0;
     }
 
     @Override
     public long footprint(int samples) {
-        return large ? chain.ring.footprint(samples) : 0;
+        return large ? quicklist.ring.footprint(samples) : 0;
     }
 
     @Override
     public long release(long cursor) {
-        return large ? chain.ring.release(cursor) : 0;
+        return large ? quicklist.ring.release(cursor) : 0;
     }
 
     private void export(ListChunk chunk, Elements to) {
@@ -200,17 +202,18 @@ public final class ListValue implements Value {
 
     private void push(ListEnd end, ListElement element) {
         int size = element.size();
-        element.write(cell.memory(), large ? chain.push(end, size) : packed.push(end, size));
+        element.write(cell.memory(), large ? quicklist.push(end, size) : packed.push(end, size));
     }
 
     private void makeRoomFor(int bytes) {
+        cell.assertWritable();
         if (!large && !packed.hasRoomFor(1, bytes)) {
-            chain.unpack(packed);
+            quicklist.unpack(packed);
             large = true;
         }
     }
 
     private void packIfSmall() {
-        large = !chain.tryToPack(packed);
+        large = !quicklist.tryToPack(packed);
     }
 }

@@ -55,6 +55,7 @@ final class SetValue implements SetOperand {
 
     /** Goes straight to the encoding that so many members will need, of which this is the first. */
     void expect(Slice first, int count) {
+        cell.assertWritable();
         if (members != null) {
             return;
         }
@@ -69,6 +70,7 @@ final class SetValue implements SetOperand {
 
     /** Returns whether the member is new. */
     boolean add(Slice member) {
+        cell.assertWritable();
         if (members != null) {
             return members.put(member);
         }
@@ -83,6 +85,7 @@ final class SetValue implements SetOperand {
 
     @Override
     public boolean remove(Slice member) {
+        cell.assertWritable();
         if (members != null) {
             return members.remove(member);
         }

@@ -44,7 +44,7 @@ final class ClaimCommands {
     }
 
     private void xclaim() {
-        StreamGroup group = PendingCommands.group(args, keys);
+        PendingCommands.group(args, keys); // Refuses a missing group.
         minIdleMs = integer(4, "min-idle-time");
         List<StreamId> ids = new ArrayList<>();
         for (int i = 5; i < args.count(); i++) {
@@ -55,7 +55,8 @@ final class ClaimCommands {
             ids.add(id);
         }
         StreamId lastId = readOptions(5 + ids.size());
-        deliver(group, delivery -> {
+        deliver(delivery -> {
+            StreamGroup group = delivery.group;
             if (lastId.compareTo(group.lastDelivered()) > 0) {
                 group.setPosition(lastId, group.entriesRead());
             }
@@ -104,8 +105,9 @@ final class ClaimCommands {
             }
         }
         long most = count;
-        StreamGroup group = PendingCommands.group(args, keys);
-        deliver(group, delivery -> {
+        PendingCommands.group(args, keys); // Refuses a missing group.
+        deliver(delivery -> {
+            StreamGroup group = delivery.group;
             PendingEntry entry = group.pendingFrom(start);
             for (long looks = most * LOOKS_PER_CLAIM; entry != null && looks > 0 && changes() < most; looks--) {
                 claim(delivery, entry.id(), entry);
@@ -118,9 +120,10 @@ final class ClaimCommands {
         });
     }
 
-    private void deliver(StreamGroup group, Consumer<ConsumerDelivery> work) {
+    private void deliver(Consumer<ConsumerDelivery> work) {
         keys.effects().beginTransaction();
         try (Edit<StreamValue> edit = Objects.requireNonNull(keys.edit(args.get(1), STREAM))) {
+            StreamGroup group = Objects.requireNonNull(edit.value().group(args.get(2)));
             ConsumerDelivery delivery = new ConsumerDelivery(keys, args.get(1), edit, group, args.get(3));
             work.accept(delivery);
             delivery.finish(changes());

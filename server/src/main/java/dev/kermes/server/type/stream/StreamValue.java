@@ -289,6 +289,7 @@ final class StreamValue implements Value {
     }
 
     void putId(long address, StreamId id) {
+        cell.assertWritable();
         memory.putLong(address, id.ms());
         memory.putLong(address + 8, id.sequence());
     }
@@ -333,6 +334,7 @@ final class StreamValue implements Value {
     }
 
     private void set(int field, long value) {
+        cell.assertWritable();
         memory.putLong(cell.address() + field, value);
     }
 }

@@ -19,6 +19,7 @@ public final class ZSetValue implements ZSet {
 
     /** Goes straight to the encoding that so many members will need. */
     public void expect(long count) {
+        cell.assertWritable();
         if (zset instanceof PackedZSet && count > cell.limits().zsetMaxListpackEntries) {
             zset = TreeZSet.convert(cell, ZSetType.SKIPLIST, zset::exportAll);
         }
@@ -26,6 +27,7 @@ public final class ZSetValue implements ZSet {
 
     @Override
     public double put(Slice member, double score) {
+        cell.assertWritable();
         if (zset instanceof PackedZSet packed && !packed.accepts(member)) {
             zset = TreeZSet.convert(cell, ZSetType.SKIPLIST, packed::exportAll);
         }
@@ -76,11 +78,13 @@ public final class ZSetValue implements ZSet {
 
     @Override
     public boolean remove(Slice member) {
+        cell.assertWritable();
         return zset.remove(member);
     }
 
     @Override
     public void removeRange(long first, long count) {
+        cell.assertWritable();
         if (count > 0) {
             zset.removeRange(first, count);
         }
