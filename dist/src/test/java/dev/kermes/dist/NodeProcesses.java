@@ -7,9 +7,6 @@ import dev.kermes.testkit.Client;
 import dev.kermes.testkit.Outcome;
 import dev.kermes.testkit.Programs;
 import dev.kermes.testkit.ServerProcess;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -124,7 +121,7 @@ final class NodeProcesses implements AutoCloseable {
 
     private ServerProcess add(String program) {
         int port = IntStream.generate(ServerProcess::freePort)
-                .filter(free -> isFree(free + 10_000))
+                .filter(free -> ServerProcess.isFree(free + 10_000))
                 .findFirst()
                 .orElseThrow();
         programs.put(port, program);
@@ -138,13 +135,5 @@ final class NodeProcesses implements AutoCloseable {
         ServerProcess node = new ServerProcess(List.of(path), port, folder.resolve("" + port), options.split(" ", -1));
         nodes.add(node);
         return node;
-    }
-
-    private static boolean isFree(int port) {
-        try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-            return probe.isBound();
-        } catch (IOException | IllegalArgumentException taken) {
-            return false;
-        }
     }
 }
