@@ -168,6 +168,14 @@ class LargeValuesIT {
             assertThat(client.call("RPUSH", "list", value)).hasToString(":1");
             assertThat(client.call("HSETEX", "hash", "EX", 1000, "FIELDS", 1, "f", value))
                     .hasToString(":1");
+            assertThat(client.call("SADD", "set", value)).hasToString(":1");
+            assertThat(client.call("XADD", "stream", "1-1", "f", value).text()).isEqualTo("1-1");
+            String half = value.substring(0, 22 * MB);
+            client.call("SET", "restored", half);
+            String payload = client.call("DUMP", "restored").text();
+            assertThat(client.call("RESTORE", "restored", 0, payload, "REPLACE"))
+                    .hasToString("+OK");
+            assertThat(client.call("SET", value, 1).text()).startsWith("OOM");
             assertThat(client.run("SAVE")).isEqualTo("+OK");
             digest = digest(client);
         }

@@ -7,6 +7,7 @@ import dev.kermes.testkit.FakeControlGroups;
 import dev.kermes.testkit.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -39,6 +40,18 @@ class MemoryLimitIT {
             server.client.run("BGSAVE");
             assertThat(server.client.call("SET", "large", "x".repeat(12 * MB))).hasToString("+OK");
             assertThat(server.number("DBSIZE")).isGreaterThan(keys * 4 / 5);
+        }
+    }
+
+    @Test
+    void aBlockThatCannotMoveKeepsNoLaterOneWaiting() throws IOException {
+        try (LimitedServer server = start(512, "allkeys-lru")) {
+            server.fill();
+            for (int megabytes : List.of(2, 10, 4, 20)) {
+                assertThat(server.client.call("SET", "large", "x".repeat(megabytes * MB)))
+                        .hasToString("+OK");
+            }
+            assertThat(server.number("DBSIZE")).isGreaterThan(200_000);
         }
     }
 

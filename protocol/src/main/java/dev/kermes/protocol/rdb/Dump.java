@@ -35,6 +35,12 @@ public final class Dump {
                 && Rdb.long64(payload.array(), footer + 2) == sum(payload);
     }
 
+    /** Whether a payload with a valid footer is of a version that Redis 7.0 reads. */
+    public static boolean suitsRedis70(Slice payload) {
+        int footer = payload.offset() + payload.length() - FOOTER_BYTES;
+        return Rdb.littleEndian(payload.array(), footer, 2) <= Rdb.FUNCTION_VERSION;
+    }
+
     /**
      * Shows the value as a key with an empty name, or throws {@link RdbFault}. An empty collection is a fault too. The
      * visitor may have seen a part of the value by then.

@@ -5,6 +5,8 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.ByteQueue;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Builds what {@link Listpack} reads, one after another. */
 final class ListpackWriter {
@@ -12,6 +14,9 @@ final class ListpackWriter {
 
     private final ByteQueue bytes = new ByteQueue();
     private final byte[] scratch = new byte[1 + Long.BYTES];
+    /** What comes before {@link #bytes}, once there has been a long string. */
+    private final List<Slice> pieces = new ArrayList<>();
+
     private long count;
 
     void begin() {
@@ -33,6 +38,11 @@ final class ListpackWriter {
     }
 
     void string(Slice text) {
+        string(text, false);
+    }
+
+    /** A long text that {@code lasts} until {@link #writeTo} is not copied. */
+    void string(Slice text, boolean lasts) {
         long number = Integers.parse(text);
         if (number != Integers.INVALID) {
             integer(number);
@@ -42,17 +52,46 @@ final class ListpackWriter {
         int width = length < 64
                 ? put(0x80 | length, 0, 0)
                 : length < 4096 ? put(0xe0 | length >> 8, length, 1) : put(0xf0, length, 4);
-        bytes.add(text);
+        if (lasts && length > RdbWriter.LONG_BYTES) {
+            pieces.add(take());
+            pieces.add(text);
+        } else {
+            bytes.add(text);
+        }
         endEntry(width + length);
     }
 
     Slice finish() {
         put(Packed.TERMINATOR, 0, 0);
-        byte[] all = new byte[Math.toIntExact(bytes.size())];
-        bytes.moveTo(all);
-        ByteBuffer.wrap(all).order(ByteOrder.LITTLE_ENDIAN).putInt(all.length).putShort((short)
-                Math.min(count, Packed.UNCOUNTED));
-        return Slice.of(all);
+        Slice all = take();
+        fillHeader(all, all.length());
+        return all;
+    }
+
+    /** Finishes it as a string of an RDB. */
+    void writeTo(RdbWriter out) {
+        if (pieces.isEmpty()) {
+            out.string(finish());
+            return;
+        }
+        put(Packed.TERMINATOR, 0, 0);
+        pieces.add(take());
+        int length = Math.toIntExact(pieces.stream().mapToLong(Slice::length).sum());
+        fillHeader(pieces.get(0), length);
+        out.count(length);
+        pieces.forEach(out::raw);
+        pieces.clear();
+    }
+
+    private Slice take() {
+        byte[] taken = new byte[Math.toIntExact(bytes.size())];
+        bytes.moveTo(taken);
+        return Slice.of(taken);
+    }
+
+    private void fillHeader(Slice start, int length) {
+        ByteBuffer header = ByteBuffer.wrap(start.array()).order(ByteOrder.LITTLE_ENDIAN);
+        header.putInt(length).putShort((short) Math.min(count, Packed.UNCOUNTED));
     }
 
     private void endEntry(int length) {

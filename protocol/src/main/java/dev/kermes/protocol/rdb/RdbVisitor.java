@@ -11,6 +11,11 @@ import java.io.IOException;
  * RdbReader#fault}.
  */
 public interface RdbVisitor {
+    /** Makes a slice last. A long one has an array that the reader will not use again, and so needs no copy. */
+    static Slice keep(Slice text) {
+        return text.length() > StringHolder.LARGEST_KEPT ? text.part(0, text.length()) : text.copy();
+    }
+
     /** A property of the file, such as {@code redis-ver} or {@code aof-base}. */
     default void onAux(Slice name, Slice value) throws IOException {}
 

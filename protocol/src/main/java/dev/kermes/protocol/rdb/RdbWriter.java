@@ -36,6 +36,9 @@ public final class RdbWriter implements ModuleOutput {
     private static final int MIN_COMPRESSED_LENGTH = 21;
     private static final int MIN_SAVING = 4;
 
+    /** The heap may have no room for another copy of a longer string. */
+    static final int LONG_BYTES = 1 << 20;
+
     private final ByteQueue out;
     private final byte[] scratch = new byte[1 + Long.BYTES];
     private final ByteQueue compressed = new ByteQueue();
@@ -130,6 +133,9 @@ public final class RdbWriter implements ModuleOutput {
             put(Rdb.INT_16, number, 2);
         } else if (number == (int) number) {
             put(Rdb.INT_32, number, 4);
+        } else if (text.length() > LONG_BYTES) {
+            LongStringWriter.write(
+                    ByteBuffer.wrap(text.array(), text.offset(), text.length()).slice(), this, out, compression);
         } else if (!compression || text.length() < MIN_COMPRESSED_LENGTH || !putCompressed(text)) {
             count(text.length());
             out.add(text);

@@ -46,13 +46,13 @@ public final class StreamWriter {
             listpack.integer(fields);
         }
         for (int i = same ? 1 : 0; i < words.size(); i += same ? 2 : 1) {
-            listpack.string(words.get(i));
+            listpack.string(words.get(i), entriesLeft == 1);
         }
         listpack.integer(StreamReader.partsOfEntry(same, fields));
         if (--entriesLeft == 0) {
             sharedNames.clear();
             out.string(raw(origin));
-            out.string(listpack.finish());
+            listpack.writeTo(out);
         }
     }
 

@@ -9,6 +9,7 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Evictor;
 import dev.kermes.server.keyspace.ExecutionContext;
+import dev.kermes.server.memory.HeapShares;
 import dev.kermes.server.session.Command;
 import dev.kermes.server.session.Session;
 import dev.kermes.server.session.Transaction;
@@ -24,6 +25,9 @@ public final class Admission {
 
     static final String OUT_OF_MEMORY = "OOM command not allowed when used memory > 'maxmemory'.";
     private static final String LOADING = "LOADING Redis is loading the dataset in memory";
+
+    /** Saving or loading a key takes two copies of its name on the heap. */
+    private static final long LONGEST_KEY = HeapShares.forBuffers(true) / 2;
 
     private final Config config;
     private final ExecutionContext context;
@@ -122,6 +126,9 @@ public final class Admission {
         String error = unusual ? checkState(session, spec, request) : route(session, spec, request);
         if (error == null && spec.has(Flag.WRITE)) {
             error = checkWrite(spec.has(Flag.DENYOOM), request.size());
+        }
+        if (error == null && request.size() > LONGEST_KEY && addsLongKey(spec, request)) {
+            error = "OOM a key may have at most " + LONGEST_KEY + " bytes with this Java heap (-Xmx)";
         }
         if (error == null && evictor.isTight(request.size() + session.queuedBytes())) {
             error = checkMemory(session, spec, request);
@@ -251,6 +258,11 @@ public final class Admission {
             return LATER;
         }
         return memory.isFull(session, spec, request) ? OUT_OF_MEMORY : null;
+    }
+
+    private static boolean addsLongKey(CommandSpec spec, Request request) {
+        return spec.has(Flag.DENYOOM)
+                && new Command(spec, request).keys().stream().anyMatch(key -> key.length() > LONGEST_KEY);
     }
 
     /** The data must not be saved with a script half done. */

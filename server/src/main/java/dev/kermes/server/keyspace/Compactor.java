@@ -107,8 +107,8 @@ public final class Compactor implements Upkeep {
 
     private boolean begin(boolean pressed, boolean needsRun) {
         tightly = needsRun;
-        long waste = waste();
-        stubbornWaste = Math.min(stubbornWaste, waste);
+        long waste = waste(tightly);
+        stubbornWaste = Math.min(stubbornWaste, waste(true));
         // Gaps in slabs do no harm until new pages are taken in spite of them.
         boolean harmful = pressed || memory.occupied() > lastOccupied || memory.spareArenaBytes(false) > 0;
         lastOccupied = memory.occupied();
@@ -158,8 +158,9 @@ public final class Compactor implements Upkeep {
         boolean complete = number == keyspace.databaseCount();
         long emptied = memory.endCompaction();
         trimming = true;
-        boolean gained = memory.trim() || emptied >= NOTABLE_BYTES;
-        stubbornWaste = !complete ? 0 : gained ? Math.max(0, gapsAtStart - emptied) : waste();
+        // A large block that cannot move keeps its arena, however many others have left it.
+        boolean gained = memory.trim() || (!tightly && emptied >= NOTABLE_BYTES);
+        stubbornWaste = !complete ? 0 : gained ? Math.max(0, gapsAtStart - emptied) : waste(tightly);
         running = false;
         tableDone = false;
         cursor = 0;
@@ -167,7 +168,7 @@ public final class Compactor implements Upkeep {
         collections.clear();
     }
 
-    private long waste() {
+    private long waste(boolean tightly) {
         return memory.occupied() - memory.used() + memory.spareArenaBytes(tightly);
     }
 }

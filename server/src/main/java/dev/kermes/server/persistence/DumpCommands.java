@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** DUMP and RESTORE, which carry one value in the RDB format. */
 final class DumpCommands {
+    private static final int LONG_BYTES = 1 << 20;
     private static final Slice REPLACE = Slice.of("REPLACE");
     private static final Slice ABSTTL = Slice.of("ABSTTL");
 
@@ -61,23 +62,31 @@ final class DumpCommands {
         if (!expired) {
             Entry entry = Objects.requireNonNull(keys.find(key));
             keys.usage().restore(entry, options.idleSeconds, options.frequency);
-            if (keys.effects().isLogging() && entry.type().rdbEncoding() == RdbEncoding.MODULE) {
-                keys.logStored(key); // Its own payload, which may not be compressed, may not fit the heap.
+            Slice payload = keys.effects().isLogging() ? payloadToLog(entry, args.get(3)) : null;
+            if (payload != null) {
+                Slice absttl = Objects.requireNonNullElse(options.absttl, ABSTTL);
+                keys.effects().log("RESTORE", key, Slice.of(ttlMs == 0 ? 0 : deadlineMs), payload, REPLACE, absttl);
             } else if (keys.effects().isLogging()) {
-                // The payload as it came may be of a version that Redis 7.0 cannot replay.
-                keys.effects()
-                        .log(
-                                "RESTORE",
-                                key,
-                                Slice.of(ttlMs == 0 ? 0 : deadlineMs),
-                                dump(entry),
-                                REPLACE,
-                                Objects.requireNonNullElse(options.absttl, ABSTTL));
+                keys.logStored(key);
             }
         } else if (keys.delete(key)) {
             keys.logReplacement(key);
         }
         reply.ok();
+    }
+
+    /**
+     * The payload as it came may be of a version that Redis 7.0 cannot replay, and another may not fit the heap. Returns
+     * null if the value is better logged as the commands that build it.
+     */
+    private @Nullable Slice payloadToLog(Entry entry, Slice given) {
+        if (entry.type().rdbEncoding() == RdbEncoding.MODULE) {
+            return null;
+        }
+        if (given.length() > LONG_BYTES) {
+            return Dump.suitsRedis70(given) ? given : null;
+        }
+        return entry.length() > LONG_BYTES ? null : dump(entry);
     }
 
     private static void read(Slice payload, Keyspace keys, Slice name, long deadlineMs, boolean keep) {

@@ -1,6 +1,7 @@
 package dev.kermes.server.type.stream;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.server.value.UnloadableException;
 import dev.kermes.server.value.ValueLoader;
@@ -33,8 +34,8 @@ final class StreamLoader extends ValueLoader {
 
     @Override
     public void onField(Slice name, Slice value, long expiresAtMs) {
-        words.add(name.copy());
-        words.add(value.copy());
+        words.add(RdbVisitor.keep(name));
+        words.add(RdbVisitor.keep(value));
         if (--fieldsLeft == 0) {
             stream.add(entryId, words);
             words.clear();
