@@ -31,6 +31,10 @@
       <artifactId>hash4j</artifactId>
       <version>0.31.0</version>
     </dependency>
+    <dependency>
+      <groupId>dev.kermes</groupId>
+      <artifactId>kermes-testkit</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -2,11 +2,11 @@ package dev.kermes.server;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.kermes.testkit.PackageRules;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -28,7 +28,11 @@ class ArchitectureTest {
         }
         forbid("persistence", ROOT + ".net..");
         forbid("persistence", ROOT + ".type..");
-        slices().matching(ROOT + ".(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void eachPackageUsesWhatItsPackageInfoSaysAndNoneInACycle() {
+        PackageRules.check(ROOT);
     }
 
     @Test
