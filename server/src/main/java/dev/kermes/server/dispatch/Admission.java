@@ -67,6 +67,10 @@ public final class Admission {
                 && route(session, spec, request) == null) {
             return null;
         }
+        return check(origin, session, spec, request);
+    }
+
+    private @Nullable String check(Origin origin, Session session, CommandSpec spec, Request request) {
         return switch (origin) {
             case CLIENT, PIPELINE -> fromClient(session, spec, request);
             case TRANSACTION -> session.refusal(spec, request, User.Context.EXEC);

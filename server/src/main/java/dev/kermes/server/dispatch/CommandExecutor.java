@@ -59,8 +59,12 @@ public final class CommandExecutor {
     void runForClient(Session session, CommandSpec spec, Request request, boolean repeats) {
         if (timer.continuesBatch(spec)) {
             runInBatch(session, spec, request, repeats);
-            return;
+        } else {
+            runAlone(session, spec, request, repeats);
         }
+    }
+
+    private void runAlone(Session session, CommandSpec spec, Request request, boolean repeats) {
         keys.context().advanceTime();
         long startNs = timer.begin();
         runTimed(session, spec, request, startNs);
@@ -115,7 +119,7 @@ public final class CommandExecutor {
         current = session;
         args.set(spec, request);
         Mode mode = session.isPrimary() ? Mode.REPLAY : spec.has(Flag.WRITE) ? Mode.WRITE : Mode.READ;
-        Mode outer = keys.context().enter(session.database, mode);
+        int outer = keys.context().enter(session.database, mode);
         if (session.link != ClientLink.NONE) {
             keys.usage().setTouching(!session.noTouch);
         }

@@ -56,11 +56,11 @@ public final class Dispatcher implements Upkeep {
             spec = real == null ? null : real.spec();
             request = real == null ? request : real.request();
         }
-        session.lastCommand = spec;
-        String error = spec == null
-                ? unknown(session, request)
-                : admission.admit(
-                        executor.timer.continuesBatch(spec) ? Origin.PIPELINE : Origin.CLIENT, session, spec, request);
+        Origin origin = spec != null && executor.timer.continuesBatch(spec) ? Origin.PIPELINE : Origin.CLIENT;
+        if (origin == Origin.CLIENT) {
+            session.lastCommand = spec;
+        }
+        String error = spec == null ? unknown(session, request) : admission.admit(origin, session, spec, request);
         if (error != null && error.equals(Admission.LATER)) {
             return false;
         }

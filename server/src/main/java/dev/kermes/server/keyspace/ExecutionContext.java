@@ -6,6 +6,7 @@ import java.time.InstantSource;
  * The circumstances of the running command: its time, its database, where it came from, and so what happens to a key
  * whose time has passed. The executor enters it for each command and leaves it again.
  */
+@SuppressWarnings("EnumOrdinal") // The numbers are never stored.
 public final class ExecutionContext {
     /** What a lookup does with a key whose time has passed. */
     public enum Mode {
@@ -21,44 +22,47 @@ public final class ExecutionContext {
 
     private final InstantSource clock;
     private final Effects effects;
-    private final Runnable onEnter;
+    private final Keyspace keyspace;
     private long nowMs = UNREAD;
     private int database;
-    private Mode mode = Mode.READ;
+
+    /** A {@link Mode}'s ordinal, since storing a reference twice for each command costs the collector's barrier. */
+    private int mode;
+
     private boolean loading;
     private boolean writesPaused;
     private boolean replica;
 
-    ExecutionContext(InstantSource clock, Effects effects, Runnable onEnter) {
+    ExecutionContext(InstantSource clock, Effects effects, Keyspace keyspace) {
         this.clock = clock;
         this.effects = effects;
-        this.onEnter = onEnter;
+        this.keyspace = keyspace;
     }
 
     /** Starts a command, after which views from earlier ones are stale. Returns what to pass to {@link #leave}. */
-    public Mode enter(int database, Mode mode) {
-        Mode outer = this.mode;
-        this.mode = mode;
+    public int enter(int database, Mode mode) {
+        int outer = this.mode;
+        this.mode = mode.ordinal();
         select(database);
         return outer;
     }
 
     /** Ends a command, which may have run inside a transaction or a script. */
-    public void leave(Mode outer) {
+    public void leave(int outer) {
         mode = outer;
     }
 
     /** Goes on in a database as if a new command began there, with nothing changed so far. */
     public void select(int database) {
         this.database = database;
-        onEnter.run();
+        keyspace.beginCommand();
         effects.begin(database);
     }
 
     /** Runs work that is no command in another mode. */
     public void runAs(Mode mode, Runnable work) {
-        Mode outer = this.mode;
-        this.mode = mode;
+        int outer = this.mode;
+        this.mode = mode.ordinal();
         try {
             work.run();
         } finally {
@@ -114,11 +118,11 @@ public final class ExecutionContext {
 
     /** Whether the running command comes from a file or a primary. */
     public boolean isReplaying() {
-        return loading || mode == Mode.REPLAY;
+        return loading || mode == Mode.REPLAY.ordinal();
     }
 
     /** Whether keys and fields whose time has passed are only hidden. */
     boolean keepsExpired() {
-        return (writesPaused || replica) && mode != Mode.WRITE;
+        return (writesPaused || replica) && mode != Mode.WRITE.ordinal();
     }
 }

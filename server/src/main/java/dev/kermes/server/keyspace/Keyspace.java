@@ -70,7 +70,7 @@ public final class Keyspace {
         this.types = types;
         this.limits = limits;
         this.clock = clock;
-        context = new ExecutionContext(clock, effects, this::beginCommand);
+        context = new ExecutionContext(clock, effects, this);
         databases = new Database[databaseCount];
         for (int number = 0; number < databaseCount; number++) {
             databases[number] = newDatabase();
@@ -520,7 +520,7 @@ public final class Keyspace {
         return entry;
     }
 
-    private void beginCommand() {
+    void beginCommand() {
         assert retireViews();
         viewsUsed = 0;
         writes.begin();
