@@ -64,10 +64,9 @@ find_newest_jar() {
 }
 
 # Whether a second JVM may run beside the server: not in a container that is small, or that is the server alone.
+# The launcher has called find_memory_limit.
 has_room_for_two() {
-    for file in /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes; do
-        [ -r $file ] && read -r limit <$file && [ "$limit" != max ] && [ "$limit" -lt 1000000000 ] && return 1
-    done
+    [ -n "$memory_limit" ] && [ "$memory_limit" -lt 1000000000 ] && return 1
     [ $$ != 1 ]
 }
 
