@@ -43,7 +43,6 @@ class DataTypesTest {
                         "DataTypes.java",
                         "ModuleFormats.java imports",
                         "ModuleFormats.java",
-                        "CommandRules.java", // The ACL category of Redis's module.
                         "RedisOnly.java"); // The advice for loadmodule.
     }
 

@@ -8,11 +8,13 @@ import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.RdbVisitor;
+import dev.kermes.protocol.rdb.module.ModuleFormat;
 import dev.kermes.repair.InputFile;
 import dev.kermes.repair.RepairReport;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Writes keys as the commands that rebuild them where they do not exist. A large value takes many. */
 public final class RespExport implements KeyVisitor {
@@ -109,7 +111,12 @@ public final class RespExport implements KeyVisitor {
 
     /** Whether the key has a module's data that only RESTORE can carry. */
     public static boolean needsRestore(RdbKey key) {
-        return key.hasMetadata() || (key.type() == RdbType.MODULE && key.module() == null);
+        return key.hasMetadata() || (key.type() == RdbType.MODULE && loadCommandOf(key) == null);
+    }
+
+    private static @Nullable String loadCommandOf(RdbKey key) {
+        ModuleFormat format = key.module();
+        return format == null ? null : format.loadCommand();
     }
 
     private static String commandFor(RdbKey key) {
@@ -120,7 +127,7 @@ public final class RespExport implements KeyVisitor {
             case ZSET -> "ZADD";
             case HASH -> "HSET";
             case STREAM -> "XADD";
-            case MODULE -> Objects.requireNonNull(key.module()).loadCommand();
+            case MODULE -> Objects.requireNonNull(loadCommandOf(key));
             case ARRAY -> "ARMSET";
         };
     }

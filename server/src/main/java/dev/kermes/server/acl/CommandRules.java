@@ -14,14 +14,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The commands that a selector allows, and the rules that say so. Commands go by their real names, renamed or not. */
 final class CommandRules {
-    static final List<String> CATEGORIES = List.of("""
+    private static final String CORE_CATEGORIES = """
             keyspace read write set sortedset list hash string array bitmap hyperloglog geo stream pubsub admin fast \
             slow blocking dangerous connection transaction scripting\
-            """.split(" "));
+            """;
+
+    /** In the order of ACL CAT, where those of modules come last. */
+    static final List<String> CATEGORIES = Stream.concat(
+                    Stream.of(CORE_CATEGORIES.split(" ")),
+                    Catalogue.standard().all().stream().flatMap(spec -> spec.categories().stream()))
+            .distinct()
+            .toList();
 
     /** What only Redis's modules or Valkey have. A rule on one of these is kept, so that their ACL files load. */
     private static final Pattern ELSEWHERE = Pattern.compile("""
@@ -66,10 +74,6 @@ final class CommandRules {
         CommandSpec spec = find(name);
         if (name.startsWith("@") && CATEGORIES.contains(name.substring(1))) {
             inCategory(name.substring(1)).forEach(member -> set(member, allow));
-        } else if (name.equals("@bloom")) {
-            Catalogue.standard().all().stream()
-                    .filter(member -> member.group().equals("bf"))
-                    .forEach(member -> set(member, allow));
         } else if (spec != null) {
             set(spec, allow);
         } else if (!(allow && allowFirstArgument(name))

@@ -8,6 +8,7 @@ import dev.kermes.protocol.catalogue.KeyUse;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
+import dev.kermes.server.command.BuiltInModule;
 import dev.kermes.server.command.CommandNames;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.keyspace.CommandException;
@@ -65,7 +66,7 @@ public final class CatalogueCommands {
             }
             String value = args.text(4).toLowerCase(Locale.ROOT);
             filter = switch (args.keyword(3)) {
-                case "MODULE" -> spec -> false;
+                case "MODULE" -> spec -> BuiltInModule.hasCommand(args.text(4), spec);
                 case "ACLCAT" -> spec -> spec.categories().contains(value);
                 case "PATTERN" -> {
                     Glob glob = new Glob(Slice.of(value));

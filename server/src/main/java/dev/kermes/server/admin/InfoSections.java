@@ -1,5 +1,6 @@
 package dev.kermes.server.admin;
 
+import dev.kermes.server.command.BuiltInModule;
 import dev.kermes.server.command.Info;
 import dev.kermes.server.command.Info.Fields;
 import dev.kermes.server.command.ServerStats;
@@ -34,6 +35,7 @@ public final class InfoSections {
         info.add("Server", fields -> fields.put("availability_zone", config.availabilityZone.get()));
         info.add("Clients", fields -> clients(fields, watches, blocking));
         info.add("Stats", fields -> stats(fields, pubSub));
+        info.add("Modules", BuiltInModule::describeAll);
         info.add("Keyspace", this::keyspace);
         info.add("Keysizes", fields -> keys.sizes().report(fields::put));
     }

@@ -2,6 +2,7 @@ package dev.kermes.server.admin;
 
 import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.protocol.catalogue.CommandSpec;
+import dev.kermes.server.command.BuiltInModule;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.command.Info;
 import dev.kermes.server.keyspace.CommandException;
@@ -44,8 +45,13 @@ public final class StandaloneCommands {
     }
 
     private static void modules(Handlers handlers) {
-        handlers.add("MODULE LIST", (args, keys, reply) -> reply.array(0));
-        handlers.add("MODULE UNLOAD", refusal("ERR Error unloading module: no such module with that name"));
+        handlers.add("MODULE LIST", (args, keys, reply) -> BuiltInModule.list(BuiltInModule.ALL, reply));
+        handlers.add("MODULE UNLOAD", (args, keys, reply) -> {
+            boolean isBuiltIn =
+                    BuiltInModule.ALL.stream().anyMatch(module -> module.name().equals(args.text(2)));
+            throw new CommandException("ERR Error unloading module: "
+                    + (isBuiltIn ? "the module can't be unloaded" : "no such module with that name"));
+        });
         for (String name : List.of("MODULE LOAD", "MODULE LOADEX")) {
             handlers.add(name, refusal("ERR Error loading the extension: Kermes cannot run Redis modules"));
         }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
 import dev.kermes.testkit.Client;
+import dev.kermes.testkit.Client.Value;
 import dev.kermes.testkit.ServerProcess;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,7 +22,6 @@ class StandaloneCommandsTest {
                 Client theirs = redis.connect()) {
             for (String command : List.of(
                     "ROLE",
-                    "MODULE LIST",
                     "CLUSTER",
                     "CLUSTER NONESUCH",
                     "CLUSTER INFO",
@@ -39,6 +39,20 @@ class StandaloneCommandsTest {
                 assertThat(server.run(command)).as(command).isEqualTo(theirs.run(command));
             }
         }
+    }
+
+    @Test
+    void namesTheBuiltInModulesWhereClientsLook() {
+        Value modules = server.client().call("MODULE", "LIST");
+        assertThat(modules.items().get(0).texts()).startsWith("name", "bf", "ver", "80800");
+        assertThat(server.client().call("HELLO").items()).contains(modules);
+        assertThat(server.client().call("INFO", "modules").text()).contains("module:name=bf,ver=80800,");
+        assertThat(server.client()
+                        .call("COMMAND", "LIST", "FILTERBY", "MODULE", "bf")
+                        .texts())
+                .contains("bf.add")
+                .doesNotContain("get");
+        server.check("MODULE UNLOAD bf -> -ERR Error unloading module: the module can't be unloaded");
     }
 
     @Test

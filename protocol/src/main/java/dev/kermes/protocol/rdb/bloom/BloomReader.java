@@ -14,10 +14,12 @@ import org.jspecify.annotations.Nullable;
  * pass gathers and checks it, and nothing is allocated on a forged header's word. The chunks are those of BF.SCANDUMP.
  */
 public final class BloomReader {
+    public static final String LOAD_COMMAND = "BF.LOADCHUNK";
+
     public static final ModuleFormat FORMAT = new ModuleFormat(
             BloomShape.TYPE,
             "a Bloom filter",
-            "BF.LOADCHUNK",
+            LOAD_COMMAND,
             "BF.INFO",
             (in, version) -> new BloomReader(in).read(version),
             BloomAssembler::new);

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the nine letters that files and TYPE give the type
  * @param description what a message calls one value, with its article
- * @param loadCommand the command that takes a key, a cursor and a chunk
+ * @param loadCommand the command that takes a key, a cursor and a chunk; without one, only RESTORE carries a value
  * @param infoCommand the command that takes a key, and describes its value
  * @param assembler what writes one value from its chunks
  */
 public record ModuleFormat(
         String name,
         String description,
-        String loadCommand,
+        @Nullable String loadCommand,
         String infoCommand,
         Reader reader,
         Function<ModuleOutput, Assembler> assembler) {

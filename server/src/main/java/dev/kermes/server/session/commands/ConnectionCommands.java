@@ -4,6 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Version;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
+import dev.kermes.server.command.BuiltInModule;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.CommandException;
@@ -12,6 +13,7 @@ import dev.kermes.server.session.Session;
 import dev.kermes.server.session.Sessions;
 import dev.kermes.server.session.User;
 import dev.kermes.server.session.Users;
+import java.util.List;
 
 /** The commands that greet, test and set up a connection. */
 public final class ConnectionCommands {
@@ -130,7 +132,7 @@ public final class ConnectionCommands {
             reply.bulk(keys.context().isReplica() ? "replica" : "master");
         }
         reply.bulk("modules");
-        reply.array(0);
+        BuiltInModule.list(config.isSentinel() ? List.of() : BuiltInModule.ALL, reply);
         if (!zone.isEmpty()) {
             reply.bulk("availability_zone");
             reply.bulk(zone);

@@ -55,7 +55,7 @@ public final class BloomType extends DataType<BloomFilter> {
             @Override
             public void moduleChunk(long cursor, Slice chunk) {
                 if (!chunk.equals(Slice.of(new byte[chunk.length()]))) {
-                    out.command(BloomReader.FORMAT.loadCommand(), List.of(out.key(), Slice.of(cursor), chunk));
+                    out.command(BloomReader.LOAD_COMMAND, List.of(out.key(), Slice.of(cursor), chunk));
                 }
             }
         };
