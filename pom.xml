@@ -122,7 +122,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>@{coverage.agent}</argLine>
+            <forkCount>2</forkCount>
+            <!-- A JVM's optimizing compiler would take the core that the other fork needs. The programs' tests use it. -->
+            <argLine>-XX:TieredStopAtLevel=1 @{coverage.agent}</argLine>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
@@ -248,7 +250,6 @@
                 </goals>
                 <configuration>
                   <propertyName>coverage.agent</propertyName>
-                  <append>false</append>
                   <includes>dev.kermes.*</includes>
                   <excludes>
                     <exclude>*Test</exclude>

@@ -117,10 +117,10 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- These tests mostly wait for other processes. ServerProcess has a range of ports for each of two forks. -->
+          <!-- These tests mostly wait for other processes. -->
           <forkCount>2</forkCount>
           <!-- The tests are only clients. Their optimizing compiler would take a core from the programs that they run. -->
-          <argLine>-XX:TieredStopAtLevel=1 -Dkermes.fork=${surefire.forkNumber}</argLine>
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <kermes.home>${project.build.directory}/kermes</kermes.home>
           </systemPropertyVariables>

@@ -8,14 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** A server in a process of its own, on loopback. It can be Redis or Kermes, which take the same options. */
 public final class ServerProcess implements AutoCloseable {
-    private static final int FORKS = 2;
-    private static final int FIRST_PORT = 10_000;
-    private static final int PORTS_PER_FORK = 5000;
-
     private final Process process;
     private final int port;
     private final Path log;
@@ -58,17 +53,9 @@ public final class ServerProcess implements AutoCloseable {
         return threads == null ? List.of() : List.of("--io-threads", threads);
     }
 
-    /**
-     * A port that no test in another JVM of this build can take before it is used. Each fork has its own ports, and
-     * they lie, with their cluster bus ports 10,000 higher, below those that the kernel hands out.
-     */
+    /** A port that no other test can take before it is used. */
     public static int freePort() {
-        int first = FIRST_PORT + Integer.getInteger("kermes.fork", 1) % FORKS * PORTS_PER_FORK;
-        return ThreadLocalRandom.current()
-                .ints(PORTS_PER_FORK, first, first + PORTS_PER_FORK)
-                .filter(ServerProcess::isFree)
-                .findFirst()
-                .orElseThrow();
+        return PortReservations.next();
     }
 
     public static boolean isFree(int port) {
