@@ -119,6 +119,7 @@ record Program(
         List<Option> options = new ArrayList<>();
         Stream.of("help", "version")
                 .forEach(name -> options.add(new Option(List.of("--" + name), "", "", false, "Show the " + name)));
+        options.add(new Option(List.of("--test-mode"), "", "", false, "Serve a test suite"));
         new Config()
                 .sections().stream()
                         .filter(section -> !section.isInert())

@@ -1,9 +1,12 @@
 package dev.kermes.junit;
 
+import dev.kermes.server.KermesDeployment;
 import dev.kermes.server.KermesServer;
+import dev.kermes.server.KermesTopology;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.util.function.Predicate;
+import java.lang.reflect.Parameter;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -26,6 +29,11 @@ final class KermesExtension implements BeforeAllCallback, BeforeEachCallback, Pa
     public void beforeEach(ExtensionContext context) throws IllegalAccessException {
         for (Object instance : context.getRequiredTestInstances().getAllInstances()) {
             fill(instance.getClass(), instance, context);
+            for (Field field : fields(instance.getClass(), true)) {
+                if (field.getAnnotation(Kermes.class).reset() && field.get(null) instanceof KermesDeployment used) {
+                    used.reset();
+                }
+            }
         }
     }
 
@@ -35,8 +43,9 @@ final class KermesExtension implements BeforeAllCallback, BeforeEachCallback, Pa
     }
 
     @Override
-    public KermesServer resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        return start(parameter.findAnnotation(Kermes.class).orElseThrow(), context);
+    public KermesDeployment resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        Parameter place = parameter.getParameter();
+        return provide(parameter.findAnnotation(Kermes.class).orElseThrow(), place.getType(), place, context);
     }
 
     /** So that a constructor's server closes with its test. JUnit before 5.12 keeps it until the class is done. */
@@ -47,19 +56,35 @@ final class KermesExtension implements BeforeAllCallback, BeforeEachCallback, Pa
 
     private static void fill(Class<?> type, @Nullable Object instance, ExtensionContext context)
             throws IllegalAccessException {
-        Predicate<Field> inScope = field -> Modifier.isStatic(field.getModifiers()) == (instance == null);
-        for (Field field : AnnotationSupport.findAnnotatedFields(type, Kermes.class, inScope)) {
-            if (field.getType() != KermesServer.class || Modifier.isFinal(field.getModifiers())) {
-                throw new ExtensionConfigurationException("@Kermes needs a KermesServer that is not final: " + field);
+        for (Field field : fields(type, instance == null)) {
+            if (Modifier.isFinal(field.getModifiers())) {
+                throw new ExtensionConfigurationException("@Kermes needs a field that is not final: " + field);
             }
-            field.setAccessible(true);
-            field.set(instance, start(field.getAnnotation(Kermes.class), context));
+            field.set(instance, provide(field.getAnnotation(Kermes.class), field.getType(), field, context));
         }
     }
 
-    private static KermesServer start(Kermes wanted, ExtensionContext context) {
-        Lease lease = new Lease(wanted);
-        context.getStore(SERVERS).put(lease, lease);
-        return lease.start();
+    private static List<Field> fields(Class<?> type, boolean areStatic) {
+        List<Field> fields = AnnotationSupport.findAnnotatedFields(
+                type, Kermes.class, field -> Modifier.isStatic(field.getModifiers()) == areStatic);
+        fields.forEach(field -> field.setAccessible(true));
+        return fields;
+    }
+
+    private static KermesDeployment provide(Kermes wanted, Class<?> type, Object place, ExtensionContext context) {
+        boolean isAlone = wanted.shards() == 0 && wanted.replicas() == 0 && wanted.sentinels() == 0;
+        if (!type.isAssignableFrom(isAlone ? KermesServer.class : KermesTopology.class)) {
+            throw new ExtensionConfigurationException(
+                    "@Kermes gives a KermesTopology if it has shards, replicas or sentinels, and otherwise a KermesServer: "
+                            + place);
+        }
+        ExtensionContext.Store store = (wanted.shared() ? context.getRoot() : context).getStore(SERVERS);
+        // Annotations are equal if their attributes are.
+        Object key = wanted.shared() ? wanted : new Object();
+        Lease lease = store.getOrComputeIfAbsent(key, any -> Lease.start(wanted), Lease.class);
+        if (wanted.shared() && wanted.reset()) {
+            lease.deployment().reset();
+        }
+        return lease.deployment();
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kermes.server.KermesServer;
+import dev.kermes.server.KermesTopology;
 import dev.kermes.testkit.Client;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,6 +25,12 @@ class KermesExtensionTest {
 
     @Kermes({"maxmemory 10mb", "maxmemory-policy allkeys-lru"})
     private KermesServer own;
+
+    @Kermes(shared = true, reset = true, seed = "seed.redis")
+    private static KermesServer ofTheRun;
+
+    @Kermes(reset = true)
+    private static KermesServer ofTheClass;
 
     @AfterAll
     static void whatTheTestsHadIsGone() {
@@ -58,6 +65,21 @@ class KermesExtensionTest {
         }
         try (Client client = new Client(durable.port())) {
             FOLDERS.add(Path.of(client.call("CONFIG", "GET", "dir").texts().get(1)));
+        }
+    }
+
+    @RepeatedTest(2)
+    void aSharedServerIsTheSameEverywhereAndCanBeReset(
+            @Kermes(shared = true, reset = true, seed = "seed.redis") KermesServer parameter) {
+        assertThat(parameter).isSameAs(ofTheRun);
+        assertThat(run(parameter, "INCR n") + run(ofTheClass, "INCR n")).isEqualTo(":42:1");
+    }
+
+    @Test
+    void aTopologyTakesTheSameAttributes(@Kermes(replicas = 1, tls = true, password = "p") KermesTopology topology) {
+        KermesServer replica = topology.replicas().get(0);
+        try (Client client = new Client(topology.sslContext().getSocketFactory(), replica.port())) {
+            assertThat(client.run("AUTH p") + client.run("ROLE")).startsWith("+OK[\"slave\"");
         }
     }
 

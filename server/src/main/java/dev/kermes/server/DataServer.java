@@ -30,6 +30,7 @@ import dev.kermes.server.persistence.Persistence;
 import dev.kermes.server.replication.Replication;
 import dev.kermes.server.replication.WaitCommands;
 import dev.kermes.server.scripting.Scripting;
+import dev.kermes.server.testing.TestModeCommands;
 import dev.kermes.server.type.common.CommandContext;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -69,7 +70,7 @@ final class DataServer implements Mode {
         persistence = new Persistence(config, keys, files, host.files(), host.clock(), log);
         migrator = new Migrator(keys, config, loop.nodeDialer(), persistence::dump);
         replication = new Replication(
-                config, keys, forReplication(path), persistence, offHeap, host.heapShare(), host.clock(), log);
+                config, keys, forReplication(path), persistence, offHeap, host.heapShare(), host.linkClock(), log);
         Storage storage = replication.storage(persistence);
         WaitCommands waits = new WaitCommands(config, path.blocking, persistence, replication.progress());
         shutdown = new Shutdown(config, keys, path.blocking, path.pause, replication.progress(), this::shutDown, log);
@@ -94,6 +95,7 @@ final class DataServer implements Mode {
         memory.register(handlers, path.info, path.stats, path.sessions, expirer);
         flushes.register(handlers);
         loop.register(handlers);
+        TestModeCommands.refuse(handlers);
 
         upkeep.addAll(List.of(
                 new TimedUpkeep(expirer, Stall.EXPIRE_CYCLE, path.latency),
@@ -142,6 +144,13 @@ final class DataServer implements Mode {
     @Override
     public List<Upkeep> upkeep() {
         return upkeep;
+    }
+
+    @Override
+    public void tickSoon() {
+        if (cluster != null) {
+            cluster.tickSoon();
+        }
     }
 
     @Override

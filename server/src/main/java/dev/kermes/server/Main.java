@@ -32,10 +32,12 @@ public final class Main {
     private static final String USAGE = """
             Usage: kermes-server [FILE] [--directive value ...] [-]
                    kermes-server FILE --sentinel, or kermes-sentinel FILE
+                   kermes-server --test-mode [--directive value ...]
                    kermes-server --version | --help
 
             FILE is a redis.conf, and - reads more of one from standard input. Options override both.
             For a sentinel it is a sentinel.conf, in which the sentinel also keeps its state.
+            --test-mode serves a test suite: it prints a free port, and lets clients move its clock and cause faults.
 
               # Serve a folder of data
               kermes-server --port 7000 --dir /var/lib/kermes
@@ -51,6 +53,7 @@ public final class Main {
             case "-h", "--help" -> System.out.println(USAGE);
             case "-v", "--version" ->
                 System.out.println("Kermes server v=" + Version.KERMES + " redis_version=" + Version.REDIS);
+            case "--test-mode" -> System.exit(TestMode.serve(List.of(arguments).subList(1, arguments.length)));
             default -> Runtime.getRuntime().halt(serve(List.of(arguments)));
         }
     }
@@ -98,7 +101,7 @@ public final class Main {
         PidFile pidFile = new PidFile(config.locate(config.pidfile), log);
         Host host = new Host(
                 Budget.bytes(config.ioThreads.get()), InstantSource.system(), log, FileSystems.getDefault(), true);
-        ServerThread server = ServerThread.launch(config, host, pidFile::write);
+        ServerThread server = ServerThread.launch(config, host, listening -> pidFile.write());
         Signals.handle(config, log, options -> keepAskingToStop(server, options));
         boolean started = false;
         try {

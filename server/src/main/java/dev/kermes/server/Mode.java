@@ -17,5 +17,8 @@ interface Mode extends Closeable {
 
     List<Upkeep> upkeep();
 
+    /** Has what it does a few times a second happen now, if its upkeep does not do that. */
+    default void tickSoon() {}
+
     void requestShutdown(Supplier<ShutdownOptions> options);
 }

@@ -38,7 +38,7 @@ final class SentinelServer implements Mode {
     SentinelServer(Config config, Host host, CommandPath path, EventLoop loop) {
         Runnable crash = host.ownsJvm() ? () -> Runtime.getRuntime().halt(99) : loop::stop;
         var parts = new SentinelMode.Loop(loop.dialer(), loop, loop::port, loop::stop, crash);
-        sentinel = new SentinelMode(config, path.pubSub, parts, host.clock(), host.log());
+        sentinel = new SentinelMode(config, path.pubSub, parts, host.linkClock(), host.log());
         sentinel.register(path.handlers, path.info, path.blocking);
         path.attachments.attach(new NoStorage(), null);
     }

@@ -26,12 +26,15 @@ import java.util.function.Supplier;
  * to the thread that made it, unless a method says otherwise.
  */
 final class Server implements Closeable {
+    // For those who embed the server, and reach into it between commands.
+    final CommandPath path;
+    final EventLoop loop;
+    final Mode mode;
+
     private final Config config;
     private final Log log;
     private final OffHeapBuffers offHeap;
-    private final EventLoop loop;
     private final LoopStats loopStats;
-    private final Mode mode;
     private final List<Upkeep> upkeep = new ArrayList<>();
 
     Server(Config config, Host host, Memory memory) {
@@ -45,7 +48,7 @@ final class Server implements Closeable {
             Cluster.prepare(config);
         }
         offHeap = new OffHeapBuffers(memory);
-        CommandPath path = new CommandPath(config, memory, host.clock(), log);
+        path = new CommandPath(config, memory, host.clock(), log);
         Connections connections = new Connections(
                 config,
                 path.keys,
@@ -117,8 +120,16 @@ final class Server implements Closeable {
         return loop.executeAndCatchUp(task);
     }
 
-    void dropConnections() {
-        loop.dropConnections();
+    /** Stops with no save, and no wait for replicas. Any thread may call this. */
+    void crash() {
+        loop.execute(() -> {
+            if (path.keys.effects().inTransaction()) {
+                // Only this leaves the writes of half a script out of the AOF.
+                mode.requestShutdown(() -> ShutdownOptions.of(List.of("NOSAVE", "NOW", "FORCE")));
+            } else {
+                loop.stop();
+            }
+        });
     }
 
     /** Asks for what SHUTDOWN does. Any thread may call this, and the server's own asks for the options. */

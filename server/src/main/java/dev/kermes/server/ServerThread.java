@@ -26,18 +26,18 @@ public final class ServerThread implements AutoCloseable {
 
     private final Thread thread;
 
-    private ServerThread(Config config, Host host, Runnable listening) {
+    private ServerThread(Config config, Host host, Consumer<Server> listening) {
         // Netty's buffer pools are fast only on a thread of its own kind.
         thread = new FastThreadLocalThread(null, () -> run(config, host, listening), "kermes", Scripting.STACK_BYTES);
     }
 
     /** Returns at once, while the server starts. */
     public static ServerThread launch(Config config, Host host) {
-        return launch(config, host, () -> {});
+        return launch(config, host, server -> {});
     }
 
     /** {@code listening} runs once the ports are this server's, before it loads the data. */
-    static ServerThread launch(Config config, Host host, Runnable listening) {
+    static ServerThread launch(Config config, Host host, Consumer<Server> listening) {
         ServerThread server = new ServerThread(config, host, listening);
         server.thread.start();
         return server;
@@ -65,14 +65,25 @@ public final class ServerThread implements AutoCloseable {
         }
     }
 
-    /** Runs a task on the server's thread, and waits for it and for the upkeep that it makes due. */
-    void betweenCommands(Consumer<Server> task) {
+    /** See {@link Server#crash}. */
+    void crash() {
+        join(made).crash();
+        awaitStop();
+    }
+
+    boolean isStopped() {
+        return stopped.isDone();
+    }
+
+    /**
+     * Runs a task on the server's thread, and waits for it and for the upkeep that it makes due. Returns false if the
+     * server has stopped instead.
+     */
+    boolean betweenCommands(Consumer<Server> task) {
         Server server = join(made);
         CompletableFuture<Boolean> done = server.executeAndCatchUp(() -> task.accept(server));
         join(CompletableFuture.anyOf(done, stopped));
-        if (!done.isDone()) {
-            throw new IllegalStateException("The server has stopped");
-        }
+        return done.isDone();
     }
 
     /** Waits until the server has stopped, and has freed its memory, files and port. */
@@ -91,7 +102,7 @@ public final class ServerThread implements AutoCloseable {
         }
     }
 
-    private void run(Config config, Host host, Runnable listening) {
+    private void run(Config config, Host host, Consumer<Server> listening) {
         try (Memory memory = new Memory(host.memoryBudget(), host.seed());
                 Server server = new Server(config, host, memory)) {
             if (!host.ownsJvm()) {
@@ -99,7 +110,7 @@ public final class ServerThread implements AutoCloseable {
             }
             made.complete(server);
             server.listen();
-            listening.run();
+            listening.accept(server);
             started = server.start();
             ready.complete(server.port());
             if (started) {

@@ -9,11 +9,14 @@ import dev.kermes.testkit.Client;
 import java.io.IOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -120,10 +123,14 @@ class KermesServerTest {
     }
 
     @Test
-    void fiveHundredStartsLeakNothing() {
-        cycle(10);
+    void fiveHundredServersAndTwentyClustersLeakNothing() {
+        cycle(10, 1);
         List<Long> before = resources();
-        cycle(500);
+        List<WeakReference<Object>> closed = cycle(500, 20);
+        Await.until("nothing refers to a closed server", () -> {
+            System.gc();
+            return closed.stream().allMatch(reference -> reference.get() == null);
+        });
         List<Long> after = resources();
         for (int i = 0; i < before.size(); i++) {
             assertThat(after.get(i))
@@ -132,13 +139,25 @@ class KermesServerTest {
         }
     }
 
-    private void cycle(int times) {
-        for (int i = 0; i < times; i++) {
+    private List<WeakReference<Object>> cycle(int servers, int clusters) {
+        List<WeakReference<Object>> closed = new ArrayList<>();
+        Consumer<KermesServer> watch =
+                server -> server.ifRunning(running -> closed.add(new WeakReference<>(running.path.keys)));
+        for (int i = 0; i < servers; i++) {
             try (KermesServer server = quiet.start();
                     Client client = new Client(server.port())) {
                 TestServer.check(client, "SET k v\nGET k -> \"v\"");
+                watch.accept(server);
             }
         }
+        for (int i = 0; i < clusters; i++) {
+            try (KermesTopology cluster = quiet.startCluster(3, 1);
+                    Client client = new Client(cluster.primaryFor("k").port())) {
+                TestServer.check(client, "SET k v\nGET k -> \"v\"");
+                cluster.servers().forEach(watch);
+            }
+        }
+        return closed;
     }
 
     private static List<Long> resources() {

@@ -114,6 +114,15 @@ public final class Client implements AutoCloseable {
         }
     }
 
+    /** How many bytes have come and are not read yet. */
+    public int available() {
+        try {
+            return in.available();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Reads until the server closes the connection, and returns how many bytes came first. */
     public long awaitClose() {
         long count = 0;

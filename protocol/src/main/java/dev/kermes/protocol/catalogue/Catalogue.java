@@ -30,6 +30,7 @@ public final class Catalogue {
             "sorted-set",
             "stream",
             "string",
+            "testmode",
             "transactions");
     private static final int SLOTS = 2048;
     private static final Catalogue STANDARD = new Catalogue();

@@ -176,6 +176,11 @@ public final class Cluster implements Upkeep, Closeable {
         }
     }
 
+    /** Has the next turn tick the bus, for one who waits for the nodes to agree. */
+    public void tickSoon() {
+        nextTickNs = System.nanoTime();
+    }
+
     @Override
     public boolean step() {
         boolean isSending = transfers.step(bus.migrations());

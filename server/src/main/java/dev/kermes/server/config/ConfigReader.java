@@ -221,6 +221,9 @@ public final class ConfigReader {
     }
 
     private BadSetting unknown(String name) {
+        if (name.equalsIgnoreCase("test-mode")) {
+            return new BadSetting("--test-mode is no directive, and must be the first argument");
+        }
         if (name.matches("(?i)(bf|cf|ts|search)-.+|[a-z]+\\.[a-z_-]+")) {
             return new BadSetting("Bad directive: it is a module's, and Kermes loads no modules, so remove this line");
         }

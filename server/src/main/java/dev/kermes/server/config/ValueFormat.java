@@ -185,11 +185,11 @@ public record ValueFormat<T>(Parser<T> parser, Function<T, String> printer, bool
         return text.isBlank() ? List.of() : List.of(text.strip().split(" +", -1));
     }
 
-    static String bytesOf(String unicode) {
+    public static String bytesOf(String unicode) {
         return Slice.of(unicode.getBytes(UTF_8)).toString();
     }
 
-    static String unicodeOf(String bytes) {
+    public static String unicodeOf(String bytes) {
         return new String(Slice.of(bytes).array(), UTF_8);
     }
 

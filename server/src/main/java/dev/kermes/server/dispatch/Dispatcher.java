@@ -1,5 +1,6 @@
 package dev.kermes.server.dispatch;
 
+import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.ByteQueue;
@@ -26,6 +27,11 @@ public final class Dispatcher implements Upkeep {
     private final Tracking tracking;
     private final Log log;
 
+    /** By id: the commands that are renamed, or all while there is an interceptor, which so costs no test of its own. */
+    private final boolean[] indirect = new boolean[Catalogue.standard().all().size()];
+
+    private @Nullable Interceptor interceptor;
+
     public Dispatcher(
             CommandNames names,
             Admission admission,
@@ -45,6 +51,12 @@ public final class Dispatcher implements Upkeep {
         this.pause = pause;
         this.tracking = tracking;
         this.log = log;
+        setInterceptor(null);
+    }
+
+    public void setInterceptor(@Nullable Interceptor interceptor) {
+        this.interceptor = interceptor;
+        Catalogue.standard().all().forEach(spec -> indirect[spec.id()] = interceptor != null || names.isMoved(spec));
     }
 
     /**
@@ -52,10 +64,12 @@ public final class Dispatcher implements Upkeep {
      * Returns false, having done nothing, if the request must be offered again on a later turn.
      */
     public boolean execute(Session session, Request request, @Nullable CommandSpec spec, boolean repeats) {
-        if (spec == null || names.isMoved(spec)) {
+        ErrorReply error = null;
+        if (spec == null || indirect[spec.id()]) {
             Command real = names.resolve(request);
             spec = real == null ? null : real.spec();
             request = real == null ? request : real.request();
+            error = interceptor == null ? null : interceptor.onRequest(session, spec, request);
         }
         // With I/O threads, one batch has the calls of many clients.
         boolean follows = spec != null && executor.timer.continuesBatch(spec) && session.equals(executor.current());
@@ -63,8 +77,13 @@ public final class Dispatcher implements Upkeep {
         if (origin == Origin.CLIENT) {
             session.lastCommand = spec;
         }
-        ErrorReply error = spec == null ? unknown(session, request) : admission.admit(origin, session, spec, request);
+        if (error == null) {
+            error = spec == null ? unknown(session, request) : admission.admit(origin, session, spec, request);
+        }
         if (error != null && error.equals(Admission.LATER)) {
+            if (interceptor != null) {
+                interceptor.onPostponed(session);
+            }
             return false;
         }
         ByteQueue replies = session.output().queue();

@@ -47,7 +47,9 @@ final class Connection implements ClientLink, SocketListener {
     long overSoftLimitSinceMs = Long.MAX_VALUE;
     long lastSentMs;
 
-    private final ClientSocket socket;
+    /** Only {@link ReplyDelay} replaces it. */
+    ClientSocket socket;
+
     private final Connections connections;
     private final ByteQueue replies;
     private final ClientInput input;

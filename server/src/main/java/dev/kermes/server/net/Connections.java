@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** All clients, and the part of a turn that is theirs: run the commands, flush the log, and only then send replies. */
@@ -75,6 +76,7 @@ public final class Connections implements Upkeep {
     /** A turn may take as long as the last flush did, or a log that syncs on each would leave little time for commands. */
     private long flushNs;
 
+    private @Nullable Consumer<Connection> onAccept;
     private int ticks;
 
     public Connections(
@@ -201,12 +203,20 @@ public final class Connections implements Upkeep {
         connection.lastSentMs = clock.millis();
         all.add(connection);
         socket.start(connection);
+        if (onAccept != null) {
+            onAccept.accept(connection);
+        }
         stats.connectionsReceived++;
         if (all.size() > limits.maxClients()) {
             refuse(connection, "ERR max number of clients reached");
         } else if (config.protectedMode.get() && connection.session.isAuthenticated() && !connection.isLoopback()) {
             refuse(connection, PROTECTED_MODE);
         }
+    }
+
+    void forEachNowAndLater(Consumer<Connection> action) {
+        onAccept = action;
+        all.forEach(action);
     }
 
     void closeAll() {

@@ -5,8 +5,10 @@ import dev.kermes.server.command.Info;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.Upkeep;
 import dev.kermes.server.log.Log;
+import dev.kermes.server.session.Session;
 import io.netty.channel.ManualIoEventLoop;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -14,6 +16,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +45,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final ConcurrentLinkedQueue<CatchUpTask> catchUps = new ConcurrentLinkedQueue<>();
     private @Nullable LongConsumer beforeTurn;
+    private @Nullable ReplyDelay replyDelay;
     private long endNs;
     private long nextTickNs;
     private boolean hasUpkeep;
@@ -148,6 +152,22 @@ public final class EventLoop implements Executor, AutoCloseable {
         connections.closeAll();
         dialer.dropAll();
         nodeDialer.dropAll();
+    }
+
+    /** For tests: has replies leave late. The first call that delays them says whose. */
+    public void delayReplies(long delayNs, Predicate<Session> isAffected) {
+        if (replyDelay == null && delayNs > 0) {
+            replyDelay = new ReplyDelay(io, isAffected);
+        }
+        if (replyDelay != null) {
+            replyDelay.set(delayNs, connections);
+        }
+    }
+
+    /** For tests: notes the connections that this server makes. Those to the cut ports are closed, and new ones fail. */
+    public void controlLinks(KnownLinks known, Set<Integer> cutPorts) {
+        dialer.control(known, cutPorts);
+        nodeDialer.control(known, cutPorts);
     }
 
     /** Ends the thread's sleep, or its next one. Any thread may call this. */

@@ -46,6 +46,8 @@ final class NettyDialer implements Dialer {
     });
 
     private @Nullable TlsContext tls;
+    private @Nullable KnownLinks known;
+    private Set<Integer> cutPorts = Set.of();
     private boolean started;
 
     /** {@code secured} is the directive that has these connections use TLS. */
@@ -140,6 +142,16 @@ final class NettyDialer implements Dialer {
         List.copyOf(open).forEach(Channel::close);
     }
 
+    void control(KnownLinks known, Set<Integer> ports) {
+        this.known = known;
+        cutPorts = ports;
+        for (Channel channel : List.copyOf(open)) {
+            if (channel.remoteAddress() instanceof InetSocketAddress remote && ports.contains(remote.getPort())) {
+                channel.close();
+            }
+        }
+    }
+
     void close() {
         dropAll();
         helpers.shutdown();
@@ -188,7 +200,12 @@ final class NettyDialer implements Dialer {
         Channel channel = connecting.channel();
         watch(socket, channel);
         connecting.addListener(outcome -> {
-            if (outcome.isSuccess()) {
+            if (cutPorts.contains(port)) {
+                socket.fail("the link has been cut for a test");
+            } else if (outcome.isSuccess()) {
+                if (known != null) {
+                    known.add(channel);
+                }
                 socket.onConnect(channel);
             } else if (addresses.size() > 1) {
                 connect(socket, bootstrap, addresses.subList(1, addresses.size()), port, local);
