@@ -1,8 +1,8 @@
 package dev.kermes.server.memory;
 
 /**
- * A {@link Table}'s word for one of its segments: the packed address, then the segment's depth, the logarithm of its
- * number of slots, and how many are in use. Also the arithmetic of slots, which hold a tag above a packed address.
+ * A {@link Table}'s word for one of its segments: the packed address, then the segment's depth, its number of slots, and
+ * how many are in use. Also the arithmetic of slots, which hold a tag above a packed address.
  */
 final class Segment {
     static final long TAG_MASK = ~Address.PACKED_MASK;
@@ -11,16 +11,19 @@ final class Segment {
     static final int TAG_STRIDE = 8;
 
     private static final int DEPTH_SHIFT = Address.PACKED_BITS;
-    private static final int SLOT_BITS_SHIFT = DEPTH_SHIFT + 5;
-    private static final int COUNT_SHIFT = SLOT_BITS_SHIFT + 4;
+    private static final int SLOTS_SHIFT = DEPTH_SHIFT + 5;
+    private static final int COUNT_SHIFT = SLOTS_SHIFT + 11;
+
+    /** So many bits of a position, after those that the whole segment shares, are scaled to a home. */
+    private static final int HOME_BITS = 16;
 
     /** Add this to a segment's word to count one more item. */
     static final long ONE_ITEM = 1L << COUNT_SHIFT;
 
     private Segment() {}
 
-    static long of(long block, int depth, int slotBits) {
-        return Address.pack(block) | (long) depth << DEPTH_SHIFT | (long) slotBits << SLOT_BITS_SHIFT;
+    static long of(long block, int depth, int slots) {
+        return Address.pack(block) | (long) depth << DEPTH_SHIFT | (long) slots << SLOTS_SHIFT;
     }
 
     static long movedTo(long segment, long block) {
@@ -35,26 +38,22 @@ final class Segment {
         return (int) (segment >>> DEPTH_SHIFT) & 31;
     }
 
-    static int slotBits(long segment) {
-        return (int) (segment >>> SLOT_BITS_SHIFT) & 15;
-    }
-
     static int slots(long segment) {
-        return 1 << slotBits(segment);
+        return (int) (segment >>> SLOTS_SHIFT) & 2047;
     }
 
     static int count(long segment) {
         return (int) (segment >>> COUNT_SHIFT);
     }
 
-    /** The address of a slot. The index wraps around. */
+    /** The address of a slot. The index wraps around, once. */
     static long slotAt(long segment, int index) {
         return block(segment) + offset(segment, index);
     }
 
     /** Where a slot is in the segment's block. */
     static int offset(long segment, int index) {
-        return 8 * (index & (slots(segment) - 1));
+        return 8 * unwrap(segment, index - slots(segment));
     }
 
     static long tag(long segment, long position) {
@@ -67,11 +66,22 @@ final class Segment {
 
     /** How far the content of a slot is from its home. */
     static int distance(long segment, long slot, int index) {
-        return (index - home(segment, slot)) & (slots(segment) - 1);
+        return unwrap(segment, unwrap(segment, index - slots(segment)) - home(segment, slot));
     }
 
     /** Where the search for a tag, or for the tag of a slot, begins. */
     static int home(long segment, long tag) {
-        return (int) (tag << (depth(segment) & (TAG_STRIDE - 1)) >>> (64 - slotBits(segment)));
+        return (int) (tag << (depth(segment) & (TAG_STRIDE - 1)) >>> (64 - HOME_BITS)) * slots(segment) >>> HOME_BITS;
+    }
+
+    /** How far after the segment's first position the first one with this home lies, or a later home. */
+    static long start(long segment, int home) {
+        long scaled = (((long) home << HOME_BITS) + slots(segment) - 1) / slots(segment);
+        return scaled << (64 - depth(segment) - HOME_BITS);
+    }
+
+    /** Counts a negative index from the end. */
+    private static int unwrap(long segment, int index) {
+        return index + (slots(segment) & (index >> 31));
     }
 }

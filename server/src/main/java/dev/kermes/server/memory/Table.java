@@ -16,14 +16,16 @@ import org.jspecify.annotations.Nullable;
 /*
  * Extendible hashing. Mixing a key's hash with the table's salt gives its position in a 64-bit space. A segment of
  * depth d owns the positions that share their first d bits, and a directory indexed by the first `depth` bits leads to
- * it. A full segment splits in two and a sparse pair merges, so no operation moves more than one segment's items. A
- * table of one segment has no directory, and resizes that segment instead.
+ * it. A segment grows in steps of 128 slots and then splits in two, and a sparse pair merges, so no operation moves more
+ * than two segments' items. A table of one segment has no directory, and doubles or halves that segment instead.
  *
- * Within a segment, linear probing starts at the home slot given by the next bits of the position. Neighbours are kept
- * in the order of their homes (Robin Hood), so no key lies much further out than another, and a miss ends early. A slot
- * keeps 26 bits of the position as a tag, starting at the last multiple of 8 at or below d. They give the home and the
- * side of the next split, and leave at least 9 bits to reject other keys, so a split reads items only at every eighth
- * depth.
+ * Segments fill evenly, so all need to grow at about the same time. They do so in the order of the directory, one for
+ * every few new items, and not each when it is full: the allocator then gets their old blocks back in the order in which
+ * it gave them, as whole slabs and not as holes.
+ *
+ * Within a segment, probing starts at the home slot given by the next bits of the position. A slot keeps 26 bits of the
+ * position as a tag, starting at the last multiple of 8 at or below d. They give the home and the side of the next
+ * split, and leave at least 9 bits to reject other keys, so a split reads items only at every eighth depth.
  *
  * Home slots are thus in order of position through the whole table, whatever its shape. A scan's cursor is a position:
  * each step reports the items from there up to the next cursor, and so an item that stays in the table is reported
@@ -44,9 +46,19 @@ public final class Table {
 
     public static final int HEADER_BYTES = 24;
 
-    private static final int SEGMENT_BITS = 10;
-    static final int SEGMENT_SLOTS = 1 << SEGMENT_BITS;
-    private static final int SMALLEST_BITS = 2;
+    /** The most slots of a segment. */
+    static final int SEGMENT_SLOTS = 1024;
+
+    private static final int STEP_SLOTS = 128;
+
+    /** The fewest slots of a segment that has others beside it. */
+    private static final int SPLIT_SLOTS = SEGMENT_SLOTS / 2 + STEP_SLOTS;
+
+    private static final int FEWEST_SLOTS = 4;
+
+    /** After so many new items, the next segment has its turn to grow. */
+    private static final int ITEMS_PER_TURN = 16;
+
     private static final int NEAR_SLOTS = 4;
     private static final int KEY_REACH = 30;
 
@@ -58,7 +70,6 @@ public final class Table {
 
     private static final long UNMIXER = 0x0E8B2F51L;
 
-    private static final int STAGGER_DEPTH = 10;
     private static final int MAX_DEPTH = 23;
 
     /** Cursors drop the low bits of a position, which keeps them exact in a client that has only doubles. */
@@ -67,7 +78,10 @@ public final class Table {
     /** The only segment's word, or the address of the directory. */
     private static final int ROOT = 0;
 
+    /** The number of items in the low bits; above them, the slots of all segments in units of {@link #STEP_SLOTS}. */
     private static final int SIZE = 8;
+
+    private static final int SIZE_BITS = 36;
     private static final int SALT = 16;
     /** The directory's depth in the low byte; above it, how many segments are that deep. */
     private static final int SHAPE = 20;
@@ -86,7 +100,7 @@ public final class Table {
 
     /** Tables of one salt give a key the same position. */
     public static Table create(Memory memory, Layout layout, long header, int salt) {
-        memory.putLong(header + ROOT, clear(memory, memory.allocate(8 << SMALLEST_BITS), 0, SMALLEST_BITS));
+        memory.putLong(header + ROOT, SegmentSlots.clear(memory, memory.allocate(8 * FEWEST_SLOTS), 0, FEWEST_SLOTS));
         memory.putLong(header + SIZE, 0);
         memory.putInt(header + SALT, salt);
         memory.putInt(header + SHAPE, 1 << 8);
@@ -113,7 +127,7 @@ public final class Table {
     }
 
     public long size() {
-        return memory.getLong(header, SIZE);
+        return memory.getLong(header, SIZE) & ((1L << SIZE_BITS) - 1);
     }
 
     /** Whether it is so small that fetching its items ahead would be wasted. */
@@ -192,37 +206,31 @@ public final class Table {
     public boolean holds(long hash, long item) {
         long position = position(hash);
         long segment = segmentOf(position);
-        return seek(segment, Segment.tag(segment, position), item) >= 0;
+        return SegmentSlots.seek(memory, segment, Segment.tag(segment, position) | Address.pack(item)) >= 0;
     }
 
     /** Grows the table if it must, so that the next {@link #add} of this hash cannot fail. */
     public void makeRoom(long hash) {
+        if (depth > 0 && size() % ITEMS_PER_TURN == 0) {
+            growInTurn(size() / ITEMS_PER_TURN << (64 - depth));
+        }
         long position = position(hash);
-        for (long segment = countedSegmentOf(position);
-                Segment.count(segment) >= capacity(segment, position);
-                segment = countedSegmentOf(position)) {
-            if (Segment.slotBits(segment) < SEGMENT_BITS) {
-                resizeOnlySegment(memory.allocate(16L * Segment.slots(segment)), Segment.slotBits(segment) + 1);
-            } else {
-                split(position, segment);
-            }
+        while (isFull(countedSegmentOf(position))) {
+            grow(position);
         }
     }
 
     /** Grows an empty table at once to what so many items will need. If it fails, the table is sound. */
     public void reserve(long count) {
         assert size() == 0;
-        int slotBits = Segment.slotBits(segmentOf(0));
-        while (slotBits < SEGMENT_BITS && (13L << slotBits) / 16 < count) {
-            slotBits++;
-        }
-        if (slotBits > Segment.slotBits(segmentOf(0))) {
-            resizeOnlySegment(memory.allocate(8L << slotBits), slotBits);
-        }
         long position = 0;
         do {
-            while (count >> Segment.depth(segmentOf(position)) > SEGMENT_SLOTS * 13 / 16) {
-                split(position, segmentOf(position));
+            while (count >> Segment.depth(segmentOf(position)) > capacity(SEGMENT_SLOTS)) {
+                split(position);
+            }
+            int slots = slotsFor(count >> Segment.depth(segmentOf(position)), Segment.depth(segmentOf(position)));
+            if (slots > Segment.slots(segmentOf(position))) {
+                resize(position, memory.allocate(8L * slots), slots);
             }
             position = after(position);
         } while (position != 0);
@@ -233,35 +241,25 @@ public final class Table {
         long position = position(hash);
         long segment = countedSegmentOf(position);
         assert Segment.count(segment) < Segment.slots(segment) - 1;
-        segment = place(segment, Segment.tag(segment, position) | Address.pack(item));
+        segment = SegmentSlots.place(memory, segment, Segment.tag(segment, position) | Address.pack(item));
         memory.putLong(firstWord(position, Segment.depth(segment)), segment);
-        memory.putLong(header, SIZE, size() + 1);
+        addToSize(1);
     }
 
     /** Puts an item with the same key in an item's place. The old one may be freed already. */
     public void replace(long hash, long item, long replacement) {
         long position = position(hash);
         long segment = segmentOf(position);
-        long tag = Segment.tag(segment, position);
-        memory.putLong(Segment.slotAt(segment, indexOf(segment, tag, item)), tag | Address.pack(replacement));
+        SegmentSlots.replace(memory, segment, Segment.tag(segment, position) | Address.pack(item), replacement);
     }
 
     /** Takes an item out, without freeing it. Never fails. */
     public void remove(long hash, long item) {
         long position = position(hash);
         long segment = countedSegmentOf(position);
-        int hole = indexOf(segment, Segment.tag(segment, position), item);
-        for (; ; hole++) {
-            long slot = slot(segment, hole + 1);
-            if (slot == 0 || Segment.distance(segment, slot, hole + 1) == 0) {
-                break;
-            }
-            setSlot(segment, hole, slot);
-        }
-        setSlot(segment, hole, 0);
-        segment -= Segment.ONE_ITEM;
+        segment = SegmentSlots.remove(memory, segment, Segment.tag(segment, position) | Address.pack(item));
         memory.putLong(firstWord(position, Segment.depth(segment)), segment);
-        memory.putLong(header, SIZE, size() - 1);
+        addToSize(-1);
         if (Segment.count(segment) <= Segment.slots(segment) / 4) {
             shrink(position);
         }
@@ -291,10 +289,9 @@ public final class Table {
         int size = Segment.slots(segment);
         int end = (int) Math.min(size, first + Math.max(1, (long) count * size / Math.max(1, Segment.count(segment))));
         long[] slots = memory.scanScratch.isEmpty() ? new long[SEGMENT_SLOTS] : memory.scanScratch.pop();
-        visitor.accept(slots, gather(segment, fromTag, end, slots));
+        visitor.accept(slots, SegmentSlots.gather(memory, segment, fromTag, end, slots));
         memory.scanScratch.push(slots);
-        int slotShift = 64 - Segment.depth(segment) - Segment.slotBits(segment);
-        return ((position >>> slotShift) + end - first) << slotShift >>> CURSOR_SHIFT;
+        return ((position & ~(-1L >>> Segment.depth(segment))) + Segment.start(segment, end)) >>> CURSOR_SHIFT;
     }
 
     /** Reports every item. */
@@ -315,10 +312,15 @@ public final class Table {
         long position = cursor << CURSOR_SHIFT;
         long segment = countedSegmentOf(position);
         install(position, Segment.movedTo(segment, memory.relocate(Segment.block(segment))));
-        return scan(cursor, count, item -> {
-            long moved = mover.applyAsLong(item);
-            if (moved != item) {
-                replace(layout.hash(memory, layout.key(memory, moved)), item, moved);
+        return scanSlots(cursor, count, (slots, found) -> {
+            if (!isLikelyCached()) {
+                prefetchItems(slots, found);
+            }
+            for (int i = 0; i < found; i++) {
+                long moved = mover.applyAsLong(Address.unpack(slots[i]));
+                if (moved != Address.unpack(slots[i])) {
+                    SegmentSlots.replace(memory, segmentOf(position), slots[i], moved);
+                }
             }
         });
     }
@@ -328,7 +330,8 @@ public final class Table {
         for (int attempt = 0; attempt < 256; attempt++) {
             long position = memory.random().nextLong();
             long segment = segmentOf(position);
-            long slot = slot(segment, (int) position);
+            int index = memory.random().nextInt(depth == 0 ? Segment.slots(segment) : SEGMENT_SLOTS);
+            long slot = index < Segment.slots(segment) ? slot(segment, index) : 0;
             // A shallow segment has many words in the directory, and only its first may count.
             if (slot != 0 && firstWord(position, Segment.depth(segment)) == firstWord(position, depth)) {
                 return Address.unpack(slot);
@@ -348,21 +351,22 @@ public final class Table {
         long position = 0;
         do {
             long segment = countedSegmentOf(position);
-            int count = collect(segment, 0, Segment.slots(segment), slots, 0);
+            int count = SegmentSlots.collect(memory, segment, slots, 0);
             prefetchItems(slots, count);
             for (int i = 0; i < count; i++) {
                 picked[i] = chosen.test(Address.unpack(slots[i]));
             }
-            long kept = clear(memory, Segment.block(segment), Segment.depth(segment), Segment.slotBits(segment));
+            long kept =
+                    SegmentSlots.clear(memory, Segment.block(segment), Segment.depth(segment), Segment.slots(segment));
             for (int i = 0; i < count; i++) {
                 if (picked[i]) {
                     memory.free(Address.unpack(slots[i]));
                 } else {
-                    kept = place(kept, slots[i]);
+                    kept = SegmentSlots.place(memory, kept, slots[i]);
                 }
             }
             install(position, kept);
-            memory.putLong(header + SIZE, size() - count + Segment.count(kept));
+            addToSize(Segment.count(kept) - count);
             position = after(position);
         } while (position != 0);
         // Merging sooner would bring back items that have been asked about.
@@ -401,13 +405,9 @@ public final class Table {
 
     /** The bytes of the table alone, apart from its header. */
     public long ownBytes() {
-        long bytes = depth == 0 ? 0 : memory.capacity(directory);
-        for (long index = 0; index < 1L << depth; ) {
-            long segment = memory.getLong(directory + 8 * index);
-            bytes += 8L * Segment.slots(segment);
-            index += 1L << (depth - Segment.depth(segment));
-        }
-        return bytes;
+        return depth == 0
+                ? 8L * Segment.slots(segmentOf(0))
+                : memory.capacity(directory) + 8L * STEP_SLOTS * (memory.getLong(header, SIZE) >>> SIZE_BITS);
     }
 
     /** The bytes of the items and the table, apart from its header. They are scaled up from about so many items. */
@@ -439,11 +439,27 @@ public final class Table {
         return next;
     }
 
-    /** A large table's segments fill evenly. Their capacities differ a little, or they would all split at once. */
-    private static int capacity(long segment, long position) {
-        int depth = Segment.depth(segment);
-        int usual = Segment.slots(segment) * 13 / 16;
-        return depth < STAGGER_DEPTH ? usual : usual + 32 - ((int) (position >>> (64 - depth)) & 127);
+    /** How many items so many slots should have at most. */
+    private static int capacity(int slots) {
+        return slots * 13 / 16;
+    }
+
+    /** One of several segments may get fuller, as it waits for its turn. */
+    private static boolean isFull(long segment) {
+        int slots = Segment.slots(segment);
+        return Segment.count(segment) >= (Segment.depth(segment) == 0 ? capacity(slots) : slots * 15 / 16);
+    }
+
+    private static int slotsFor(long count, int depth) {
+        int slots = depth == 0 ? FEWEST_SLOTS : SPLIT_SLOTS;
+        while (slots < SEGMENT_SLOTS && capacity(slots) < count) {
+            slots = nextSize(slots, depth);
+        }
+        return slots;
+    }
+
+    private static int nextSize(int slots, int depth) {
+        return depth == 0 ? 2 * Integer.highestOneBit(slots) : slots + STEP_SLOTS;
     }
 
     private long copySegment(long segment) {
@@ -456,7 +472,7 @@ public final class Table {
             for (; index < Segment.slots(segment); index++) {
                 long slot = slot(segment, index);
                 long item = slot == 0 ? 0 : Address.pack(memory.duplicate(Address.unpack(slot)));
-                setSlot(copy, index, (slot & Segment.TAG_MASK) | item);
+                SegmentSlots.set(memory, copy, index, (slot & Segment.TAG_MASK) | item);
             }
         } catch (OutOfSpace e) {
             freeSegment(copy, index);
@@ -499,30 +515,6 @@ public final class Table {
         }
     }
 
-    /**
-     * Gathers the slots that have their homes from that of {@code fromTag} up to {@code end}, apart from those with lower
-     * tags, and returns how many they are.
-     */
-    private int gather(long segment, long fromTag, int end, long[] slots) {
-        int first = Segment.home(segment, fromTag);
-        int count = 0;
-        for (int index = first; ; index++) {
-            long slot = slot(segment, index);
-            int home = slot == 0 ? index : index - Segment.distance(segment, slot, index);
-            if (home >= end) {
-                return count;
-            }
-            if (slot != 0 && home >= first && Long.compareUnsigned(slot, fromTag) >= 0) {
-                slots[count++] = slot;
-            }
-            if (home > first && index < end) {
-                // Homes ascend, so all items up to the end are wanted.
-                count = collect(segment, index + 1, end, slots, count);
-                index = end - 1;
-            }
-        }
-    }
-
     /** Items lie anywhere, so a walk would otherwise wait for each in turn. */
     void prefetchItems(long[] slots, int count) {
         if (count == 0 || memory.readsOld) {
@@ -536,28 +528,63 @@ public final class Table {
         memory.prefetch(memory.itemScratch, count, reach);
     }
 
-    private void split(long position, long segment) {
+    /** It goes by the average, so that neighbours decide alike. */
+    private void growInTurn(long position) {
+        long segment = segmentOf(position);
+        if (size() >> Segment.depth(segment) > capacity(Segment.slots(segment))) {
+            try {
+                grow(position);
+            } catch (OutOfSpace e) {
+                // It can wait until it is full, and a caller that has made room before counts on that.
+            }
+        }
+    }
+
+    private void grow(long position) {
+        long segment = segmentOf(position);
+        if (Segment.slots(segment) < SEGMENT_SLOTS) {
+            int slots = nextSize(Segment.slots(segment), Segment.depth(segment));
+            resize(position, memory.allocate(8L * slots), slots);
+        } else {
+            split(position);
+        }
+    }
+
+    private void split(long position) {
+        long segment = countedSegmentOf(position);
         int oldDepth = Segment.depth(segment);
         if (oldDepth == MAX_DEPTH) {
             throw new OutOfSpace();
         }
-        long sibling = memory.allocate(8L * SEGMENT_SLOTS);
-        if (oldDepth == depth && !resizeDirectory(depth + 1)) {
-            memory.free(sibling);
-            throw new OutOfSpace();
+        int highCount = SegmentSlots.countWithBit(memory, segment, oldDepth % Segment.TAG_STRIDE);
+        int lowSlots = slotsFor(Segment.count(segment) - highCount, oldDepth + 1);
+        int highSlots = slotsFor(highCount, oldDepth + 1);
+        long low = memory.allocate(8L * lowSlots);
+        long high = 0;
+        try {
+            high = memory.allocate(8L * highSlots);
+            if (oldDepth == depth && !resizeDirectory(depth + 1)) {
+                throw new OutOfSpace();
+            }
+        } catch (OutOfSpace e) {
+            memory.free(low);
+            if (high != 0) {
+                memory.free(high);
+            }
+            throw e;
         }
-        int count = collect(segment, 0);
-        long low = clear(memory, Segment.block(segment), oldDepth + 1, SEGMENT_BITS);
-        long high = clear(memory, sibling, oldDepth + 1, SEGMENT_BITS);
+        low = newSegment(low, oldDepth + 1, lowSlots);
+        high = newSegment(high, oldDepth + 1, highSlots);
+        int count = dissolve(segment, 0);
         prefetchForRetag(count, segment, low);
         for (int i = 0; i < count; i++) {
             long slot = memory.slotScratch[i];
             boolean isHigh = slot << (oldDepth % Segment.TAG_STRIDE) < 0;
             slot = retag(slot, segment, low);
             if (isHigh) {
-                high = place(high, slot);
+                high = SegmentSlots.place(memory, high, slot);
             } else {
-                low = place(low, slot);
+                low = SegmentSlots.place(memory, low, slot);
             }
         }
         long side = Long.MIN_VALUE >>> oldDepth;
@@ -578,21 +605,22 @@ public final class Table {
             }
             segment = merge(position, segment, buddy);
         }
-        if (Segment.slotBits(segment) > SMALLEST_BITS && Segment.count(segment) <= Segment.slots(segment) / 8) {
-            long block = memory.tryAllocate(4L * Segment.slots(segment));
+        if (Segment.slots(segment) > FEWEST_SLOTS && Segment.count(segment) <= Segment.slots(segment) / 8) {
+            int slots = Integer.highestOneBit(Segment.slots(segment) / 2);
+            long block = memory.tryAllocate(8L * slots);
             if (block != 0) {
-                resizeOnlySegment(block, Segment.slotBits(segment) - 1);
+                resize(0, block, slots);
             }
         }
     }
 
     private long merge(long position, long segment, long buddy) {
-        int count = collect(buddy, collect(segment, 0));
-        memory.free(Segment.block(buddy));
-        long merged = clear(memory, Segment.block(segment), Segment.depth(segment) - 1, SEGMENT_BITS);
+        int count = dissolve(buddy, collect(segment, 0));
+        long merged =
+                SegmentSlots.clear(memory, Segment.block(segment), Segment.depth(segment) - 1, Segment.slots(segment));
         prefetchForRetag(count, segment, merged);
         for (int i = 0; i < count; i++) {
-            merged = place(merged, retag(memory.slotScratch[i], segment, merged));
+            merged = SegmentSlots.place(memory, merged, retag(memory.slotScratch[i], segment, merged));
         }
         install(position, merged);
         if (Segment.depth(segment) == depth) {
@@ -605,15 +633,31 @@ public final class Table {
         return merged;
     }
 
-    private void resizeOnlySegment(long block, int slotBits) {
-        long segment = memory.getLong(directory);
-        int count = collect(segment, 0);
-        memory.free(Segment.block(segment));
-        long resized = clear(memory, block, 0, slotBits);
+    private void resize(long position, long block, int slots) {
+        long segment = segmentOf(position);
+        long resized = newSegment(block, Segment.depth(segment), slots);
+        int count = dissolve(segment, 0);
         for (int i = 0; i < count; i++) {
-            resized = place(resized, memory.slotScratch[i]);
+            resized = SegmentSlots.place(memory, resized, memory.slotScratch[i]);
         }
-        install(0, resized);
+        install(position, resized);
+    }
+
+    private long newSegment(long block, int depth, int slots) {
+        addToSize((long) (slots / STEP_SLOTS) << SIZE_BITS);
+        return SegmentSlots.clear(memory, block, depth, slots);
+    }
+
+    /** As {@link #collect}, and frees the segment. */
+    private int dissolve(long segment, int count) {
+        int total = collect(segment, count);
+        addToSize((long) -(Segment.slots(segment) / STEP_SLOTS) << SIZE_BITS);
+        memory.free(Segment.block(segment));
+        return total;
+    }
+
+    private void addToSize(long change) {
+        memory.putLong(header, SIZE, memory.getLong(header, SIZE) + change);
     }
 
     private boolean resizeDirectory(int newDepth) {
@@ -672,69 +716,11 @@ public final class Table {
 
     /** Copies a segment's items to the scratch array after the first {@code count}, and returns the new count. */
     private int collect(long segment, int count) {
-        return collect(segment, 0, Segment.slots(segment), memory.slotScratch, count);
-    }
-
-    /** The same for some of its slots. The processor cannot foresee which are empty, so there is no branch. */
-    private int collect(long segment, int first, int end, long[] slots, int count) {
-        long block = Segment.block(segment);
-        int total = count;
-        for (int index = first; index < end; index++) {
-            long slot = memory.getLong(block, 8 * index);
-            slots[total] = slot;
-            total += (int) ((slot | -slot) >>> 63);
-        }
-        return total;
+        return SegmentSlots.collect(memory, segment, memory.slotScratch, count);
     }
 
     private long slot(long segment, int index) {
-        return memory.getLong(Segment.block(segment), Segment.offset(segment, index));
-    }
-
-    private void setSlot(long segment, int index, long slot) {
-        memory.putLong(Segment.block(segment), Segment.offset(segment, index), slot);
-    }
-
-    /** Returns the segment's word with the new count. */
-    private long place(long segment, long slot) {
-        int home = Segment.home(segment, slot);
-        int index = home;
-        long resident = slot(segment, index);
-        while (resident != 0 && Segment.distance(segment, resident, index) >= index - home) {
-            resident = slot(segment, ++index);
-        }
-        setSlot(segment, index, slot);
-        while (resident != 0) {
-            long next = slot(segment, ++index);
-            setSlot(segment, index, resident);
-            resident = next;
-        }
-        return segment + Segment.ONE_ITEM;
-    }
-
-    private int indexOf(long segment, long tag, long item) {
-        int index = seek(segment, tag, item);
-        if (index < 0) {
-            throw new IllegalStateException("The item is not in the table");
-        }
-        return index;
-    }
-
-    private int seek(long segment, long tag, long item) {
-        for (int index = Segment.home(segment, tag); ; index++) {
-            long slot = slot(segment, index);
-            if (slot == (tag | Address.pack(item))) {
-                return index;
-            }
-            if (slot == 0) {
-                return -1;
-            }
-        }
-    }
-
-    private static long clear(Memory memory, long block, int depth, int slotBits) {
-        memory.zero(block, 8 << slotBits);
-        return Segment.of(block, depth, slotBits);
+        return SegmentSlots.get(memory, segment, index);
     }
 
     /** Items whose tags are equal share at least the first 26 bits of this. */
