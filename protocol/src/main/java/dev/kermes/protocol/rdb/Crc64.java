@@ -48,6 +48,10 @@ public final class Crc64 {
         for (; end - at >= 16; at += 16) {
             crc = lookUp(Rdb.long64(bytes, at + 8), 0) ^ lookUp(Rdb.long64(bytes, at) ^ crc, 8 * 256);
         }
+        if (end - at >= 8) {
+            crc = lookUp(Rdb.long64(bytes, at) ^ crc, 0);
+            at += 8;
+        }
         for (; at < end; at++) {
             crc = crc >>> 8 ^ TABLES[((int) crc ^ bytes[at]) & 0xff];
         }

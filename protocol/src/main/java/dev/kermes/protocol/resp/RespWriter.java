@@ -234,6 +234,16 @@ public final class RespWriter {
             endLine();
         }
 
+        /** The pair of a cursor and an array, with which SCAN answers. The cursor is not negative. */
+        public void endScan(long cursor, long count) {
+            byte[] bytes = new byte[4 * MAX_HEADER];
+            int digitsAt = 3 * MAX_HEADER;
+            int digits = Integers.write(cursor, bytes, digitsAt) - digitsAt;
+            int at = header('$', digits, bytes, header('*', 2, bytes, 0));
+            System.arraycopy(bytes, digitsAt, bytes, at, digits);
+            out.fill(gap, bytes, header('*', count, bytes, endLine(bytes, at + digits)));
+        }
+
         private void end(char type, long count) {
             byte[] bytes = new byte[MAX_HEADER];
             out.fill(gap, bytes, header(type, count, bytes, 0));

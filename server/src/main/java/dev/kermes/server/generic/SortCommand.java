@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 /** One run of SORT or SORT_RO. */
 final class SortCommand {
     private final Keyspace keys;
-    private final List<SortPattern> gets = new ArrayList<>();
-    private SortPattern by = new SortPattern(SortPattern.ITSELF);
+    private final List<SortPattern> gets = new ArrayList<>(1);
+    private SortPattern by = SortPattern.ITSELF;
     private boolean keepOrder;
     private boolean alpha;
     private boolean descending;
@@ -64,7 +64,7 @@ final class SortCommand {
             }
         }
         if (gets.isEmpty()) {
-            gets.add(new SortPattern(SortPattern.ITSELF));
+            gets.add(SortPattern.ITSELF);
         }
     }
 

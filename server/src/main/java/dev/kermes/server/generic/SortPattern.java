@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * {@code user:*->age}, or with {@code #} the element itself. Only the first star stands for the element.
  */
 final class SortPattern {
-    static final String ITSELF = "#";
+    static final SortPattern ITSELF = new SortPattern("#");
 
     private final boolean itself;
     private final boolean hasStar;
@@ -28,7 +28,7 @@ final class SortPattern {
         int star = text.indexOf('*');
         int arrow = text.indexOf("->", star);
         int keyEnd = arrow < 0 || arrow + 2 == text.length() ? text.length() : arrow;
-        itself = text.equals(ITSELF);
+        itself = text.equals("#");
         hasStar = star >= 0;
         prefix = Slice.of(text.substring(0, Math.max(star, 0)));
         suffix = Slice.of(text.substring(star + 1, keyEnd));

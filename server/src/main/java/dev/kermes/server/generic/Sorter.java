@@ -1,6 +1,7 @@
 package dev.kermes.server.generic;
 
 import dev.kermes.protocol.Doubles;
+import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.Words;
 import dev.kermes.server.keyspace.CommandException;
@@ -46,7 +47,7 @@ final class Sorter implements Elements {
     private final boolean descending;
     private final IndexRange wanted;
     private final Slice view = new Slice();
-    private final List<Item> items = new ArrayList<>();
+    private final List<Item> items = new ArrayList<>(LEAST_BATCH);
 
     /** Once some have been dropped, only an element that comes before this one can be wanted. */
     private @Nullable Item last;
@@ -77,12 +78,14 @@ final class Sorter implements Elements {
         element(member);
     }
 
+    /** An element is valid until the next is asked for. */
     List<Slice> result() {
         prune();
         return new AbstractList<>() {
             @Override
             public Slice get(int index) {
-                return Slice.of(items.get((int) wanted.first() + index).element);
+                byte[] element = items.get((int) wanted.first() + index).element;
+                return view.set(element, 0, element.length);
             }
 
             @Override
@@ -116,11 +119,14 @@ final class Sorter implements Elements {
 
     private void prune() {
         items.sort(null);
-        items.subList((int) wanted.end(), items.size()).clear();
+        if (items.size() > wanted.end()) {
+            items.subList((int) wanted.end(), items.size()).clear();
+        }
     }
 
     private static double number(Slice weight) {
-        double number = Doubles.parse(weight);
+        long whole = Integers.parse(weight);
+        double number = whole != Integers.INVALID ? (double) whole : Doubles.parse(weight);
         return Double.isNaN(number) ? lenientNumber(weight) : number;
     }
 

@@ -8,6 +8,7 @@ import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbFault;
 import dev.kermes.protocol.rdb.RdbFault.Kind;
 import dev.kermes.protocol.rdb.RdbKey;
+import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
@@ -32,6 +33,7 @@ final class DumpCommands {
 
     private final Config config;
     private final MissingModules missingModules;
+    private final ByteQueue encoded = new ByteQueue();
 
     DumpCommands(PersistenceContext context) {
         config = context.config();
@@ -44,12 +46,21 @@ final class DumpCommands {
             if (entry == null) {
                 reply.nullBulk();
             } else {
-                RespWriter.OpenAggregate payload = reply.open();
-                payload.endBulk(RdbEncoder.dump(entry, config.rdbcompression.get(), RdbDialect.REDIS, reply.queue()));
+                dump(entry, reply);
             }
         });
         handlers.add("RESTORE", this::restore);
         handlers.add("RESTORE-ASKING", this::restore);
+    }
+
+    private void dump(Entry entry, RespWriter reply) {
+        RespWriter.OpenAggregate payload = reply.open();
+        try {
+            payload.endBulk(
+                    RdbEncoder.dump(entry, config.rdbcompression.get(), RdbDialect.REDIS, encoded, reply.queue()));
+        } finally {
+            encoded.truncate(0);
+        }
     }
 
     private Slice dump(Entry entry) {

@@ -49,13 +49,12 @@ final class RdbEncoder implements EntryEncoder {
     /** The payload of DUMP, in the oldest version that holds it. */
     static Slice dump(Entry entry, boolean compression, RdbDialect dialect) {
         ByteQueue payload = new ByteQueue();
-        dump(entry, compression, dialect, payload);
+        dump(entry, compression, dialect, new ByteQueue(), payload);
         return payload.takeAll();
     }
 
-    /** Adds that payload to a queue, and returns its length. */
-    static long dump(Entry entry, boolean compression, RdbDialect dialect, ByteQueue out) {
-        ByteQueue bytes = new ByteQueue();
+    /** Adds that payload to a queue, by way of an empty one, and returns its length. */
+    static long dump(Entry entry, boolean compression, RdbDialect dialect, ByteQueue bytes, ByteQueue out) {
         DumpWriter payload = new DumpWriter(bytes, out);
         RdbWriter writer = new RdbWriter(bytes);
         writer.setCompression(compression);

@@ -27,10 +27,10 @@ public final class MemberTable {
     private static final Table.Layout LAYOUT = new Table.Layout() {
         @Override
         public boolean hasKey(Memory memory, long item, Slice key) {
-            int length = nameLength(memory, item);
-            int second = LengthPrefix.width(length);
-            return length == key.length()
-                    && memory.matches(item + second + LengthPrefix.width(LengthPrefix.read(memory, item, second)), key);
+            int lengths = memory.getInt(item);
+            return isShort(lengths)
+                    ? (lengths & 0xff) == key.length() && memory.matches(item + 2, key)
+                    : nameLength(memory, item) == key.length() && memory.matches(nameAddress(memory, item), key);
         }
 
         @Override
@@ -92,7 +92,10 @@ public final class MemberTable {
 
     /** Orders an item's name against another. */
     static int compareName(Memory memory, long item, Slice name) {
-        return memory.compare(nameAddress(memory, item), nameLength(memory, item), name);
+        int lengths = memory.getInt(item);
+        return isShort(lengths)
+                ? memory.compare(item + 2, lengths & 0xff, name)
+                : memory.compare(nameAddress(memory, item), nameLength(memory, item), name);
     }
 
     int compareNames(long item, long other) {

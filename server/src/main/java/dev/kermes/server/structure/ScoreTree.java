@@ -192,12 +192,12 @@ public final class ScoreTree {
         } else if (score > scoreAt(node, width, count - 1)) {
             return count;
         }
-        int low = countLess(node, width, score);
+        int low = score > scoreAt(node, width, 0) ? countLess(node, width, score) : 0;
         if (low == count || scoreAt(node, width, low) > score) {
             return low;
         }
-        // Nothing is greater than NaN or infinity. Otherwise the ties end at the next greater double.
-        int high = score < Double.POSITIVE_INFINITY ? countLess(node, width, Math.nextUp(score)) : count;
+        // The ties end at the next greater double.
+        int high = score < scoreAt(node, width, count - 1) ? countLess(node, width, Math.nextUp(score)) : count;
         if (name == null) {
             return orEqual ? high : low;
         }

@@ -2,26 +2,23 @@ package dev.kermes.server.structure;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
-import dev.kermes.server.memory.Steps;
 import dev.kermes.server.memory.Table;
 import dev.kermes.server.value.Cell;
-import dev.kermes.server.value.Elements;
 import dev.kermes.server.value.Encoding;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
 
 /**
- * Builds a sorted set in bulk: members first gather in its table, and are then sorted all together. Until {@link #finish}
- * or {@link #drain}, the cell is good only for freeing.
+ * Builds a large sorted set in bulk: members first gather in its table, and are then sorted all together. Until {@link
+ * #finish}, the cell is good only for freeing.
  */
-public final class ZSetBuilder implements Elements {
+public final class ZSetBuilder implements ZSetSink {
     /** So many members are sorted at a time, which takes 32 bytes of heap for each. */
     public static final int MOST_SORTED = 1 << 16;
 
     private final Cell cell;
     private final Memory memory;
     private final MemberTable members;
-    private int longestMember;
 
     private ZSetBuilder(Cell cell) {
         this.cell = cell;
@@ -44,22 +41,12 @@ public final class ZSetBuilder implements Elements {
         return new ZSetBuilder(cell);
     }
 
-    public long size() {
-        return members.table.size();
-    }
-
-    /** Of those that it was given one by one. */
-    public int longestMember() {
-        return longestMember;
-    }
-
-    /** Adds a member that is absent. */
     @Override
     public void scored(Slice member, double score) {
         add(member, memory.hash(member), score);
     }
 
-    /** Adds a member, or combines the score that it has with this one. */
+    @Override
     public void merge(Slice member, double score, DoubleBinaryOperator aggregate) {
         long hash = memory.hash(member);
         long item = members.table.find(member, hash);
@@ -81,7 +68,7 @@ public final class ZSetBuilder implements Elements {
     /** Leaves a {@link TreeZSet} in the cell. */
     public void finish() {
         ScoreTree tree = TreeTable.tree(cell);
-        MemberSorter sorter = new MemberSorter(members, (int) Math.min(size(), MOST_SORTED));
+        MemberSorter sorter = new MemberSorter(members, (int) Math.min(members.table.size(), MOST_SORTED));
         members.table.scanAll(item -> {
             if (sorter.count() == MOST_SORTED) {
                 empty(sorter, tree);
@@ -91,23 +78,9 @@ public final class ZSetBuilder implements Elements {
         empty(sorter, tree);
     }
 
-    /** Passes on the members in order, which must be at most {@link #MOST_SORTED}, and leaves the cell empty. */
-    public void drain(Elements to, Encoding empty) {
-        MemberSorter sorter = new MemberSorter(members, (int) size());
-        members.table.scanAll(sorter::add);
-        sorter.sort();
-        for (int i = 0; i < sorter.count(); i++) {
-            members.passScored(sorter.item(i), to);
-        }
-        Steps.finish(members::release);
-        cell.setEncoding(empty);
-        cell.resize(0);
-    }
-
     private void add(Slice member, long hash, double score) {
         long item = members.add(member, hash, Double.BYTES);
         memory.putDouble(members.valueAddress(item), score);
-        longestMember = Math.max(longestMember, member.length());
     }
 
     private static void empty(MemberSorter sorter, ScoreTree tree) {

@@ -3,7 +3,6 @@ package dev.kermes.server.type.common;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Integers;
 import dev.kermes.protocol.Slice;
-import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.keyspace.CommandException;
@@ -20,7 +19,7 @@ public final class Scan implements Elements {
     /** A step that may take all it likes passes at least so many elements of a large table. */
     private static final int FULL_STEP = 64;
 
-    private final RespWriter found = new RespWriter(new ByteQueue());
+    private final RespWriter reply;
     private final Slice scratch = new Slice();
     private final Keyspace keys;
     private long foundCount;
@@ -30,7 +29,8 @@ public final class Scan implements Elements {
     private int count = 10;
     private boolean withValues = true;
 
-    private Scan(Args args, int firstOption, Keyspace keys) {
+    private Scan(Args args, int firstOption, Keyspace keys, RespWriter reply) {
+        this.reply = reply;
         this.keys = keys;
         for (int i = firstOption; i < args.count(); i++) {
             boolean hasNext = i + 1 < args.count();
@@ -57,7 +57,7 @@ public final class Scan implements Elements {
 
     public static void keys(Args args, Keyspace keys, RespWriter reply) {
         long start = cursor(args, 1);
-        Scan scan = new Scan(args, 2, keys);
+        Scan scan = new Scan(args, 2, keys, reply);
         String type = scan.type == null ? null : Args.excerpt(scan.type);
         scan.run(
                 start,
@@ -68,8 +68,7 @@ public final class Scan implements Elements {
                     } else {
                         scan.seen++;
                     }
-                }),
-                reply);
+                }));
     }
 
     /** The handler of {@code xSCAN key cursor ...}. */
@@ -83,8 +82,8 @@ public final class Scan implements Elements {
             reply.array(0);
             return;
         }
-        Scan scan = new Scan(args, 3, keys);
-        scan.run(start, value.size(), cursor -> value.scan(cursor, scan.wanted(), scan), reply);
+        Scan scan = new Scan(args, 3, keys, reply);
+        scan.run(start, value.size(), cursor -> value.scan(cursor, scan.wanted(), scan));
     }
 
     @Override
@@ -115,10 +114,10 @@ public final class Scan implements Elements {
     private void offer(Slice name, @Nullable Slice value) {
         seen++;
         if (pattern == null || pattern.matches(name)) {
-            found.bulk(name);
+            reply.bulk(name);
             foundCount++;
             if (value != null) {
-                found.bulk(value);
+                reply.bulk(value);
                 foundCount++;
             }
         }
@@ -128,7 +127,8 @@ public final class Scan implements Elements {
         return (int) Math.max(1, count - seen);
     }
 
-    private void run(long start, long size, LongUnaryOperator step, RespWriter reply) {
+    private void run(long start, long size, LongUnaryOperator step) {
+        RespWriter.OpenAggregate found = reply.open();
         // Bounding the steps bounds the work where most keys have expired. What fits in one call takes one.
         long cursor = start;
         boolean whole = start == 0 && size <= count;
@@ -136,10 +136,7 @@ public final class Scan implements Elements {
         do {
             cursor = step.applyAsLong(cursor);
         } while (cursor != 0 && (whole || (seen < count && --stepsLeft > 0)));
-        reply.array(2);
-        reply.bulk(cursor);
-        reply.array(foundCount);
-        found.queue().moveTo(reply.queue());
+        found.endScan(cursor, foundCount);
     }
 
     private static long cursor(Args args, int index) {

@@ -50,7 +50,7 @@ final class PackedIntegers {
 
     /** If it fails, nothing changed. */
     void insert(int index, long number) {
-        int needed = number == (short) number ? Short.BYTES : number == (int) number ? Integer.BYTES : Long.BYTES;
+        int needed = widthOf(number);
         if (needed <= width) {
             cell.splice(1 + index * width, 0, width);
             first = cell.address() + 1;
@@ -68,10 +68,39 @@ final class PackedIntegers {
         count++;
     }
 
+    /** Takes in another's numbers in one pass, unless there would be more than {@code most}. Says whether it did. */
+    boolean addAll(PackedIntegers other, long most) {
+        long[] union = new long[count + other.count];
+        int size = 0;
+        for (int i = 0, j = 0; i < count || j < other.count; size++) {
+            long own = i < count ? get(i) : Long.MAX_VALUE;
+            long added = j < other.count ? other.get(j) : Long.MAX_VALUE;
+            union[size] = Math.min(own, added);
+            i += own <= added ? 1 : 0;
+            j += added <= own ? 1 : 0;
+        }
+        if (size > most) {
+            return false;
+        }
+        int needed = Math.max(widthOf(union[0]), widthOf(union[size - 1]));
+        cell.resize(1 + size * needed);
+        first = cell.address() + 1;
+        width = needed;
+        memory.putByte(cell.address(), width);
+        for (count = 0; count < size; count++) {
+            write(count, union[count]);
+        }
+        return true;
+    }
+
     void remove(int index) {
         cell.splice(1 + index * width, width, 0);
         first = cell.address() + 1;
         count--;
+    }
+
+    private static int widthOf(long number) {
+        return number == (short) number ? Short.BYTES : number == (int) number ? Integer.BYTES : Long.BYTES;
     }
 
     private long read(int index, int bytes) {

@@ -13,6 +13,7 @@ import dev.kermes.server.value.SetOperand;
 import dev.kermes.server.value.Value;
 import dev.kermes.server.value.ValueType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -25,6 +26,7 @@ public final class SetAlgebra {
     /** How many members a count with a limit looks at before it first asks whether it has enough. */
     private static final int FIRST_STEP = 64;
 
+    private static final int SAMPLE = 128;
     private static final int LARGEST_STEP = 1024;
     private static final Comparator<SetOperand> BY_SIZE = (one, other) -> Long.compare(one.size(), other.size());
 
@@ -154,6 +156,35 @@ public final class SetAlgebra {
             };
             others.forEach(other -> other.exportAll(merger));
             exportWhile(first, wanted, inNone(List.of(merged.value()), to));
+        }
+    }
+
+    /** Whether a sample says that a difference keeps a quarter of its first operand, and far more than so many members. */
+    static boolean seemsToKeepMany(List<@Nullable SetOperand> operands, long many) {
+        SetOperand first = operands.get(0);
+        if (first == null || first.size() / 16 < Math.max(many, SAMPLE)) {
+            return false;
+        }
+        List<SetOperand> others = smallestFirst(operands.subList(1, operands.size()));
+        long[] seenAndKept = {0, 0};
+        Sink counter = inNone(others, (member, score) -> seenAndKept[1]++);
+        walkWhile(
+                () -> seenAndKept[0] < SAMPLE,
+                (cursor, count) -> first.export(cursor, FIRST_STEP, (Sink) (member, score) -> {
+                    seenAndKept[0]++;
+                    counter.scored(member, score);
+                }));
+        return 4 * seenAndKept[1] >= seenAndKept[0];
+    }
+
+    /** Passes on each member that the first operand shares with another, and perhaps some that only others have. */
+    static void exportRemoved(SetOperand first, List<@Nullable SetOperand> others, Sink to) {
+        for (SetOperand other : smallestFirst(others)) {
+            if (other.size() <= first.size()) {
+                exportLikelyShared(List.of(other, first), to);
+            } else {
+                intersect(Arrays.asList(first, other), to);
+            }
         }
     }
 

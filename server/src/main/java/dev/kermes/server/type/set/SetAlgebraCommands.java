@@ -37,7 +37,7 @@ final class SetAlgebraCommands {
         handlers.add("SDIFF", replier(SetAlgebra::subtract));
         handlers.add("SUNION", SetAlgebraCommands::sunion);
         handlers.add("SINTERSTORE", storer(filler(intersect), SetType.SINTERSTORE));
-        handlers.add("SDIFFSTORE", storer(filler(SetAlgebra::subtract), SetType.SDIFFSTORE));
+        handlers.add("SDIFFSTORE", storer(SetAlgebraCommands::subtract, SetType.SDIFFSTORE));
         handlers.add("SUNIONSTORE", storer((operands, keys, result) -> unite(operands, result), SetType.SUNIONSTORE));
         handlers.add("SINTERCARD", counter((operands, keys, limit) -> SetAlgebra.countShared(operands, limit), false));
         handlers.add("SDIFFCARD", counter(SetAlgebra::countOwn, false));
@@ -115,8 +115,20 @@ final class SetAlgebraCommands {
         }
         for (SetOperand operand : operands) {
             if (operand != null && !(copies && operand.equals(largest))) {
-                operand.exportAll(union.size() == 0 ? adder(union) : union);
+                union.addAll((SetValue) operand);
             }
+        }
+    }
+
+    /** Where much of a large set will stay, copying its table and removing the rest spares hashing and placing that. */
+    private static void subtract(List<@Nullable SetOperand> operands, Keyspace keys, SetValue difference) {
+        SetValue first = (SetValue) operands.get(0);
+        if (first != null && SetAlgebra.seemsToKeepMany(operands, first.mostWithoutTable())) {
+            first.copyTo(difference);
+            SetAlgebra.exportRemoved(
+                    first, operands.subList(1, operands.size()), (member, score) -> difference.remove(member));
+        } else {
+            SetAlgebra.subtract(operands, keys, adder(difference));
         }
     }
 

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A set: sorted integers while it can be, else packed strings while they are few and short, and then a table. */
 final class SetValue implements SetOperand, MemberTable.Owner {
+    /** However the limits are set, no more integers are merged on the heap. */
+    private static final int MOST_MERGED = 1 << 16;
+
     private final Cell cell;
     private final PackedStrings packed;
 
@@ -92,6 +95,23 @@ final class SetValue implements SetOperand, MemberTable.Owner {
         }
     }
 
+    /** Adds the members of a set that is not empty, with the order and encoding that adding each would give. */
+    void addAll(SetValue other) {
+        cell.assertWritable();
+        if (hasIntegers() && other.hasIntegers() && size() + other.size() <= MOST_MERGED) {
+            if (new PackedIntegers(cell).addAll(new PackedIntegers(other.cell), cell.limits().setMaxIntsetEntries)) {
+                return;
+            }
+        }
+        if (size() > 0) {
+            other.exportAll(this);
+        } else if (other.staysPackedStrings()) {
+            other.copyTo(this);
+        } else {
+            other.exportAll((SetAlgebra.Sink) (member, score) -> addAbsent(member));
+        }
+    }
+
     @Override
     public @Nullable MemberTable members() {
         return members;
@@ -99,8 +119,11 @@ final class SetValue implements SetOperand, MemberTable.Owner {
 
     /** Whether it has too many members for any encoding but a table. */
     boolean needsTable() {
-        return members != null
-                && size() > Math.max(cell.limits().setMaxIntsetEntries, cell.limits().setMaxListpackEntries);
+        return members != null && size() > mostWithoutTable();
+    }
+
+    long mostWithoutTable() {
+        return Math.max(cell.limits().setMaxIntsetEntries, cell.limits().setMaxListpackEntries);
     }
 
     @Override
@@ -199,6 +222,19 @@ final class SetValue implements SetOperand, MemberTable.Owner {
 
     private boolean hasIntegers() {
         return cell.encoding() == SetType.INTSET;
+    }
+
+    /** Whether a new set of its members would be packed just as it is. */
+    private boolean staysPackedStrings() {
+        if (cell.encoding() != SetType.LISTPACK || size() > cell.limits().setMaxListpackEntries) {
+            return false;
+        }
+        for (int at = PackedStrings.FIRST; at < packed.end(); at = packed.next(at)) {
+            if (packed.length(at) > cell.limits().setMaxListpackValue) {
+                return false;
+            }
+        }
+        return !Integers.isInteger(packed.get(PackedStrings.FIRST));
     }
 
     private int indexOfInteger(Slice member) {

@@ -8,9 +8,6 @@ import dev.kermes.server.structure.ZSet;
 import dev.kermes.server.value.Cell;
 import dev.kermes.server.value.Elements;
 import dev.kermes.server.value.EncodingLimits;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
 
 /**
  * A small sorted set: each member and then its score, packed in order. A score is a big-endian double without its
@@ -33,19 +30,6 @@ final class PackedZSet implements ZSet {
     PackedZSet refresh() {
         packed.refresh();
         return this;
-    }
-
-    /** Packs so many members, which come in order, into the cell. It must be empty once they have come. */
-    void fill(int count, Consumer<Elements> members) {
-        List<Slice> strings = new ArrayList<>(2 * count);
-        members.accept(new Elements() {
-            @Override
-            public void scored(Slice member, double score) {
-                strings.add(member.copy());
-                strings.add(encode(score));
-            }
-        });
-        PackedStrings.fill(cell, strings.toArray(Slice[]::new));
     }
 
     /** Whether the member can be put within the limits. */
@@ -197,7 +181,7 @@ final class PackedZSet implements ZSet {
         return Double.longBitsToDouble(Long.reverseBytes(length == Long.BYTES ? word : Words.lowBytes(word, length)));
     }
 
-    private static Slice encode(double score) {
+    static Slice encode(double score) {
         long bits = score == 0 ? 0 : Double.doubleToRawLongBits(score); // Redis packs -0 as 0 too.
         byte[] bytes = new byte[Long.BYTES];
         Words.put(bytes, 0, Long.reverseBytes(bits));

@@ -12,7 +12,7 @@ import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.structure.ZSetBuilder;
+import dev.kermes.server.structure.ZSetSink;
 import dev.kermes.server.type.common.ElementReplies;
 import dev.kermes.server.type.set.SetAlgebra;
 import dev.kermes.server.value.SetOperand;
@@ -132,7 +132,7 @@ final class ZSetAlgebraCommands {
         }
         Term first = terms.get(0);
         long leastSize = terms.get(terms.size() - 1).operand().size();
-        result.buildFrom(first.operand(), score -> orZero(weigh(score, first)), leastSize, to -> {
+        result.buildOnCopy(first.operand(), score -> orZero(weigh(score, first)), leastSize, to -> {
             for (Term term : terms.subList(1, terms.size())) {
                 SetAlgebra.Sink adder = (member, score) -> to.merge(member, orZero(weigh(score, term)), aggregate);
                 term.operand().exportAll(adder);
@@ -140,7 +140,7 @@ final class ZSetAlgebraCommands {
         });
     }
 
-    private void intersect(List<Term> terms, ZSetBuilder result) {
+    private void intersect(List<Term> terms, ZSetSink result) {
         if (terms.size() < operands.size()) {
             return;
         }
@@ -155,7 +155,9 @@ final class ZSetAlgebraCommands {
             }
             result.scored(member, total);
         };
-        SetAlgebra.exportLikelyShared(terms.stream().map(Term::operand).toList(), combiner);
+        List<SetOperand> smallestFirst = new ArrayList<>(terms.size());
+        terms.forEach(term -> smallestFirst.add(term.operand()));
+        SetAlgebra.exportLikelyShared(smallestFirst, combiner);
     }
 
     private double weigh(double score, Term term) {

@@ -57,7 +57,7 @@ final class ZSetRangeCommands {
         IndexRange span = source == null ? new IndexRange(0, 0) : query.in(source);
         try (Edit<ZSetValue> result = keys.replace(args.get(1), SORTED_SET)) {
             if (source != null) {
-                result.value().buildFrom(source, span.first(), span.count());
+                result.value().buildFromRange(source, span.first(), span.count());
             }
             result.changed(ZSetType.ZRANGESTORE);
         }

@@ -5,10 +5,10 @@ import dev.kermes.server.structure.MemberTable;
 import dev.kermes.server.structure.TreeZSet;
 import dev.kermes.server.structure.ZSet;
 import dev.kermes.server.structure.ZSetBuilder;
+import dev.kermes.server.structure.ZSetSink;
 import dev.kermes.server.type.set.SetAlgebra;
 import dev.kermes.server.value.Cell;
 import dev.kermes.server.value.Elements;
-import dev.kermes.server.value.EncodingLimits;
 import dev.kermes.server.value.SetOperand;
 import dev.kermes.server.value.Value;
 import java.util.function.Consumer;
@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A sorted set: packed while its members are few and short, and a table with a tree from then on. */
 public final class ZSetValue implements ZSet, MemberTable.Owner {
-    /** The bytes of members that {@link #build} takes through the heap, however the limits are set. */
-    private static final int MOST_PACKED_AT_ONCE = 4 << 20;
-
     private final Cell cell;
     private final PackedZSet packed;
     private ZSet zset;
@@ -39,18 +36,11 @@ public final class ZSetValue implements ZSet, MemberTable.Owner {
      * Fills an empty set in bulk, with no fewer members than {@code leastSize}. If it fails, the set is good only for
      * freeing.
      */
-    public void build(long leastSize, Consumer<ZSetBuilder> filler) {
+    public void build(long leastSize, Consumer<ZSetSink> filler) {
         cell.assertWritable();
-        ZSetBuilder builder = ZSetBuilder.in(cell, ZSetType.SKIPLIST, leastSize);
-        filler.accept(builder);
-        EncodingLimits limits = cell.limits();
-        if (builder.size() <= Math.min(limits.zsetMaxListpackEntries, ZSetBuilder.MOST_SORTED)
-                && builder.longestMember() <= limits.zsetMaxListpackValue
-                && builder.size() * builder.longestMember() <= MOST_PACKED_AT_ONCE) {
-            packed.fill((int) builder.size(), to -> builder.drain(to, ZSetType.LISTPACK));
-        } else {
-            builder.finish();
-        }
+        BulkMembers members = new BulkMembers(cell, leastSize);
+        filler.accept(members);
+        members.finish();
         refresh();
     }
 
@@ -66,7 +56,7 @@ public final class ZSetValue implements ZSet, MemberTable.Owner {
     }
 
     /** As {@link #build}, with the members of some ranks of another set. */
-    void buildFrom(ZSetValue source, long first, long count) {
+    void buildFromRange(ZSetValue source, long first, long count) {
         if (source.zset instanceof TreeZSet tree && count > cell.limits().zsetMaxListpackEntries) {
             copyFrom(tree, first, count);
         } else {
@@ -77,7 +67,7 @@ public final class ZSetValue implements ZSet, MemberTable.Owner {
     /**
      * As {@link #build}, but it starts with the members of a set, and with what {@code rescore} makes of their scores.
      */
-    void buildFrom(SetOperand first, DoubleUnaryOperator rescore, long leastSize, Consumer<ZSetBuilder> filler) {
+    void buildOnCopy(SetOperand first, DoubleUnaryOperator rescore, long leastSize, Consumer<ZSetSink> filler) {
         if (!(first instanceof ZSetValue source
                 && source.size() > cell.limits().zsetMaxListpackEntries
                 && source.zset instanceof TreeZSet)) {
