@@ -4,11 +4,7 @@ package dev.kermes.protocol;
 public final class HashSlot {
     public static final int COUNT = 16384;
 
-    private static final int POLYNOMIAL = 0x1021;
     private static final long EACH_BYTE = 0x0101010101010101L;
-
-    /** At {@code 256 * n + b}: the CRC of the byte b and then n zeros. With these, eight bytes take one step. */
-    private static final char[] STEPS = steps();
 
     private HashSlot() {}
 
@@ -54,35 +50,25 @@ public final class HashSlot {
     }
 
     private static int crc(byte[] bytes, int start, int end) {
-        int crc = 0;
-        int at = start;
-        for (; at + Long.BYTES <= end; at += Long.BYTES) {
-            long word = Words.get(bytes, at) ^ Character.reverseBytes((char) crc);
-            crc = fourSteps((int) word, 4) ^ fourSteps((int) (word >>> 32), 0);
+        // Zeros in front change nothing, so the odd bytes come first, as the end of a word.
+        int odd = (end - start) % Long.BYTES;
+        long crc = odd == 0 ? 0 : remainder(Long.reverseBytes(Words.getPart(bytes, start, odd)) >>> (-Byte.SIZE * odd));
+        for (int at = start + odd; at < end; at += Long.BYTES) {
+            crc = remainder(Long.reverseBytes(Words.get(bytes, at)) ^ (crc << 48));
         }
-        for (; at < end; at++) {
-            crc = (crc << 8 & 0xffff) ^ STEPS[(crc >>> 8 ^ bytes[at]) & 0xff];
-        }
-        return crc;
+        return (int) crc;
     }
 
-    /** The CRC of four bytes, the first in the lowest bits, and then so many zeros. */
-    private static int fourSteps(int bytes, int zeros) {
-        return STEPS[256 * (zeros + 3) + (bytes & 0xff)]
-                ^ STEPS[256 * (zeros + 2) + (bytes >>> 8 & 0xff)]
-                ^ STEPS[256 * (zeros + 1) + (bytes >>> 16 & 0xff)]
-                ^ STEPS[256 * zeros + (bytes >>> 24)];
-    }
-
-    private static char[] steps() {
-        char[] steps = new char[Long.BYTES * 256];
-        for (int i = 0; i < steps.length; i++) {
-            int crc = i < 256 ? i << 8 : steps[i - 256];
-            for (int bit = 0; bit < 8; bit++) {
-                crc = (crc & 0x8000) == 0 ? crc << 1 : crc << 1 ^ POLYNOMIAL;
-            }
-            steps[i] = (char) crc;
-        }
-        return steps;
+    /*
+     * The polynomial x^16 + x^12 + x^5 + 1 has so few terms that shifts beat a table. With a = x^-4 + x^-11 + x^-16, the
+     * quotient is the word over 1 + a, which within 64 bits is the word times (1 + a)(1 + a^2)(1 + a^4)(1 + a^8). Squaring
+     * a doubles each of its shifts.
+     */
+    private static long remainder(long word) {
+        long quotient = word ^ (word >>> 4) ^ (word >>> 11) ^ (word >>> 16);
+        quotient ^= (quotient >>> 8) ^ (quotient >>> 22) ^ (quotient >>> 32);
+        quotient ^= (quotient >>> 16) ^ (quotient >>> 44);
+        quotient ^= quotient >>> 32;
+        return (quotient ^ (quotient << 5) ^ (quotient << 12)) & 0xffff;
     }
 }

@@ -16,12 +16,16 @@ final class LzfEncoder {
     private static final int MATCH_SHIFT = Long.SIZE - 5 * Byte.SIZE;
 
     /** By the hash of five bytes: those, and the low bits of the index where they were last seen. Any value is harmless. */
-    private final long[] seen = new long[1 << HASH_BITS];
+    private long[] seen = {};
 
     private byte[] step = {};
 
     /** Pieces of LZF can be joined, so any length needs the same room. */
     void compress(Slice text, ByteQueue out) {
+        int places = 2 * Integer.highestOneBit(Math.min(text.length(), 1 << (HASH_BITS - 1)));
+        if (seen.length < places) { // A whole table would cost a short DUMP more than all its other work.
+            seen = new long[places];
+        }
         int end = text.offset() + text.length();
         for (int at = text.offset(); at < end; ) {
             int length = end - at < 2 * STEP ? end - at : STEP;

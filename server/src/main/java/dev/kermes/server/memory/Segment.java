@@ -71,7 +71,8 @@ final class Segment {
 
     /** Where the search for a tag, or for the tag of a slot, begins. */
     static int home(long segment, long tag) {
-        return (int) (tag << (depth(segment) & (TAG_STRIDE - 1)) >>> (64 - HOME_BITS)) * slots(segment) >>> HOME_BITS;
+        int fraction = (int) (tag << (depth(segment) & (TAG_STRIDE - 1)) >>> (64 - HOME_BITS));
+        return (fraction * slots(segment)) >>> HOME_BITS;
     }
 
     /** How far after the segment's first position the first one with this home lies, or a later home. */

@@ -212,7 +212,7 @@ public final class Table {
     /** Grows the table if it must, so that the next {@link #add} of this hash cannot fail. */
     public void makeRoom(long hash) {
         if (depth > 0 && size() % ITEMS_PER_TURN == 0) {
-            growInTurn(size() / ITEMS_PER_TURN << (64 - depth));
+            growInTurn((size() / ITEMS_PER_TURN) << (64 - depth));
         }
         long position = position(hash);
         while (isFull(countedSegmentOf(position))) {

@@ -54,6 +54,7 @@ class TableTest {
                 }
             }
             assertThat(new Table(memory, LAYOUT, header).size()).isEqualTo(model.size());
+            assertThat(table.ownBytes()).isEqualTo(memory.used() - Table.HEADER_BYTES - 8L * model.size());
             List<Integer> scanned = scanAll(1 + random.nextInt(2000));
             assertThat(scanned.size()).isEqualTo(model.size());
             assertThat(new HashSet<>(scanned).equals(model.keySet())).isTrue();
@@ -91,6 +92,17 @@ class TableTest {
             assertThat(seen.stream().filter(number -> number < staying)).hasSize(staying);
             while (passing > staying) {
                 remove(--passing);
+            }
+        }
+    }
+
+    @Test
+    void aGrowingTableStaysDenseAndLeavesFewHoles() {
+        for (int number = 0; number < 600_000; number++) {
+            put(number);
+            if (number > 200_000 && number % 10_000 == 0) {
+                assertThat((double) table.ownBytes() / number).isBetween(9.0, 13.0);
+                assertThat(memory.occupied() - memory.used()).isLessThan(table.ownBytes() / 10 + (1 << 20));
             }
         }
     }
