@@ -1,6 +1,5 @@
 package dev.kermes.server.type.set;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.server.TestServer;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,7 +25,15 @@ class SetAlgebraTest {
 
     /** The largest table has so many segments that its tags no longer start its members' hashes. */
     @ParameterizedTest
-    @CsvSource({"30, 100, 0", "200, 200, 300", "150, 5000, 0", "3000, 4000, 0", "9000, 9000, 0", "9000, 20000, 0", "2000, 120000, 0"})
+    @CsvSource({
+        "30, 100, 0",
+        "200, 200, 300",
+        "150, 5000, 0",
+        "3000, 4000, 0",
+        "9000, 9000, 0",
+        "9000, 20000, 0",
+        "2000, 120000, 0"
+    })
     void setsAndSortedSetsCombineAsMapsDo(int firstSize, int secondSize, int padding) {
         Random random = new Random(firstSize);
         Map<String, Integer> first = fill("a", firstSize, 2 * secondSize, padding, random);
@@ -58,14 +66,14 @@ class SetAlgebraTest {
                 SADD wide 9223372036854775807 -9223372036854775808 1 70000 -> :4
                 SADD last 9223372036854775807 -> :1
                 SUNIONSTORE out small wide last small -> :6
-                OBJECT ENCODING out -> intset
+                OBJECT ENCODING out -> "intset"
                 """);
         assertThat(texts("SMEMBERS", "out"))
                 .containsExactly("-9223372036854775808", "-2", "1", "3", "70000", "9223372036854775807");
         server.check("""
                 CONFIG SET set-max-intset-entries 5 -> +OK
                 SUNIONSTORE out small wide -> :6
-                OBJECT ENCODING out -> hashtable
+                OBJECT ENCODING out -> "hashtable"
                 """);
     }
 
