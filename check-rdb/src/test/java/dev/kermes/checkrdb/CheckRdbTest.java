@@ -7,8 +7,8 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbWriter;
+import dev.kermes.protocol.rdb.bloom.BloomReader;
 import dev.kermes.protocol.rdb.bloom.BloomShape;
-import dev.kermes.protocol.rdb.bloom.BloomWriter;
 import dev.kermes.repair.Streams;
 import dev.kermes.repair.snapshot.SnapshotOutput;
 import dev.kermes.testkit.Outcome;
@@ -375,7 +375,9 @@ class CheckRdbTest {
 
     private void bloom(String key, Slice eightBytes) throws IOException {
         snapshot.writer().key(RdbEncoding.MODULE, Slice.of(key));
-        new BloomWriter(snapshot.writer(), BloomShape.of(2, 0.01, 2, true)).bits(eightBytes);
+        var chunks = BloomReader.FORMAT.assembler().apply(snapshot.writer());
+        chunks.add(BloomShape.of(2, 0.01, 2, true).header());
+        chunks.add(eightBytes);
     }
 
     private void collection(RdbEncoding encoding, String key, String... strings) throws IOException {

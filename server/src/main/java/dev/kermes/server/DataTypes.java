@@ -3,8 +3,10 @@ package dev.kermes.server;
 import dev.kermes.server.generic.KeyCommands;
 import dev.kermes.server.type.array.ArrayType;
 import dev.kermes.server.type.bloom.BloomType;
+import dev.kermes.server.type.cms.CmsType;
 import dev.kermes.server.type.common.CommandContext;
 import dev.kermes.server.type.common.DataType;
+import dev.kermes.server.type.cuckoo.CuckooType;
 import dev.kermes.server.type.geo.GeoCommands;
 import dev.kermes.server.type.hash.HashType;
 import dev.kermes.server.type.hyperloglog.HyperLogLogCommands;
@@ -13,6 +15,8 @@ import dev.kermes.server.type.opaque.OpaqueType;
 import dev.kermes.server.type.set.SetType;
 import dev.kermes.server.type.stream.StreamType;
 import dev.kermes.server.type.string.StringFamily;
+import dev.kermes.server.type.tdigest.TDigestType;
+import dev.kermes.server.type.topk.TopKType;
 import dev.kermes.server.type.zset.ZSetType;
 import dev.kermes.server.value.TypeRegistry;
 import java.util.List;
@@ -28,6 +32,10 @@ public final class DataTypes {
             StreamType.STREAM,
             ArrayType.ARRAY,
             BloomType.BLOOM_FILTER,
+            CuckooType.CUCKOO_FILTER,
+            CmsType.COUNT_MIN_SKETCH,
+            TopKType.TOP_K,
+            TDigestType.T_DIGEST,
             OpaqueType.OPAQUE);
 
     public static final TypeRegistry REGISTRY = new TypeRegistry(ALL);

@@ -18,32 +18,37 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class DataTypesTest {
-    private static final Pattern BLOOM = Pattern.compile("(?i)bloom|\\bBF\\.");
+    private static final Path FORMATS = Path.of("../protocol/src/main/java/dev/kermes/protocol/rdb");
+    private static final Path TYPES = Path.of("src/main/java/dev/kermes/server/type");
 
-    /** The folders of the type and of its file format are named {@code bloom}. */
+    /** A module's type has a folder of the same name in both places. Those named {@code sketch} are shared. */
     @Test
-    void onlyItsFoldersTheCatalogueAndTheWiringKnowOfBloomFilters() throws IOException {
-        List<String> mentions = new ArrayList<>();
-        for (Path file : mainSources()) {
-            if (!file.getParent().endsWith("bloom") && !file.endsWith("bf.txt")) {
-                Files.readAllLines(file, StandardCharsets.ISO_8859_1).stream()
-                        .filter(BLOOM.asPredicate())
-                        .forEach(line ->
-                                mentions.add(file.getFileName() + (line.startsWith("import ") ? " imports" : "")));
-            }
+    void onlyItsFoldersAndTheWiringKnowOfAModulesType() throws IOException {
+        List<String> names;
+        try (Stream<Path> folders = Files.list(FORMATS)) {
+            names = folders.map(folder -> folder.getFileName().toString())
+                    .filter(name -> Files.isDirectory(TYPES.resolve(name)) && !name.equals("sketch"))
+                    .toList();
         }
-        assertThat(mentions)
-                .containsExactlyInAnyOrder(
-                        "DataTypes.java imports",
-                        "DataTypes.java",
-                        "ModuleFormats.java imports",
-                        "ModuleFormats.java",
-                        "RedisOnly.java"); // The advice for loadmodule.
+        assertThat(names).contains("bloom", "cuckoo", "cms", "topk", "tdigest");
+        Pattern use = Pattern.compile(
+                "dev\\.kermes\\.(?:server\\.type|protocol\\.rdb)\\.(" + String.join("|", names) + ")\\.");
+        Set<String> users = new TreeSet<>();
+        for (Path file : mainSources()) {
+            use.matcher(Files.readString(file, StandardCharsets.ISO_8859_1))
+                    .results()
+                    .filter(match -> !file.toString().contains("/" + match.group(1) + "/"))
+                    .filter(match -> !file.toString().contains("/data/report/")) // It estimates what Redis would need.
+                    .forEach(match -> users.add(file.getFileName().toString()));
+        }
+        assertThat(users).containsExactly("DataTypes.java", "ModuleFormats.java");
     }
 
     @Test

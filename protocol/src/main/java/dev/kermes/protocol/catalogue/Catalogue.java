@@ -15,7 +15,9 @@ public final class Catalogue {
             "array", //
             "bf",
             "bitmap",
+            "cf",
             "cluster",
+            "cms",
             "connection",
             "generic",
             "geo",
@@ -30,7 +32,9 @@ public final class Catalogue {
             "sorted-set",
             "stream",
             "string",
+            "tdigest",
             "testmode",
+            "topk",
             "transactions");
     private static final int SLOTS = 2048;
     private static final Catalogue STANDARD = new Catalogue();

@@ -8,6 +8,8 @@ public enum Flag {
     READONLY,
     /** May need more memory, so it is refused when there is none. */
     DENYOOM,
+    /** Redis has it in a module, which chooses whether it is in {@code @fast}, {@code @slow} or neither. */
+    MODULE,
     ADMIN,
     PUBSUB,
     NOSCRIPT,

@@ -83,7 +83,9 @@ final class GroupFile {
                 categories.add(flag.label());
             }
         }
-        categories.add(flags.contains(Flag.FAST) ? "fast" : "slow");
+        if (!flags.contains(Flag.MODULE)) {
+            categories.add(flags.contains(Flag.FAST) ? "fast" : "slow");
+        }
     }
 
     private static KeySpec keySpec(List<String> words) {

@@ -129,6 +129,16 @@ final class ModuleReader implements ModuleInput {
     }
 
     @Override
+    public long position() {
+        return in.position();
+    }
+
+    @Override
+    public void seek(long position) throws IOException {
+        in.seek(position);
+    }
+
+    @Override
     public void end() throws IOException {
         expect(ModuleData.END);
     }

@@ -33,8 +33,8 @@ final class CommandRules {
 
     /** What only Redis's modules or Valkey have. A rule on one of these is kept, so that their ACL files load. */
     private static final Pattern ELSEWHERE = Pattern.compile("""
-            @(search|json|timeseries|cuckoo|cms|topk|tdigest)
-            | (_?ft|json|ts|timeseries|bf|cf|cms|topk|tdigest)\\.[\\w|]+
+            @(search|json|timeseries)
+            | (_?ft|json|ts|timeseries)\\.[\\w|]+
             | v(add|card|dim|emb|getattr|info|ismember|links|randmember|range|rem|setattr|sim)
             | cluster\\|(flushslot|migrateslots|getslotmigrations|cancelslotmigrations|syncslots)
             | client\\|import-source | trimslots

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * After a change, write docs/directives.md again as {@code ReferenceTest} says.
  */
 public final class Config extends DirectiveTable {
+    /** A filter that is asked for more false positives than this gives no more. */
+    public static final double BF_ERROR_RATE_CAP = 0.25;
+
     private static final ValueFormat<Long> A_MEGABYTE_OR_MORE = ValueFormat.bytes(1 << 20, Long.MAX_VALUE);
 
     private final Section network = section("Connections");
@@ -299,6 +302,45 @@ public final class Config extends DirectiveTable {
             "array-sparse-kmin", integer(0, 256), "5", "A slice that falls below so many elements gives up its bitmap");
     public final Setting<Long> hllSparseMaxBytes =
             data.add("hll-sparse-max-bytes", BYTES, "3000", "The size at which a HyperLogLog turns dense");
+
+    private final Section filters = section("Bloom and cuckoo filters");
+    public final Setting<Double> bfErrorRate = filters.add(
+            "bf-error-rate",
+            ValueFormat.share(BF_ERROR_RATE_CAP),
+            "0.01",
+            "The share of false positives of a [Bloom filter](probabilistic.md#bloom-filters) that was not reserved, up to 0.25");
+    public final Setting<Long> bfInitialSize = filters.add(
+            "bf-initial-size",
+            ValueFormat.inRange(1, 1 << 30),
+            "100",
+            "The items that such a filter has room for at first");
+    public final Setting<Long> bfExpansionFactor = filters.add(
+            "bf-expansion-factor",
+            ValueFormat.inRange(0, 32768),
+            "2",
+            "How many times larger each new layer of a Bloom filter is. With 0 it does not grow");
+    public final Setting<Long> cfInitialSize = filters.add(
+            "cf-initial-size",
+            ValueFormat.inRange(4, 1 << 30),
+            "1024",
+            "The slots of a [cuckoo filter](probabilistic.md#cuckoo-filters) that was not reserved");
+    public final Setting<Long> cfBucketSize = filters.add(
+            "cf-bucket-size", ValueFormat.inRange(1, 255), "2", "The slots in each bucket of a new cuckoo filter");
+    public final Setting<Long> cfMaxIterations = filters.add(
+            "cf-max-iterations",
+            ValueFormat.inRange(1, 65535),
+            "20",
+            "How many fingerprints a new cuckoo filter may move for one item, before it counts as full");
+    public final Setting<Long> cfExpansionFactor = filters.add(
+            "cf-expansion-factor",
+            ValueFormat.inRange(0, 32768),
+            "1",
+            "How many times larger each new layer of a cuckoo filter is. With 0 it does not grow");
+    public final Setting<Long> cfMaxExpansions = filters.add(
+            "cf-max-expansions",
+            ValueFormat.inRange(1, 65536),
+            "32",
+            "A cuckoo filter with so many layers takes no more items");
 
     private final Section files = section("Files");
     public final Setting<Path> dir = files.add(

@@ -151,6 +151,27 @@ public record ValueFormat<T>(Parser<T> parser, Function<T, String> printer, bool
         return of(text -> within(integer(text), min, max), String::valueOf);
     }
 
+    /** As {@link #integer(long, long)}, with the error of RedisBloom's directives. */
+    static ValueFormat<Long> inRange(long min, long max) {
+        return integer(Long.MIN_VALUE, Long.MAX_VALUE)
+                .requiring(
+                        number -> number >= min && number <= max,
+                        "argument must be in the range [" + min + ", " + max + "]");
+    }
+
+    /** A number between 0 and 1, which counts as the cap if it is higher. */
+    static ValueFormat<Double> share(double cap) {
+        return of(
+                text -> {
+                    double share = Doubles.parse(Slice.of(text));
+                    if (!(share > 0 && share < 1)) {
+                        throw new BadSetting("argument must be in the range (0, 1)");
+                    }
+                    return Math.min(share, cap);
+                },
+                Doubles::format);
+    }
+
     static ValueFormat<Long> bytes(long min, long max) {
         return of(text -> within(bytes(text), min, max), String::valueOf);
     }

@@ -56,8 +56,8 @@ final class DumpCommands {
     private void dump(Entry entry, RespWriter reply) {
         RespWriter.OpenAggregate payload = reply.open();
         try {
-            payload.endBulk(
-                    RdbEncoder.dump(entry, config.rdbcompression.get(), RdbDialect.REDIS, encoded, reply.queue()));
+            payload.endBulk(RdbEncoder.dump(
+                    entry, config.rdbcompression.get(), RdbDialect.REDIS, true, encoded, reply.queue()));
         } finally {
             encoded.truncate(0);
         }

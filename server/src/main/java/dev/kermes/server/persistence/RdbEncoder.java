@@ -49,12 +49,13 @@ final class RdbEncoder implements EntryEncoder {
     /** The payload of DUMP, in the oldest version that holds it. */
     static Slice dump(Entry entry, boolean compression, RdbDialect dialect) {
         ByteQueue payload = new ByteQueue();
-        dump(entry, compression, dialect, new ByteQueue(), payload);
+        dump(entry, compression, dialect, false, new ByteQueue(), payload);
         return payload.takeAll();
     }
 
-    /** Adds that payload to a queue, by way of an empty one, and returns its length. */
-    static long dump(Entry entry, boolean compression, RdbDialect dialect, ByteQueue bytes, ByteQueue out) {
+    /** Adds that payload to a queue, by way of an empty one, and returns its length. DUMP's is {@code alone}. */
+    static long dump(
+            Entry entry, boolean compression, RdbDialect dialect, boolean alone, ByteQueue bytes, ByteQueue out) {
         DumpWriter payload = new DumpWriter(bytes, out);
         RdbWriter writer = new RdbWriter(bytes);
         writer.setCompression(compression);
@@ -71,7 +72,7 @@ final class RdbEncoder implements EntryEncoder {
         // Valkey has no metadata, and must refuse the payload by its version.
         RdbEncoding encoding = encodingOf(entry, metadata != null ? RdbDialect.REDIS : dialect);
         writer.encoding(encoding);
-        Elements to = value(entry, encoding, elements);
+        Elements to = alone ? entry.type().dumper(entry, elements) : value(entry, encoding, elements);
         Value value = entry.value();
         Steps.finish(cursor -> {
             payload.flushIfFull();

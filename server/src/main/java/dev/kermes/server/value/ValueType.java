@@ -84,6 +84,11 @@ public abstract class ValueType<T extends Value> {
         return out;
     }
 
+    /** As {@link #encoder}, for the command DUMP, which leaves out what only an exact copy of all data needs. */
+    public Elements dumper(Cell cell, ElementEncoder out) {
+        return encoder(cell, out);
+    }
+
     /** What fills a new value from an RDB. The key is for messages. */
     public ValueLoader loader(T value, Slice key) {
         return new ValueLoader(value, key);

@@ -44,6 +44,12 @@ class MigrationTest {
                 HPEXPIRE {b}hash 6000 FIELDS 1 f
                 ZADD {b}zset 1.5 m inf n
                 BF.ADD {b}bloom x
+                CF.ADD {b}cuckoo x
+                CMS.INITBYDIM {b}cms 50 2
+                TOPK.RESERVE {b}topk 3
+                TOPK.ADD {b}topk x
+                TDIGEST.CREATE {b}tdigest
+                TDIGEST.ADD {b}tdigest 2 1
                 XGROUP CREATE {b}stream g 0 MKSTREAM
                 SET c 1
                 """);

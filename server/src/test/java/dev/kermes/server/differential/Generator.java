@@ -20,7 +20,7 @@ final class Generator {
                     && !spec.name().equals("LOLWUT"))
             .filter(spec -> !spec.name().equals("MIGRATE")) // It would connect to whatever it was given.
             .filter(spec -> !spec.name().equals("RESTORE-ASKING")) // It is RESTORE.
-            .filter(spec -> !spec.group().equals("bf")) // Redis has these only with a module.
+            .filter(spec -> !spec.has(Flag.MODULE))
             .toList();
 
     /** These come more often, since so many other commands remove data. */

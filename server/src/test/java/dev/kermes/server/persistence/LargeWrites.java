@@ -51,6 +51,12 @@ final class LargeWrites extends TemplateWrites {
             ARSET <a> <offset> <v>
             ARDEL <a> <n> <n>
             BF.MADD <b> <v> <v>
+            CF.INSERT <c> ITEMS <v> <v>
+            CF.DEL <c> <member>
+            CMS.INCRBY <m> <v> <n>
+            TOPK.INCRBY <p> <v> <n> <V> <n>
+            TDIGEST.ADD <d> <n> <n>
+            TDIGEST.CDF <d> <n>
             PEXPIRE <k> 1000000000
             PERSIST <k>
             SET small<n> <v>
@@ -129,6 +135,11 @@ final class LargeWrites extends TemplateWrites {
                 "ARSET a" + key + " 0" + members + expand(" <V>"),
                 "BF.RESERVE b" + key + " 0.001 150000",
                 "BF.MADD b" + key + members,
+                "CF.INSERT c" + key + " CAPACITY 200000 ITEMS" + members,
+                "CMS.INITBYDIM m" + key + " 20000 3",
+                "TOPK.RESERVE p" + key + " 3000 5000 2 0.9",
+                "TOPK.ADD p" + key + members,
+                "TDIGEST.CREATE d" + key,
                 expand("HSET h" + key + " <long> <V>"),
                 expand("SET <long> <v>"),
                 expand("RPUSH list<long> <v>")));
@@ -145,7 +156,7 @@ final class LargeWrites extends TemplateWrites {
             case "n" -> "" + (1 + random.nextInt(ELEMENTS));
             case "offset" -> "" + random.nextInt(400_000);
             case "db" -> "" + random.nextInt(DATABASES);
-            case "k" -> "slhtzxab".charAt(random.nextInt(8)) + "" + random.nextInt(2);
+            case "k" -> "slhtzxabcmpd".charAt(random.nextInt(12)) + "" + random.nextInt(2);
             default -> placeholder + random.nextInt(2);
         };
     }

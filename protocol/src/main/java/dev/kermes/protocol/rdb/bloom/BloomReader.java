@@ -1,101 +1,74 @@
 package dev.kermes.protocol.rdb.bloom;
 
+import static dev.kermes.protocol.rdb.sketch.SketchShape.isBetween;
+import static dev.kermes.protocol.rdb.sketch.StoredSketch.checkSizes;
+import static dev.kermes.protocol.rdb.sketch.StoredSketch.readInt;
+
 import dev.kermes.protocol.rdb.bloom.BloomShape.Layer;
 import dev.kermes.protocol.rdb.module.ModuleFormat;
 import dev.kermes.protocol.rdb.module.ModuleInput;
 import dev.kermes.protocol.rdb.module.ModuleInput.StoredString;
+import dev.kermes.protocol.rdb.sketch.SketchAssembler;
+import dev.kermes.protocol.rdb.sketch.StoredSketch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads RedisBloom's module data, which {@link BloomWriter} describes. The shape is spread between the bits, so a first
- * pass gathers and checks it, and nothing is allocated on a forged header's word. The chunks are those of BF.SCANDUMP.
+ * Reads what {@link BloomShape#writeBefore} describes. The shape is spread between the bits, so a first pass gathers and
+ * checks it, and nothing is allocated on a forged header's word. The chunks are those of BF.SCANDUMP.
  */
 public final class BloomReader {
-    public static final String LOAD_COMMAND = "BF.LOADCHUNK";
-
     public static final ModuleFormat FORMAT = new ModuleFormat(
-            BloomShape.TYPE,
+            "MBbloom--",
             "a Bloom filter",
-            LOAD_COMMAND,
+            "BF.LOADCHUNK",
             "BF.INFO",
-            (in, version) -> new BloomReader(in).read(version),
-            BloomAssembler::new);
+            BloomReader::read,
+            out -> new SketchAssembler(out, BloomShape::parse));
 
+    static final int VERSION = 4;
+
+    private static final int FIRST_VERSION_WITH_SIZES = 1;
     private static final int FIRST_VERSION_WITH_OPTIONS = 2;
 
-    /** What versions before {@link BloomWriter#VERSION} leave unsaid. */
+    /** What versions before {@link #VERSION} leave unsaid. */
     private static final int OLD_EXPANSION = 2;
 
-    private record Filter(BloomShape shape, List<StoredString> layerBits) implements ModuleFormat.Contents {
-        @Override
-        public long elements() {
-            return shape.items();
-        }
+    private BloomReader() {}
 
-        @Override
-        public void passTo(ModuleFormat.Chunks chunks) throws IOException {
-            chunks.take(BloomShape.HEADER_CURSOR, shape.header());
-            long passed = 0;
-            for (StoredString bits : layerBits) {
-                long start = passed;
-                bits.read((offset, piece) -> chunks.take(BloomShape.cursorOf(start + offset, piece), piece));
-                passed += bits.length();
-            }
-        }
-    }
-
-    private final ModuleInput in;
-    private final List<StoredString> layerBits = new ArrayList<>();
-
-    private BloomReader(ModuleInput in) {
-        this.in = in;
-    }
-
-    private @Nullable Filter read(int version) throws IOException {
-        if (version < FIRST_VERSION_WITH_OPTIONS || version > BloomWriter.VERSION) {
+    private static @Nullable StoredSketch read(ModuleInput in, int version) throws IOException {
+        if (!isBetween(version, FIRST_VERSION_WITH_SIZES, VERSION)) {
             return null;
         }
         long items = in.unsigned();
-        long layerCount = in.unsigned();
-        int options = small(in.unsigned());
-        if ((options & BloomShape.WIDE_HASHES) == 0) {
-            return null;
-        }
-        long expansion = version == BloomWriter.VERSION ? in.unsigned() : OLD_EXPANSION;
-        check(layerCount <= BloomShape.MAX_LAYERS);
+        int layerCount = readInt(in);
+        int options = version >= FIRST_VERSION_WITH_OPTIONS ? readInt(in) : 0;
+        long expansion = version == VERSION ? in.unsigned() : OLD_EXPANSION;
+        checkSizes(in, layerCount <= BloomShape.MAX_LAYERS);
         List<Layer> layers = new ArrayList<>();
+        List<StoredString> layerBits = new ArrayList<>();
         while (layers.size() < layerCount) {
-            layers.add(layer());
+            layers.add(layer(in, layerBits));
         }
         in.end();
         BloomShape shape = new BloomShape(options, expansion, layers);
-        check(shape.isSound() && shape.items() == items);
-        return new Filter(shape, layerBits);
+        checkSizes(in, shape.isSound() && shape.items() == items);
+        return new StoredSketch(shape, layerBits, items);
     }
 
-    private Layer layer() throws IOException {
+    private static Layer layer(ModuleInput in, List<StoredString> layerBits) throws IOException {
         long capacity = in.unsigned();
         double errorRate = in.decimal();
-        int hashes = small(in.unsigned());
+        int hashes = readInt(in);
         double bitsPerItem = in.decimal();
         long bitCount = in.unsigned();
-        int exponent = small(in.unsigned());
+        int exponent = readInt(in);
         StoredString bits = in.string();
         layerBits.add(bits);
         Layer layer = new Layer(capacity, errorRate, hashes, bitsPerItem, bits.length(), exponent, in.unsigned());
-        check(layer.bits() == bitCount);
+        checkSizes(in, layer.bits() == bitCount);
         return layer;
-    }
-
-    private int small(long number) throws IOException {
-        check(number == (int) number);
-        return (int) number;
-    }
-
-    private void check(boolean holds) throws IOException {
-        in.check(holds, "has impossible sizes");
     }
 }

@@ -1,25 +1,22 @@
 package dev.kermes.protocol.rdb.bloom;
 
+import static dev.kermes.protocol.rdb.sketch.SketchShape.isBetween;
+
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.rdb.module.ModuleOutput;
+import dev.kermes.protocol.rdb.sketch.SketchShape;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All of a Bloom filter but its bits, as RedisBloom describes it. A filter is a row of layers: when one is full, a
- * larger and stricter one follows. An offset into the bits counts bytes through all layers.
+ * larger and stricter one follows. The parts are the layers' bits.
  *
  * @param expansion how many times the capacity of the last layer the next one has
  */
-public record BloomShape(int options, long expansion, List<Layer> layers) {
-    /** The name of the module's type. */
-    public static final String TYPE = "MBbloom--";
-
-    /** The cursor with which BF.LOADCHUNK takes the {@link #header}. */
-    public static final long HEADER_CURSOR = 1;
-
+public record BloomShape(int options, long expansion, List<Layer> layers) implements SketchShape {
     public static final long MAX_EXPANSION = 0xffffffffL;
 
     /** Each layer halves the error rate, which adds a hash, and a double can be halved only 1,074 times. */
@@ -30,7 +27,7 @@ public record BloomShape(int options, long expansion, List<Layer> layers) {
 
     // The options.
     private static final int EXACT_SIZE = 1;
-    static final int WIDE_HASHES = 4;
+    private static final int WIDE_HASHES = 4;
     private static final int NON_SCALING = 8;
     private static final int ALL_OPTIONS = 15;
 
@@ -50,21 +47,25 @@ public record BloomShape(int options, long expansion, List<Layer> layers) {
 
         /** An empty layer of the best size, in whole words. It may not be {@link #isSound sound}. */
         public static Layer of(long capacity, double errorRate) {
-            double bitsPerItem = -Math.log(errorRate) / LN2_SQUARED;
+            double bitsPerItem = -StrictMath.log(errorRate) / LN2_SQUARED;
             long bits = Math.max((long) ((double) capacity * bitsPerItem), 1);
             long bytes = ((bits - 1) / Long.SIZE + 1) * Long.BYTES;
             return new Layer(capacity, errorRate, hashesFor(bitsPerItem), bitsPerItem, bytes, 0, 0);
         }
 
-        /** The layer that follows this one. Halving the error rate each time bounds the sum of all. */
-        public Layer next(long expansion) {
-            return of((long) ((double) capacity * (double) expansion), errorRate / 2);
+        /** The same with a power of two of bits, which early RedisBloom chose, and the capacity that those give. */
+        Layer rounded() {
+            double wanted = (double) capacity * bitsPerItem;
+            int power = Math.min(Math.max(Math.getExponent(wanted) + 1, 0), Long.SIZE - 2);
+            long spare = (long) (Math.floor(Math.scalb(1.0, power) - wanted) / bitsPerItem);
+            long roundedBytes = Math.max((1L << power) / Byte.SIZE, Long.BYTES);
+            return new Layer(capacity + spare, errorRate, hashes, bitsPerItem, roundedBytes, power, 0);
         }
 
         public boolean isSound() {
             return isBetween(capacity, 1, MAX_COUNT)
                     && isBetween(items, 0, MAX_COUNT)
-                    && isBetween(bytes, 1, MAX_COUNT)
+                    && isBetween(bytes, 1, MAX_BYTES)
                     && isBetween(hashes, 1, MAX_HASHES)
                     && hashes == hashesFor(bitsPerItem)
                     && errorRate > 0
@@ -78,10 +79,6 @@ public record BloomShape(int options, long expansion, List<Layer> layers) {
 
         private static int hashesFor(double bitsPerItem) {
             return (int) Math.ceil(LN2 * bitsPerItem);
-        }
-
-        private static boolean isBetween(long number, long min, long max) {
-            return number >= min && number <= max;
         }
     }
 
@@ -104,7 +101,7 @@ public record BloomShape(int options, long expansion, List<Layer> layers) {
 
     /** As {@link #parse}, for what {@link #header} gave. */
     public static BloomShape ofHeader(Slice header) {
-        ByteBuffer in = ByteBuffer.wrap(header.toBytes()).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer in = SketchShape.fields(header);
         in.position(Long.BYTES + Integer.BYTES);
         int options = in.getInt();
         long expansion = Integer.toUnsignedLong(in.getInt());
@@ -122,43 +119,73 @@ public record BloomShape(int options, long expansion, List<Layer> layers) {
     }
 
     /** The first chunk of BF.SCANDUMP. */
+    @Override
     public Slice header() {
-        ByteBuffer out =
-                ByteBuffer.allocate(HEADER_BYTES + layers.size() * LAYER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer out = SketchShape.fields(HEADER_BYTES + layers.size() * LAYER_BYTES);
         out.putLong(items()).putInt(layers.size()).putInt(options).putInt((int) expansion);
         for (Layer layer : layers) {
             out.putLong(layer.bytes).putLong(layer.bits()).putLong(layer.items);
             out.putDouble(layer.errorRate).putDouble(layer.bitsPerItem);
             out.putInt(layer.hashes).putLong(layer.capacity).put((byte) layer.exponent);
         }
-        return Slice.of(out.array());
+        return SketchShape.bytesOf(out);
     }
 
-    /** The cursor with which BF.LOADCHUNK takes these bits. The header's is that of no bits at offset 0. */
-    public static long cursorOf(long offset, Slice bits) {
-        return HEADER_CURSOR + offset + bits.length();
+    @Override
+    public int parts() {
+        return layers.size();
     }
 
-    /** The reverse of {@link #cursorOf}. */
-    public static long offsetOf(long cursor, Slice bits) {
-        return cursor - cursorOf(0, bits);
+    @Override
+    public long bytes(int part) {
+        return layers.get(part).bytes;
+    }
+
+    /** The counts of items and layers, the options and the expansion; then each layer's sizes, bits and items. */
+    @Override
+    public void writeBefore(int part, ModuleOutput out) {
+        if (part == 0) {
+            out.beginModuleValue(BloomReader.FORMAT, BloomReader.VERSION);
+            out.unsignedItem(items());
+            out.unsignedItem(layers.size());
+            out.unsignedItem(options);
+            out.unsignedItem(expansion);
+        } else {
+            out.unsignedItem(layers.get(part - 1).items);
+        }
+        if (part < layers.size()) {
+            Layer layer = layers.get(part);
+            out.unsignedItem(layer.capacity);
+            out.decimalItem(layer.errorRate);
+            out.unsignedItem(layer.hashes);
+            out.decimalItem(layer.bitsPerItem);
+            out.unsignedItem(layer.bits());
+            out.unsignedItem(layer.exponent);
+        }
     }
 
     public boolean isSound() {
         return (options & ~ALL_OPTIONS) == 0
-                && (options & WIDE_HASHES) != 0
-                && expansion >= 0
-                && expansion <= MAX_EXPANSION
+                && isBetween(expansion, 0, MAX_EXPANSION)
                 && !layers.isEmpty()
                 && layers.stream().allMatch(Layer::isSound);
     }
 
     public boolean scales() {
-        return scales(options);
+        return (options & NON_SCALING) == 0;
     }
 
-    public static boolean scales(int options) {
-        return (options & NON_SCALING) == 0;
+    /** Whether items are hashed to 64 bits. Early RedisBloom took 32. */
+    public static boolean hasWideHashes(int options) {
+        return (options & WIDE_HASHES) != 0;
+    }
+
+    /** The layer to add, or null if none is possible. Halving the error rate each time bounds the sum of all. */
+    public @Nullable Layer nextLayer() {
+        Layer last = layers.get(layers.size() - 1);
+        Layer exact = Layer.of((long) ((double) last.capacity * (double) expansion), last.errorRate / 2);
+        Layer next = (options & EXACT_SIZE) != 0 ? exact : exact.rounded();
+        return layers.size() < MAX_LAYERS && exact.isSound() && next.isSound() ? next : null;
     }
 
     public long items() {

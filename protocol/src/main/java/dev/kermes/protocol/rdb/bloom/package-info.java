@@ -1,6 +1,6 @@
 /**
  * How RedisBloom stores a Bloom filter, for the server and the tools alike.
  *
- * <p>May use: {@code protocol}, {@code rdb.module}.
+ * <p>May use: {@code protocol}, {@code rdb.module}, {@code rdb.sketch}.
  */
 package dev.kermes.protocol.rdb.bloom;

@@ -18,6 +18,11 @@ public interface ModuleInput {
 
     StoredString string() throws IOException;
 
+    /** A place to {@link #seek}, for items that are too many to remember. */
+    long position();
+
+    void seek(long position) throws IOException;
+
     /** Reads the mark after the last item. */
     void end() throws IOException;
 

@@ -1,28 +1,38 @@
 package dev.kermes.server.type.bloom;
 
 import static dev.kermes.server.type.bloom.BloomType.BLOOM_FILTER;
+import static dev.kermes.server.type.sketch.SketchCommands.existing;
+import static dev.kermes.server.type.sketch.SketchCommands.integer;
+import static dev.kermes.server.type.sketch.SketchCommands.require;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.bloom.BloomShape;
 import dev.kermes.protocol.rdb.bloom.BloomShape.Layer;
+import dev.kermes.protocol.rdb.sketch.SketchShape;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
-import dev.kermes.server.keyspace.Entry;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
-import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.type.bloom.BloomFilter.Outcome;
+import dev.kermes.server.type.common.CommandContext;
+import dev.kermes.server.type.sketch.SketchCommands;
+import dev.kermes.server.type.sketch.SketchMemory;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** Commands on Bloom filters, with the replies of RedisBloom 2.8. */
+/** Commands on Bloom filters. */
 final class BloomCommands {
     private static final String NOT_FOUND = "ERR not found";
     private static final String BAD_DATA = "ERR received bad data";
-    private static final int CHUNK_BYTES = 16 << 20;
+    private static final String NO_MEMORY = "ERR Insufficient memory to create filter";
 
     /** What BF.INFO counts besides the bits, for the filter and for each layer. */
     private static final int FILTER_BYTES = 32;
@@ -33,16 +43,20 @@ final class BloomCommands {
     private record Fact(String keyword, String title, long value) {}
 
     private final Config config;
+    private final SketchMemory memory;
 
-    BloomCommands(Config config) {
-        this.config = config;
+    BloomCommands(CommandContext context) {
+        config = context.config();
+        memory = new SketchMemory(context);
     }
 
     void register(Handlers handlers) {
         handlers.add("BF.RESERVE", this::reserve);
-        handlers.add("BF.ADD", (args, keys, reply) -> insert(new BloomOptions(), false, args, keys, reply));
-        handlers.add("BF.MADD", (args, keys, reply) -> insert(new BloomOptions(), true, args, keys, reply));
-        handlers.add("BF.INSERT", (args, keys, reply) -> insert(BloomOptions.ofInsert(args), true, args, keys, reply));
+        handlers.add("BF.ADD", (args, keys, reply) -> insert(new BloomOptions(config), false, args, keys, reply));
+        handlers.add("BF.MADD", (args, keys, reply) -> insert(new BloomOptions(config), true, args, keys, reply));
+        handlers.add(
+                "BF.INSERT",
+                (args, keys, reply) -> insert(BloomOptions.ofInsert(args, config), true, args, keys, reply));
         handlers.add("BF.EXISTS", BloomCommands::exists);
         handlers.add("BF.MEXISTS", (args, keys, reply) -> {
             reply.array(args.count() - 2);
@@ -53,31 +67,26 @@ final class BloomCommands {
             reply.integer(filter == null ? 0 : filter.shape().items());
         });
         handlers.add("BF.INFO", BloomCommands::info);
+        handlers.add("BF.DEBUG", BloomCommands::debug);
         handlers.add("BF.SCANDUMP", BloomCommands::scandump);
         handlers.add("BF.LOADCHUNK", this::loadchunk);
     }
 
     private void reserve(Args args, Keyspace keys, RespWriter reply) {
-        BloomOptions options = BloomOptions.ofReserve(args);
+        BloomOptions options = BloomOptions.ofReserve(args, config);
         try (Edit<BloomFilter> edit = keys.editOrCreate(args.get(1), BLOOM_FILTER)) {
-            if (!edit.isNew()) {
-                throw new CommandException("ERR item exists");
-            }
-            create(edit, options.shape(), keys);
+            require(edit.isNew(), "ERR item exists");
+            BLOOM_FILTER.logCreation(create(edit, options, keys), args.get(1), keys);
         }
         reply.ok();
     }
 
     private void insert(BloomOptions options, boolean many, Args args, Keyspace keys, RespWriter reply) {
         try (Edit<BloomFilter> edit = keys.editOrCreate(args.get(1), BLOOM_FILTER)) {
-            if (edit.isNew()) {
-                if (!options.creates) {
-                    throw new CommandException(NOT_FOUND);
-                }
-                create(edit, options.shape(), keys);
-            }
+            require(options.creates || !edit.isNew(), NOT_FOUND);
+            BloomShape created = edit.isNew() ? create(edit, options, keys) : null;
             RespWriter.OpenAggregate replies = many ? reply.open() : null;
-            int count = addItems(edit, options.firstItem, args, keys, reply);
+            int count = addItems(edit, options.firstItem, created, args, keys, reply);
             if (replies != null) {
                 replies.endArray(count);
             }
@@ -85,27 +94,34 @@ final class BloomCommands {
     }
 
     /** Returns the number of replies. Those end at the first item that a filter which does not scale cannot take. */
-    private int addItems(Edit<BloomFilter> edit, int first, Args args, Keyspace keys, RespWriter reply) {
+    private int addItems(
+            Edit<BloomFilter> edit,
+            int first,
+            @Nullable BloomShape created,
+            Args args,
+            Keyspace keys,
+            RespWriter reply) {
         BloomFilter filter = edit.value();
         boolean changed = false;
-        boolean stuck = false;
-        for (int i = first; i < args.count(); i++) {
+        int stuckAt = args.count();
+        int end = args.count();
+        for (int i = first; i < end; i++) {
             Outcome outcome = filter.add(args.get(i));
-            if (outcome == Outcome.FULL && !stuck) {
-                Layer next = filter.nextLayer();
-                if (next == null) {
+            if (outcome == Outcome.FULL && i < stuckAt) {
+                BloomShape shape = filter.shape();
+                if (!shape.scales()) {
                     refuseItem("ERR non scaling filter is full", args, reply);
-                    return i + 1 - first;
+                    end = i + 1;
+                    break;
                 }
-                stuck = !next.isSound() || !allocates(next.bytes(), () -> filter.addLayer(next), keys);
+                Layer next = shape.nextLayer();
+                if (next == null || !memory.allocates(next.bytes(), () -> filter.addLayer(next), keys)) {
+                    stuckAt = i;
+                }
                 outcome = filter.add(args.get(i));
-                if (stuck && changed) {
-                    // A replay might have the memory, and would then add more.
-                    keys.effects().log(args.spec().name(), args.range(1, i));
-                }
             }
-            if (outcome == Outcome.ADDED) {
-                changed = true;
+            changed |= outcome == Outcome.ADDED;
+            if (changed) {
                 edit.changed(Event.UNANNOUNCED);
             }
             if (outcome == Outcome.FULL) {
@@ -114,20 +130,20 @@ final class BloomCommands {
                 reply.bool(outcome == Outcome.ADDED);
             }
         }
-        return args.count() - first;
+        if (changed && (created != null || stuckAt < args.count())) {
+            // A replay might have the memory that was lacking, and would then add more.
+            BLOOM_FILTER.logInsertion(created, args.spec().name(), args.range(1, stuckAt), keys);
+        }
+        return end - first;
     }
 
     private static void refuseItem(String error, Args args, RespWriter reply) {
-        if (args.spec().name().equals("BF.ADD")) {
-            throw new CommandException(error);
-        }
+        require(!args.spec().name().equals("BF.ADD"), error);
         reply.error(error);
     }
 
-    /** To these, a key of another type is a filter with nothing in it. */
     private static void exists(Args args, Keyspace keys, RespWriter reply) {
-        Entry entry = keys.read(args.get(1));
-        BloomFilter filter = entry == null || entry.type() != BLOOM_FILTER ? null : entry.as(BLOOM_FILTER);
+        BloomFilter filter = SketchCommands.ifOfType(keys.read(args.get(1)), BLOOM_FILTER);
         for (int i = 2; i < args.count(); i++) {
             reply.bool(filter != null && filter.contains(args.get(i)));
         }
@@ -137,7 +153,7 @@ final class BloomCommands {
         if (args.count() > 3) {
             throw args.wrongCount();
         }
-        BloomShape shape = existing(args, keys).shape();
+        BloomShape shape = existing(args.get(1), BLOOM_FILTER, NOT_FOUND, keys).shape();
         long layers = shape.layers().size();
         List<Fact> facts = List.of(
                 new Fact("CAPACITY", "Capacity", shape.capacity()),
@@ -169,91 +185,64 @@ final class BloomCommands {
         }
     }
 
+    private static void debug(Args args, Keyspace keys, RespWriter reply) {
+        BloomShape shape = existing(args.get(1), BLOOM_FILTER, NOT_FOUND, keys).shape();
+        reply.array(1 + shape.parts());
+        reply.bulk("size:" + shape.items());
+        for (Layer layer : shape.layers()) {
+            reply.bulk("bytes:" + layer.bytes() + " bits:" + layer.bits() + " hashes:" + layer.hashes()
+                    + " hashwidth:" + (BloomShape.hasWideHashes(shape.options()) ? Long.SIZE : Integer.SIZE)
+                    + " capacity:" + layer.capacity() + " size:" + layer.items()
+                    + " ratio:" + sixDigits(layer.errorRate()));
+        }
+    }
+
+    /** C's {@code %g}, for a number between 0 and 1. Java's keeps the trailing zeros. */
+    private static String sixDigits(double rate) {
+        BigDecimal rounded = new BigDecimal(rate).round(new MathContext(6, RoundingMode.HALF_EVEN));
+        return String.format(Locale.ROOT, "%g", rounded).replaceFirst("\\.?0*(e|$)", "$1");
+    }
+
     private static void scandump(Args args, Keyspace keys, RespWriter reply) {
-        BloomFilter filter = existing(args, keys);
-        long cursor = BloomOptions.integer(args, 2, "Second argument must be numeric");
-        reply.array(2);
-        if (cursor == 0) {
-            reply.integer(1);
-            reply.bulk(filter.shape().header());
-        } else if (filter.restOfLayer(cursor - 1) > 0) {
-            Slice bits = filter.bits(cursor - 1, CHUNK_BYTES);
-            reply.integer(BloomShape.cursorOf(cursor - 1, bits));
-            reply.bulk(bits);
-        } else {
-            reply.integer(0);
+        BloomFilter filter = existing(args.get(1), BLOOM_FILTER, NOT_FOUND, keys);
+        long cursor = integer(args, 2, "Second argument must be numeric");
+        if (!SketchCommands.scanDump(filter, cursor, reply)) {
             reply.bulk("");
         }
     }
 
     private void loadchunk(Args args, Keyspace keys, RespWriter reply) {
-        long cursor = BloomOptions.integer(args, 2, "ERR Second argument must be numeric");
+        long cursor = integer(args, 2, "ERR Second argument must be numeric");
         Slice chunk = args.get(3);
         try (Edit<BloomFilter> edit = keys.editOrCreate(args.get(1), BLOOM_FILTER)) {
-            if (!edit.isNew()) {
-                loadBits(edit, cursor, chunk);
-            } else if (cursor == BloomShape.HEADER_CURSOR) {
+            if (edit.isNew()) {
+                require(cursor == SketchShape.HEADER_CURSOR, NOT_FOUND);
                 BloomShape shape = BloomShape.parse(chunk);
                 if (shape == null) {
                     throw new CommandException(BAD_DATA);
                 }
-                create(edit, shape, keys);
+                memory.create(edit, shape, shape.bytes(), NO_MEMORY, keys);
             } else {
-                throw new CommandException(NOT_FOUND);
+                loadBits(edit, cursor, chunk);
             }
         }
         reply.ok();
     }
 
     private static void loadBits(Edit<BloomFilter> edit, long cursor, Slice bits) {
-        if (cursor <= 0 || cursor < bits.length()) {
-            throw new CommandException(BAD_DATA);
-        }
-        long offset = BloomShape.offsetOf(cursor, bits);
-        long room = edit.value().restOfLayer(offset);
-        if (room == 0) {
-            throw new CommandException("ERR invalid offset - no link found");
-        }
-        if (bits.length() > room) {
-            throw new CommandException("ERR invalid chunk - Too big for current filter");
-        }
+        require(cursor > 0 && cursor >= bits.length(), BAD_DATA);
+        long offset = SketchShape.offsetOf(cursor, bits);
+        long room = edit.value().restOfPart(offset);
+        require(room > 0, "ERR invalid offset - no link found");
+        require(bits.length() <= room, "ERR invalid chunk - Too big for current filter");
         edit.value().write(offset, bits);
         edit.changed(Event.UNANNOUNCED);
     }
 
-    private void create(Edit<BloomFilter> edit, BloomShape shape, Keyspace keys) {
-        if (!shape.isSound() || !allocates(shape.bytes(), () -> edit.value().create(shape), keys)) {
-            throw new CommandException("ERR Insufficient memory to create filter");
-        }
-        edit.changed(Event.UNANNOUNCED);
-    }
-
-    /**
-     * A short command can ask for any amount, so the check before each command is not enough. In a log, a lack of memory
-     * must stop the load, and not pass for the command's own answer.
-     */
-    private boolean allocates(long bytes, Runnable allocation, Keyspace keys) {
-        if (keys.isReplaying()) {
-            allocation.run();
-            return true;
-        }
-        long maxmemory = config.maxmemory.get();
-        if ((maxmemory > 0 && bytes > maxmemory) || !keys.memory().hasRoomFor(bytes)) {
-            return false;
-        }
-        try {
-            allocation.run();
-            return true;
-        } catch (OutOfSpace e) {
-            return false;
-        }
-    }
-
-    private static BloomFilter existing(Args args, Keyspace keys) {
-        BloomFilter filter = keys.read(args.get(1), BLOOM_FILTER);
-        if (filter == null) {
-            throw new CommandException(NOT_FOUND);
-        }
-        return filter;
+    private BloomShape create(Edit<BloomFilter> edit, BloomOptions options, Keyspace keys) {
+        BloomShape shape = options.shape(keys.context().isLoading());
+        require(shape.isSound(), NO_MEMORY);
+        memory.create(edit, shape, shape.bytes(), NO_MEMORY, keys);
+        return shape;
     }
 }

@@ -1,62 +1,72 @@
 package dev.kermes.server.type.bloom;
 
+import static dev.kermes.server.type.sketch.SketchCommands.decimal;
+import static dev.kermes.server.type.sketch.SketchCommands.integer;
+import static dev.kermes.server.type.sketch.SketchCommands.require;
+
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.rdb.bloom.BloomShape;
 import dev.kermes.server.command.Args;
-import dev.kermes.server.keyspace.CommandException;
-import java.util.stream.IntStream;
+import dev.kermes.server.config.Config;
+import dev.kermes.server.type.sketch.SketchCommands;
 
 /**
- * How a command would make a Bloom filter, and where its items start. These take all that RedisBloom 2.8 takes, such as
- * shortened keywords, since its logs hold commands as they came. Some of its errors have no code.
+ * How a command would make a Bloom filter, and where its items start. These take all that RedisBloom takes, such as
+ * shortened keywords, since its logs hold commands as they came. Some of its errors have no code, and some name upper
+ * limits that Kermes does not impose.
  */
 final class BloomOptions {
     boolean creates = true;
     int firstItem = 2;
-    private double errorRate = 0.01;
-    private long capacity = 100;
-    private long expansion = 2;
+    private double errorRate;
+    private long capacity;
+    private long expansion;
     private boolean scales = true;
 
-    static BloomOptions ofReserve(Args args) {
+    BloomOptions(Config config) {
+        errorRate = config.bfErrorRate.get();
+        capacity = config.bfInitialSize.get();
+        expansion = config.bfExpansionFactor.get();
+    }
+
+    static BloomOptions ofReserve(Args args, Config config) {
         if (args.count() > 7) {
             throw args.wrongCount();
         }
-        BloomOptions options = new BloomOptions();
+        BloomOptions options = new BloomOptions(config);
         options.errorRate = decimal(args, 2, "ERR bad error rate");
-        require(options.errorRate > 0 && options.errorRate < 1, "ERR (0 < error rate range < 1) ");
+        require(options.hasSoundRate(), "ERR error rate must be in the range (0.000000, 1.000000)");
         options.capacity = integer(args, 3, "ERR bad capacity");
-        require(options.capacity > 0, "ERR (capacity should be larger than 0)");
-        options.scales = after(args, "NONSCALING") == 0;
-        int at = after(args, "EXPANSION");
+        require(options.capacity > 0, "ERR capacity must be in the range [1, 1073741824]");
+        options.scales = SketchCommands.after(args, 4, "NONSCALING") == 0;
+        int at = SketchCommands.after(args, 4, "EXPANSION");
         if (at > 0) {
             require(at < args.count(), "ERR no expansion");
-            require(options.scales, "Nonscaling filters cannot expand");
             options.expansion = integer(args, at, "ERR bad expansion");
-            require(options.expansion > 0, "ERR expansion should be greater or equal to 1");
+            require(options.scales || options.expansion == 0, "Nonscaling filters cannot expand");
+            require(options.hasSoundExpansion(), "ERR expansion must be in the range [0, 32768]");
         }
         return options;
     }
 
-    static BloomOptions ofInsert(Args args) {
-        BloomOptions options = new BloomOptions();
+    static BloomOptions ofInsert(Args args, Config config) {
+        BloomOptions options = new BloomOptions(config);
         int at = 2;
         while (at < args.count() && !args.keyword(at).startsWith("I")) {
             at = options.take(args, at);
         }
         options.firstItem = at + 1;
-        boolean sound = options.errorRate > 0 && options.errorRate < 1 && options.capacity > 0 && options.expansion > 0;
         if (options.firstItem >= args.count()) {
             throw args.wrongCount();
         }
-        require(sound, "Bad argument received");
         return options;
     }
 
-    /** It is not sound if it is absurdly large. */
-    BloomShape shape() {
-        require(errorRate / 2 > 0 && expansion <= BloomShape.MAX_EXPANSION, "ERR could not create filter");
-        return BloomShape.of(capacity, errorRate, expansion, scales);
+    /** It is not sound if it is absurdly large. An AOF may be of a release that had no cap, and must give its filter. */
+    BloomShape shape(boolean loading) {
+        require(errorRate / 2 > 0, "ERR could not create filter");
+        double rate = loading ? errorRate : Math.min(errorRate, Config.BF_ERROR_RATE_CAP);
+        return BloomShape.of(capacity, rate, expansion, scales && expansion > 0);
     }
 
     /** Returns the position after the option. */
@@ -73,37 +83,21 @@ final class BloomOptions {
             throw args.wrongCount();
         }
         if (word.startsWith("ER")) {
-            errorRate = decimal(args, at + 1, "Bad error rate");
+            errorRate = Doubles.parse(args.get(at + 1));
+            require(hasSoundRate(), "Bad error rate");
         } else if (word.startsWith("E")) {
-            expansion = integer(args, at + 1, "Bad expansion");
+            expansion = args.integer(at + 1, 0, BloomShape.MAX_EXPANSION, "Bad expansion");
         } else {
-            capacity = integer(args, at + 1, "Bad capacity");
+            capacity = args.integer(at + 1, 1, Long.MAX_VALUE, "Bad capacity");
         }
         return at + 2;
     }
 
-    /** The position after an option of BF.RESERVE, or 0. */
-    private static int after(Args args, String keyword) {
-        return IntStream.range(4, args.count())
-                        .filter(i -> args.is(i, keyword))
-                        .findFirst()
-                        .orElse(-1)
-                + 1;
+    private boolean hasSoundRate() {
+        return errorRate > 0 && errorRate < 1;
     }
 
-    static long integer(Args args, int index, String error) {
-        return args.integer(index, Long.MIN_VALUE, Long.MAX_VALUE, error);
-    }
-
-    private static double decimal(Args args, int index, String error) {
-        double number = Doubles.parse(args.get(index));
-        require(!Double.isNaN(number), error);
-        return number;
-    }
-
-    private static void require(boolean holds, String error) {
-        if (!holds) {
-            throw new CommandException(error);
-        }
+    private boolean hasSoundExpansion() {
+        return expansion >= 0 && expansion <= BloomShape.MAX_EXPANSION;
     }
 }

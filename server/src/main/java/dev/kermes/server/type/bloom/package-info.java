@@ -2,6 +2,6 @@
  * Bloom filters and the BF commands, with RedisBloom's hashes, sizes and replies.
  *
  * <p>May use: {@code command}, {@code config}, {@code keyspace}, {@code memory}, {@code structure},
- * {@code type.common}, {@code value}.
+ * {@code type.common}, {@code type.sketch}, {@code value}.
  */
 package dev.kermes.server.type.bloom;

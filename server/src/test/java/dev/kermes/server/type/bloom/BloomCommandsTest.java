@@ -48,13 +48,13 @@ class BloomCommandsTest {
                 SET text x
                 BF.ADD k a
                 BF.RESERVE k 0.1 10 -> -ERR item exists
-                BF.RESERVE n 0.1 0 -> -ERR (capacity should be larger than 0)
+                BF.RESERVE n 0.1 0 -> -ERR capacity must be in the range [1, 1073741824]
                 BF.RESERVE n nan 1 -> -ERR bad error rate
                 BF.RESERVE n 0.1 1 EXPANSION -> -ERR no expansion
                 BF.RESERVE n 0.1 1 NONSCALING EXPANSION 2 -> -Nonscaling filters cannot expand
-                BF.RESERVE n 0.1 1 EXPANSION 4294967296 -> -ERR could not create filter
+                BF.RESERVE n 0.1 1 EXPANSION -1 -> -ERR expansion must be in the range [0, 32768]
                 BF.INSERT n NOCREATE ITEMS a -> -ERR not found
-                BF.INSERT n ERROR 1 ITEMS a -> -Bad argument received
+                BF.INSERT n ERROR 1 ITEMS a -> -Bad error rate
                 BF.INSERT n CAPACITY 5 ITEMS -> -ERR wrong number of arguments for 'bf.insert' command
                 BF.INFO n -> -ERR not found
                 BF.INFO k colour -> -Invalid information value
@@ -92,6 +92,28 @@ class BloomCommandsTest {
         }
         try (TestServer second = new TestServer(logged)) {
             second.check("BF.MEXISTS k a b c -> [:1, :0, :0]\nBF.INFO k FILTERS -> [:1]");
+        }
+    }
+
+    @Test
+    void takesItsDefaultsFromTheDirectivesAndAReplayDoesNot(@TempDir Path folder) {
+        String[] logged = {"--appendonly", "yes", "--dir", folder.toString()};
+        String made = """
+                BF.DEBUG k -> ["size:1", "bytes:8 bits:64 hashes:3 hashwidth:64 capacity:7 size:1 ratio:0.25"]
+                BF.INFO k EXPANSION -> [nil]
+                BF.DEBUG fine -> ["size:0", "bytes:8 bits:64 hashes:17 hashwidth:64 capacity:1 size:0 ratio:1e-05"]
+                """;
+        try (TestServer first = new TestServer(logged)) {
+            first.check("""
+                    CONFIG SET bf-error-rate 0.9 bf-initial-size 7 bf-expansion-factor 0
+                    CONFIG GET bf-error-rate -> ["bf-error-rate", "0.25"]
+                    BF.ADD k a -> :1
+                    BF.RESERVE fine 0.00001 1
+                    """ + made);
+            assertThat(first.run("CONFIG SET bf-error-rate 1")).contains("must be in the range");
+        }
+        try (TestServer second = new TestServer(logged)) {
+            second.check(made);
         }
     }
 

@@ -1,0 +1,7 @@
+/**
+ * Count-min sketches and the CMS commands, with RedisBloom's hashes, sizes and replies.
+ *
+ * <p>May use: {@code command}, {@code keyspace}, {@code memory}, {@code structure},
+ * {@code type.common}, {@code type.sketch}, {@code value}.
+ */
+package dev.kermes.server.type.cms;
