@@ -121,6 +121,32 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <!-- The code that uses the Vector API is compiled apart, since javac always warns of an incubating module. -->
+          <execution>
+            <id>incubator</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/incubator/java</root>
+              </compileSourceRoots>
+              <failOnWarning>false</failOnWarning>
+              <compilerArgs combine.children="append">
+                <arg>--add-modules=jdk.incubator.vector</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <!-- Runs some tests again with an I/O thread, unless the command line chooses the tests. -->
     <profile>

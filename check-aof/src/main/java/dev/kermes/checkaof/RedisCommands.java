@@ -13,8 +13,8 @@ import java.util.stream.IntStream;
 final class RedisCommands {
     private static final int MAX_NAME = 64;
 
-    /** Those of Redis's vector sets, and one of Valkey's cluster. */
-    private static final Set<String> OUTSIDE_CATALOGUE = Set.of("VADD", "VREM", "VSETATTR", "CLUSTER FLUSHSLOT");
+    /** One of Valkey's cluster. */
+    private static final Set<String> OUTSIDE_CATALOGUE = Set.of("CLUSTER FLUSHSLOT");
 
     private RedisCommands() {}
 

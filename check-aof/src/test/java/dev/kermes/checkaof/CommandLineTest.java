@@ -70,7 +70,7 @@ class CommandLineTest extends AofFixture {
         assertThat(run("", "--fix", "--yes", file).status()).isZero();
         assertThat(read(file)).isEqualTo(good);
         assertThat(run("", file).out())
-                .contains("JSON.SET, VADD, CLUSTER FLUSHSLOT, which Kermes cannot load", "The AOF is valid");
+                .contains("JSON.SET, CLUSTER FLUSHSLOT, which Kermes cannot load", "The AOF is valid");
         assertThat(run("", "--json", file).out()).contains("\"needsOtherServer\" : true");
     }
 

@@ -61,7 +61,7 @@ class NewerFilesTest {
                         "'idempotenceSeconds':86400,'idempotenceMaxSize':50,'producers':[{'name':'p1','produced':"
                                 + "[{'idempotentId':'i1','id':'4102444800000-1'}",
                         "'key':'tagged','type':'list','expiresAtMs':4102444800000,'metadata':{'base64':'8w",
-                        "'type':'vectorset','value':[{'base64':'gb3nLaK7HrQA",
+                        "'type':'vectorset','value':[{'cursor':1,'base64':'AAAA",
                         "{'type':'module-aux','module':'test__rdb','afterKeys':true,'value':[{'base64':");
     }
 

@@ -43,7 +43,7 @@ final class NewerValues {
             }
             case HASH_EXPIRING, HASH_EXPIRING_VALKEY -> hash(out, encoding, text, deadlineMs, random.nextBoolean());
             case MODULE -> {
-                out.count(ModuleData.id("vectorset", 0));
+                out.count(ModuleData.id("other-mod", 0));
                 items(out, Slice.of(noise));
             }
             default -> stream(out, encoding, text, random.nextBoolean());

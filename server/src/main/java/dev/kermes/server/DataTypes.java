@@ -17,6 +17,7 @@ import dev.kermes.server.type.stream.StreamType;
 import dev.kermes.server.type.string.StringFamily;
 import dev.kermes.server.type.tdigest.TDigestType;
 import dev.kermes.server.type.topk.TopKType;
+import dev.kermes.server.type.vectorset.VectorSetType;
 import dev.kermes.server.type.zset.ZSetType;
 import dev.kermes.server.value.TypeRegistry;
 import java.util.List;
@@ -36,6 +37,7 @@ public final class DataTypes {
             CmsType.COUNT_MIN_SKETCH,
             TopKType.TOP_K,
             TDigestType.T_DIGEST,
+            VectorSetType.VECTOR_SET,
             OpaqueType.OPAQUE);
 
     public static final TypeRegistry REGISTRY = new TypeRegistry(ALL);

@@ -10,8 +10,12 @@ import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.protocol.rdb.vectorset.VectorElement;
+import dev.kermes.protocol.rdb.vectorset.VectorSetHeader;
+import dev.kermes.protocol.rdb.vectorset.VectorSetReader;
 import dev.kermes.repair.export.KeyVisitor;
 import dev.kermes.repair.export.ValueSurvey;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +65,7 @@ final class ValueParts implements KeyVisitor {
     private final long nowMs;
     private final Listener listener;
     private RdbType type = RdbType.STRING;
+    private boolean isVectorSet;
     private boolean hasCounters;
     private @Nullable Kind openKind;
     private Slice openLabel = NO_LABEL;
@@ -91,6 +96,7 @@ final class ValueParts implements KeyVisitor {
     @Override
     public void onKey(RdbKey key) {
         type = key.type();
+        isVectorSet = VectorSetReader.FORMAT.equals(key.module());
         hasCounters = key.encoding() != RdbEncoding.STREAM;
         openKind = null;
         position = 0;
@@ -130,7 +136,15 @@ final class ValueParts implements KeyVisitor {
 
     @Override
     public void onModuleChunk(long cursor, Slice chunk) {
-        onStringPiece(chunk);
+        if (isVectorSet && cursor == VectorSetHeader.ELEMENT_CURSOR) {
+            // Each server numbers and links the same elements in its own way.
+            VectorElement element = Objects.requireNonNull(VectorElement.parse(chunk));
+            begin(Kind.MEMBER, element.name());
+            put(element.content());
+            end();
+        } else {
+            onStringPiece(chunk);
+        }
     }
 
     @Override

@@ -10,7 +10,13 @@ import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.StreamEntry;
 import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.protocol.rdb.vectorset.ProjectionMatrix;
+import dev.kermes.protocol.rdb.vectorset.VectorElement;
+import dev.kermes.protocol.rdb.vectorset.VectorSetHeader;
+import dev.kermes.protocol.rdb.vectorset.VectorSetReader;
+import dev.kermes.protocol.rdb.vectorset.VectorSetShape;
 import dev.kermes.repair.export.KeyVisitor;
+import java.util.Objects;
 
 /**
  * Estimates what one key takes in a 64-bit Redis or Valkey with jemalloc and the default limits on small encodings. It
@@ -58,6 +64,10 @@ final class MemoryModel implements KeyVisitor {
     private static final int STREAM_NODE_BYTES = 4096;
     private static final int STREAM_NODE_ENTRIES = 100;
     private static final int PENDING_ENTRY = 100;
+    private static final int VECTOR_SET = 2000;
+    /** Without its vector, links and texts. A node has a third of an upper layer on average. */
+    private static final int VECTOR_NODE = 430;
+
     private static final int GROUP = 250;
     private static final int PACKED_HEADER = 7;
     private static final int LONGEST_PACKED = 64;
@@ -80,6 +90,7 @@ final class MemoryModel implements KeyVisitor {
     private int integerWidth;
     private long integer;
     private boolean hasFieldDeadlines;
+    private boolean isVectorSet;
 
     MemoryModel(Layout layout) {
         this.layout = layout;
@@ -99,6 +110,7 @@ final class MemoryModel implements KeyVisitor {
         integerWidth = Short.BYTES;
         integer = Integers.INVALID;
         hasFieldDeadlines = false;
+        isVectorSet = VectorSetReader.FORMAT.equals(key.module());
     }
 
     /** The estimate, once the value has been seen. */
@@ -209,7 +221,20 @@ final class MemoryModel implements KeyVisitor {
 
     @Override
     public void onModuleChunk(long cursor, Slice chunk) {
-        other += chunk.length();
+        if (!isVectorSet) {
+            other += chunk.length();
+        } else if (cursor == VectorSetHeader.HEADER_CURSOR) {
+            VectorSetHeader header = Objects.requireNonNull(VectorSetHeader.parse(chunk));
+            VectorSetShape shape = header.shape();
+            long links = block(8L * shape.linkCapacity(0)) + block(8L * shape.linkCapacity(1)) / 3;
+            other += VECTOR_SET + new ProjectionMatrix(shape).bytes();
+            other += header.size() * (VECTOR_NODE + block(shape.vectorBytes()) + links);
+        } else if (cursor == VectorSetHeader.ELEMENT_CURSOR) {
+            VectorElement element = Objects.requireNonNull(VectorElement.parse(chunk));
+            int attributes = element.attributes().length();
+            other += block(OBJECT + sds(element.name().length()))
+                    + (attributes == 0 ? 0 : OBJECT + block(sds(attributes)));
+        }
     }
 
     @Override

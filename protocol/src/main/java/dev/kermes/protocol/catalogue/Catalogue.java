@@ -35,7 +35,8 @@ public final class Catalogue {
             "tdigest",
             "testmode",
             "topk",
-            "transactions");
+            "transactions",
+            "vectorset");
     private static final int SLOTS = 2048;
     private static final Catalogue STANDARD = new Catalogue();
 

@@ -6,13 +6,19 @@ import dev.kermes.protocol.rdb.cuckoo.CuckooShape;
 import dev.kermes.protocol.rdb.module.ModuleFormat;
 import dev.kermes.protocol.rdb.tdigest.TDigestShape;
 import dev.kermes.protocol.rdb.topk.TopKReader;
+import dev.kermes.protocol.rdb.vectorset.VectorSetReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The types of modules whose values can be read. A new one adds its line here. */
 public final class ModuleFormats {
-    private static final List<ModuleFormat> ALL =
-            List.of(BloomReader.FORMAT, CuckooShape.FORMAT, CmsShape.FORMAT, TopKReader.FORMAT, TDigestShape.FORMAT);
+    private static final List<ModuleFormat> ALL = List.of(
+            BloomReader.FORMAT,
+            CuckooShape.FORMAT,
+            CmsShape.FORMAT,
+            TopKReader.FORMAT,
+            TDigestShape.FORMAT,
+            VectorSetReader.FORMAT);
 
     private ModuleFormats() {}
 

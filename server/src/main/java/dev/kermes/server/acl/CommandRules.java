@@ -35,7 +35,6 @@ final class CommandRules {
     private static final Pattern ELSEWHERE = Pattern.compile("""
             @(search|json|timeseries)
             | (_?ft|json|ts|timeseries)\\.[\\w|]+
-            | v(add|card|dim|emb|getattr|info|ismember|links|randmember|range|rem|setattr|sim)
             | cluster\\|(flushslot|migrateslots|getslotmigrations|cancelslotmigrations|syncslots)
             | client\\|import-source | trimslots
             | debug\\|[\\w-]+ # Redis takes any word there.

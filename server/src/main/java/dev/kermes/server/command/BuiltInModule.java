@@ -11,8 +11,9 @@ import java.util.List;
  * @param groups its files in the catalogue
  */
 public record BuiltInModule(String name, int version, List<String> groups) {
-    public static final List<BuiltInModule> ALL =
-            List.of(new BuiltInModule("bf", 80800, List.of("bf", "cf", "cms", "topk", "tdigest")));
+    public static final List<BuiltInModule> ALL = List.of(
+            new BuiltInModule("bf", 80800, List.of("bf", "cf", "cms", "topk", "tdigest")),
+            new BuiltInModule("vectorset", 1, List.of("vectorset")));
 
     /** The reply of MODULE LIST, which HELLO repeats. */
     public static void list(List<BuiltInModule> modules, RespWriter reply) {

@@ -29,7 +29,7 @@ final class RedisOnly {
                         "loadmodule",
                         ValueFormat.WORDS.only(
                                 "",
-                                "Kermes cannot load Redis's modules, so remove this line. The probabilistic types are built in."
+                                "Kermes cannot load Redis's modules, so remove this line. The probabilistic types and vector sets are built in."
                                         + " The keys of other modules are kept, but have no commands"),
                         "",
                         "A module to load. Modules are written for Redis's insides")
@@ -101,7 +101,11 @@ final class RedisOnly {
                 integer(0, 100),
                 "0",
                 "The percentage of commands to check for what a cluster would refuse");
-        section.add("vset-force-single-threaded-execution", YES_NO, "no", "Search vector sets on the main thread");
+        section.add(
+                "vset-force-single-threaded-execution",
+                YES_NO,
+                "no",
+                "Search vector sets on the main thread, as Kermes always does");
         section.add("max-new-connections-per-cycle", integer(1, 1000), "10", "Connections accepted in one go");
         section.add("max-new-tls-connections-per-cycle", integer(1, 1000), "1", "The same for TLS");
         section.add("tls-dh-params-file", PATH, "", "Diffie-Hellman parameters. The JVM brings its own");

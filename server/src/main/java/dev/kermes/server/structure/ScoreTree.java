@@ -108,7 +108,7 @@ public final class ScoreTree {
     }
 
     /** Copies the items of existing ranks to the start of an array. */
-    void read(long first, int count, long[] items) {
+    public void read(long first, int count, long[] items) {
         read(root(), first, count, items, 0);
     }
 

@@ -6,11 +6,12 @@ import dev.kermes.server.memory.Table;
 import dev.kermes.server.value.Cell;
 import dev.kermes.server.value.Encoding;
 import java.util.function.BiConsumer;
+import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 
 /** A cell that holds the headers of {@link MemberTable} and then of a {@link ScoreTree} over some or all of their items. */
 public final class TreeTable {
-    private static final int CELL_BYTES = Table.HEADER_BYTES + ScoreTree.HEADER_BYTES;
+    public static final int CELL_BYTES = Table.HEADER_BYTES + ScoreTree.HEADER_BYTES;
 
     /** Compaction walks the tree by rank, and then the table with this bit added to the table's cursor. */
     private static final long TABLE_PHASE = 1L << 62;
@@ -51,6 +52,12 @@ public final class TreeTable {
      * without reading its old block. In the table's phase, {@code mover} is offered every item and must move only others.
      */
     public static long compact(MemberTable members, ScoreTree tree, long cursor, LongUnaryOperator mover) {
+        return compact(members, tree, cursor, mover, item -> {});
+    }
+
+    /** The same for an owner that points to the tree's items too. {@code follower} is shown each that has moved. */
+    public static long compact(
+            MemberTable members, ScoreTree tree, long cursor, LongUnaryOperator mover, LongConsumer follower) {
         if (cursor < 0 || cursor >= TABLE_PHASE) {
             long next = members.table.compact(cursor & ~TABLE_PHASE, mover);
             return next == 0 ? 0 : next | TABLE_PHASE;
@@ -58,7 +65,13 @@ public final class TreeTable {
         long size = tree.countBefore(Double.POSITIVE_INFINITY, null, true);
         long rank = cursor;
         while (rank < Math.min(size, cursor + COMPACTION_STEP)) {
-            rank += tree.compactLeaf(rank, members::relocate);
+            rank += tree.compactLeaf(rank, item -> {
+                long moved = members.relocate(item);
+                if (moved != item) {
+                    follower.accept(moved);
+                }
+                return moved;
+            });
         }
         return rank < size ? rank : TABLE_PHASE;
     }

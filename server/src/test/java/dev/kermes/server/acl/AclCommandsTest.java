@@ -164,7 +164,7 @@ class AclCommandsTest {
 
     @Test
     void rulesOnWhatOnlyOtherServersHaveAreKeptAndGrantNothing() {
-        String rules = "+@all -@search +json.get -vadd -cluster|flushslot -@bloom";
+        String rules = "+@all -@search +json.get -ft.info -cluster|flushslot -@bloom";
         server.check("ACL SETUSER ann ~* " + rules + "\nACL SETUSER bob +@json +ft.search %RW");
         assertThat(server.run("ACL LIST")).contains(rules);
         assertThat(server.run("ACL DRYRUN ann BF.ADD k v")).contains("no permissions");

@@ -84,9 +84,12 @@ class CatalogueCommandsTest {
     @Test
     void describesEachCommandAsRedis8Does(@TempDir Path folder) {
         try (ServerProcess redis = NewerServer.REDIS_8.start(folder)) {
-            assertThat(differencesFrom(redis, spec -> !UNLIKE_8_8.contains(spec.name()), CatalogueCommandsTest::facts))
+            // Redis names the commands of vector sets in capitals, and puts them in no category.
+            Predicate<CommandSpec> alike = spec -> !spec.group().equals("vectorset");
+            assertThat(differencesFrom(
+                            redis, alike.and(spec -> !UNLIKE_8_8.contains(spec.name())), CatalogueCommandsTest::facts))
                     .isEmpty();
-            assertThat(differencesFrom(redis, spec -> true, CatalogueCommandsTest::tips))
+            assertThat(differencesFrom(redis, alike, CatalogueCommandsTest::tips))
                     .isEmpty();
         }
     }

@@ -42,16 +42,16 @@ class ModuleDataTest {
     @Test
     void theCommandsOnAnyKeyWork() {
         try (TestServer server = start("no", "yes")) {
-            assertThat(server.log()).contains("type vectorset.", "type test__rdb.", "type META-KMT1.");
-            String payload = dump(server, "vectors");
+            assertThat(server.log()).contains("type test__rdb.", "type META-KMT1.");
+            String payload = dump(server, "custom");
             assertThat(NewerSamples.file(NewerServer.REDIS_8, "modules.rdb"))
                     .contains(payload.substring(1, payload.length() - 10));
             server.check("""
                     TYPE vectors -> +vectorset
                     TYPE custom -> +test__rdb
-                    SCAN 0 TYPE vectorset COUNT 100 -> ["0", ["vectors"]]
+                    SCAN 0 TYPE test__rdb COUNT 100 -> ["0", ["custom"]]
                     PEXPIRETIME vectors -> :4102444800000
-                    COPY vectors copy -> :1
+                    COPY custom copy -> :1
                     RENAME copy renamed
                     MOVE renamed 1 -> :1
                     PEXPIRE custom 5 -> :1
@@ -84,8 +84,8 @@ class ModuleDataTest {
         Files.delete(folder.resolve("dump.rdb"));
         try (TestServer server = start("yes", preamble)) {
             server.client().call("RESTORE", "again", 0, dump(server, "tagged"));
-            server.client().call("RESTORE", "more", 0, dump(server, "vectors"));
-            server.check("DEL tagged vectors\nDEBUG LOADAOF\nRENAME again tagged\nRENAME more vectors\nSAVE");
+            server.client().call("RESTORE", "more", 0, dump(server, "custom"));
+            server.check("DEL tagged custom\nDEBUG LOADAOF\nRENAME again tagged\nRENAME more custom\nSAVE");
             checkSaved(folder);
         }
     }
@@ -115,9 +115,9 @@ class ModuleDataTest {
             replica.check("SAVE");
             checkSaved(other);
 
-            assertThat(primary.run("MIGRATE 127.0.0.1 " + target.port() + "  0 20000 COPY KEYS vectors tagged"))
+            assertThat(primary.run("MIGRATE 127.0.0.1 " + target.port() + "  0 20000 COPY KEYS custom tagged"))
                     .isEqualTo("+OK");
-            assertThat(dump(target, "vectors")).isEqualTo(dump(primary, "vectors"));
+            assertThat(dump(target, "custom")).isEqualTo(dump(primary, "custom"));
             assertThat(dump(target, "tagged")).contains(METADATA);
 
             target.check("CONFIG SET repl-diskless-sync-delay 0");

@@ -2,11 +2,12 @@ package dev.kermes.shell.inspect;
 
 import dev.kermes.shell.io.Units;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A type as TYPE names it, and how a key of it is measured.
  *
- * @param lengthCommand empty for a module's type, which has none that is known
+ * @param lengthCommand empty for a type that has none
  */
 public record KeyType(String name, String lengthCommand, String unit) {
     /** The types that every server has. */
@@ -18,14 +19,17 @@ public record KeyType(String name, String lengthCommand, String unit) {
             new KeyType("zset", "ZCARD", "members"),
             new KeyType("stream", "XLEN", "entries"));
 
+    private static final List<KeyType> NEWER = List.of(
+            new KeyType("array", "ARCOUNT", "elements"), //
+            new KeyType("vectorset", "VCARD", "elements"));
+
     public static final List<String> NAMES = List.of("string", "list", "hash", "set", "zset", "stream", "array");
 
     public static KeyType named(String name) {
-        return CLASSIC.stream()
+        return Stream.concat(CLASSIC.stream(), NEWER.stream())
                 .filter(type -> type.name.equals(name))
                 .findFirst()
-                .orElseGet(() ->
-                        name.equals("array") ? new KeyType(name, "ARCOUNT", "elements") : new KeyType(name, "", "?"));
+                .orElseGet(() -> new KeyType(name, "", "?"));
     }
 
     public boolean hasLength() {

@@ -126,6 +126,7 @@ public final class KeyPreview {
             case "zset" -> show(2, "ZRANGE", key, "0", last, "WITHSCORES");
             case "stream" -> show(1, "XRANGE", key, "-", "+", "COUNT", "" + ELEMENTS);
             case "array" -> show(1, "ARSCAN", key, "0", Long.toUnsignedString(-2), "LIMIT", "" + ELEMENTS);
+            case "vectorset" -> show(1, "VRANDMEMBER", key, "" + ELEMENTS);
             case "hash" -> show(2, Requests.of("HGETALL", key), scan("HSCAN", 2 * ELEMENTS));
             case "set" -> show(1, Requests.of("SMEMBERS", key), scan("SSCAN", ELEMENTS));
             default -> {

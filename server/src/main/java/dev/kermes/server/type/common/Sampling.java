@@ -65,13 +65,19 @@ public final class Sampling {
         } else if (count >= 0) {
             long size = Math.min(count, value.size());
             distinct(value, size, keys.memory().random(), items.begin(size));
-        } else if (-count > MAX_REPEATS) {
-            throw outOfRange();
         } else {
+            checkRepeats(count);
             items.begin(-count);
             for (long i = count; i < 0 && !reply.queue().isDiscarding(); i++) {
                 value.random(items);
             }
+        }
+    }
+
+    /** Refuses a negative count that asks for too many. */
+    public static void checkRepeats(long count) {
+        if (count < -MAX_REPEATS) {
+            throw outOfRange();
         }
     }
 
