@@ -15,6 +15,7 @@
     <module>server</module>
     <module>embedded</module>
     <module>junit</module>
+    <module>spring</module>
     <module>shell</module>
     <module>repair</module>
     <module>check-aof</module>

@@ -35,45 +35,19 @@
         <configuration>
           <archive combine.self="override"/>
         </configuration>
+        <executions>
+          <execution>
+            <id>sources</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>sources</classifier>
+              <classesDirectory>src/main/java</classesDirectory>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- Builds the Spring Boot projects as a user would, against a repository of their own. -->
-    <profile>
-      <id>boot</id>
-      <activation>
-        <property>
-          <name>!skipTests</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-invoker-plugin</artifactId>
-            <version>3.10.1</version>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>install</goal>
-                  <goal>run</goal>
-                </goals>
-              </execution>
-            </executions>
-            <configuration>
-              <projectsDirectory>src/test/boot</projectsDirectory>
-              <settingsFile>src/test/boot/settings.xml</settingsFile>
-              <mergeUserSettings>true</mergeUserSettings>
-              <cloneProjectsTo>${project.build.directory}/boot</cloneProjectsTo>
-              <localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
-              <goals>test</goals>
-              <skipInvocation>${maven.test.skip}</skipInvocation>
-              <streamLogsOnFailures>true</streamLogsOnFailures>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

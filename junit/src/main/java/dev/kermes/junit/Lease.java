@@ -9,8 +9,10 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 @SuppressWarnings("deprecation") // JUnit before 5.13 closes only a CloseableResource.
 record Lease(KermesDeployment deployment) implements AutoCloseable, ExtensionContext.Store.CloseableResource {
     static Lease start(Kermes wanted) {
-        KermesServer.Builder builder =
-                KermesServer.builder().set("loglevel", "warning").password(wanted.password());
+        KermesServer.Builder builder = KermesServer.builder().set("loglevel", "warning");
+        if (!wanted.password().isEmpty()) {
+            builder.password(wanted.password());
+        }
         if (wanted.tls()) {
             builder.tls();
         }

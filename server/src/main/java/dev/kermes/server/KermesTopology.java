@@ -80,6 +80,11 @@ public final class KermesTopology extends KermesDeployment {
         return List.copyOf(layout.sentinels);
     }
 
+    /** Returns whether it is a cluster, and so needs a client that follows redirections. */
+    public boolean isCluster() {
+        return layout instanceof ClusterLayout;
+    }
+
     /** Returns the name by which sentinels know the primary, which is {@code mymaster}. */
     public String masterName() {
         return SentinelLayout.MASTER_NAME;

@@ -45,7 +45,11 @@ record Seed(List<Request> commands) {
     List<Request> clearing() {
         boolean hasFunctions =
                 commands.stream().anyMatch(command -> command.argument(0).is("FUNCTION"));
-        return hasFunctions ? List.of(request("FLUSHALL"), request("FUNCTION", "FLUSH")) : List.of(request("FLUSHALL"));
+        List<Request> steps = new ArrayList<>(List.of(request("CLIENT", "UNPAUSE"), request("FLUSHALL")));
+        if (hasFunctions) {
+            steps.add(request("FUNCTION", "FLUSH"));
+        }
+        return steps;
     }
 
     /** For one shard of a cluster: the commands on its slots, and those with no key. */

@@ -156,6 +156,7 @@ class FaultsTest {
                 Client client = new Client(server.port())) {
             TestServer.check(client, "INCR n -> :2\nSET extra 1");
             server.failNext("GET", "ERR left over");
+            client.run("CLIENT PAUSE 600000 WRITE");
             server.reset();
             TestServer.check(client, "DBSIZE -> :2\nGET n -> \"1\"\nFCALL f 0 -> :7\nSELECT 2\nLLEN l -> :1");
         }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class DelayedSocket implements ClientSocket {
     private record Held(ByteBuf bytes, long writtenNs, boolean isDelayed) {}
 
+    /** So that a timer does not keep a closed socket for as long as a black hole lasts. */
+    private static final long LONGEST_WAIT_NS = TimeUnit.SECONDS.toNanos(1);
+
     private final ClientSocket real;
     private final ScheduledExecutorService loop;
     private final LongSupplier delayNs;
@@ -84,7 +87,8 @@ final class DelayedSocket implements ClientSocket {
         }
         real.flush();
         if (!held.isEmpty()) {
-            timer = loop.schedule(this::release, nsLeft(held.element()), TimeUnit.NANOSECONDS);
+            timer = loop.schedule(
+                    this::release, Math.min(nsLeft(held.element()), LONGEST_WAIT_NS), TimeUnit.NANOSECONDS);
         } else if (finishing) {
             finishing = false;
             real.finish();

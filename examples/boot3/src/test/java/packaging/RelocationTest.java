@@ -1,4 +1,4 @@
-package example;
+package packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.w3c.dom.NodeList;
 import org.xml.sax.InputSource;
 
-/** kermes-server as a repository has it. */
+/** No example, but Kermes's own check of kermes-server as a repository has it, beside an application's Netty. */
 class RelocationTest {
     @Test
     void theJarHoldsNothingUnderAnotherLibrarysName() throws Exception {

@@ -13,13 +13,11 @@
   <artifactId>boot4</artifactId>
   <version>1</version>
 
+  <properties>
+    <kermes.version>0.1.0-SNAPSHOT</kermes.version>
+  </properties>
+
   <dependencies>
-    <dependency>
-      <groupId>dev.kermes</groupId>
-      <artifactId>kermes-junit</artifactId>
-      <version>@project.version@</version>
-      <scope>test</scope>
-    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-redis</artifactId>
@@ -29,9 +27,27 @@
       <artifactId>spring-boot-starter-test</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.kermes</groupId>
+      <artifactId>kermes-spring-boot</artifactId>
+      <version>${kermes.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
+  <!-- The application and its tests need no change for Boot 4. -->
   <build>
-    <testSourceDirectory>@project.basedir@/src/test/boot/java</testSourceDirectory>
+    <sourceDirectory>../boot3/src/main/java</sourceDirectory>
+    <testSourceDirectory>../boot3/src/test/java</testSourceDirectory>
+    <resources>
+      <resource>
+        <directory>../boot3/src/main/resources</directory>
+      </resource>
+    </resources>
+    <testResources>
+      <testResource>
+        <directory>../boot3/src/test/resources</directory>
+      </testResource>
+    </testResources>
   </build>
 </project>

@@ -13,13 +13,11 @@
   <artifactId>boot3</artifactId>
   <version>1</version>
 
+  <properties>
+    <kermes.version>0.1.0-SNAPSHOT</kermes.version>
+  </properties>
+
   <dependencies>
-    <dependency>
-      <groupId>dev.kermes</groupId>
-      <artifactId>kermes-junit</artifactId>
-      <version>@project.version@</version>
-      <scope>test</scope>
-    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-redis</artifactId>
@@ -29,9 +27,11 @@
       <artifactId>spring-boot-starter-test</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.kermes</groupId>
+      <artifactId>kermes-spring-boot</artifactId>
+      <version>${kermes.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
-
-  <build>
-    <testSourceDirectory>@project.basedir@/src/test/boot/java</testSourceDirectory>
-  </build>
 </project>
