@@ -82,6 +82,16 @@
       <version>6.1.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.google.jimfs</groupId>
+      <artifactId>jimfs</artifactId>
+      <version>1.3.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-test-framework</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -227,6 +237,7 @@
                       <type>archive</type>
                       <src>${project.build.directory}/kermes-${project.version}.tar.gz</src>
                       <includes>*/bin/*,*/lib/**,*/redis-bin/*</includes>
+                      <excludes>**/*.cmd</excludes>
                       <mapper>
                         <type>perm</type>
                         <strip>1</strip>

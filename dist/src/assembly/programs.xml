@@ -12,6 +12,14 @@
       <filtered>true</filtered>
       <fileMode>0644</fileMode>
     </fileSet>
+    <fileSet>
+      <directory>src/windows</directory>
+      <outputDirectory>.</outputDirectory>
+      <filtered>true</filtered>
+      <lineEnding>crlf</lineEnding>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>

@@ -78,7 +78,7 @@ public final class Main extends RepairTool {
             description = "Write the contents to stdout or OUT, as JSON or as commands for kermes-cli --pipe.")
     private @Nullable Format export;
 
-    Main(Streams streams) {
+    public Main(Streams streams) {
         super(streams);
     }
 

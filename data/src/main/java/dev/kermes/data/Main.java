@@ -14,6 +14,7 @@ import dev.kermes.data.report.Report;
 import dev.kermes.data.source.CsvOptions;
 import dev.kermes.data.source.Sources;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.StandardStreams;
 import dev.kermes.protocol.Version;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.repair.Streams;
@@ -203,8 +204,7 @@ public final class Main implements Callable<Integer> {
     }
 
     public static void main(String[] arguments) {
-        Job job = new Job(
-                Streams.standard(), System.getProperty("kermes.terminals", "").contains("1"), System.getenv());
+        Job job = new Job(Streams.standard(), StandardStreams.isTerminal(1), System.getenv());
         if (List.of(arguments).contains("copy")) {
             Map.of("INT", Job.INTERRUPTED, "TERM", 128 + 15)
                     .forEach((signal, status) -> Signals.register(signal, () -> {

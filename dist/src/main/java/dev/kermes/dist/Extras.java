@@ -41,6 +41,9 @@ public final class Extras {
     private void writeAll(Path templates) throws IOException {
         Map<String, Program> programs = new TreeMap<>();
         for (Path launcher : list(tar.resolve("bin"))) {
+            if (launcher.toString().endsWith(".cmd")) {
+                continue;
+            }
             Program program = Program.of(launcher);
             programs.put(program.name(), program);
             add(program);

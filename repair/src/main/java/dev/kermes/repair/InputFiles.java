@@ -53,6 +53,7 @@ public final class InputFiles implements Closeable {
         return isStandardInput(path)
                 || path.toString().matches("/(dev|proc/\\w+)/fd/\\d+")
                 || (Files.readAttributes(path, BasicFileAttributes.class).isOther()
+                        && DataFiles.isPosix(path)
                         && ((Integer) Files.getAttribute(path, "unix:mode") & FILE_TYPE_BITS) == FIFO);
     }
 

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +51,12 @@ public abstract class RepairTool implements Callable<Integer> {
 
     /** Returns the exit status. */
     public final int run(String... arguments) {
-        CommandLine commandLine = new CommandLine(this);
+        return run(FileSystems.getDefault(), arguments);
+    }
+
+    /** The same with the paths in another file system. */
+    public final int run(FileSystem files, String... arguments) {
+        CommandLine commandLine = new CommandLine(this).registerConverter(Path.class, files::getPath);
         name = commandLine.getCommandName();
         commandLine.getCommandSpec().version(name + " " + Version.KERMES);
         return commandLine

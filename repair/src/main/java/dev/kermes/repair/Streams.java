@@ -1,5 +1,6 @@
 package dev.kermes.repair;
 
+import dev.kermes.protocol.StandardStreams;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
@@ -10,7 +11,7 @@ import java.io.PrintStream;
 public record Streams(InputStream in, OutputStream out, PrintStream err, boolean errIsTerminal) {
     /** Java cannot tell whether stderr alone is a terminal, so the launcher does. */
     public static Streams standard() {
-        boolean terminal = System.getProperty("kermes.terminals", "").contains("2");
+        boolean terminal = StandardStreams.isTerminal(2);
         return new Streams(System.in, new FileOutputStream(FileDescriptor.out), System.err, terminal);
     }
 }

@@ -7,6 +7,7 @@ import dev.kermes.data.job.TempFolder;
 import dev.kermes.protocol.aof.Manifest;
 import dev.kermes.protocol.files.AtomicFile;
 import dev.kermes.protocol.files.DataFiles;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -39,7 +40,8 @@ final class AofFolderSink extends RdbSink {
 
     static boolean isMeant(Place place) throws IOException {
         return !place.isStandard()
-                && (place.text().matches("(?s).*/|(.*/)?appendonlydir") || Files.isDirectory(place.path()));
+                && (place.text().replace(File.separatorChar, '/').matches("(?s).*/|(.*/)?appendonlydir")
+                        || Files.isDirectory(place.path()));
     }
 
     /** A folder with files in it is never replaced, since it may hold anything, and a server may be using it. */
@@ -54,6 +56,7 @@ final class AofFolderSink extends RdbSink {
         super.publish();
         AtomicFile.replace(
                 folder.path().resolve(PREFIX + Manifest.SUFFIX), new Manifest(BASE, List.of(), List.of()).toBytes());
+        Files.deleteIfExists(target); // It is empty, and Windows renames nothing over a folder.
         Files.move(folder.path(), target, StandardCopyOption.ATOMIC_MOVE);
         DataFiles.syncFolder(DataFiles.folderOf(target));
     }

@@ -89,7 +89,9 @@ public final class AtomicFile implements Closeable {
 
     @Override
     public void close() throws IOException {
-        try (channel) {
+        try {
+            channel.close();
+        } finally {
             Files.deleteIfExists(temporary);
         }
     }

@@ -59,6 +59,11 @@ public final class DataFiles {
         }
     }
 
+    /** Whether files there have owners' numbers and modes, as they do not on Windows. */
+    public static boolean isPosix(Path path) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
+    }
+
     public static Path folderOf(Path file) {
         return Objects.requireNonNull(file.toAbsolutePath().getParent());
     }
@@ -128,9 +133,5 @@ public final class DataFiles {
             Files.deleteIfExists(backup);
             throw e;
         }
-    }
-
-    private static boolean isPosix(Path path) {
-        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
     }
 }

@@ -21,7 +21,8 @@ public final class SystemErrors {
             "Disk quota exceeded",
             "Disc quota exceeded",
             "Quota exceeded",
-            "File too large");
+            "File too large",
+            "There is not enough space on the disk");
     private static final Set<String> NO_SYNC =
             Set.of("Invalid argument", "Bad file descriptor", "Operation not supported", "Not supported");
 
@@ -41,7 +42,7 @@ public final class SystemErrors {
 
     /** Whether the same would work if the disk, or the user's share of it, had room. */
     public static boolean isDiskFull(IOException e) {
-        return NO_ROOM.contains(reason(e));
+        return NO_ROOM.contains(reason(e).replaceFirst("\\.$", "")); // Windows may end it as a sentence.
     }
 
     /** Whether a sync has failed because the file system has none for such a file. */

@@ -95,12 +95,14 @@ public final class ConfigFiles {
         } catch (IOException e) {
             throw SystemErrors.about(target, e);
         }
-        try (FileChannel channel = FileChannel.open(temporary, WRITE)) {
-            DataFiles.write(channel, text.getBytes(ISO_8859_1), 0, text.length());
-            if (exists) {
-                Ownership.copy(target, temporary);
+        try {
+            try (FileChannel channel = FileChannel.open(temporary, WRITE)) {
+                DataFiles.write(channel, text.getBytes(ISO_8859_1), 0, text.length());
+                if (exists) {
+                    Ownership.copy(target, temporary);
+                }
+                channel.force(true);
             }
-            channel.force(true);
             Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
             DataFiles.syncFolder(folder);
         } catch (IOException e) {

@@ -155,7 +155,9 @@ final class Binder {
     }
 
     private static String reason(Throwable failure) {
-        String message = failure.getMessage();
+        // Netty's native code names the call first, and Windows last.
+        String message =
+                failure.getMessage() == null ? null : failure.getMessage().replaceFirst(": (bind|listen|accept)$", "");
         return message == null
                 ? "no such address"
                 : message.substring(message.lastIndexOf(':') + 1).strip();

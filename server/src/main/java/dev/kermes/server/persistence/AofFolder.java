@@ -3,6 +3,7 @@ package dev.kermes.server.persistence;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.function.Predicate.not;
 
@@ -145,7 +146,8 @@ final class AofFolder implements Closeable {
     /** A server that was killed leaves unsynced bytes, which all that follows is going to build on. */
     void syncContents() throws IOException {
         for (Path part : contents().parts()) {
-            try (FileChannel channel = DataFiles.open(part)) {
+            // Windows syncs only a file that is open for writing.
+            try (FileChannel channel = DataFiles.open(part, DataFiles.isPosix(part) ? READ : WRITE)) {
                 channel.force(true);
             }
         }

@@ -4,6 +4,7 @@ import dev.kermes.server.config.Config;
 import dev.kermes.server.config.Setting;
 import dev.kermes.server.config.ShutdownOptions;
 import dev.kermes.server.log.Log;
+import java.io.File;
 import java.lang.reflect.Proxy;
 import java.util.function.Consumer;
 
@@ -22,7 +23,9 @@ public final class Signals {
                 log.warning("Received SIGINT scheduling shutdown...");
                 shutDown.accept(config.shutdownOnSigint);
             });
-            on("HUP", () -> log.verbose("Received SIGHUP, which is ignored"));
+            if (File.separatorChar == '/') { // Windows has no such signal.
+                on("HUP", () -> log.verbose("Received SIGHUP, which is ignored"));
+            }
         } catch (ReflectiveOperationException e) {
             log.warning("This JVM keeps signals to itself, so one will stop the server without a save");
         }

@@ -17,8 +17,11 @@ record Backup(ManagedCluster cluster, Console console) {
         boolean sound = new Check(cluster, console).run(true);
         for (ManagedNode node : cluster.primaries()) {
             console.say(">>> Node " + node + " -> Saving RDB...");
-            String name =
-                    "redis-node-" + node.address().host() + "-" + node.address().port() + "-" + node.id() + ".rdb";
+            // Windows allows no colon in a name, and an IPv6 address has them.
+            String host = ProcessBytes.IS_WINDOWS
+                    ? node.address().host().replace(':', '_')
+                    : node.address().host();
+            String name = "redis-node-" + host + "-" + node.address().port() + "-" + node.id() + ".rdb";
             new SnapshotDownload(node.connection()).save(folder + "/" + name, false, console.stdio());
             node.connection().close();
         }

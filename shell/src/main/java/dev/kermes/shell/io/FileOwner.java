@@ -1,6 +1,7 @@
 package dev.kermes.shell.io;
 
 import com.sun.security.auth.module.UnixSystem;
+import dev.kermes.protocol.files.DataFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -12,6 +13,9 @@ public final class FileOwner {
 
     /** Fails if the file exists, and belongs neither to this user nor to root. */
     public static void requireTrusted(Path file, LinkOption... links) throws IOException {
+        if (!DataFiles.isPosix(file)) {
+            return; // On Windows, a user's folder is closed to others by the access list that it hands down.
+        }
         UnixSystem user = new UnixSystem();
         // Java 17 gives a user who has no name the id of root.
         if (user.getUsername() != null && Files.exists(file, links)) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kermes.protocol.Quoting;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.DataFiles;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -132,7 +133,8 @@ public final class OutputWriter {
     /** Standard output, if it is a pipe, fails only once its reader has left. The exception's words vary. */
     private static boolean isPipe() {
         try {
-            int type = (Integer) Files.getAttribute(Path.of("/dev/stdout"), "unix:mode") & FILE_TYPE;
+            Path output = Path.of("/dev/stdout");
+            int type = DataFiles.isPosix(output) ? (Integer) Files.getAttribute(output, "unix:mode") & FILE_TYPE : 0;
             return type == PIPE || type == SOCKET;
         } catch (IOException e) {
             return false;

@@ -20,11 +20,21 @@ public final class Spool extends OutputStream {
 
     private final ByteArrayOutputStream memory = new ByteArrayOutputStream();
     private @Nullable RandomAccessFile file;
+    private boolean isNameless;
     private long size;
 
     public static Path temporaryFolder() {
         String named = System.getenv().getOrDefault("TMPDIR", "");
         return Path.of(named.isEmpty() ? System.getProperty("java.io.tmpdir") : named);
+    }
+
+    /** Takes its name from a temporary file that is open. Windows cannot, so there it goes when the program ends. */
+    public static boolean unlink(Path path) {
+        boolean isGone = path.toFile().delete();
+        if (!isGone) {
+            path.toFile().deleteOnExit();
+        }
+        return isGone;
     }
 
     public long size() {
@@ -41,7 +51,7 @@ public final class Spool extends OutputStream {
         if (file == null && size + length > MEMORY_BYTES) {
             Path path = Files.createTempFile(temporaryFolder(), "kermes-", "");
             file = new RandomAccessFile(path.toFile(), "rw");
-            Files.delete(path);
+            isNameless = unlink(path);
             file.write(memory.toByteArray());
         }
         if (file == null) {
@@ -70,7 +80,9 @@ public final class Spool extends OutputStream {
     @Override
     public void close() throws IOException {
         if (file != null && file.getChannel().isOpen()) {
-            file.setLength(0); // A mapping would keep the disk space until it is collected.
+            if (isNameless) {
+                file.setLength(0); // A mapping would keep the disk space until it is collected. Windows would refuse.
+            }
             file.close();
         }
     }

@@ -3,6 +3,7 @@ package dev.kermes.shell.io;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.StandardStreams;
 import java.io.BufferedInputStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -12,14 +13,12 @@ import java.io.InputStream;
 
 /** The three standard streams. */
 public record Stdio(InputStream in, boolean inIsTerminal, OutputWriter out, OutputWriter err) {
-    /** Java cannot ask about each stream alone, so the launcher lists the numbers of those that are terminals. */
     public static Stdio ofProcess() {
-        String terminals = System.getProperty("kermes.terminals", "");
         return new Stdio(
                 new FileInputStream(FileDescriptor.in),
-                terminals.contains("0"),
-                new OutputWriter(new FileOutputStream(FileDescriptor.out), terminals.contains("1")),
-                new OutputWriter(System.err, terminals.contains("2")));
+                StandardStreams.isTerminal(0),
+                new OutputWriter(new FileOutputStream(FileDescriptor.out), StandardStreams.isTerminal(1)),
+                new OutputWriter(System.err, StandardStreams.isTerminal(2)));
     }
 
     /** The rest of the input, one char for each byte. */

@@ -2,6 +2,7 @@ package dev.kermes.shell.keys;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.shell.client.ReadOnlyRules;
@@ -15,10 +16,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** :edit: opens a key in the user's editor, and writes it back if nobody has changed it meanwhile. */
 public final class KeyEditor {
@@ -59,11 +58,7 @@ public final class KeyEditor {
         } catch (IOException | Failure e) {
             throw new IOException(Failure.reason(e) + "\nYour text is in " + file, e);
         }
-        try (Stream<Path> files = Files.walk(folder)) {
-            for (Path each : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(each);
-            }
-        }
+        DataFiles.deleteTree(folder);
         return outcome;
     }
 

@@ -9,6 +9,7 @@ import dev.kermes.shell.io.Failure;
 import dev.kermes.shell.io.FileOwner;
 import dev.kermes.shell.io.LineInput;
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -203,7 +204,8 @@ public final class ConfigFile {
     /** A relative name starts from this file's folder. */
     private String locate(String file) {
         String expanded = ProcessBytes.expandHome(file);
-        return expanded.startsWith("/") ? expanded : name.substring(0, name.lastIndexOf('/') + 1) + expanded;
+        int folderEnd = Math.max(name.lastIndexOf('/'), name.lastIndexOf(File.separatorChar)) + 1;
+        return new File(expanded).isAbsolute() ? expanded : name.substring(0, folderEnd) + expanded;
     }
 
     private static String value(String setting, String text) {
@@ -231,6 +233,9 @@ public final class ConfigFile {
 
     /** Whoever can change the file can send the user's password to a server of their own. */
     private void checkAccess(Path path) throws IOException {
+        if (!DataFiles.isPosix(path)) {
+            return;
+        }
         FileOwner.requireTrusted(path);
         int mode = (int) Files.getAttribute(path, "unix:mode");
         if (hasPassword && (mode & (OTHERS_READ | OTHERS_WRITE)) != 0) {

@@ -2,7 +2,9 @@ package dev.kermes.shell.options;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.kermes.protocol.Slice;
 import dev.kermes.shell.io.SafeText;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * and loses what does not fit; Linux still has the true bytes, and other systems use UTF-8.
  */
 public final class ProcessBytes {
+    /** There names and command lines are Unicode, and never bytes. */
+    public static final boolean IS_WINDOWS = File.separatorChar == '\\';
+
     private ProcessBytes() {}
 
     public static List<String> arguments(String[] decoded) {
@@ -49,7 +54,9 @@ public final class ProcessBytes {
     }
 
     public static String home() {
-        return Objects.requireNonNullElse(variable("HOME"), System.getProperty("user.home"));
+        return Objects.requireNonNullElse(
+                variable("HOME"),
+                SafeText.encode(System.getProperty("user.home")).toString());
     }
 
     /** Reads a leading {@code ~/} as a Unix shell does. */
@@ -61,6 +68,8 @@ public final class ProcessBytes {
     public static Path path(String name) {
         if (isAscii(name)) {
             return Path.of(name);
+        } else if (IS_WINDOWS) {
+            return Path.of(SafeText.decode(Slice.of(name)));
         }
         String escaped = HexFormat.of().withPrefix("%").formatHex(name.getBytes(ISO_8859_1));
         Path absolute = Path.of(URI.create("file:///" + escaped.replace("%2f", "/")));

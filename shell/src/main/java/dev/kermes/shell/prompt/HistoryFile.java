@@ -14,10 +14,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The lines of earlier sessions, one to a line, in a file that only its owner can read. Shells can share it. */
@@ -25,7 +22,6 @@ final class HistoryFile {
     static final int MAX_LINES = 1000;
 
     private static final int MAX_LINE_LENGTH = 4096;
-    private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rw-------");
 
     private final Stdio stdio;
     private @Nullable Path path;
@@ -46,7 +42,7 @@ final class HistoryFile {
         }
         try {
             checkOwners(path);
-            Files.setPosixFilePermissions(path, OWNER_ONLY);
+            DataFiles.makePrivate(path);
             List<String> all = new String(DataFiles.read(path), UTF_8).lines().toList();
             List<String> recent = all.subList(Math.max(0, all.size() - MAX_LINES), all.size());
             if (all.size() > 2 * MAX_LINES) {
@@ -73,10 +69,8 @@ final class HistoryFile {
     private static SeekableByteChannel openToAppend(Path file) throws IOException {
         boolean exists = Files.exists(file, NOFOLLOW_LINKS);
         checkOwners(file);
-        return Files.newByteChannel(
-                file,
-                Set.of(exists ? StandardOpenOption.CREATE : StandardOpenOption.CREATE_NEW, StandardOpenOption.APPEND),
-                PosixFilePermissions.asFileAttribute(OWNER_ONLY));
+        return DataFiles.open(
+                file, exists ? StandardOpenOption.CREATE : StandardOpenOption.CREATE_NEW, StandardOpenOption.APPEND);
     }
 
     /** Another user could read the commands, offer their own, or have a link lead to any file of this user's. */

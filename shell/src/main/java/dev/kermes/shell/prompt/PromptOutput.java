@@ -1,6 +1,7 @@
 package dev.kermes.shell.prompt;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.shell.client.ShellSession;
 import dev.kermes.shell.format.Destination;
 import dev.kermes.shell.format.Printer;
@@ -33,9 +34,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -251,10 +250,10 @@ final class PromptOutput {
 
     private static FileChannel open(String name, boolean appends) {
         try {
-            return FileChannel.open(
+            return DataFiles.open(
                     path(name),
-                    Set.of(StandardOpenOption.CREATE, appends ? StandardOpenOption.APPEND : StandardOpenOption.WRITE),
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+                    StandardOpenOption.CREATE,
+                    appends ? StandardOpenOption.APPEND : StandardOpenOption.WRITE);
         } catch (IOException e) {
             throw new Failure("Not sent: cannot write '" + name + "'", e);
         }

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Runs a command line of the user's own in sh: what they typed after a pipe, or their pager or editor. A reply reaches
+ * Runs a command line of the user's own in sh, or on Windows in cmd: what they typed after a pipe, or their pager or editor. A reply reaches
  * it only as its input, or in a file. Each char of a line stands for one byte.
  */
 public final class ExternalProgram {
@@ -40,7 +40,7 @@ public final class ExternalProgram {
                         .redirectOutput(file.toFile())
                         .start();
             } finally {
-                Files.delete(file);
+                Spool.unlink(file);
             }
             int status = await(feed(process, input, false));
             copyText(printed, out);
@@ -68,15 +68,19 @@ public final class ExternalProgram {
                 .start();
     }
 
-    /** Opens a file in $VISUAL, $EDITOR or vi, and returns that program's status. */
+    /** Opens a file in $VISUAL, $EDITOR, or else vi or Notepad, and returns that program's status. */
     public static int edit(Path file, UserTerminal terminal) throws IOException {
         String editor = Stream.of("VISUAL", "EDITOR")
                 .map(name -> Objects.requireNonNullElse(ProcessBytes.variable(name), ""))
                 .filter(name -> !name.isBlank())
                 .findFirst()
-                .orElse("vi");
-        ProcessBuilder builder = builder(editor + " \"$1\"").inheritIO();
-        builder.command().add(file.toString());
+                .orElse(ProcessBytes.IS_WINDOWS ? "notepad" : "vi");
+        ProcessBuilder builder = builder(
+                        editor + (ProcessBytes.IS_WINDOWS ? " \"" + SafeText.encode(file.toString()) + '"' : " \"$1\""))
+                .inheritIO();
+        if (!ProcessBytes.IS_WINDOWS) {
+            builder.command().add(file.toString());
+        }
         return attend(terminal, builder::start);
     }
 
@@ -100,6 +104,12 @@ public final class ExternalProgram {
      * wait for a program that outlives Ctrl-C.
      */
     private static ProcessBuilder builder(String line) {
+        if (ProcessBytes.IS_WINDOWS) {
+            // Java would quote the line by rules that cmd does not follow, so it travels in a variable.
+            ProcessBuilder builder = new ProcessBuilder("cmd.exe", "/d", "/c", "%KERMES_COMMAND%");
+            builder.environment().put("KERMES_COMMAND", SafeText.decode(Slice.of(line)));
+            return builder;
+        }
         String escaped = line.chars()
                 .mapToObj(c -> c == '\\' || c > '~' ? "\\0%03o".formatted(c) : Character.toString(c))
                 .collect(Collectors.joining());

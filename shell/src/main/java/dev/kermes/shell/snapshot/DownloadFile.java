@@ -59,12 +59,13 @@ public final class DownloadFile {
                 }
             }
             Path partial = createPartial(file.resolveSibling("."));
+            long size;
             try (FileChannel channel = DataFiles.open(partial, StandardOpenOption.WRITE)) {
-                long size = content.writeTo(writer(Channels.newOutputStream(channel), name));
+                size = content.writeTo(writer(Channels.newOutputStream(channel), name));
                 channel.force(true);
-                Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-                return size;
             }
+            Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+            return size;
         } catch (IOException e) {
             throw cannotSave(name, e);
         }

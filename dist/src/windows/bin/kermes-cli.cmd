@@ -1,0 +1,7 @@
+@echo off
+setlocal
+call "%~dp0..\lib\launch.cmd" shell
+if errorlevel 1 exit /b 1
+set KERMES_OPTIONS=%KERMES_OPTIONS% -XX:TieredStopAtLevel=1
+"%KERMES_JAVA%" %KERMES_OPTIONS% %KERMES_JAVA_OPTS% dev.kermes.shell.Main %*
+exit /b %ERRORLEVEL%
