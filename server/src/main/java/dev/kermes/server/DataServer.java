@@ -13,7 +13,10 @@ import dev.kermes.server.cluster.Cluster;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ShutdownOptions;
+import dev.kermes.server.consensus.Consensus;
+import dev.kermes.server.consensus.RaftModule;
 import dev.kermes.server.dispatch.PrimaryCalls;
+import dev.kermes.server.dispatch.ReplicaProgress;
 import dev.kermes.server.dispatch.ScriptCalls;
 import dev.kermes.server.dispatch.Storage;
 import dev.kermes.server.keyspace.Expirer;
@@ -48,6 +51,7 @@ final class DataServer implements Mode {
     private final Replication replication;
     private final Shutdown shutdown;
     private final @Nullable Cluster cluster;
+    private final @Nullable Consensus consensus;
     private final List<Upkeep> upkeep = new ArrayList<>();
 
     /** {@code clientBytes} is what all clients' buffers take. */
@@ -71,9 +75,11 @@ final class DataServer implements Mode {
         migrator = new Migrator(keys, config, loop.nodeDialer(), persistence::dump);
         replication = new Replication(
                 config, keys, forReplication(path), persistence, offHeap, host.heapShare(), host.linkClock(), log);
-        Storage storage = replication.storage(persistence);
-        WaitCommands waits = new WaitCommands(config, path.blocking, persistence, replication.progress());
-        shutdown = new Shutdown(config, keys, path.blocking, path.pause, replication.progress(), this::shutDown, log);
+        consensus = config.isRaftMember() ? RaftModule.load(config, forConsensus(path, scriptCalls, log)) : null;
+        Storage storage = consensus != null ? consensus : replication.storage(persistence);
+        ReplicaProgress progress = consensus != null ? consensus.progress() : replication.progress();
+        WaitCommands waits = new WaitCommands(config, path.blocking, storage, progress);
+        shutdown = new Shutdown(config, keys, path.blocking, path.pause, progress, this::shutDown, log);
         MemoryControl memory = new MemoryControl(config, keys, path.evictor, path.compactor, path.role, clientBytes);
         FlushCommands flushes = new FlushCommands(config, keys, path.blocking);
 
@@ -89,7 +95,9 @@ final class DataServer implements Mode {
         scripting.register(handlers, path.info, path.stats);
         persistence.register(handlers, path.info, path.stats);
         migrator.register(handlers, path.info);
-        replication.register(handlers, path.info);
+        if (consensus == null) {
+            replication.register(handlers, path.info);
+        }
         waits.register(handlers);
         shutdown.register(handlers, path.info);
         memory.register(handlers, path.info, path.stats, path.sessions, expirer);
@@ -109,7 +117,12 @@ final class DataServer implements Mode {
                 memory,
                 path.evictor,
                 new TimedUpkeep(path.compactor, Stall.ACTIVE_DEFRAG_CYCLE, path.latency)));
-        upkeep.addAll(replication.upkeep());
+        if (consensus != null) {
+            consensus.register(handlers, path.info);
+            upkeep.add(consensus);
+        } else {
+            upkeep.addAll(replication.upkeep());
+        }
 
         cluster = config.clusterEnabled.get()
                 ? new Cluster(config, keys, forCluster(path), replication, storage, log)
@@ -119,7 +132,8 @@ final class DataServer implements Mode {
             upkeep.add(cluster);
             loop.setBeforeTurn(cluster::beforeTurn);
         }
-        path.attachments.attach(storage, cluster == null ? null : cluster.router());
+        path.attachments.attach(
+                storage, cluster != null ? cluster.router() : consensus != null ? consensus.router() : null);
     }
 
     @Override
@@ -131,6 +145,10 @@ final class DataServer implements Mode {
 
     @Override
     public boolean start() throws IOException {
+        if (consensus != null) {
+            persistence.startEmpty();
+            return consensus.start();
+        }
         if (!persistence.start()) {
             return false;
         }
@@ -164,6 +182,9 @@ final class DataServer implements Mode {
     public void close() throws IOException {
         try (scripting;
                 cluster) {
+            if (consensus != null) {
+                consensus.close();
+            }
             migrator.close();
             replication.close();
             persistence.close();
@@ -174,6 +195,22 @@ final class DataServer implements Mode {
         PrimaryCalls calls = new PrimaryCalls(path.keys, path.admission, path.executor, path.blocking, path.monitors);
         return new Replication.Dependencies(
                 path.sessions, path.names, calls, path.role, path.pause, path.stats, loop.dialer(), loop::port);
+    }
+
+    private Consensus.Dependencies forConsensus(CommandPath path, ScriptCalls scriptCalls, Log log) {
+        return new Consensus.Dependencies(
+                path.keys,
+                path.sessions,
+                forReplication(path).primaryCalls(),
+                scriptCalls,
+                path.role,
+                path.pause,
+                path.blocking,
+                path.pubSub,
+                persistence,
+                persistence.snapshotFiles,
+                loop,
+                log);
     }
 
     private Cluster.Dependencies forCluster(CommandPath path) {

@@ -64,6 +64,11 @@ public final class Client implements AutoCloseable {
         }
     }
 
+    /** A reply that takes longer is an {@link UncheckedIOException}. */
+    public Client setTimeoutMs(int timeoutMs) {
+        return attempt(() -> socket.setSoTimeout(timeoutMs));
+    }
+
     /** Runs a command whose arguments are separated by single spaces, and shows the reply. */
     public String run(String line) {
         return call((Object[]) line.split(" ", -1)).toString();

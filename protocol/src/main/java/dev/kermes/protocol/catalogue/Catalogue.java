@@ -25,6 +25,7 @@ public final class Catalogue {
             "hyperloglog",
             "list",
             "pubsub",
+            "raft",
             "scripting",
             "sentinel",
             "server",

@@ -39,6 +39,7 @@ public final class CommandNames {
             "UNSUBSCRIBE");
 
     private final boolean isSentinel;
+    private final boolean isRaftMember;
     private final Catalogue catalogue = Catalogue.standard();
 
     /** By id: whether the real name no longer calls the command. Subcommands go with their parent. */
@@ -52,6 +53,7 @@ public final class CommandNames {
     /** Each line sees the names as the lines before have left them. */
     public CommandNames(Config config) {
         isSentinel = config.isSentinel();
+        isRaftMember = config.isRaftMember();
         catalogue.all().forEach(spec -> moved[spec.id()] = !exists(spec));
         for (Repeated.Line line : config.renameCommand.lines()) {
             String from = line.words().get(0).toLowerCase(Locale.ROOT);
@@ -76,7 +78,7 @@ public final class CommandNames {
     /** Whether the server has the command, under any name. A sentinel has its own, and few of the others. */
     public boolean exists(CommandSpec spec) {
         if (!isSentinel) {
-            return !spec.group().equals("sentinel");
+            return isRaftMember || !Set.of("sentinel", "raft").contains(spec.group());
         }
         return OF_A_SENTINEL.contains(spec.topLevel().name()) && !spec.has(Flag.NO_SENTINEL);
     }

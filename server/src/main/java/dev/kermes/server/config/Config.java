@@ -588,6 +588,46 @@ public final class Config extends DirectiveTable {
     public final Setting<Long> clusterAnnounceBusPort =
             cluster.add("cluster-announce-bus-port", PORT, "0", "The same for other nodes");
 
+    private final Section raft = section("Raft");
+    public final Setting<List<String>> raftMembers = raft.add(
+                    "raft-members",
+                    ValueFormat.WORDS,
+                    "",
+                    "Be a member of a [Raft group](raft.md). Lists each member's `host:port` for clients, this one's too")
+            .with(AT_START, HIDDEN);
+    public final Setting<String> raftAnnounce = raft.add(
+                    "raft-announce", TEXT, "", "Which of them this one is, if its port and addresses do not tell")
+            .with(AT_START, HIDDEN);
+    public final Setting<Long> raftPort = raft.add(
+                    "raft-port",
+                    PORT,
+                    "0",
+                    "Where it listens for members, if a proxy forwards the usual port. 0 is 10000 above that for clients")
+            .with(AT_START, HIDDEN);
+    public final Setting<String> raftSecret = raft.add(
+                    "raft-secret", TEXT, "", "What members must prove to each other that they know")
+            .with(AT_START, HIDDEN, SECRET);
+    public final Setting<Boolean> raftTls =
+            raft.add("raft-tls", YES_NO, "no", "Members talk by TLS").with(AT_START, HIDDEN);
+    public final Setting<String> raftName = raft.add(
+                    "raft-name",
+                    ValueFormat.ONE_WORD,
+                    "mymaster",
+                    "The name by which Sentinel clients ask for the leader")
+            .with(AT_START, HIDDEN);
+    public final Setting<Long> raftElectionTimeout = raft.add(
+                    "raft-election-timeout",
+                    integer(50, 60_000),
+                    "300",
+                    "The fewest milliseconds of the leader's silence before an election")
+            .with(AT_START, HIDDEN);
+    public final Setting<Long> raftCompactMinSize = raft.add(
+                    "raft-compact-min-size",
+                    ValueFormat.bytes(16 << 10, Long.MAX_VALUE),
+                    "64mb",
+                    "A snapshot is taken when the log has grown by this, and by the size of the last snapshot")
+            .with(AT_START, HIDDEN);
+
     public final Repeated sentinel = section("Sentinel")
             .addRepeated(
                     "sentinel",
@@ -704,6 +744,10 @@ public final class Config extends DirectiveTable {
     public Config() {
         RedisOnly.addTo(this);
         ValkeyOnly.addTo(this);
+    }
+
+    public boolean isRaftMember() {
+        return !isSentinel() && !raftMembers.get().isEmpty();
     }
 
     /** As INFO and HELLO call it. */

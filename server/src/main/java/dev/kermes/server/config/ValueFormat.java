@@ -64,6 +64,7 @@ public record ValueFormat<T>(Parser<T> parser, Function<T, String> printer, bool
             .matching(".{0,45}", "argument must be an address of at most 45 characters");
     static final ValueFormat<String> HOST_NAME = TEXT.matching(".{0,255}", "Hostnames must be less than 256 characters")
             .matching("[\\p{Alnum}.-]*", "Hostnames may only contain alphanumeric characters, hyphens or dots");
+    static final ValueFormat<String> ONE_WORD = TEXT.matching("\\p{Graph}{1,255}", "argument must be one word");
     static final ValueFormat<String> NODE_NAME =
             TEXT.matching("[\\w./\\x80-\\xff-]{0,255}", "Announced human node name contained invalid character");
 

@@ -10,6 +10,11 @@ public interface ReplicaProgress {
     /** How many replicas have applied the stream up to an offset, or even have it in their AOF on disk. */
     int reached(long offset, boolean onDisk);
 
+    /** A wait with a timeout ends early once so many have acknowledged, since no more are worth waiting for. */
+    default int worthAwaiting() {
+        return Integer.MAX_VALUE;
+    }
+
     /** How many replicas have yet to acknowledge an offset. */
     int behind(long offset);
 

@@ -51,6 +51,8 @@ public final class ScriptCalls {
     private final ScriptState state;
     private final RespWriter replies = new RespWriter(new ByteQueue(this::mayReplyMore));
 
+    private @Nullable String targetsRefusal;
+
     // The running script.
     private @Nullable Session caller;
     private int callersDatabase;
@@ -169,9 +171,18 @@ public final class ScriptCalls {
         replies.setResp3(resp3);
     }
 
-    /** Whether the script's further writes go to the log, and to replicas. */
-    public void setTargets(boolean log, boolean replicas) {
+    /** Whether the script's further writes go to the log, and to replicas. Returns the error if that is refused. */
+    public @Nullable String setTargets(boolean log, boolean replicas) {
+        if (targetsRefusal != null && !(log && replicas)) {
+            return targetsRefusal;
+        }
         keys.effects().setTargets(log, replicas);
+        return null;
+    }
+
+    /** From now on, a script that would keep its writes from the log or from replicas gets this error. */
+    public void refuseOtherTargets(String error) {
+        targetsRefusal = error;
     }
 
     /** Whether the script has called a write command. */

@@ -47,6 +47,10 @@ final class Connection implements ClientLink, SocketListener {
     long overSoftLimitSinceMs = Long.MAX_VALUE;
     long lastSentMs;
 
+    // Behind a ReplyGate: how many of the queued bytes have a ticket, and how many of those may not leave yet.
+    long ticketedBytes;
+    long heldBytes;
+
     /** Only {@link ReplyDelay} replaces it. */
     ClientSocket socket;
 
@@ -260,7 +264,7 @@ final class Connection implements ClientLink, SocketListener {
             send(replicaStream);
             return;
         }
-        if (replies.isEmpty() || !connections.limits.isWithinHardLimit(this) || !socket.isWritable()) {
+        if (sendableBytes() <= 0 || !connections.limits.isWithinHardLimit(this) || !socket.isWritable()) {
             return;
         }
         peakReplyBytes = Math.max(peakReplyBytes, replies.size());
@@ -270,15 +274,20 @@ final class Connection implements ClientLink, SocketListener {
             return;
         }
         do {
-            int size = (int) Math.min(replies.size(), sparing ? SPARING_WRITE : LARGEST_WRITE);
+            int size = (int) Math.min(sendableBytes(), sparing ? SPARING_WRITE : LARGEST_WRITE);
+            ticketedBytes -= size;
             connections.stats.outputBytes += size;
             session.activity.outputBytes += size;
             write(size, piece);
-        } while (!replies.isEmpty() && socket.isWritable() && !sparing);
-        postponed |= sparing && !replies.isEmpty(); // Only a socket that has been full tells when it has room.
+        } while (sendableBytes() > 0 && socket.isWritable() && !sparing);
+        postponed |= sparing && sendableBytes() > 0; // Only a socket that has been full tells when it has room.
         connections.stats.writes++;
         lastSentMs = nowMs;
         socket.flush();
+    }
+
+    private long sendableBytes() {
+        return replies.size() - heldBytes;
     }
 
     private void write(int size, Slice piece) {

@@ -78,6 +78,7 @@ public final class Connections implements Upkeep {
 
     private @Nullable Consumer<Connection> onAccept;
     private int ticks;
+    private @Nullable HeldReplies heldReplies;
 
     public Connections(
             Config config,
@@ -143,6 +144,9 @@ public final class Connections implements Upkeep {
             waiting.get(i).wake();
         }
         waiting.clear();
+        if (outer != null && heldReplies != null) {
+            heldReplies.hold(awake, outer);
+        }
         long nowMs = clock.millis();
         boolean threaded = !threads.isEmpty();
         int reads = threaded ? takeInput(threads, outer != null) : 0;
@@ -170,6 +174,9 @@ public final class Connections implements Upkeep {
             dispatcher.endTurn();
         }
         boolean logged = dispatcher.spentNs() - spentBeforeNs < sliceNs ? storage.flush() : flushTimed();
+        if (heldReplies != null) {
+            heldReplies.endTurn(awake, outer);
+        }
         List<Connection> served = awake;
         awake = handling;
         handling = served;
@@ -217,6 +224,13 @@ public final class Connections implements Upkeep {
     void forEachNowAndLater(Consumer<Connection> action) {
         onAccept = action;
         all.forEach(action);
+    }
+
+    /** See {@link EventLoop#holdRepliesAt}. */
+    Runnable holdRepliesAt(ReplyGate gate) {
+        HeldReplies held = new HeldReplies(gate);
+        heldReplies = held;
+        return () -> held.dropUnreleased(awake);
     }
 
     void closeAll() {

@@ -183,6 +183,11 @@ public final class EventLoop implements Executor, AutoCloseable {
         }
     }
 
+    /** Call it before the first client comes. Returns what closes the connections whose bytes still wait there. */
+    public Runnable holdRepliesAt(ReplyGate gate) {
+        return connections.holdRepliesAt(gate);
+    }
+
     /** For upkeep that must come before the commands. It gets {@link System#nanoTime}. */
     public void setBeforeTurn(LongConsumer beforeTurn) {
         this.beforeTurn = beforeTurn;

@@ -9,6 +9,7 @@ import dev.kermes.server.config.Config;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
@@ -18,7 +19,9 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
 
 /** One side of TLS, as the directives and their files were when it was made. */
 final class TlsContext {
@@ -104,6 +107,17 @@ final class TlsContext {
         engine.setUseClientMode(true);
         engine.setSSLParameters(parameters);
         return engine;
+    }
+
+    /** As {@link #clientEngine}, for a blocking socket. With no {@code host}, this is the side that accepted it. */
+    SSLSocket secure(Socket socket, @Nullable String host) throws IOException {
+        List<String> expected = checksNames && host != null ? HostNames.expected(host, List.of()) : List.of();
+        SSLSocket secured = (SSLSocket) newContext(new HostNames(authorities[0], expected, "tls-verify-hostname no"))
+                .getSocketFactory()
+                .createSocket(socket, host, socket.getPort(), true);
+        secured.setUseClientMode(host != null);
+        secured.setSSLParameters(parameters);
+        return secured;
     }
 
     /** Secures one client. The slow steps of its handshake run on the executor. */

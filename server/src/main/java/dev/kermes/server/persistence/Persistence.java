@@ -49,6 +49,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
 
     public final FullSyncSource fullSyncSource;
     public final FullSyncLoader fullSyncLoader;
+    public final SnapshotFiles snapshotFiles;
 
     private final ExecutorService background = Executors.newCachedThreadPool(task -> new Thread(task, "kermes-disk"));
     private final PersistenceContext context;
@@ -81,6 +82,7 @@ public final class Persistence implements Storage, Upkeep, Closeable {
         fullSyncSource = new FullSyncSource(context, jobs, saver);
         fullSyncLoader = new FullSyncLoader(context, aof, saver, fullSyncSource, server.poll());
         recovery = new Recovery(context, server.executor(), jobs, aof, saver, fullSyncLoader);
+        snapshotFiles = new SnapshotFiles(context, jobs, recovery, server.poll());
         keys.setBeforeFlush(this::beforeFlush);
     }
 
@@ -105,6 +107,11 @@ public final class Persistence implements Storage, Upkeep, Closeable {
             setting.follow(value -> applySettings());
         }
         return true;
+    }
+
+    /** In place of {@link #start}, for a server whose data comes from {@link #snapshotFiles} and a log of its own. */
+    public void startEmpty() {
+        saver.markSaved();
     }
 
     /** The properties that tell where in the replication stream the data that was loaded stands, if any do. */

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses which files the data comes from: at start, and for DEBUG RELOAD and DEBUG LOADAOF. */
 final class Recovery {
-    private interface Load {
+    interface Load {
         void with(DataLoader loader) throws IOException;
     }
 
@@ -249,7 +249,7 @@ final class Recovery {
         }
     }
 
-    private void load(BooleanSupplier poll, Load load) throws IOException {
+    void load(BooleanSupplier poll, Load load) throws IOException {
         loader = new DataLoader(context, executor, poll);
         keys.context().setLoading(true);
         load.with(loader);

@@ -19,7 +19,11 @@ public final class WaitCommands implements Upkeep {
     private static final String NO_AOF = "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.";
 
     /** What a client waits for. For WAITAOF, only what is on a disk counts. */
-    private record Goal(Session session, long offset, long replicas, boolean onDisk, boolean local) {}
+    private record Goal(Session session, long offset, long replicas, boolean onDisk, boolean local) {
+        Goal withAtMost(int count) {
+            return new Goal(session, offset, Math.min(replicas, count), onDisk, local);
+        }
+    }
 
     private record Wait(PendingReply reply, Goal goal) {}
 
@@ -67,7 +71,7 @@ public final class WaitCommands implements Upkeep {
                     "ERR WAITAOF cannot be used with replica instances. Please also note that writes to replicas"
                             + " are just local and are not propagated.");
         }
-        if (local && !config.appendonly.get()) {
+        if (local && !hasLog()) {
             throw new CommandException(NO_AOF);
         }
         answerOrPark(args, new Goal(session, offsetOf(session), replicas, true, local), reply);
@@ -78,8 +82,9 @@ public final class WaitCommands implements Upkeep {
         return Math.min(session.lastWriteOffset, progress.offset());
     }
 
-    private void answerOrPark(Args args, Goal goal, RespWriter reply) {
+    private void answerOrPark(Args args, Goal asked, RespWriter reply) {
         long deadlineMs = blocking.deadlineAfterMs(args, args.count() - 1);
+        Goal goal = deadlineMs == Blocking.FOREVER ? asked : asked.withAtMost(progress.worthAwaiting());
         PendingReply later = isMet(goal) ? null : blocking.defer(args, deadlineMs, out -> answer(goal, out));
         if (later != null) {
             waiting.add(new Wait(later, goal));
@@ -110,7 +115,7 @@ public final class WaitCommands implements Upkeep {
         if (!wait.reply().isPending()) {
             return true;
         }
-        if (goal.local() && !config.appendonly.get()) {
+        if (goal.local() && !hasLog()) {
             wait.reply().fail(NO_AOF);
         } else if (isMet(goal)) {
             wait.reply().complete();
@@ -118,6 +123,10 @@ public final class WaitCommands implements Upkeep {
             storage.syncSoon();
         }
         return !wait.reply().isPending();
+    }
+
+    private boolean hasLog() {
+        return config.appendonly.get() || config.isRaftMember();
     }
 
     private boolean isDurable(Session session) {

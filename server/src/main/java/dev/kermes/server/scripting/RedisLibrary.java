@@ -102,7 +102,10 @@ final class RedisLibrary {
         if ((targets & ~REPL_ALL) != 0) {
             throw tables.raise("ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.");
         }
-        calls.setTargets((targets & REPL_AOF) != 0, (targets & REPL_REPLICA) != 0);
+        String refusal = calls.setTargets((targets & REPL_AOF) != 0, (targets & REPL_REPLICA) != 0);
+        if (refusal != null) {
+            throw tables.raise(refusal);
+        }
         return 0;
     }
 

@@ -63,7 +63,7 @@ class CatalogueCommandsTest {
             "CLUSTER SYNCSLOTS");
 
     private static final List<CommandSpec> OF_A_SERVER = Catalogue.standard().all().stream()
-            .filter(spec -> !spec.group().equals("sentinel"))
+            .filter(spec -> !List.of("sentinel", "raft").contains(spec.group()))
             .toList();
 
     @AutoClose

@@ -63,7 +63,7 @@ final class ServerTables {
         return switch (name(command)) {
             case "CONFIG GET" -> settings(DataTables.pairs(reply));
             case "SLOWLOG GET" -> slowLog(SlowLogEntry.all(reply), reply.items().size());
-            case "XINFO GROUPS", "XINFO CONSUMERS" -> records(reply);
+            case "XINFO GROUPS", "XINFO CONSUMERS", "RAFT MEMBERS" -> records(reply);
             case "LATENCY LATEST" -> latency(reply.items());
             default -> false;
         };
