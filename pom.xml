@@ -13,6 +13,7 @@
     <module>protocol</module>
     <module>lua</module>
     <module>server</module>
+    <module>raft</module>
     <module>embedded</module>
     <module>junit</module>
     <module>spring</module>

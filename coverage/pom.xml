@@ -30,6 +30,11 @@
     </dependency>
     <dependency>
       <groupId>dev.kermes</groupId>
+      <artifactId>kermes-raft</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.kermes</groupId>
       <artifactId>kermes-junit</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -24,6 +24,11 @@
     </dependency>
     <dependency>
       <groupId>dev.kermes</groupId>
+      <artifactId>kermes-raft</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.kermes</groupId>
       <artifactId>kermes-shell</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -131,6 +136,8 @@
           <forkCount>2</forkCount>
           <!-- The tests are only clients. Their optimizing compiler would take a core from the programs that they run. -->
           <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <!-- With the module raft's logger on the class path, the clients under test would print their logs. -->
+          <classpathDependencyExcludes>org.slf4j:slf4j-jdk14</classpathDependencyExcludes>
           <systemPropertyVariables>
             <kermes.home>${project.build.directory}/kermes</kermes.home>
           </systemPropertyVariables>

@@ -22,6 +22,10 @@ final class Notices {
             Netty holds JCTools, under the same licence. It credits the other works that it draws on in
             https://github.com/netty/netty/blob/4.2/NOTICE.txt
             """;
+    private static final String RATIS_CREDITS = """
+            Its jar ratis-thirdparty-misc holds Protocol Buffers, Guava, Gson, gRPC, Netty with BoringSSL, OpenCensus and
+            Dropwizard Metrics. Their further licences are in that jar's folder META-INF/license.
+            """;
     private static final String APACHE = "Apache License 2.0";
     private static final Pattern LEGAL_FILE = Pattern.compile("(?i)(META-INF/)?[^/]*(licen[cs]e|notice|copying)[^/]*");
 
@@ -62,7 +66,9 @@ final class Notices {
                 new Library("jline-[a-z-]+", "JLine", "BSD 3-Clause License", resource("jline-license.txt")),
                 new Library("netty-[a-z_-]+", "Netty, by the Netty Project", APACHE, NETTY_CREDITS),
                 new Library("picocli", "picocli, by Remko Popma", APACHE),
+                new Library("ratis-[a-z-]+", "Apache Ratis", APACHE, RATIS_CREDITS),
                 new Library("re2j", "RE2/J, by the Go Authors", "BSD 3-Clause License", resource("re2j-license.txt")),
+                new Library("slf4j-(api|jdk14)", "SLF4J, by QOS.ch", "MIT License"),
                 new Library("zstd-jni", "zstd-jni, with Zstandard", "BSD Licenses", resource("zstd-license.txt")));
     }
 
