@@ -72,7 +72,7 @@ class DevRunIT {
     void startsAndStopsAGroupWithItsSentinels() {
         Outcome group = run("INFO sentinel\n", "sentinel");
         assertThat(group.out()).as(group.err()).contains("name=mymaster,status=ok", "slaves=2,sentinels=3");
-        assertLeavesNothing(group);
+        assertLeavesNothing(group, 6);
     }
 
     @Test
@@ -81,7 +81,17 @@ class DevRunIT {
         assertThat(cluster.out())
                 .as(cluster.err())
                 .contains("Redirected", "OK\n1\n", "known_nodes:6", "cluster_size:3");
-        assertLeavesNothing(cluster);
+        assertLeavesNothing(cluster, 6);
+    }
+
+    @Test
+    void startsAndStopsARaftGroup() {
+        ProcessBuilder builder = builder("raft", "RAFT", "MEMBERS");
+        builder.environment()
+                .put("KERMES_DEV_RAFT_PORTS", port + " " + ServerProcess.freePort() + " " + ServerProcess.freePort());
+        Outcome group = Outcome.of("", builder);
+        assertThat(group.out()).as(group.err()).contains("127.0.0.1:" + port, "follower");
+        assertLeavesNothing(group, 3);
     }
 
     @Test
@@ -96,9 +106,9 @@ class DevRunIT {
         assertThat(theirs).isEmptyDirectory();
     }
 
-    private void assertLeavesNothing(Outcome group) {
+    private void assertLeavesNothing(Outcome group, int servers) {
         assertThat(Pattern.compile("pid (\\d+)").matcher(group.err()).results())
-                .hasSize(6)
+                .hasSize(servers)
                 .noneMatch(pid -> ProcessHandle.of(Long.parseLong(pid.group(1))).isPresent());
         assertThat(checkout.resolve(".dev")).isEmptyDirectory();
     }
