@@ -1,9 +1,8 @@
 @echo off
 rem Shared by the launchers. Sets KERMES_JAVA and KERMES_OPTIONS for the module that the argument names.
-set "KERMES_JAVA="
-if defined JAVA_HOME set "KERMES_JAVA=%JAVA_HOME%\bin\java.exe"
 rem A bare name would be looked for in the working folder first.
-if not exist "%KERMES_JAVA%" for %%j in (java.exe) do set "KERMES_JAVA=%%~$PATH:j"
+for %%j in (java.exe) do set "KERMES_JAVA=%%~$PATH:j"
+if defined JAVA_HOME if exist "%JAVA_HOME%\bin\java.exe" set "KERMES_JAVA=%JAVA_HOME%\bin\java.exe"
 if not defined KERMES_JAVA (
     echo Kermes needs Java 17 or later, but found none on PATH or in JAVA_HOME. 1>&2
     exit /b 1
