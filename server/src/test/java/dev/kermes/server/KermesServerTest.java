@@ -10,13 +10,14 @@ import java.io.IOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -123,38 +124,42 @@ class KermesServerTest {
     }
 
     @Test
-    void fiveHundredServersAndTwentyClustersLeakNothing() {
-        cycle(10, 1);
+    void fiveHundredServersLeakNothing() {
+        assertLeaksNothing(500, 0, quiet::start);
+    }
+
+    /** Netty's pool, which the JVM keeps, grows by a few chunks when threads happen to meet in it. A node takes 4 MiB. */
+    @Test
+    void twentyClustersLeakNothing() {
+        assertLeaksNothing(20, 8 << 20, () -> quiet.startCluster(3, 1));
+    }
+
+    private static void assertLeaksNothing(int times, long poolBytes, Supplier<KermesDeployment> start) {
+        cycle(1 + times / 50, start);
         List<Long> before = resources();
-        List<WeakReference<Object>> closed = cycle(500, 20);
+        List<WeakReference<Object>> closed = cycle(times, start);
         Await.until("nothing refers to a closed server", () -> {
             System.gc();
             return closed.stream().allMatch(reference -> reference.get() == null);
         });
         List<Long> after = resources();
+        List<Long> allowed = List.of(0L, 0L, poolBytes / (256 << 10));
         for (int i = 0; i < before.size(); i++) {
             assertThat(after.get(i))
                     .as("threads, descriptors, direct memory in units of 256 KiB: " + after)
-                    .isLessThanOrEqualTo(before.get(i));
+                    .isLessThanOrEqualTo(before.get(i) + allowed.get(i));
         }
     }
 
-    private List<WeakReference<Object>> cycle(int servers, int clusters) {
+    private static List<WeakReference<Object>> cycle(int times, Supplier<KermesDeployment> start) {
         List<WeakReference<Object>> closed = new ArrayList<>();
-        Consumer<KermesServer> watch =
-                server -> server.ifRunning(running -> closed.add(new WeakReference<>(running.path.keys)));
-        for (int i = 0; i < servers; i++) {
-            try (KermesServer server = quiet.start();
-                    Client client = new Client(server.port())) {
-                TestServer.check(client, "SET k v\nGET k -> \"v\"");
-                watch.accept(server);
-            }
-        }
-        for (int i = 0; i < clusters; i++) {
-            try (KermesTopology cluster = quiet.startCluster(3, 1);
-                    Client client = new Client(cluster.primaryFor("k").port())) {
-                TestServer.check(client, "SET k v\nGET k -> \"v\"");
-                cluster.servers().forEach(watch);
+        for (int i = 0; i < times; i++) {
+            try (KermesDeployment started = start.get();
+                    Client client = new Client(URI.create(started.uri()).getPort())) {
+                TestServer.check(client, "SET b v\nGET b -> \"v\""); // A key of the first shard.
+                for (KermesServer server : started.targets()) {
+                    server.ifRunning(running -> closed.add(new WeakReference<>(running.path.keys)));
+                }
             }
         }
         return closed;
