@@ -1,6 +1,7 @@
 package dev.kermes.spring;
 
 import dev.kermes.server.KermesServer;
+import java.util.concurrent.CompletableFuture;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -44,8 +45,18 @@ public final class KermesDevServer implements BeanFactoryPostProcessor {
         Binder.get(environment)
                 .bind("kermes.dev", Bindable.mapOf(String.class, String.class))
                 .ifBound(directives -> directives.forEach(builder::set));
-        KermesServer server = builder.start();
+        KermesServer server = startAsDaemon(builder);
         RedisWiring.connect(server, beans, environment);
         LogFactory.getLog(KermesDevServer.class).info("Kermes stands in for Redis at " + server.address());
+    }
+
+    /** A server's thread is of its starter's kind, and must not keep an application alive that has done its work. */
+    private static KermesServer startAsDaemon(KermesServer.Builder builder) {
+        return CompletableFuture.supplyAsync(builder::start, task -> {
+                    Thread starter = new Thread(task, "kermes-start");
+                    starter.setDaemon(true);
+                    starter.start();
+                })
+                .join();
     }
 }
