@@ -289,7 +289,7 @@ public final class KermesServer extends KermesDeployment {
             client.advance(server.path.sessions, server.path.dispatcher);
             server.mode.tickSoon();
         };
-        if (!requests.isEmpty() && !Patience.until(() -> !thread.betweenCommands(step) || client.isDone())) {
+        if (!requests.isEmpty() && !Polling.until(() -> !thread.betweenCommands(step) || client.isDone())) {
             thread.betweenCommands(server -> client.close(server.path.sessions));
         }
         return client.replies();

@@ -165,7 +165,7 @@ abstract sealed class Layout permits ReplicaLayout, SentinelLayout, ClusterLayou
 
     /** Waits until there is no obstacle. */
     static void await(String goal, Supplier<@Nullable String> obstacle) {
-        if (!Patience.until(() -> obstacle.get() == null)) {
+        if (!Polling.until(() -> obstacle.get() == null)) {
             throw new IllegalStateException("Gave up waiting until " + goal + ": " + obstacle.get());
         }
     }

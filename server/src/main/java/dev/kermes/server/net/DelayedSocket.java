@@ -17,6 +17,9 @@ final class DelayedSocket implements ClientSocket {
     /** So that a timer does not keep a closed socket for as long as a black hole lasts. */
     private static final long LONGEST_WAIT_NS = TimeUnit.SECONDS.toNanos(1);
 
+    /** What can be on its way. A longer reply is delayed once for each so many bytes. */
+    private static final long WINDOW_BYTES = 32 << 20;
+
     private final ClientSocket real;
     private final ScheduledExecutorService loop;
     private final LongSupplier delayNs;
@@ -57,7 +60,7 @@ final class DelayedSocket implements ClientSocket {
 
     @Override
     public boolean isWritable() {
-        return heldBytes <= HIGH_WATER_BYTES && real.isWritable();
+        return heldBytes <= WINDOW_BYTES && real.isWritable();
     }
 
     @Override

@@ -5,13 +5,13 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** Waits for what servers bring about in their own time. The limit only ends a hang. */
-final class Patience {
-    static final long LIMIT_SECONDS = 30;
+final class Polling {
+    private static final long LIMIT_SECONDS = 30;
 
     private static final long FIRST_PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long LONGEST_PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private Patience() {}
+    private Polling() {}
 
     /** Returns false if the time is up, or the thread is interrupted, before the condition holds. */
     static boolean until(BooleanSupplier condition) {
