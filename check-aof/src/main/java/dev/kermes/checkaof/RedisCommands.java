@@ -30,7 +30,7 @@ final class RedisCommands {
         return spec != null && spec.hasSubcommands() && command.count() > 1 ? name + " " + word(command, 1) : name;
     }
 
-    /** Modules name their commands as in JSON.SET, and the catalogue has nearly all that the servers themselves log. */
+    /** Modules name their commands as in FT.CREATE, and the catalogue has nearly all that the servers themselves log. */
     static boolean isRedisCommand(String name) {
         return OUTSIDE_CATALOGUE.contains(name)
                 || (name.matches("[A-Z_][A-Z0-9_]*\\.[A-Z_][A-Z0-9_.-]+") && !isDamagedName(name));

@@ -62,7 +62,7 @@ class CommandLineTest extends AofFixture {
     @Test
     void aModulesCommandIsValidWithANotice() throws IOException {
         String good = A
-                + encode("JSON.SET", "k", "$", "1")
+                + encode("GRAPH.QUERY", "k", "$", "1")
                 + encode("VADD", "v", "VALUES", 1, 1, "e")
                 + encode("cluster", "flushslot", 5)
                 + B;
@@ -70,7 +70,7 @@ class CommandLineTest extends AofFixture {
         assertThat(run("", "--fix", "--yes", file).status()).isZero();
         assertThat(read(file)).isEqualTo(good);
         assertThat(run("", file).out())
-                .contains("JSON.SET, CLUSTER FLUSHSLOT, which Kermes cannot load", "The AOF is valid");
+                .contains("GRAPH.QUERY, CLUSTER FLUSHSLOT, which Kermes cannot load", "The AOF is valid");
         assertThat(run("", "--json", file).out()).contains("\"needsOtherServer\" : true");
     }
 

@@ -104,12 +104,12 @@ class CheckRdbTest {
 
     @Test
     void moduleDataIsNamedAndKeptAndAForeignFileLeftAlone() throws IOException {
-        byte[] module = hex("0009", "07 016b 8145e25238df912c03 05 0161 00 ff");
+        byte[] module = hex("0009", "07 016b 8182b6a985d6ad6803 05 0161 00 ff");
         Outcome check = run(write(module));
         assertThat(check.status()).isZero();
         assertThat(check.out())
-                .contains("module types ReJSON-RL, which Kermes keeps whole")
-                .containsPattern("0 +ReJSON-RL +1 ");
+                .contains("module types graphdata, which Kermes keeps whole")
+                .containsPattern("0 +graphdata +1 ");
         assertThat(run("--salvage", "--output", folder.resolve("out"), write(module))
                         .status())
                 .isZero();

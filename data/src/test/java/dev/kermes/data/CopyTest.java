@@ -186,7 +186,7 @@ class CopyTest {
         }
         Path module = Files.writeString(folder.resolve("module.jsonl"), """
                 {"key":"a","type":"list","value":["x"]}
-                {"key":"b","type":"ReJSON-RL","value":[{"base64":"AAAA"}]}
+                {"key":"b","type":"graphdata","value":[{"base64":"AAAA"}]}
                 """);
         Outcome refused = Run.data("copy", module, target);
         assertThat(refused.err()).contains("in key \"b\"");

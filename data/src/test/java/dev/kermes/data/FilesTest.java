@@ -1,6 +1,7 @@
 package dev.kermes.data;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kermes.protocol.rdb.bloom.BloomShape;
@@ -137,7 +138,7 @@ class FilesTest {
                 {'key':'over','type':'hash','value':[{'field':'a','value':'1','expiresAtMs':5}]}
                 {'key':'old','type':'string','value':'x','expiresAtMs':5}
                 {'key':'seats','type':'array','insertIndex':12,'value':[{'index':12,'value':'Ann'}]}
-                {'key':'doc','type':'ReJSON-RL','value':[{'base64':'gUXiUjjfkSwDBQFhAA=='}]}
+                {'key':'doc','type':'graphdata','value':[{'base64':'gYK2qYXWrWgDBQFhAA=='}]}
                 {'type':'function','value':'#!lua name=lib\\nredis.register_function(\\u0027f\\u0027, function() end)'}
                 """);
         Outcome old = Run.data("copy", lines, folder.resolve("6.rdb"), "--for", "redis-6.2");
@@ -181,6 +182,28 @@ class FilesTest {
 
     private Path write(String name, String text) throws IOException {
         return Files.writeString(folder.resolve(name), text);
+    }
+
+    @Test
+    void aJsonDocumentIsReadableAndComesBack() throws IOException {
+        String document =
+                "{\"n\":[1.5,18446744073709551615,null],\"s\":\"" + "\\u00E9\\uD83D\\uDE00\\n".repeat(30_000) + "\"}";
+        String lines = "{\"database\":0,\"key\":\"long\",\"type\":\"ReJSON-RL\",\"document\":" + document + "}\n"
+                + "{\"database\":0,\"key\":\"short\",\"type\":\"ReJSON-RL\",\"expiresAtMs\":4102444800000,\"document\":7}\n";
+        Path file = write("documents.jsonl", lines);
+        for (String name : List.of("documents.rdb", "documents.resp")) {
+            Run.succeed("copy", file, folder.resolve(name));
+            assertThat(Run.succeed("copy", folder.resolve(name), "-").lines())
+                    .containsExactlyInAnyOrderElementsOf(lines.lines().toList());
+            Run.succeed("diff", file, folder.resolve(name));
+        }
+        assertThat(folder.resolve("documents.resp"))
+                .content(UTF_8)
+                .contains("JSON.SET\r\n$5\r\nshort\r\n$1\r\n$\r\n$1\r\n7\r\n");
+        assertThat(Run.succeed("report", file)).contains("ReJSON-RL");
+        assertThat(Run.data("copy", write("wrong.jsonl", "{\"document\":[],\"key\":\"k\",\"type\":\"list\"}"), "-")
+                        .err())
+                .contains("line 1: \"type\" must be ReJSON-RL");
     }
 
     private Path bloomFilter(String name, BloomShape shape, int... chunkBytes) throws IOException {

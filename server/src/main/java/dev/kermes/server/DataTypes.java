@@ -10,6 +10,7 @@ import dev.kermes.server.type.cuckoo.CuckooType;
 import dev.kermes.server.type.geo.GeoCommands;
 import dev.kermes.server.type.hash.HashType;
 import dev.kermes.server.type.hyperloglog.HyperLogLogCommands;
+import dev.kermes.server.type.json.JsonType;
 import dev.kermes.server.type.list.ListType;
 import dev.kermes.server.type.opaque.OpaqueType;
 import dev.kermes.server.type.set.SetType;
@@ -38,6 +39,7 @@ public final class DataTypes {
             TopKType.TOP_K,
             TDigestType.T_DIGEST,
             VectorSetType.VECTOR_SET,
+            JsonType.JSON,
             OpaqueType.OPAQUE);
 
     public static final TypeRegistry REGISTRY = new TypeRegistry(ALL);

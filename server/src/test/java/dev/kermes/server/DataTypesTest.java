@@ -45,7 +45,10 @@ class DataTypesTest {
             use.matcher(Files.readString(file, StandardCharsets.ISO_8859_1))
                     .results()
                     .filter(match -> !file.toString().contains("/" + match.group(1) + "/"))
-                    .filter(match -> !file.toString().contains("/data/report/")) // It estimates what Redis would need.
+                    .filter(match -> !file.toString().matches(".*/data/(report|diff)/.*")) // They look into values.
+                    // The tools show a JSON document as itself, and not as a module's chunks.
+                    .filter(match ->
+                            !match.group(1).equals("json") || file.toString().matches(".*/(server|protocol)/.*"))
                     .forEach(match -> users.add(file.getFileName().toString()));
         }
         assertThat(users).containsExactly("DataTypes.java", "ModuleFormats.java");

@@ -10,6 +10,7 @@ import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.StreamEntry;
 import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.protocol.rdb.json.DocumentReader;
 import dev.kermes.protocol.rdb.vectorset.ProjectionMatrix;
 import dev.kermes.protocol.rdb.vectorset.VectorElement;
 import dev.kermes.protocol.rdb.vectorset.VectorSetHeader;
@@ -17,6 +18,7 @@ import dev.kermes.protocol.rdb.vectorset.VectorSetReader;
 import dev.kermes.protocol.rdb.vectorset.VectorSetShape;
 import dev.kermes.repair.export.KeyVisitor;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Estimates what one key takes in a 64-bit Redis or Valkey with jemalloc and the default limits on small encodings. It
@@ -90,6 +92,7 @@ final class MemoryModel implements KeyVisitor {
     private int integerWidth;
     private long integer;
     private boolean hasFieldDeadlines;
+    private @Nullable DocumentModel document;
     private boolean isVectorSet;
 
     MemoryModel(Layout layout) {
@@ -100,6 +103,7 @@ final class MemoryModel implements KeyVisitor {
     @Override
     public void onKey(RdbKey key) {
         type = key.type();
+        document = DocumentReader.reads(key.module()) ? new DocumentModel() : null;
         elements = 0;
         packed = PACKED_HEADER;
         loose = 0;
@@ -221,7 +225,10 @@ final class MemoryModel implements KeyVisitor {
 
     @Override
     public void onModuleChunk(long cursor, Slice chunk) {
-        if (!isVectorSet) {
+        if (document != null) {
+            document.feed(chunk);
+            other = document.bytes();
+        } else if (!isVectorSet) {
             other += chunk.length();
         } else if (cursor == VectorSetHeader.HEADER_CURSOR) {
             VectorSetHeader header = Objects.requireNonNull(VectorSetHeader.parse(chunk));
@@ -293,7 +300,7 @@ final class MemoryModel implements KeyVisitor {
                 endNode();
                 yield other + GROUP / 2;
             }
-            case ARRAY, MODULE -> other + 2 * TABLE_HEADER;
+            case ARRAY, MODULE -> other + (document != null ? OBJECT : 2 * TABLE_HEADER);
         };
     }
 

@@ -15,6 +15,7 @@ import dev.kermes.protocol.files.FileWindow;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbType;
+import dev.kermes.protocol.rdb.json.DocumentReader;
 import dev.kermes.repair.InputFile;
 import dev.kermes.repair.snapshot.SnapshotOutput;
 import dev.kermes.shell.io.Failure;
@@ -28,6 +29,7 @@ final class JsonSource implements Closeable {
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
+                    .maxNameLength(Integer.MAX_VALUE)
                     .build())
             .build();
 
@@ -81,15 +83,27 @@ final class JsonSource implements Closeable {
             throw new JsonValue.Invalid("expected an object with \"key\", \"type\" and \"value\"");
         }
         JsonValueEncoder value = null;
+        boolean hasDocument = false;
         for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
-            if (json.nextToken() == JsonToken.START_ARRAY && field.equals("value") && record.has("type")) {
+            if (json.nextToken() == JsonToken.START_ARRAY
+                    && field.equals("value")
+                    && record.has("type")
+                    && !hasDocument) {
                 value = encoderFor(record);
                 while (json.nextToken() != JsonToken.END_ARRAY) {
                     value.add(JsonValue.read(json, field));
                 }
+            } else if (field.equals("document") && value == null) {
+                value = new JsonValueEncoder(DocumentReader.TYPE, buffer, members);
+                value.addDocument(json);
+                hasDocument = true;
             } else {
                 record.put(field, JsonValue.read(json, field));
             }
+        }
+        if (hasDocument) {
+            JsonValue type = record.take("type");
+            type.expect(type.text().equals(DocumentReader.TYPE), DocumentReader.TYPE + " for a \"document\"");
         }
         if (value == null) {
             value = encoderFor(record);

@@ -1,14 +1,17 @@
 package dev.kermes.data.source;
 
+import com.fasterxml.jackson.core.JsonParser;
 import dev.kermes.data.job.Display;
 import dev.kermes.data.job.NameSet;
 import dev.kermes.protocol.Doubles;
 import dev.kermes.protocol.Slice;
+import dev.kermes.protocol.json.JsonPrinter;
 import dev.kermes.protocol.rdb.ArrayWriter;
 import dev.kermes.protocol.rdb.ModuleFormats;
 import dev.kermes.protocol.rdb.Rdb;
 import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbType;
+import dev.kermes.protocol.rdb.json.DocumentWriter;
 import dev.kermes.protocol.rdb.module.ModuleFormat;
 import dev.kermes.repair.snapshot.SnapshotOutput;
 import dev.kermes.shell.io.SafeText;
@@ -35,6 +38,7 @@ final class JsonValueEncoder {
     private ModuleFormat.@Nullable Assembler chunks;
     private RdbEncoding encoding = RdbEncoding.STRING;
     private boolean hasDeadlines;
+    private boolean isDocument;
     private long count;
     private long lastIndex;
     private long insertIndex = Rdb.NONE;
@@ -73,6 +77,19 @@ final class JsonValueEncoder {
                 add(element);
             }
         }
+    }
+
+    /** Takes the document that starts at the parser's token. */
+    void addDocument(JsonParser json) throws IOException {
+        JsonPrinter printer = new JsonPrinter(buffer.writer()::raw);
+        int depth = 0;
+        do {
+            depth = DocumentTokens.pass(json, depth, printer);
+            buffer.writer(); // Lets the text so far leave the heap.
+        } while (depth > 0 && json.nextToken() != null);
+        printer.flush();
+        count = printer.length();
+        isDocument = true;
     }
 
     void add(JsonValue element) throws IOException {
@@ -140,6 +157,10 @@ final class JsonValueEncoder {
             new ArrayWriter(out.writer()).begin(count, insertIndex);
         } else if (encoding != RdbEncoding.MODULE) {
             out.writer().count(stream != null ? stream.nodes() : count);
+        }
+        if (isDocument) {
+            DocumentWriter.begin(out.writer(), count);
+            buffer.writer().endModuleValue();
         }
         buffer.moveTo(out);
     }

@@ -23,6 +23,7 @@ public final class Catalogue {
             "geo",
             "hash",
             "hyperloglog",
+            "json",
             "list",
             "pubsub",
             "raft",

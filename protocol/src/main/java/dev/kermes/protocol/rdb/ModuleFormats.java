@@ -3,6 +3,7 @@ package dev.kermes.protocol.rdb;
 import dev.kermes.protocol.rdb.bloom.BloomReader;
 import dev.kermes.protocol.rdb.cms.CmsShape;
 import dev.kermes.protocol.rdb.cuckoo.CuckooShape;
+import dev.kermes.protocol.rdb.json.DocumentReader;
 import dev.kermes.protocol.rdb.module.ModuleFormat;
 import dev.kermes.protocol.rdb.tdigest.TDigestShape;
 import dev.kermes.protocol.rdb.topk.TopKReader;
@@ -18,6 +19,7 @@ public final class ModuleFormats {
             CmsShape.FORMAT,
             TopKReader.FORMAT,
             TDigestShape.FORMAT,
+            DocumentReader.FORMAT,
             VectorSetReader.FORMAT);
 
     private ModuleFormats() {}

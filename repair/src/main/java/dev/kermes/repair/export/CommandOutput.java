@@ -67,6 +67,26 @@ public final class CommandOutput {
         listener.onCommand();
     }
 
+    /** One JSON.SET, whose text is copied a chunk at a time. */
+    void setDocument(StoredRecord record, Slice name) throws IOException {
+        head.array(4);
+        head.bulk("JSON.SET");
+        head.bulk(name);
+        head.bulk("$");
+        record.read(new KeyVisitor() {
+            @Override
+            public void onModuleChunk(long bytesLeft, Slice chunk) throws IOException {
+                if (!head.queue().isEmpty()) {
+                    head.queue().drainTo(out);
+                    out.write(("$" + bytesLeft + "\r\n").getBytes(US_ASCII));
+                }
+                out.write(chunk.array(), chunk.offset(), chunk.length());
+            }
+        });
+        out.write("\r\n".getBytes(US_ASCII));
+        listener.onCommand();
+    }
+
     /** The payload is the key's record without its expiry and name, and is copied through the window. */
     void restore(StoredRecord record, Slice name) throws IOException {
         RdbKey stored = record.key();

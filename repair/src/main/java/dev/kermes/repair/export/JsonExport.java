@@ -11,10 +11,12 @@ import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.RdbVisitor;
 import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.protocol.rdb.json.DocumentReader;
 import dev.kermes.repair.AsciiJson;
 import dev.kermes.repair.InputFile;
 import java.io.IOException;
 import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a snapshot as JSON, with an object for each key, function library, or piece of aux data. */
 public final class JsonExport implements RdbVisitor {
@@ -29,6 +31,7 @@ public final class JsonExport implements RdbVisitor {
     private final boolean inLines;
     private boolean inConsumers;
     private boolean inReleased;
+    private @Nullable DocumentText document;
 
     private JsonExport(JsonGenerator json, boolean inLines) {
         this.json = json;
@@ -82,7 +85,12 @@ public final class JsonExport implements RdbVisitor {
             json.writeFieldName("metadata");
             base64(key.metadata());
         }
-        if (key.type() != RdbType.STRING && key.type() != RdbType.ARRAY) {
+        document = null;
+        if (DocumentReader.reads(key.module())) {
+            // Under "value", an array could be taken for the pieces of a layout that is not known.
+            json.writeFieldName("document");
+            document = new DocumentText(json);
+        } else if (key.type() != RdbType.STRING && key.type() != RdbType.ARRAY) {
             json.writeArrayFieldStart("value");
         }
     }
@@ -284,6 +292,10 @@ public final class JsonExport implements RdbVisitor {
 
     @Override
     public void onModuleChunk(long cursor, Slice chunk) throws IOException {
+        if (document != null) {
+            document.write(chunk);
+            return;
+        }
         json.writeStartObject();
         json.writeNumberField("cursor", cursor);
         json.writeFieldName("base64");

@@ -8,6 +8,7 @@ import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbReader;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.RdbVisitor;
+import dev.kermes.protocol.rdb.json.DocumentReader;
 import dev.kermes.protocol.rdb.module.ModuleFormat;
 import dev.kermes.repair.InputFile;
 import dev.kermes.repair.RepairReport;
@@ -96,6 +97,8 @@ public final class RespExport implements KeyVisitor {
         Slice string = survey.string();
         if (needsRestore(key)) {
             out.restore(record, name);
+        } else if (DocumentReader.reads(key.module())) {
+            out.setDocument(record, name);
         } else if (string != null) {
             out.gather(string);
             out.flush("SET", name);
@@ -111,7 +114,8 @@ public final class RespExport implements KeyVisitor {
 
     /** Whether the key has a module's data that only RESTORE can carry. */
     public static boolean needsRestore(RdbKey key) {
-        return key.hasMetadata() || (key.type() == RdbType.MODULE && loadCommandOf(key) == null);
+        return key.hasMetadata()
+                || (key.type() == RdbType.MODULE && loadCommandOf(key) == null && !DocumentReader.reads(key.module()));
     }
 
     private static @Nullable String loadCommandOf(RdbKey key) {

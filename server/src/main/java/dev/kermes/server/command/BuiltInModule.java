@@ -13,6 +13,7 @@ import java.util.List;
 public record BuiltInModule(String name, int version, List<String> groups) {
     public static final List<BuiltInModule> ALL = List.of(
             new BuiltInModule("bf", 80800, List.of("bf", "cf", "cms", "topk", "tdigest")),
+            new BuiltInModule("ReJSON", 80800, List.of("json")),
             new BuiltInModule("vectorset", 1, List.of("vectorset")));
 
     /** The reply of MODULE LIST, which HELLO repeats. */

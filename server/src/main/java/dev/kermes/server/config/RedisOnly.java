@@ -29,7 +29,7 @@ final class RedisOnly {
                         "loadmodule",
                         ValueFormat.WORDS.only(
                                 "",
-                                "Kermes cannot load Redis's modules, so remove this line. The probabilistic types and vector sets are built in."
+                                "Kermes cannot load Redis's modules, so remove this line. JSON, the probabilistic types and vector sets are built in."
                                         + " The keys of other modules are kept, but have no commands"),
                         "",
                         "A module to load. Modules are written for Redis's insides")

@@ -416,10 +416,14 @@ public final class Keyspace {
     }
 
     public boolean delete(Slice key, Cause cause) {
+        return delete(key, cause, Event.DEL);
+    }
+
+    public boolean delete(Slice key, Cause cause, Event event) {
         Entry entry = find(key);
         if (entry != null) {
             writes.remove(entry, cause);
-            writes.after(selected(), key, Event.DEL);
+            writes.after(selected(), key, event);
         }
         return entry != null;
     }

@@ -141,7 +141,7 @@ class ModuleDataTest {
             server.check("COPY k copy\nBGREWRITEAOF");
             server.awaitInfo("aof_rewrites", 1);
             assertThat(folder.resolve("appendonlydir")).isDirectoryContaining("glob:**.base." + base);
-            server.check("DEBUG LOADAOF\nTYPE copy -> +ReJSON-RL");
+            server.check("DEBUG LOADAOF\nTYPE copy -> +graphdata");
             assertThat(dump(server, "copy").equals(payload)).isTrue();
             server.check("UNLINK k copy");
             Await.until("nothing is left", () -> used(server) == before);
@@ -200,7 +200,7 @@ class ModuleDataTest {
         ByteQueue value = new ByteQueue();
         RdbWriter writer = new RdbWriter(value);
         writer.encoding(RdbEncoding.MODULE);
-        writer.count(ModuleData.id("ReJSON-RL", 3));
+        writer.count(ModuleData.id("graphdata", 3));
         writer.stringItem(length, 0, Slice.of(text));
         writer.endModuleValue();
         return Dump.finish(value).toString();

@@ -161,8 +161,9 @@ class StartUpTest {
     void dataThatTheServerCannotHoldIsRefusedByName() throws IOException {
         Files.writeString(increment, Client.encode("SELECT", 20), APPEND);
         assertThat(refusal()).contains("Raise the databases directive");
-        Files.writeString(increment, Client.encode("JSON.SET", "k", "$", "1"), APPEND);
-        assertThat(refusal("--databases", "32")).startsWith("Unknown command 'JSON.SET' reading the append only file");
+        Files.writeString(increment, Client.encode("GRAPH.QUERY", "k", "$", "1"), APPEND);
+        assertThat(refusal("--databases", "32"))
+                .startsWith("Unknown command 'GRAPH.QUERY' reading the append only file");
     }
 
     @ParameterizedTest

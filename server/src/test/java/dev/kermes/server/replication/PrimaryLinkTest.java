@@ -131,12 +131,12 @@ class PrimaryLinkTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "JSON.SET k $ 1",
+                "GRAPH.QUERY k $ 1",
                 "LPUSH text a",
                 "SELECT 99",
                 "SET k",
                 "CONFIG SET timeout 1",
-                "MULTI\nSET after 1\nJSON.SET k $ 1\nEXEC"
+                "MULTI\nSET after 1\nGRAPH.QUERY k $ 1\nEXEC"
             })
     void stopsAtWhatItCannotApply(String commands) throws IOException {
         try (TestServer replica = start("")) {

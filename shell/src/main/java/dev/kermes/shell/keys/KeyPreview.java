@@ -2,6 +2,7 @@ package dev.kermes.shell.keys;
 
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.rdb.ModuleFormats;
+import dev.kermes.protocol.rdb.json.DocumentReader;
 import dev.kermes.protocol.rdb.module.ModuleFormat;
 import dev.kermes.protocol.resp.Reply;
 import dev.kermes.protocol.resp.Request;
@@ -82,6 +83,10 @@ public final class KeyPreview {
             parts.add(facts.get(0).integer() < 0 ? "no TTL" : "TTL " + palette.number(ttl(facts.get(0))));
         }
         out.write(String.join(", ", parts)).write('\n');
+        if (type.name().equals(DocumentReader.TYPE)) {
+            new DocumentPreview(servers, key, out).print(bytes);
+            return;
+        }
         long shown = contents(type, length, length > 0 && bytes / length > MAX_REPLY_BYTES / ELEMENTS);
         if (length > shown && shown > 0) {
             out.write(palette.faint("… and "
