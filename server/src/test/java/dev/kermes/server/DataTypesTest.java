@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -45,10 +44,6 @@ class DataTypesTest {
             use.matcher(Files.readString(file, StandardCharsets.ISO_8859_1))
                     .results()
                     .filter(match -> !file.toString().contains("/" + match.group(1) + "/"))
-                    .filter(match -> !file.toString().matches(".*/data/(report|diff)/.*")) // They look into values.
-                    // The tools show a JSON document as itself, and not as a module's chunks.
-                    .filter(match ->
-                            !match.group(1).equals("json") || file.toString().matches(".*/(server|protocol)/.*"))
                     .forEach(match -> users.add(file.getFileName().toString()));
         }
         assertThat(users).containsExactly("DataTypes.java", "ModuleFormats.java");
@@ -62,18 +57,12 @@ class DataTypesTest {
                 .hasMessage("Both one and other have the encoding code 60");
     }
 
+    /** The tools may know more of a format, to show, compare or estimate its values. */
     private static List<Path> mainSources() throws IOException {
-        List<Path> sources = new ArrayList<>();
-        try (Stream<Path> modules = Files.list(Path.of(".."))) {
-            for (Path main : modules.map(module -> module.resolve("src/main"))
-                    .filter(Files::isDirectory)
-                    .toList()) {
-                try (Stream<Path> files = Files.walk(main)) {
-                    files.filter(Files::isRegularFile).forEach(sources::add);
-                }
-            }
+        try (Stream<Path> server = Files.walk(Path.of("src/main/java"));
+                Stream<Path> protocol = Files.walk(Path.of("../protocol/src/main/java"))) {
+            return Stream.concat(server, protocol).filter(Files::isRegularFile).toList();
         }
-        return sources;
     }
 
     private static ValueType<StringValue> type(String label, int code) {

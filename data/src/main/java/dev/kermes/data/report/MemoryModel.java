@@ -11,6 +11,7 @@ import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.StreamEntry;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.rdb.json.DocumentReader;
+import dev.kermes.protocol.rdb.tdigest.TDigestShape;
 import dev.kermes.protocol.rdb.vectorset.ProjectionMatrix;
 import dev.kermes.protocol.rdb.vectorset.VectorElement;
 import dev.kermes.protocol.rdb.vectorset.VectorSetHeader;
@@ -94,6 +95,7 @@ final class MemoryModel implements KeyVisitor {
     private boolean hasFieldDeadlines;
     private @Nullable DocumentModel document;
     private boolean isVectorSet;
+    private boolean isTDigest;
 
     MemoryModel(Layout layout) {
         this.layout = layout;
@@ -114,6 +116,7 @@ final class MemoryModel implements KeyVisitor {
         integerWidth = Short.BYTES;
         integer = Integers.INVALID;
         hasFieldDeadlines = false;
+        isTDigest = TDigestShape.FORMAT.equals(key.module());
         isVectorSet = VectorSetReader.FORMAT.equals(key.module());
     }
 
@@ -228,6 +231,9 @@ final class MemoryModel implements KeyVisitor {
         if (document != null) {
             document.feed(chunk);
             other = document.bytes();
+        } else if (isTDigest) { // It has two arrays, which are never full.
+            long capacity = TDigestShape.capacity(TDigestShape.ofHeader(chunk).compression());
+            other += 2 * block(capacity * Double.BYTES);
         } else if (!isVectorSet) {
             other += chunk.length();
         } else if (cursor == VectorSetHeader.HEADER_CURSOR) {

@@ -1,66 +1,60 @@
 package dev.kermes.server.type.tdigest;
 
+import java.util.function.IntToDoubleFunction;
+
 /**
  * The estimates that merged centroids give, by the interpolation of Dunning's merging digest. A centroid's weight is
  * spread to both sides of its mean, but one observation lies exactly at its value, and so do the two extremes.
  */
 final class Distribution {
-    private final double[] means;
-    private final double[] weights;
+    private final IntToDoubleFunction means;
+    private final IntToDoubleFunction sums;
     private final double total;
     private final double min;
     private final double max;
     private final int last;
 
-    /** For each centroid, the weight before it and half its own. */
-    private final double[] centres;
-
-    Distribution(Centroids centroids) {
-        means = centroids.means;
-        weights = centroids.weights;
-        total = centroids.total;
-        min = centroids.min;
-        max = centroids.max;
-        last = means.length - 1;
-        centres = new double[means.length];
-        double before = 0;
-        for (int i = 0; i < means.length; i++) {
-            centres[i] = before + weights[i] / 2;
-            before += weights[i];
-        }
+    /** For each centroid, {@code sums} gives its weight together with that of all before it. */
+    Distribution(int count, IntToDoubleFunction means, IntToDoubleFunction sums, double total, double min, double max) {
+        this.means = means;
+        this.sums = sums;
+        this.total = total;
+        this.min = min;
+        this.max = max;
+        last = count - 1;
     }
 
     double quantile(double share) {
         if (last <= 0) {
-            return last < 0 ? Double.NaN : means[0];
+            return last < 0 ? Double.NaN : mean(0);
         }
         double rank = share * total;
         if (rank < 1) {
             return min;
         }
-        if (rank < centres[0]) {
-            return min + (rank - 1) / (centres[0] - 1) * (means[0] - min);
+        if (rank < centre(0)) {
+            return min + (rank - 1) / (centre(0) - 1) * (mean(0) - min);
         }
-        if (rank >= total - 1 && (rank > total - 1 || weights[last] > 1)) {
+        if (rank >= total - 1 && (rank > total - 1 || weight(last) > 1)) {
             return max;
         }
-        if (weights[last] > 1 && total - rank <= weights[last] / 2) {
-            return max - (total - rank - 1) / (weights[last] / 2 - 1) * (max - means[last]);
+        if (weight(last) > 1 && total - rank <= weight(last) / 2) {
+            return max - (total - rank - 1) / (weight(last) / 2 - 1) * (max - mean(last));
         }
-        int right = countUpTo(centres, rank);
+        int right = countUpTo(this::centre, rank);
         return right > last ? max : between(right - 1, right, rank);
     }
 
     private double between(int left, int right, double rank) {
-        double pastLeft = rank - centres[left] - exactHalf(left);
-        double beforeRight = centres[right] - rank - exactHalf(right);
+        double pastLeft = rank - centre(left) - exactHalf(left);
+        double beforeRight = centre(right) - rank - exactHalf(right);
         if (pastLeft < 0 || beforeRight <= 0) {
-            return means[pastLeft < 0 ? left : right];
+            return mean(pastLeft < 0 ? left : right);
         }
-        double value = (means[left] * beforeRight + means[right] * pastLeft) / (pastLeft + beforeRight);
+        double value = (mean(left) * beforeRight + mean(right) * pastLeft) / (pastLeft + beforeRight);
         return Double.isFinite(value)
-                ? Math.max(means[left], Math.min(value, means[right]))
-                : Centroids.towards(means[left], means[right], pastLeft, pastLeft + beforeRight);
+                ? Math.max(mean(left), Math.min(value, mean(right)))
+                : Centroids.towards(mean(left), mean(right), pastLeft, pastLeft + beforeRight);
     }
 
     /** The share of the observations below a value, with half of those that equal it. */
@@ -71,31 +65,31 @@ final class Distribution {
         if (last == 0) {
             return 0.5;
         }
-        if (value < means[0]) {
-            return tail(value - min, means[0] - min, 0);
+        if (value < mean(0)) {
+            return tail(value - min, mean(0) - min, 0);
         }
-        if (value > means[last]) {
-            return 1 - tail(max - value, max - means[last], last);
+        if (value > mean(last)) {
+            return 1 - tail(max - value, max - mean(last), last);
         }
         int first = countUpTo(means, Math.nextDown(value));
-        if (means[first] == value) {
+        if (mean(first) == value) {
             int end = countUpTo(means, value) - 1;
-            double below = centres[first] - weights[first] / 2;
-            return first == last ? 1 - 0.5 / total : (below + centres[end] + weights[end] / 2) / 2 / total;
+            double below = before(first);
+            return first == last ? 1 - 0.5 / total : (below + before(end + 1)) / 2 / total;
         }
         int left = first - 1;
-        double start = centres[left] + exactHalf(left);
-        double spread = centres[first] - exactHalf(first) - start;
-        double passed = spread * (value - means[left]) / (means[first] - means[left]);
-        if (!Double.isFinite(passed) || !Double.isFinite(means[first] - means[left])) {
-            passed = spread * ((value / 2 - means[left] / 2) / (means[first] / 2 - means[left] / 2));
+        double start = centre(left) + exactHalf(left);
+        double spread = centre(first) - exactHalf(first) - start;
+        double passed = spread * (value - mean(left)) / (mean(first) - mean(left));
+        if (!Double.isFinite(passed) || !Double.isFinite(mean(first) - mean(left))) {
+            passed = spread * ((value / 2 - mean(left) / 2) / (mean(first) / 2 - mean(left) / 2));
         }
         return (start + passed) / total;
     }
 
     /** The share beyond a value that lies between an extreme and the outermost mean. */
     private double tail(double distance, double width, int outermost) {
-        return (distance == 0 ? 0.5 : 1 + distance / width * (weights[outermost] / 2 - 1)) / total;
+        return (distance == 0 ? 0.5 : 1 + distance / width * (weight(outermost) / 2 - 1)) / total;
     }
 
     /** How many observations are below a value, or if {@code reversed} above it. It is -1 beyond them, and -2 if none. */
@@ -130,27 +124,43 @@ final class Distribution {
         double sum = 0;
         double count = 0;
         for (int i = 0; i <= last; i++) {
-            double before = centres[i] - weights[i] / 2;
+            double before = before(i);
             // As in RedisBloom, a centroid that both cuts pass through counts up to the second cut from its start.
-            double taken = Math.max(Math.min(weights[i] - Math.max(start - before, 0), end - before), 0);
-            sum += means[i] * taken;
+            double taken = Math.max(Math.min(weight(i) - Math.max(start - before, 0), end - before), 0);
+            sum += mean(i) * taken;
             count += taken;
         }
         return sum / count;
     }
 
-    /** The weight on either side of a centroid's mean that is not spread. */
-    private double exactHalf(int index) {
-        return weights[index] == 1 ? 0.5 : 0;
+    private double mean(int index) {
+        return means.applyAsDouble(index);
     }
 
-    /** How many of some ascending numbers are at most the bound. */
-    private static int countUpTo(double[] numbers, double bound) {
+    private double before(int index) {
+        return index == 0 ? 0 : sums.applyAsDouble(index - 1);
+    }
+
+    private double weight(int index) {
+        return before(index + 1) - before(index);
+    }
+
+    private double centre(int index) {
+        return (before(index) + before(index + 1)) / 2;
+    }
+
+    /** The weight on either side of a centroid's mean that is not spread. */
+    private double exactHalf(int index) {
+        return weight(index) == 1 ? 0.5 : 0;
+    }
+
+    /** For how many centroids a number that ascends with them is at most the bound. */
+    private int countUpTo(IntToDoubleFunction numbers, double bound) {
         int low = 0;
-        int high = numbers.length;
+        int high = last + 1;
         while (low < high) {
             int middle = (low + high) >>> 1;
-            if (numbers[middle] <= bound) {
+            if (numbers.applyAsDouble(middle) <= bound) {
                 low = middle + 1;
             } else {
                 high = middle;

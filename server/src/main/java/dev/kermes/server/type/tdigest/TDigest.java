@@ -13,9 +13,10 @@ import java.util.Arrays;
  * A t-digest. Its one part holds centroids in order, then observations as they came, and at its end a cache.
  *
  * <p>All of them are merged when the room is used up, and at no other time. RedisBloom also merges for a read and for a
- * save, so that its later estimates depend on who looked when. Here a read merges a copy, which the cache keeps until the
- * next write, and an export has every observation as a centroid of its own. So a replica, a replayed log and a loaded
- * snapshot all merge at the same moments. Only the payload of DUMP, which no copy of the same key follows, is merged.
+ * save, so that its later estimates depend on who looked when. Here a read merges a copy, whose means and running sums
+ * the cache keeps until the next write, and an export has every observation as a centroid of its own. So a replica, a
+ * replayed log and a loaded snapshot all merge at the same moments. Only the payload of DUMP, which no copy of the same
+ * key follows, is merged.
  */
 public final class TDigest extends Sketch {
     private static final int MIN = 0;
@@ -116,11 +117,8 @@ public final class TDigest extends Sketch {
         if (isFull() && !makeRoom()) {
             return false;
         }
-        if (cached() > 0) {
-            store(all()); // Reads and writes take turns, so spare the next read from sorting the same again.
-        }
         double value = observation + 0.0; // Two zeros that are equal but can be told apart would have no one order.
-        put(part(0), count(), value, 1);
+        put(part(0), cached() > 0 ? openPlaceFor(value) : count(), value, 1);
         putInt(COUNT, count() + 1);
         putDouble(MIN, Math.min(getDouble(MIN), value));
         putDouble(MAX, Math.max(getDouble(MAX), value));
@@ -148,17 +146,49 @@ public final class TDigest extends Sketch {
         return total() < TDigestShape.MAX_TOTAL;
     }
 
-    /** No export reads the cache, so it can be filled without an edit, also during a snapshot. */
     Centroids merged() {
-        if (cached() > 0) {
-            return load(capacity() + 1, cached(), total());
+        return all().merged(compression());
+    }
+
+    /** No export reads the cache, so it can be filled without an edit, also during a snapshot. */
+    Distribution distribution() {
+        PagedBytes places = part(0);
+        int first = capacity() + 1;
+        if (cached() == 0) {
+            Centroids merged = merged();
+            double[] sums = merged.weights;
+            for (int i = 1; i < sums.length; i++) {
+                sums[i] += sums[i - 1];
+            }
+            if ((long) (first + sums.length) * TDigestShape.CENTROID_BYTES > places.length()) {
+                return new Distribution(sums.length, i -> merged.means[i], i -> sums[i], total(), min(), max());
+            }
+            put(first, merged);
+            memory.putInt(cacheAddress(), sums.length);
         }
-        Centroids merged = all().merged(compression());
-        if ((capacity() + 1L + merged.count()) * TDigestShape.CENTROID_BYTES <= part(0).length()) {
-            put(capacity() + 1, merged);
-            memory.putInt(cacheAddress(), merged.count());
+        return new Distribution(
+                cached(),
+                i -> memory.getDouble(address(places, first + i)),
+                i -> memory.getDouble(address(places, first + i) + Double.BYTES),
+                total(),
+                min(),
+                max());
+    }
+
+    /** Where reads and writes take turns, keeping all in order spares each read from sorting the same again. */
+    private int openPlaceFor(double value) {
+        if (getInt(ORDERED) < count()) {
+            store(all());
         }
-        return merged;
+        PagedBytes places = part(0);
+        int place = count();
+        for (; place > 0 && memory.getDouble(address(places, place - 1)) > value; place--) {
+            long before = address(places, place - 1);
+            put(places, place, memory.getDouble(before), memory.getDouble(before + Double.BYTES));
+        }
+        putInt(ORDERED, count() + 1);
+        memory.putInt(cacheAddress(), 0);
+        return place;
     }
 
     private boolean isFull() {
@@ -166,7 +196,7 @@ public final class TDigest extends Sketch {
     }
 
     private boolean makeRoom() {
-        Centroids merged = all().merged(compression());
+        Centroids merged = merged();
         if (merged.count() == capacity()) {
             return false;
         }

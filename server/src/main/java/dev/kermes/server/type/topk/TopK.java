@@ -74,9 +74,11 @@ public final class TopK extends Sketch {
     /** An item in the heap is not judged by a bucket that has fallen below the heap's least count. */
     long estimate(Slice item) {
         int fingerprint = fingerprint(item);
+        PagedBytes buckets = part(TopKShape.BUCKETS);
+        long width = getLong(WIDTH);
         long highest = 0;
         for (int row = getInt(DEPTH) - 1; row >= 0; row--) {
-            long bucket = memory.getLong(bucket(row, item));
+            long bucket = memory.getLong(bucket(buckets, width, row, item));
             highest = (int) bucket == fingerprint ? Math.max(highest, bucket >>> Integer.SIZE) : highest;
         }
         return highest > 0 && highest < heap().count(0) && contains(item) ? 0 : highest;
@@ -115,9 +117,11 @@ public final class TopK extends Sketch {
     private long addToBuckets(Slice item, int fingerprint, long increment) {
         int clock = getInt(CLOCK);
         putInt(CLOCK, clock + 1);
+        PagedBytes buckets = part(TopKShape.BUCKETS);
+        long width = getLong(WIDTH);
         long highest = 0;
         for (int row = getInt(DEPTH) - 1; row >= 0; row--) {
-            long address = bucket(row, item);
+            long address = bucket(buckets, width, row, item);
             int holder = memory.getInt(address);
             long count = Integer.toUnsignedLong(memory.getInt(address + Integer.BYTES));
             if (count == 0 || holder == fingerprint) {
@@ -135,10 +139,8 @@ public final class TopK extends Sketch {
         return highest;
     }
 
-    private long bucket(int row, Slice item) {
-        long width = getLong(WIDTH);
-        long index = row * width + Murmur.hash32(item, row) % width;
-        return part(TopKShape.BUCKETS).addressOf(index * TopKShape.BUCKET_BYTES);
+    private static long bucket(PagedBytes buckets, long width, int row, Slice item) {
+        return buckets.addressOf((row * width + Murmur.hash32(item, row) % width) * TopKShape.BUCKET_BYTES);
     }
 
     private static int fingerprint(Slice item) {

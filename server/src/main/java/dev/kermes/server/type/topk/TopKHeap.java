@@ -4,7 +4,7 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.type.sketch.PagedBytes;
-import java.util.stream.IntStream;
+import java.util.Arrays;
 
 /**
  * A view of the items in a Top-K list, as a binary heap with the least count first. A slot holds a fingerprint, a count,
@@ -111,12 +111,21 @@ record TopKHeap(PagedBytes slots) {
 
     /** The slots that have a count, from the highest count down and otherwise in their order. */
     int[] ranking() {
-        return IntStream.range(0, size())
-                .filter(index -> count(index) > 0)
-                .mapToLong(index -> -count(index) << (Integer.SIZE - 1) | index)
-                .sorted()
-                .mapToInt(key -> (int) key & Integer.MAX_VALUE)
-                .toArray();
+        long[] keys = new long[Math.min(size(), 1024)];
+        int filled = 0;
+        for (int index = 0; index < size(); index++) {
+            long count = count(index);
+            if (count > 0) {
+                keys = filled < keys.length ? keys : Arrays.copyOf(keys, 2 * filled);
+                keys[filled++] = -count << (Integer.SIZE - 1) | index;
+            }
+        }
+        Arrays.sort(keys, 0, filled);
+        int[] ranking = new int[filled];
+        for (int place = 0; place < filled; place++) {
+            ranking[place] = (int) keys[place] & Integer.MAX_VALUE;
+        }
+        return ranking;
     }
 
     private boolean holds(long block, Slice item) {

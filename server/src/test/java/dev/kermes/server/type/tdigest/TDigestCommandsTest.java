@@ -77,6 +77,20 @@ class TDigestCommandsTest {
                 .doesNotContain("nan", "inf", "WRONGTYPE");
     }
 
+    @Test
+    void readsChangeNoLaterEstimate() {
+        server.check("TDIGEST.CREATE read COMPRESSION 20\nTDIGEST.CREATE unread COMPRESSION 20");
+        Random random = new Random(1);
+        for (int step = 0; step < 1000; step++) {
+            int value = random.nextInt(60);
+            server.check("TDIGEST.ADD read " + value + "\nTDIGEST.ADD unread " + value);
+            if (random.nextInt(4) > 0) {
+                server.check("TDIGEST.QUANTILE read 0.5");
+            }
+        }
+        assertThat(server.run("DUMP read")).isEqualTo(server.run("DUMP unread"));
+    }
+
     /** The second digest takes several pages. */
     @ParameterizedTest
     @ValueSource(ints = {100, 1000})
