@@ -76,7 +76,7 @@ public final class Doubles {
      * Spells a fraction of up to nine digits before the point and six after, which most are. Returns the length, or -1
      * for any other. No two such numbers are the same double, so none is shorter.
      */
-    private static int writeShort(double value, byte[] to) {
+    public static int writeShort(double value, byte[] to) {
         double scaled = Math.rint(Math.abs(value) * MILLION);
         if (!(scaled > 0 && scaled < 1e15 && scaled / MILLION == Math.abs(value))) {
             return -1;

@@ -17,6 +17,7 @@ import dev.kermes.server.type.set.SetType;
 import dev.kermes.server.type.stream.StreamType;
 import dev.kermes.server.type.string.StringFamily;
 import dev.kermes.server.type.tdigest.TDigestType;
+import dev.kermes.server.type.timeseries.TimeSeriesType;
 import dev.kermes.server.type.topk.TopKType;
 import dev.kermes.server.type.vectorset.VectorSetType;
 import dev.kermes.server.type.zset.ZSetType;
@@ -40,6 +41,7 @@ public final class DataTypes {
             TDigestType.T_DIGEST,
             VectorSetType.VECTOR_SET,
             JsonType.JSON,
+            TimeSeriesType.TIME_SERIES,
             OpaqueType.OPAQUE);
 
     public static final TypeRegistry REGISTRY = new TypeRegistry(ALL);

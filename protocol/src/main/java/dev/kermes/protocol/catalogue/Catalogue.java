@@ -36,6 +36,7 @@ public final class Catalogue {
             "string",
             "tdigest",
             "testmode",
+            "timeseries",
             "topk",
             "transactions",
             "vectorset");

@@ -6,6 +6,7 @@ import dev.kermes.protocol.rdb.cuckoo.CuckooShape;
 import dev.kermes.protocol.rdb.json.DocumentReader;
 import dev.kermes.protocol.rdb.module.ModuleFormat;
 import dev.kermes.protocol.rdb.tdigest.TDigestShape;
+import dev.kermes.protocol.rdb.timeseries.SeriesReader;
 import dev.kermes.protocol.rdb.topk.TopKReader;
 import dev.kermes.protocol.rdb.vectorset.VectorSetReader;
 import java.util.List;
@@ -20,6 +21,7 @@ public final class ModuleFormats {
             TopKReader.FORMAT,
             TDigestShape.FORMAT,
             DocumentReader.FORMAT,
+            SeriesReader.FORMAT,
             VectorSetReader.FORMAT);
 
     private ModuleFormats() {}

@@ -52,6 +52,14 @@ public final class RespWriter {
         line('+', text);
     }
 
+    /** For a short text that is known to have no line break. */
+    public void status(Slice text) {
+        out.reserve(text.length() + 3);
+        out.tail[out.tailEnd] = '+';
+        System.arraycopy(text.array(), text.offset(), out.tail, out.tailEnd + 1, text.length());
+        out.tailEnd = endLine(out.tail, out.tailEnd + 1 + text.length());
+    }
+
     /** The text starts with its code, such as {@code ERR}. */
     public void error(String text) {
         line('-', text);

@@ -240,7 +240,7 @@ class RdbPropertyTest extends CodecProperties {
     void theDataOfAnUnknownModuleIsShownAsItIsStored(@ForAll("text") Text text) throws IOException {
         ByteQueue out = new ByteQueue();
         RdbWriter writer = begin(RdbEncoding.MODULE, out);
-        writer.count(ModuleData.id("TSDB-TYPE", 7));
+        writer.count(ModuleData.id("graphdata", 7));
         writer.unsignedItem(text.seed());
         writer.stringItem(text.length(), 0, Slice.of(text.bytes()));
         writer.decimalItem(1.5);
@@ -249,7 +249,7 @@ class RdbPropertyTest extends CodecProperties {
         Dump.read(payload, new RdbVisitor() {
             @Override
             public boolean passesOverModule(String name) {
-                return name.equals("TSDB-TYPE");
+                return name.equals("graphdata");
             }
 
             @Override

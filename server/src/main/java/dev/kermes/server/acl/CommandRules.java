@@ -33,8 +33,8 @@ final class CommandRules {
 
     /** What only Redis's modules or Valkey have. A rule on one of these is kept, so that their ACL files load. */
     private static final Pattern ELSEWHERE = Pattern.compile("""
-            @(search|timeseries)
-            | (_?ft|ts|timeseries)\\.[\\w|]+
+            @search
+            | (_?ft|timeseries)\\.[\\w|]+
             | cluster\\|(flushslot|migrateslots|getslotmigrations|cancelslotmigrations|syncslots)
             | client\\|import-source | trimslots
             | debug\\|[\\w-]+ # Redis takes any word there.

@@ -125,7 +125,7 @@ public final class Cluster implements Upkeep, Closeable {
         new ViewCommands(keys, bus, bus.view(), lost).register(handlers);
         new Topology(config, bus.view(), origin).register(all);
         new ClusterScan(keys, bus.view()).register(all);
-        Restrictions.impose(all, keys);
+        Restrictions.impose(all, keys, config, bus.view());
         handlers.add("ASKING", flag(session -> session.asking = true));
         handlers.add("READONLY", flag(session -> session.readsFromReplica = true));
         handlers.add("READWRITE", flag(session -> session.readsFromReplica = false));

@@ -2,11 +2,15 @@ package dev.kermes.server.cluster;
 
 import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.cluster.bus.ClusterNode;
+import dev.kermes.server.cluster.bus.ClusterView;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
+import dev.kermes.server.config.Config;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Keyspace;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 
 /** What a node of a cluster refuses, although a lone server does it. */
@@ -14,7 +18,7 @@ final class Restrictions {
     private Restrictions() {}
 
     /** Call it once the commands have their usual handlers. */
-    static void impose(Handlers handlers, Keyspace keys) {
+    static void impose(Handlers handlers, Keyspace keys, Config config, ClusterView view) {
         forbid(handlers, "SWAPDB", "SWAPDB is not allowed in cluster mode", args -> true);
         forbid(handlers, "MOVE", "MOVE is not allowed in cluster mode", args -> true);
         forbid(handlers, "SELECT", "SELECT is not allowed in cluster mode", args -> args.integer(1) != 0);
@@ -28,6 +32,13 @@ final class Restrictions {
                 "AUTH",
                 "Kermes allows no internal connection: slots migrate atomically only between two Kermes nodes",
                 args -> args.count() == 3 && args.is(1, "INTERNAL CONNECTION"));
+        for (String name : List.of("TS.MGET", "TS.MRANGE", "TS.MREVRANGE", "TS.QUERYINDEX")) {
+            forbid(
+                    handlers,
+                    name,
+                    "TSDB: a node knows only the series in its own slots. Set ts-cluster-local-queries to yes, and send the query to every shard",
+                    args -> !config.tsClusterLocalQueries.get() && !hasAllSlots(view.myself()));
+        }
         for (String name : List.of("SORT", "SORT_RO")) {
             handlers.guard(name, args -> {
                 if (!keys.isReplaying()) {
@@ -43,6 +54,10 @@ final class Restrictions {
                 throw new CommandException("ERR " + error);
             }
         });
+    }
+
+    private static boolean hasAllSlots(ClusterNode node) {
+        return Objects.requireNonNullElse(node.primary(), node).slotCount() == HashSlot.COUNT;
     }
 
     private static void checkPatterns(Args args) {

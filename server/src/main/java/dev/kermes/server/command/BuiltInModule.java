@@ -14,6 +14,7 @@ public record BuiltInModule(String name, int version, List<String> groups) {
     public static final List<BuiltInModule> ALL = List.of(
             new BuiltInModule("bf", 80800, List.of("bf", "cf", "cms", "topk", "tdigest")),
             new BuiltInModule("ReJSON", 80800, List.of("json")),
+            new BuiltInModule("timeseries", 80800, List.of("timeseries")),
             new BuiltInModule("vectorset", 1, List.of("vectorset")));
 
     /** The reply of MODULE LIST, which HELLO repeats. */

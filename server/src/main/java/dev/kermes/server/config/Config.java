@@ -342,6 +342,45 @@ public final class Config extends DirectiveTable {
             "32",
             "A cuckoo filter with so many layers takes no more items");
 
+    private final Section series = section("Time series");
+    public final Setting<Long> tsRetentionPolicy = series.add(
+            "ts-retention-policy",
+            LARGE_COUNT,
+            "0",
+            "Milliseconds for which a new series keeps samples, or 0 for ever");
+    public final Setting<String> tsDuplicatePolicy = series.add(
+            "ts-duplicate-policy",
+            oneOf("block", "first", "last", "min", "max", "sum"),
+            "block",
+            "What a new series does with a second sample for the same timestamp");
+    public final Setting<Long> tsChunkSizeBytes = series.add(
+            "ts-chunk-size-bytes",
+            integer(48, 1 << 20)
+                    .requiring(
+                            bytes -> bytes % 8 == 0,
+                            "TSDB: CHUNK_SIZE value must be a multiple of 8 in the range [48 .. 1048576]"),
+            "4096",
+            "The size of its chunks in a file");
+    public final Setting<Long> tsIgnoreMaxTimeDiff =
+            series.add("ts-ignore-max-time-diff", LARGE_COUNT, "0", "The milliseconds of its `IGNORE`");
+    public final Setting<Double> tsIgnoreMaxValDiff = series.add(
+            "ts-ignore-max-val-diff", ValueFormat.DIFFERENCE, "0.000000", "The difference in value of its `IGNORE`");
+    public final Setting<List<CompactionPolicy.Part>> tsCompactionPolicy = series.add(
+            "ts-compaction-policy",
+            CompactionPolicy.FORMAT,
+            "",
+            "[The rules](time-series.md#rules-for-every-series) of a series that its first sample makes");
+    public final Setting<String> tsEncoding = series.add(
+            "ts-encoding",
+            oneOf("compressed", "uncompressed"),
+            "compressed",
+            "The encoding of those rules' destinations");
+    public final Setting<Boolean> tsClusterLocalQueries = series.add(
+            "ts-cluster-local-queries",
+            YES_NO,
+            "no",
+            "Let a node answer [a query by label](time-series.md#in-a-cluster) from its own slots alone");
+
     private final Section files = section("Files");
     public final Setting<Path> dir = files.add(
                     "dir",

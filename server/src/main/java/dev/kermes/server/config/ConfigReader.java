@@ -224,7 +224,7 @@ public final class ConfigReader {
         if (name.equalsIgnoreCase("test-mode")) {
             return new BadSetting("--test-mode is no directive, and must be the first argument");
         }
-        if (name.matches("(?i)(ts|search)-.+|[a-z]+\\.[a-z_-]+")) {
+        if (name.matches("(?i)search-.+|[a-z]+\\.[a-z_-]+")) {
             return new BadSetting("Bad directive: it is a module's, and Kermes loads no modules, so remove this line");
         }
         List<String> names = new ArrayList<>();

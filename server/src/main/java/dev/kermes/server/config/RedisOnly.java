@@ -29,7 +29,7 @@ final class RedisOnly {
                         "loadmodule",
                         ValueFormat.WORDS.only(
                                 "",
-                                "Kermes cannot load Redis's modules, so remove this line. JSON, the probabilistic types and vector sets are built in."
+                                "Kermes cannot load Redis's modules, so remove this line. JSON, the probabilistic types, time series and vector sets are built in."
                                         + " The keys of other modules are kept, but have no commands"),
                         "",
                         "A module to load. Modules are written for Redis's insides")
@@ -106,6 +106,9 @@ final class RedisOnly {
                 YES_NO,
                 "no",
                 "Search vector sets on the main thread, as Kermes always does");
+        section.add("ts-num-threads", integer(1, 16), "3", "Threads for queries of time series across a cluster");
+        section.add("ts-libmr-protocol", oneOf("internal", "gears"), "internal", "How nodes pass those queries on")
+                .with(AT_START);
         section.add("max-new-connections-per-cycle", integer(1, 1000), "10", "Connections accepted in one go");
         section.add("max-new-tls-connections-per-cycle", integer(1, 1000), "1", "The same for TLS");
         section.add("tls-dh-params-file", PATH, "", "Diffie-Hellman parameters. The JVM brings its own");

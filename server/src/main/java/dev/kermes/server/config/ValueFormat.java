@@ -103,6 +103,15 @@ public record ValueFormat<T>(Parser<T> parser, Function<T, String> printer, bool
             },
             Long::toOctalString);
 
+    /** It is shown with six decimals, unless that would change it. */
+    static final ValueFormat<Double> DIFFERENCE = of(text -> Doubles.parse(Slice.of(text)), number -> {
+                String fixed = String.format(Locale.ROOT, "%f", number);
+                return Double.parseDouble(fixed) == number ? fixed : Doubles.format(number);
+            })
+            .requiring(
+                    number -> number >= 0 && Double.isFinite(number),
+                    "Invalid value: it must be a number that is not negative");
+
     static final ValueFormat<List<Double>> PERCENTILES = ofWords(
             words -> words.stream().map(ValueFormat::percentile).toList(),
             numbers -> numbers.stream()

@@ -115,7 +115,7 @@ public final class AccessTracker {
         }
     }
 
-    void touch(Entry entry) {
+    public void touch(Entry entry) {
         entry.setUse(next(entry.use()));
     }
 

@@ -37,7 +37,7 @@ public final class Compactor implements Upkeep {
     private int number;
     private long cursor;
     private boolean tableDone;
-    private boolean fieldsDone;
+    private int tree;
     private long valueCursor;
     private long lastOccupied;
 
@@ -88,13 +88,11 @@ public final class Compactor implements Upkeep {
         if (!collections.isEmpty()) {
             compactCollection(database);
         } else if (tableDone) {
-            valueCursor = (fieldsDone ? database.records : database.fields).compact(valueCursor);
-            if (valueCursor == 0 && fieldsDone) {
+            valueCursor = database.compactTree(tree, valueCursor);
+            if (valueCursor == 0 && ++tree == Database.TREES) {
                 tableDone = false;
-                fieldsDone = false;
+                tree = 0;
                 number++;
-            } else if (valueCursor == 0) {
-                fieldsDone = true;
             }
         } else {
             if (cursor == 0) {
@@ -129,7 +127,7 @@ public final class Compactor implements Upkeep {
             running = true;
             gapsAtStart = memory.occupied() - memory.used();
             number = 0;
-            fieldsDone = false;
+            tree = 0;
             memory.beginCompaction(tightly);
         }
         return true;

@@ -7,6 +7,9 @@ import java.util.function.LongConsumer;
 
 /** The entries of one database. It does not know its number: SWAPDB changes that, and a flush takes it away. */
 final class Database {
+    /** How many sorted sets beside the index can be large. */
+    static final int TREES = 3;
+
     private static final long NOT_BEGUN = -1;
     private static final int SIZE_SAMPLES = 256;
 
@@ -19,6 +22,7 @@ final class Database {
     /** The keys whose values have {@link ExpiringRecords}. */
     final FieldSchedule records;
 
+    final TermIndex terms;
     final KeyMetadata metadata;
     final Index index;
 
@@ -36,6 +40,7 @@ final class Database {
         fields = new FieldSchedule(memory);
         local = new FieldSchedule(memory);
         records = new FieldSchedule(memory);
+        terms = new TermIndex(memory);
         metadata = new KeyMetadata(memory);
         index = new Index(memory, bySlot);
     }
@@ -61,13 +66,19 @@ final class Database {
         metadata.compactSome();
     }
 
+    /** One of the {@link Steps} of compacting one of its {@link #TREES}. */
+    long compactTree(int tree, long cursor) {
+        return tree == 0 ? fields.compact(cursor) : tree == 1 ? records.compact(cursor) : terms.tree.compact(cursor);
+    }
+
     /** One of the {@link Steps} of freeing everything. {@code freer} gets each entry's block. */
     long release(long cursor, LongConsumer freer) {
         if (deadlines.releaseSome()
                 || fields.releaseSome()
                 || metadata.releaseSome()
                 || local.releaseSome()
-                || records.releaseSome()) {
+                || records.releaseSome()
+                || terms.tree.releaseSome()) {
             return NOT_BEGUN;
         }
         return index.release(cursor == NOT_BEGUN ? 0 : cursor, freer);

@@ -1,6 +1,7 @@
 package dev.kermes.server.keyspace;
 
 import dev.kermes.protocol.Slice;
+import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.value.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,6 +92,20 @@ public final class Edit<T extends Value> implements AutoCloseable {
         if (isNew()) {
             entry.database().index.makeRoom(entry.hash());
         }
+    }
+
+    /** Runs a change of a stored value that gives it other {@link Indexed#terms}. If either fails, nothing changed. */
+    public void changeTerms(List<Slice> terms, Runnable change) {
+        TermIndex index = entry.database().terms;
+        List<Slice> old = entry.terms();
+        index.add(key, terms);
+        try {
+            change.run();
+        } catch (OutOfSpace e) {
+            index.remove(key, terms, old);
+            throw e;
+        }
+        index.remove(key, old, terms);
     }
 
     /** Sets or clears the key's deadline. Call it last: the value's view is stale afterwards. */

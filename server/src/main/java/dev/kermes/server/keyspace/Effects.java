@@ -4,7 +4,10 @@ import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.resp.CommandEncoder;
 import dev.kermes.protocol.resp.Request;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +54,7 @@ public final class Effects {
 
     private final Slice view = new Slice();
     private final CommandEncoder encoder = new CommandEncoder();
+    private final Set<Slice> unnamedKeys = new LinkedHashSet<>();
     private @Nullable Sink sink;
     private @Nullable Feed feed;
     private @Nullable Tap tap;
@@ -175,6 +179,13 @@ public final class Effects {
         }
     }
 
+    /** The keys that the running command's effects concern: those of {@link Keyspace#findUnnamed}, and then these. */
+    public List<Slice> withUnnamedKeys(List<Slice> named) {
+        return unnamedKeys.isEmpty()
+                ? named
+                : Stream.concat(unnamedKeys.stream(), named.stream()).distinct().toList();
+    }
+
     /** Lets go of the last request, which may be large. */
     public void forgetRequest() {
         view.set(NOTHING, 0, 0);
@@ -183,6 +194,18 @@ public final class Effects {
     void begin(int database) {
         this.database = database;
         supplied = false;
+    }
+
+    void end() {
+        if (!unnamedKeys.isEmpty()) {
+            unnamedKeys.clear();
+        }
+    }
+
+    void addUnnamedKey(Slice key) {
+        if (isLogging()) {
+            unnamedKeys.add(key.copy());
+        }
     }
 
     /** A key went of its own accord, which is no effect of the running command. */

@@ -14,6 +14,7 @@ import dev.kermes.server.value.StringType;
 import dev.kermes.server.value.TypeRegistry;
 import dev.kermes.server.value.Value;
 import dev.kermes.server.value.ValueType;
+import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +86,7 @@ public final class Entry extends Cell {
         return memory.capacity(block)
                 + value().footprint(samples)
                 + Long.BYTES
+                + (encoding.isIndexed() ? TermIndex.bytesOf(terms().size(), keyLength()) : 0)
                 + (hasDeadline() ? Deadlines.ITEM_BYTES : 0);
     }
 
@@ -197,6 +199,19 @@ public final class Entry extends Cell {
         return encoding.isLarge() && type() instanceof ExpiringRecords type
                 ? type.earliestRecordMs(this)
                 : ExpiringFields.NEVER;
+    }
+
+    /** None unless the value is {@link Indexed}. */
+    List<Slice> terms() {
+        return encoding.isIndexed() ? ((Indexed) type()).terms(this) : List.of();
+    }
+
+    /** Call it last before an entry is linked, which then cannot fail. If this fails, nothing changed. */
+    void addTerms() {
+        if (encoding.isIndexed()) {
+            database.index.makeRoom(hash);
+            database.terms.add(key(), terms());
+        }
     }
 
     /** A copy of what modules of another server attached to the key, as an RDB stores it. It goes with the value. */
@@ -321,6 +336,9 @@ public final class Entry extends Cell {
         database.sizes.move(database.sizes.placeOf(old), database.sizes.placeOf(this));
         old.setDeadline(NO_DEADLINE);
         old.dropMetadata();
+        if (old.encoding.isIndexed()) {
+            database.terms.remove(key(), old.terms(), terms());
+        }
         if (old.encoding.hasFieldDeadlines()) {
             database.fields.settle(key(), earliestFieldMs());
         }
@@ -338,6 +356,9 @@ public final class Entry extends Cell {
         }
         if (encoding.isLarge() && database.records.size() > 0) {
             database.records.remove(key());
+        }
+        if (encoding.isIndexed()) {
+            database.terms.remove(key(), terms(), List.of());
         }
         database.index.remove(hash, block);
         database.sizes.remove(this);

@@ -52,6 +52,7 @@ public final class ExecutionContext {
     /** Ends a command, which may have run inside a transaction or a script. */
     public void leave(int outer) {
         mode = outer;
+        effects.end();
     }
 
     /** Goes on in a database as if a new command began there, with nothing changed so far. */
@@ -126,6 +127,10 @@ public final class ExecutionContext {
     /** Whether SCAN, KEYS and RANDOMKEY remove the expired keys that they meet even inside a transaction or script. */
     public void setNestedScansExpire(boolean nestedScansExpire) {
         this.nestedScansExpire = nestedScansExpire;
+    }
+
+    boolean mayWrite() {
+        return mode != Mode.READ.ordinal();
     }
 
     boolean showsExpired() {

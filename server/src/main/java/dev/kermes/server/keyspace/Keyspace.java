@@ -4,6 +4,7 @@ import dev.kermes.protocol.HashSlot;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.keyspace.LazyFreer.Cause;
 import dev.kermes.server.memory.Memory;
+import dev.kermes.server.memory.OutOfSpace;
 import dev.kermes.server.value.Encoding;
 import dev.kermes.server.value.EncodingLimits;
 import dev.kermes.server.value.StringType;
@@ -179,7 +180,7 @@ public final class Keyspace {
 
     /** For a command that failed part-way; see {@link WritePath#logAsTheyAre}. */
     public void logAsTheyAre(List<Slice> keys) {
-        writes.logAsTheyAre(selected(), keys);
+        writes.logAsTheyAre(selected(), effects.withUnnamedKeys(keys));
     }
 
     /** Logs what a command has stored under a key, in place of the command. */
@@ -286,6 +287,19 @@ public final class Keyspace {
     public <T extends Value> @Nullable T find(Slice key, ValueType<T> type) {
         Entry entry = find(key);
         return entry == null ? null : entry.as(type);
+    }
+
+    /** Looks up a key that the command does not name, although what it does depends on that key or changes it. */
+    public @Nullable Entry findUnnamed(Slice key) {
+        if (context.mayWrite()) {
+            effects.addUnnamedKey(key);
+        }
+        return find(key);
+    }
+
+    /** Of the selected database. */
+    public TermIndex terms() {
+        return databases[selected()].terms;
     }
 
     /** Whether the key is stored, even if its time has passed. Unlike a lookup, this changes nothing. */
@@ -443,6 +457,12 @@ public final class Keyspace {
         }
         Entry moved = nextView().create(target, toKey, hash, entry.word(), entry.length(), entry.hasDeadline());
         memory.copy(entry.address(), moved.address(), entry.length());
+        try {
+            moved.addTerms();
+        } catch (OutOfSpace e) {
+            memory.free(moved.block());
+            throw e;
+        }
         moved.setDeadline(entry.deadlineMs());
         usage.noteChange(moved);
         writes.link(toDatabase, toKey, moved, old);
@@ -458,6 +478,9 @@ public final class Keyspace {
         }
         if (old != null) {
             writes.observer.onOverwrite(toDatabase, toKey, old.type() != moved.type());
+        }
+        if (moved.encoding().isIndexed() && toDatabase == selected()) {
+            ((Indexed) moved.type()).afterRename(this, key, toKey);
         }
     }
 
@@ -539,6 +562,12 @@ public final class Keyspace {
         return KeyScanner.randomKey(this);
     }
 
+    /** Makes all views stale, so that a command on many keys can use them again. No edit may be open. */
+    public void releaseViews() {
+        assert retireViews();
+        viewsUsed = 0;
+    }
+
     /** Lets the views that are in use outlast the next commands, for a load that answers clients in mid-value. */
     public void keepViews() {
         while (viewsUsed > 0) {
@@ -590,8 +619,7 @@ public final class Keyspace {
     }
 
     void beginCommand() {
-        assert retireViews();
-        viewsUsed = 0;
+        releaseViews();
         writes.begin();
         sizes.beforeCommand();
     }

@@ -164,7 +164,7 @@ final class WritePath {
             }
             return;
         }
-        scheduleFields(key, entry);
+        enlist(key, entry);
         // To Redis, these bring another key and not just a value.
         if (old != null && (event == Event.COPY_TO || event == Event.RESTORE)) {
             link(database, key, entry, old);
@@ -353,10 +353,11 @@ final class WritePath {
     }
 
     /** For an entry that is about to be linked. If it fails, the entry is freed. */
-    private static void scheduleFields(Slice key, Entry entry) {
+    private static void enlist(Slice key, Entry entry) {
         try {
             entry.database().fields.advance(key, entry.earliestFieldMs());
             entry.database().records.advance(key, entry.earliestRecordMs());
+            entry.addTerms();
         } catch (OutOfSpace e) {
             entry.free();
             throw e;

@@ -17,7 +17,9 @@ public final class Encoding {
         /** Commands name what is in that table right after the key, and not in their last word. */
         FIELDS,
         /** A field has, or once had, a deadline. The value is {@link ExpiringFields}. */
-        FIELD_DEADLINES
+        FIELD_DEADLINES,
+        /** The database finds the key by terms of the value, too. */
+        INDEXED
     }
 
     private final int code;
@@ -26,6 +28,7 @@ public final class Encoding {
     private final boolean table;
     private final boolean fields;
     private final boolean fieldDeadlines;
+    private final boolean indexed;
 
     public Encoding(int code, String label, Trait... traits) {
         List<Trait> all = List.of(traits);
@@ -35,6 +38,7 @@ public final class Encoding {
         large = table || all.contains(Trait.LARGE);
         fields = all.contains(Trait.FIELDS);
         fieldDeadlines = all.contains(Trait.FIELD_DEADLINES);
+        indexed = all.contains(Trait.INDEXED);
     }
 
     /** A number for the header of an entry, which no other encoding has. It never reaches a file. */
@@ -61,5 +65,9 @@ public final class Encoding {
 
     public boolean hasFieldDeadlines() {
         return fieldDeadlines;
+    }
+
+    public boolean isIndexed() {
+        return indexed;
     }
 }

@@ -25,6 +25,9 @@ public final class SettingValues {
             Map.entry("sanitize-dump-payload", "no yes clients"),
             Map.entry("shutdown-on-sigint", SHUTDOWN),
             Map.entry("shutdown-on-sigterm", SHUTDOWN),
+            Map.entry("ts-duplicate-policy", "block first last min max sum"),
+            Map.entry("ts-encoding", "compressed uncompressed"),
+            Map.entry("ts-libmr-protocol", "internal gears"),
             Map.entry("tls-auth-clients-user", "CN URI off"),
             Map.entry("tls-auth-clients", "yes no optional"));
 

@@ -179,7 +179,7 @@ public final class Transfers implements Effects.Tap {
             onDataLost("a flush");
             return;
         }
-        List<Slice> named = new Command(spec, request).keys();
+        List<Slice> named = keys.effects().withUnnamedKeys(new Command(spec, request).keys());
         if (upload != null && upload.isOpen()) {
             if (spec.name().startsWith("FUNCTION ")) {
                 upload.onFunctionsChanged();

@@ -1,0 +1,4 @@
+package dev.kermes.server.type.timeseries;
+
+/** A value at a time. */
+record Sample(long timestamp, double value) {}
