@@ -188,10 +188,6 @@ final class Member implements Closeable {
         String cause = leading.failure() != null ? leading.failure() : "it no longer leads";
         context.log()
                 .warning("Building the data again from the Raft log, without the uncommitted writes, since " + cause);
-        // They may have been told of changes that are now undone.
-        List.copyOf(server.sessions().all()).stream()
-                .filter(session -> session.subscriptions != null || session.tracker != null)
-                .forEach(Session::expel);
         reload();
     }
 

@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  * before they ran.
  */
 final class Proposer implements Effects.Feed {
-    /** While so many batches are uncommitted, further turns add to the next. Each batch costs every member a sync. */
-    private static final int MOST_IN_FLIGHT = 1;
-
     /** A {@code round} of 0 makes it a batch. It is done once that is confirmed, and all up to its number is committed. */
     private record Step(long ticket, long number, long round, int bytes) {}
 
@@ -102,12 +99,15 @@ final class Proposer implements Effects.Feed {
         return failure;
     }
 
-    /** Ends a step, if one is due. Call it between transactions. */
+    /**
+     * Ends a step, if one is due. Call it between transactions. Each batch costs every member a sync, so unless this is
+     * {@code urgent}, the next one grows until the last is committed.
+     */
     void submit(boolean urgent) {
         if (failure != null) {
             return;
         }
-        if (hasWritten() && (urgent || batchesInFlight < MOST_IN_FLIGHT)) {
+        if (hasWritten() && (urgent || batchesInFlight == 0)) {
             submitBatch();
         } else if (hasRead && !hasWritten()) {
             addStep(node.rounds.request(), 0);

@@ -104,6 +104,11 @@ class KermesServerTest {
         assertThatThrownBy(() -> KermesServer.builder().set("maxmemroy", "1mb").start())
                 .isInstanceOf(IllegalStateException.class)
                 .hasMessageContainingAll("'maxmemroy'", "nearest name is 'maxmemory'");
+        assertThatThrownBy(() -> KermesServer.builder()
+                        .port(0)
+                        .set("raft-members", "127.0.0.1:1")
+                        .start())
+                .hasMessageContaining("raft-members needs kermes-raft-");
         try (KermesServer first = quiet.start()) {
             assertThatThrownBy(quiet.port(first.port())::start).hasMessageContaining("in use");
         }

@@ -16,6 +16,7 @@ class LinearizabilityTest {
                 "REGISTER; 0 1 write a ?; 2 3 read nil; 8 9 read a",
                 "REGISTER; 0 1 write a ?; 2 3 read nil",
                 "REGISTER; 0 1 write a OK; 2 5 compare-and-set a b nil; 3 4 compare-and-set a c OK; 6 7 swap d c",
+                "REGISTER; 0 1 compare-and-set nil a nil; 2 3 read nil",
                 "LEASE; 0 1 write a OK; 2 3 read a; 4 5 read nil",
                 "LIST; 0 3 push a 2; 1 2 push b 1; 4 5 pop b; 6 7 read [a]",
                 "LIST; 0 1 push a 1; 2 3 pop ?; 4 5 pop nil",

@@ -16,7 +16,7 @@ enum Model {
                 case "write" -> operation.arguments();
                 case "swap" -> operation.allows(value) ? operation.arguments() : null;
                 case "compare-and-set" -> {
-                    boolean equal = value.equals(operation.argument(0));
+                    boolean equal = state.contains(operation.argument(0));
                     yield !operation.allows(equal ? "OK" : Operation.NIL)
                             ? null
                             : equal ? List.of(operation.argument(1)) : state;

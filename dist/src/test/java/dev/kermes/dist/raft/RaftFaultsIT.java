@@ -40,7 +40,9 @@ class RaftFaultsIT {
                 "yes")) {
             try {
                 group.startAll();
-                assertThat(violations(group, workload -> causeFaults(group, workload)))
+                Map<String, List<Operation>> found = violations(group, workload -> causeFaults(group, workload));
+                assertThat(found)
+                        .withFailMessage("%s are not linearizable: %s", found.keySet(), found)
                         .isEmpty();
                 group.awaitSameData();
                 assertThat(group.logs()).doesNotContain("    at ");

@@ -194,6 +194,9 @@ final class Appender extends LogAppenderBase {
         // This throws if the term has ended, in which case the entries may have been another leader's.
         AppendEntriesRequestProto request =
                 getLeaderState().newAppendEntriesRequestProto(follower, entries, previous, ++callId);
+        if (!isRunning()) {
+            throw new IOException("it has been removed"); // With the entry that says so, Ratis would shut it down.
+        }
         // A new member that stood for election before it had the entry that lists it would shut itself down.
         return follower.getMatchIndex() < getServer().getRaftConf().getLogEntryIndex()
                 ? request.toBuilder().setInitializing(true).build()

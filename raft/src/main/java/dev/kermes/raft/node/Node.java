@@ -111,9 +111,10 @@ public final class Node implements Closeable {
         if (failure != null) {
             return "The Raft log cannot be written: " + failure;
         }
-        return division.getInfo().isAlive() && log().isOpened()
-                ? null
-                : "This server's part in the Raft group has ended";
+        if (division.getInfo().isAlive() && log().isOpened()) {
+            return null;
+        }
+        return isMember() ? "Ratis has stopped on an error" : "This server has been removed from its Raft group";
     }
 
     public RaftPeerId id() {
