@@ -67,7 +67,7 @@ final class GraphSearch {
 
     /**
      * Keeps the best {@code breadth} nodes that pass, and follows the links of the nearest that it has not followed, until
-     * that is farther than all of them or it has done so {@code effort} times. Nodes that fail are still walked through.
+     * that is farther than all of them or its {@code effort} is spent. Nodes that fail are still walked through.
      */
     long[] searchLayer(int layer, long[] starts, int breadth, @Nullable IntPredicate filter, long effort) {
         visited.clear(graph.size());
@@ -77,7 +77,7 @@ final class GraphSearch {
             visited.add(Ranked.number(start));
             offer(start, best, candidates, filter);
         }
-        for (long left = effort; left > 0 && candidates.size() > 0 && best.admits(candidates.least()); left--) {
+        for (long left = effort; left > 1 && candidates.size() > 0 && best.admits(candidates.least()); left--) {
             long list = graph.list(Ranked.number(candidates.removeLeast()), layer);
             int count = graph.count(list);
             for (int first = 0; first < count; first += BATCH) {

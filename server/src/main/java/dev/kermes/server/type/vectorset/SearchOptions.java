@@ -10,15 +10,18 @@ final class SearchOptions {
     private static final int DEFAULT_BREADTH = 100;
     private static final int EFFORT_PER_RESULT = 100;
 
+    /** A search of the graph measures at least so many nodes for each that it keeps. */
+    private static final int SCAN_FACTOR = 4;
+
     boolean withScores;
     boolean withAttributes;
-    boolean exact;
     int count = 10;
     float epsilon = 1;
 
     @Nullable
     Filter filter;
 
+    private boolean exact;
     private int breadth = DEFAULT_BREADTH;
     private long effort;
 
@@ -34,12 +37,17 @@ final class SearchOptions {
         }
     }
 
+    /** Whether to compare with every element of a set: on request, or if that takes no longer and FILTER-EF allows. */
+    boolean scans(int size) {
+        return exact || (size <= (long) SCAN_FACTOR * breadth() && (effort == 0 || size <= effort()));
+    }
+
     /** How many candidates the search keeps. */
     int breadth() {
         return Math.max(breadth, count);
     }
 
-    /** How many nodes' links it follows at most. */
+    /** How many nodes it may step on, the first included. */
     long effort() {
         return filter == null ? Long.MAX_VALUE : effort == 0 ? (long) count * EFFORT_PER_RESULT : effort;
     }

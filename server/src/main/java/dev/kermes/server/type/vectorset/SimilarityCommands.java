@@ -12,9 +12,6 @@ import java.util.function.IntPredicate;
 
 /** VSIM. */
 final class SimilarityCommands {
-    /** A search of the graph measures at least so many nodes for each that it keeps, so a smaller set is scanned. */
-    private static final int SCAN_FACTOR = 4;
-
     private final NodeMarks marks;
 
     SimilarityCommands(NodeMarks marks) {
@@ -37,7 +34,7 @@ final class SimilarityCommands {
         ElementNames names = set.names();
         Filter filter = options.filter;
         IntPredicate passes = filter == null ? null : number -> filter.accepts(names.attributes(graph.item(number)));
-        long[] nearest = options.exact || graph.size() <= (long) SCAN_FACTOR * options.breadth()
+        long[] nearest = options.scans(graph.size())
                 ? search.scan(options.count, passes)
                 : search.searchLayer(0, search.descendTo(0), options.breadth(), passes, options.effort());
         reply(nearest, options, graph, names, reply);
