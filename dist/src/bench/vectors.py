@@ -23,6 +23,7 @@ QUERIES = 1000
 CLUSTERS = 100
 NEAREST = 10
 BATCH = 100
+WARM_UP_SECONDS = 4
 
 
 class Case:
@@ -97,8 +98,9 @@ def measure(settings: Settings, program: Path, case: Case, truth: list[set[int]]
         if program == settings.redis:  # It starts a thread for each query, unless it is told not to.
             inline = [request("VSIM v FP32", query.tobytes(), b"NOTHREAD") for query in case.queries]
             ways = {"Redis": queries, "Redis, NOTHREAD": inline}
+        search_rate(server, queries, WARM_UP_SECONDS)
         for name, requests in ways.items():
-            rates = [search_rate(server, requests) for _ in range(1 + settings.rounds)][1:]
+            rates = [search_rate(server, requests, settings.seconds) for _ in range(settings.rounds)]
             memory = server.info("memory")
             yield [
                 case.name.replace("-", ", "),
@@ -137,10 +139,10 @@ def search(server: Server, query: bytes) -> list[int]:
     return [int(server.replies.read(read_number(server, b"$") + 2)) for _ in range(read_number(server, b"*"))]
 
 
-def search_rate(server: Server, queries: list[bytes]) -> float:
+def search_rate(server: Server, queries: list[bytes], seconds: float) -> float:
     """One query at a time."""
     before = processor_seconds(server.pid)
-    end = time.monotonic() + server.settings.seconds
+    end = time.monotonic() + seconds
     count = 0
     for query in itertools.takewhile(lambda _: time.monotonic() < end, itertools.cycle(queries)):
         search(server, query)

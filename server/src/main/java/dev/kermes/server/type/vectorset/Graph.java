@@ -18,12 +18,14 @@ final class Graph {
     static final int RANGE = 20;
     static final int VECTOR = 24;
 
+    /** Where the numbers start in a list. */
+    static final int LINKS = 4;
+
     private static final int ITEM = 0;
     private static final int LEVEL = 8;
     private static final int NORM = 16;
 
     private static final int CAPACITY = 2;
-    private static final int LINKS = 4;
 
     // The header, after that of the directory.
     private static final int ENTRY = NodeDirectory.HEADER_BYTES;
@@ -56,6 +58,10 @@ final class Graph {
     /** The address of a node. */
     long node(int number) {
         return directory.get(number);
+    }
+
+    void nodes(int[] numbers, int count, long[] nodes) {
+        directory.getAll(numbers, count, nodes);
     }
 
     /** The number of the node at which searches start. */

@@ -21,6 +21,9 @@ final class GraphEditor {
     /** A node that has lost a neighbour chooses among at most so many of the others that have. */
     private static final int MEND_CHOICES = 64;
 
+    /** With fewer candidates, whatever EF says, the graph would fall apart. */
+    private static final int LEAST_BREADTH = 16;
+
     private static final int NONE = -1;
 
     private final Graph graph;
@@ -47,7 +50,7 @@ final class GraphEditor {
         search.origin.set(graph.node(number));
         long[] nearest = search.descendTo(level);
         for (int layer = Math.min(level, top); layer >= 0; layer--) {
-            nearest = search.searchLayer(layer, nearest, Math.max(breadth, graph.shape.m()));
+            nearest = search.searchLayer(layer, nearest, Math.max(breadth, LEAST_BREADTH));
             connect(number, layer, nearest);
         }
         if (level > top) {

@@ -1,6 +1,7 @@
 package dev.kermes.server.type.vectorset;
 
 import dev.kermes.server.memory.Memory;
+import java.nio.MappedByteBuffer;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -17,9 +18,10 @@ final class GraphSearch {
     private static final int BATCH = 32;
 
     /** The processor fetches the rest of a longer vector by itself. */
-    private static final int PREFETCHED_BYTES = 256;
+    private static final int PREFETCHED_BYTES = 512;
 
     private static final int CACHE_LINE = 64;
+
     private static final int USUAL_BREADTH = 256;
 
     final DistanceMeter origin;
@@ -29,15 +31,16 @@ final class GraphSearch {
     private final int reach;
     private final int[] numbers = new int[BATCH];
     private final long[] nodes = new long[BATCH];
-    private final long[] lines;
+
+    /** Java has no prefetch instruction, and drops a load unless its result goes somewhere. */
+    int prefetched;
 
     GraphSearch(Graph graph, NodeMarks visited) {
         this.graph = graph;
         this.visited = visited;
         memory = graph.memory;
         origin = new DistanceMeter(memory, graph.shape);
-        reach = Graph.VECTOR + Math.min(graph.shape.vectorBytes(), PREFETCHED_BYTES) - 1;
-        lines = new long[BATCH * (reach / CACHE_LINE + 2)];
+        reach = Math.min(graph.shape.vectorBytes(), PREFETCHED_BYTES);
     }
 
     /** The best of all nodes that pass. */
@@ -105,20 +108,25 @@ final class GraphSearch {
 
     /** Gathers the linked nodes that are new, and pulls them into the processor's cache. Returns how many they are. */
     private int fetch(long list, int first, int end) {
+        MappedByteBuffer links = memory.buffer(list);
         int fresh = 0;
         for (int i = first; i < end; i++) {
-            numbers[fresh] = graph.linkAt(list, i);
-            fresh += visited.add(numbers[fresh]);
+            int number = links.getInt((int) list + Graph.LINKS + i * Integer.BYTES);
+            numbers[fresh] = number;
+            fresh += visited.add(number);
         }
-        int count = 0;
-        for (int i = 0; i < fresh; i++) {
-            long node = graph.node(numbers[i]);
-            nodes[i] = node;
-            for (int offset = Graph.RANGE; offset < reach; offset += 2 * CACHE_LINE) {
-                lines[count++] = node + offset;
+        graph.nodes(numbers, fresh, nodes);
+        int sum = 0;
+        for (int offset = 0; offset < reach; offset += 2 * CACHE_LINE) {
+            int second = Math.min(offset + CACHE_LINE, reach);
+            int third = Math.min(offset + 2 * CACHE_LINE, reach);
+            for (int i = 0; i < fresh; i++) {
+                MappedByteBuffer buffer = memory.buffer(nodes[i]);
+                int at = (int) nodes[i] + Graph.RANGE;
+                sum += buffer.get(at + offset) + buffer.get(at + second) + buffer.get(at + third);
             }
         }
-        memory.prefetch(lines, count, CACHE_LINE);
+        prefetched = sum;
         return fresh;
     }
 

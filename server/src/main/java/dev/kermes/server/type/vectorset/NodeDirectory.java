@@ -2,6 +2,7 @@ package dev.kermes.server.type.vectorset;
 
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.OutOfSpace;
+import java.nio.MappedByteBuffer;
 
 /**
  * The addresses of a graph's nodes, by their numbers, which have no gaps. They stand in pages, so that growing copies
@@ -28,6 +29,16 @@ final class NodeDirectory {
 
     long get(int number) {
         return memory.getLong(slot(number));
+    }
+
+    /** The same for several, in a loop that is short enough for its waits to overlap. An export must not use it. */
+    void getAll(int[] numbers, int count, long[] nodes) {
+        long pages = memory.getLong(header);
+        MappedByteBuffer list = memory.buffer(pages);
+        for (int i = 0; i < count; i++) {
+            long page = list.getLong((int) pages + (numbers[i] >>> PAGE_BITS) * Long.BYTES);
+            nodes[i] = memory.buffer(page).getLong((int) page + (numbers[i] & (PAGE - 1)) * Long.BYTES);
+        }
     }
 
     void set(int number, long node) {

@@ -66,7 +66,7 @@ public final class VectorSet implements Value {
         memory.putInt(address + INPUT_DIMENSIONS, shape.inputDimensions());
         memory.putShort(address + QUANTIZATION, shape.quantization().code());
         memory.putShort(address + M, shape.m());
-        memory.putInt(address + ID, memory.random().nextInt(Integer.MAX_VALUE));
+        memory.putInt(address + ID, memory.random().nextInt(1, Integer.MAX_VALUE));
     }
 
     VectorSetShape shape() {

@@ -7,10 +7,12 @@ import dev.kermes.protocol.rdb.vectorset.VectorSetHeader;
 import dev.kermes.protocol.resp.RespWriter;
 import dev.kermes.server.command.Args;
 import dev.kermes.server.command.Handlers;
+import dev.kermes.server.dispatch.Admission;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
 import dev.kermes.server.keyspace.Keyspace;
+import dev.kermes.server.memory.OutOfSpace;
 import java.util.Objects;
 import java.util.function.ObjIntConsumer;
 
@@ -55,6 +57,8 @@ final class VectorWriteCommands {
                 set.move(number, vector, request.breadth, marks);
             }
             edit.changed(Event.UNANNOUNCED);
+        } catch (OutOfSpace e) {
+            throw refusal();
         }
         reply.bool(number == VectorSet.ABSENT);
     }
@@ -77,7 +81,14 @@ final class VectorWriteCommands {
                 edit.changed(Event.UNANNOUNCED);
             }
             reply.bool(number != VectorSet.ABSENT);
+        } catch (OutOfSpace e) {
+            throw refusal();
         }
+    }
+
+    /** The set is as it was. If the executor learnt of the failure, it would log the whole set to be safe. */
+    private static CommandException refusal() {
+        return new CommandException(Admission.OUT_OF_MEMORY);
     }
 
     private void checkLength(Slice name, Slice attributes, Keyspace keys) {

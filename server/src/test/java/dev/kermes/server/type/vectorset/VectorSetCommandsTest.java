@@ -2,6 +2,7 @@ package dev.kermes.server.type.vectorset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kermes.server.Bulk;
 import dev.kermes.server.TestServer;
 import dev.kermes.testkit.Client;
 import org.junit.jupiter.api.AutoClose;
@@ -29,6 +30,15 @@ class VectorSetCommandsTest {
         Client.Value both = server.client().call("VSIM", "k", "ELE", "east", "WITHSCORES", "WITHATTRIBS");
         assertThat(both.items().get(1).texts()).containsExactly("1", "{\"a\":1}");
         assertThat(server.client().call("VISMEMBER", "k", "east").type()).isEqualTo('#');
+    }
+
+    @Test
+    void aFilterIsSearchedForAsFarAsItsEffortAllows() {
+        Bulk.run(server.client(), "VADD k VALUES 2 100 # # NOQUANT M 4 SETATTR {\"n\":#}", 0, 500);
+        server.check("""
+                VSIM k ELE 0 COUNT 2 FILTER .n>=150 -> ["150", "151"]
+                VSIM k ELE 0 COUNT 2 FILTER .n>=150 FILTER-EF 2 -> []
+                VSIM k ELE 0 COUNT 2 FILTER .n>=150 FILTER-EF 2 TRUTH -> ["150", "151"]""");
     }
 
     @Test

@@ -119,6 +119,20 @@ class VectorSetStorageTest {
     }
 
     @Test
+    void aChangeThatFindsNoMemoryIsNotLogged() {
+        try (TestServer server =
+                new TestServer(TestServer.config("--appendonly", "yes", "--dir", folder.toString()), 8 << 20)) {
+            fill(server.client());
+            String attributes = "x".repeat(300_000);
+            assertThat(Bulk.run(server.client(), "VSETATTR big # " + attributes, 0, 40)
+                            .keySet())
+                    .containsExactly("-OOM command not allowed when used memory > 'maxmemory'.", ":1");
+            assertThat(Bulk.info(server.client(), "aof_current_size")).isLessThan(9 << 20);
+            assertThat(server.run("VREM big 0")).isEqualTo(":1");
+        }
+    }
+
+    @Test
     void aReplicaFollows() {
         try (TestServer primary = new TestServer("--repl-diskless-sync-delay", "0");
                 TestServer replica = new TestServer()) {
