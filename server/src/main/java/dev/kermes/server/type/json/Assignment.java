@@ -54,6 +54,7 @@ final class Assignment {
 
     /** The same for a patch. Where there is nothing yet, it is stored as it is. */
     boolean merge(JsonArgument patch) {
+        edit.spendOnBytes(Math.max(places.size() - 1L, 0) * patch.length());
         return edit.isNew()
                 ? set(patch)
                 : apply(places, patch, old -> edit.editor().merge(old, patch.packed()));

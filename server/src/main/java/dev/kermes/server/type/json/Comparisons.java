@@ -33,7 +33,11 @@ final class Comparisons {
                     && (!strict || a.isSigned() == b.isSigned())
                     && compare(a, b, search) == 0;
         }
-        if (a.kind() != b.kind() || a.length() != b.length()) {
+        if (a.kind() != b.kind()) {
+            return false;
+        }
+        search.spendOnBytes(b.end() - b.start()); // Counting goes over them.
+        if (a.length() != b.length()) {
             return false;
         }
         Children own = a.children(0);

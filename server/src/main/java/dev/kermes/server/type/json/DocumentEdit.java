@@ -3,6 +3,7 @@ package dev.kermes.server.type.json;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.command.Handlers;
 import dev.kermes.server.dispatch.Admission;
+import dev.kermes.server.dispatch.CommandExecutor;
 import dev.kermes.server.keyspace.CommandException;
 import dev.kermes.server.keyspace.Edit;
 import dev.kermes.server.keyspace.Event;
@@ -56,6 +57,8 @@ final class DocumentEdit implements AutoCloseable {
                 handler.run(args, keys, reply);
             } catch (OutOfSpace e) {
                 throw new CommandException(Admission.OUT_OF_MEMORY);
+            } catch (OutOfMemoryError e) {
+                throw new CommandException(CommandExecutor.OUT_OF_HEAP);
             }
         };
     }
@@ -89,6 +92,7 @@ final class DocumentEdit implements AutoCloseable {
     /** Shows the matches of a path. The visitor must change nothing. */
     void forEach(List<PathSelector> path, Consumer<Node> visitor) {
         search.forEach(path, root, bytes, match -> {
+            search.spend(match.location().depth()); // A change goes down to it, and back.
             lastMatch = match;
             visitor.accept(match);
         });
@@ -102,6 +106,11 @@ final class DocumentEdit implements AutoCloseable {
             }
         });
         return found;
+    }
+
+    /** Counts work that is about to be done at the matches against the limit of the search. */
+    void spendOnBytes(long bytes) {
+        search.spendOnBytes(bytes);
     }
 
     /** Null if an earlier change has taken the value away. */

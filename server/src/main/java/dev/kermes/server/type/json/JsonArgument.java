@@ -41,6 +41,10 @@ final class JsonArgument {
         return new JsonArgument(text, null, "ERR ").packed();
     }
 
+    int length() {
+        return text.length();
+    }
+
     /** Whether it may lie within so many arrays and objects. */
     boolean fitsAt(int outerDepth) {
         return outerDepth + depth <= JsonSink.MAX_DEPTH;

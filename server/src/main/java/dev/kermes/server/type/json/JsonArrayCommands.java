@@ -31,8 +31,8 @@ final class JsonArrayCommands {
     static void register(Handlers handlers) {
         handlers.add("JSON.ARRAPPEND", allOrNothing((args, keys, reply) -> insert(true, args, keys, reply)));
         handlers.add("JSON.ARRINSERT", allOrNothing((args, keys, reply) -> insert(false, args, keys, reply)));
-        handlers.add("JSON.ARRPOP", JsonArrayCommands::arrpop);
-        handlers.add("JSON.ARRTRIM", JsonArrayCommands::arrtrim);
+        handlers.add("JSON.ARRPOP", allOrNothing(JsonArrayCommands::arrpop));
+        handlers.add("JSON.ARRTRIM", allOrNothing(JsonArrayCommands::arrtrim));
     }
 
     /** The nearest index that an array has, or 0. A negative one counts from the end. */

@@ -48,7 +48,6 @@ final class JsonScalarCommands {
                     return new Outcome<>(result, result);
                 });
             }
-            numbers.commit(event);
             if (reply.isResp3()) {
                 numbers.reply(false, reply, result -> JsonReplies.scalar(result, reply));
             } else if (single) {
@@ -56,6 +55,7 @@ final class JsonScalarCommands {
             } else {
                 replyAsText(numbers, reply);
             }
+            numbers.commit(event); // Only now, since a reply that is too large ends the command.
         }
     }
 

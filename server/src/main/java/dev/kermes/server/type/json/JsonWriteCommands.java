@@ -45,9 +45,9 @@ final class JsonWriteCommands {
         handlers.add("JSON.SET", allOrNothing((args, keys, reply) -> assign(false, args, keys, reply)));
         handlers.add("JSON.MERGE", allOrNothing((args, keys, reply) -> assign(true, args, keys, reply)));
         handlers.add("JSON.MSET", allOrNothing(JsonWriteCommands::mset));
-        handlers.add("JSON.DEL", JsonWriteCommands::del);
-        handlers.add("JSON.FORGET", JsonWriteCommands::del);
-        handlers.add("JSON.CLEAR", JsonWriteCommands::clear);
+        handlers.add("JSON.DEL", allOrNothing(JsonWriteCommands::del));
+        handlers.add("JSON.FORGET", allOrNothing(JsonWriteCommands::del));
+        handlers.add("JSON.CLEAR", allOrNothing(JsonWriteCommands::clear));
     }
 
     private static void assign(boolean merges, Args args, Keyspace keys, RespWriter reply) {

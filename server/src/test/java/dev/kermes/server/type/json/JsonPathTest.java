@@ -116,6 +116,9 @@ class JsonPathTest {
         for (String expression : List.of("((a{1000}){1000}){1000}", "a".repeat(2000))) {
             assertThat(get("deep", "$..[?@ =~ '" + expression + "']").text()).endsWith("expression is too large");
         }
+        Client.Value merged =
+                SERVER.client().call("JSON.MERGE", "deep", "$" + "[0,0]".repeat(16), "1" + " ".repeat(100_000));
+        assertThat(merged.text()).contains("too many steps");
         SERVER.check("JSON.SET text $ [\"" + "a".repeat(50_000) + "\"]");
         assertThat(get("text", "$[?@ =~ '(a+)+b']").text()).isEqualTo("[]");
         for (String expression : List.of("(?i)[\\\\x{1c80}-\\\\x{1c88}]", "(?i)[\\\\x{100}-\\\\x{ffff}]b")) {
