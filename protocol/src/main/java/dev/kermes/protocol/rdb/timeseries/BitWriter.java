@@ -9,6 +9,9 @@ public final class BitWriter {
     private byte[] bytes = new byte[64];
     private int length;
 
+    /** The bits of the last byte, if that is not whole. Reading them back would wait for the store. */
+    private long rest;
+
     /** Starts again, with the first bits of an array. */
     public void start(byte[] prefix, int bits) {
         length = bits;
@@ -16,12 +19,14 @@ public final class BitWriter {
             bytes = new byte[2 * byteLength() + Long.BYTES];
         }
         System.arraycopy(prefix, 0, bytes, 0, byteLength());
+        rest = bytes[bits >>> 3] & ((1 << (bits & 7)) - 1);
         write(0, 0);
     }
 
     /** Starts again, with fewer than eight bits. */
     public void start(int prefix, int bits) {
-        bytes[0] = (byte) prefix;
+        rest = prefix & ((1 << bits) - 1);
+        bytes[0] = (byte) rest;
         length = bits;
     }
 
@@ -55,7 +60,9 @@ public final class BitWriter {
             bytes = Arrays.copyOf(bytes, 2 * bytes.length);
         }
         int used = length & 7;
-        Words.put(bytes, at, (bytes[at] & ((1 << used) - 1)) | (number & ((1L << width) - 1)) << used);
+        long word = rest | (number & ((1L << width) - 1)) << used;
+        Words.put(bytes, at, word);
+        rest = word >>> ((used + width) & -8);
         length += width;
     }
 }

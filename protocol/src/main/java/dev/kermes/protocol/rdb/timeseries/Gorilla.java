@@ -39,7 +39,7 @@ public final class Gorilla {
 
     /** The length of a sample. */
     public static int bits(long intervalChange, long xor, int window, int nextWindow) {
-        int ones = onesFor(intervalChange);
+        int ones = intervalChange == 0 ? 0 : onesFor(intervalChange);
         return Math.min(ones + 1, WIDEST)
                 + WIDTHS[ones]
                 + (xor == 0 ? 1 : 2 + (nextWindow == window ? 0 : WINDOW_BITS) + width(nextWindow));

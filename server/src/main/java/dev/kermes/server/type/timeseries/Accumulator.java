@@ -75,6 +75,14 @@ class Accumulator {
     }
 
     void addAll(long[] timestamps, double[] values, int start, int end) {
+        if (aggregator == Aggregator.MAX && filled) {
+            double greatest = first;
+            for (int i = start; i < end; i++) {
+                greatest = values[i] > greatest ? values[i] : greatest;
+            }
+            first = greatest;
+            return;
+        }
         for (int i = start; i < end; i++) {
             add(timestamps[i], values[i]);
         }

@@ -64,7 +64,7 @@ final class BucketScan {
             if (timestamps[at] < first || timestamps[at] > last) {
                 enter(timestamps[at], values[at]);
             }
-            int stop = at + 1;
+            int stop = timestamps[end - 1] >= first && timestamps[end - 1] <= last ? end : at + 1;
             while (stop < end && timestamps[stop] >= first && timestamps[stop] <= last) {
                 stop++;
             }

@@ -229,21 +229,25 @@ final class SampleCodec {
         return scale;
     }
 
-    /** Comparing bits leaves out negative zero. */
+    /** Adding 0.0 and comparing bits leaves out negative zero. */
     private static boolean isWhole(double number, int scale) {
         double units = Math.rint(number * POWERS[scale]);
         return Math.abs(units) < (scale == 0 ? MOST_WHOLE_UNITS : MOST_UNITS)
-                && Double.doubleToRawLongBits((double) (long) units / POWERS[scale])
-                        == Double.doubleToRawLongBits(number);
+                && Double.doubleToRawLongBits((units + 0.0) / POWERS[scale]) == Double.doubleToRawLongBits(number);
     }
 
     /** A zero for each bit that the code has beyond the order, a one, and its bits but a leading one. Returns the next order. */
     private static int writeNumber(long number, int order, BitWriter out) {
         long code = number << 1 ^ number >> 63;
         int beyond = Math.max(Long.SIZE - Long.numberOfLeadingZeros(code) - order, 0);
-        out.write(0, beyond);
-        out.write(1, 1);
-        out.write(code, beyond == 0 ? order : order + beyond - 1);
+        int width = order + Math.max(beyond - 1, 0);
+        if (beyond + width < BitReader.PEEKED_BITS) {
+            out.write((code << 1 | 1) << beyond, beyond + 1 + width);
+        } else {
+            out.write(0, beyond);
+            out.write(1, 1);
+            out.write(code, width);
+        }
         return nextOrder(code, order);
     }
 

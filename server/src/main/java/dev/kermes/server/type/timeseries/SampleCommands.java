@@ -84,12 +84,14 @@ final class SampleCommands {
         boolean followsDirective = false;
         for (int at = 1; at < args.count(); at += 3) {
             Slice key = args.get(at);
+            key.setNote(keys.hash(key)); // It is looked up twice.
             try {
                 double value = SampleText.parse(args.get(at + 2));
                 long timestamp = timestamp(args, at + 1, keys);
                 Series series = existing(keys.find(key));
                 followsDirective |= series.policy() == DuplicatePolicy.UNSET;
-                stored[at / 3] = store(keys, key, timestamp, value, policyOf(series), ADD) ? policyOf(series) : null;
+                DuplicatePolicy policy = policyOf(series);
+                stored[at / 3] = store(keys, key, timestamp, value, policy, ADD) ? policy : null;
                 reply.integer(stored[at / 3] != null ? timestamp : series.chunks.lastTimestamp());
             } catch (CommandException e) {
                 reply.error(e.error().text());
