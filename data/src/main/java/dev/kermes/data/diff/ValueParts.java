@@ -10,6 +10,9 @@ import dev.kermes.protocol.rdb.RdbEncoding;
 import dev.kermes.protocol.rdb.RdbKey;
 import dev.kermes.protocol.rdb.RdbType;
 import dev.kermes.protocol.rdb.StreamId;
+import dev.kermes.protocol.rdb.timeseries.SeriesHeader;
+import dev.kermes.protocol.rdb.timeseries.SeriesReader;
+import dev.kermes.protocol.rdb.timeseries.StoredChunk;
 import dev.kermes.protocol.rdb.vectorset.VectorElement;
 import dev.kermes.protocol.rdb.vectorset.VectorSetHeader;
 import dev.kermes.protocol.rdb.vectorset.VectorSetReader;
@@ -66,6 +69,8 @@ final class ValueParts implements KeyVisitor {
     private final Listener listener;
     private RdbType type = RdbType.STRING;
     private boolean isVectorSet;
+    private boolean isSeries;
+    private boolean isCompressed;
     private boolean hasCounters;
     private @Nullable Kind openKind;
     private Slice openLabel = NO_LABEL;
@@ -96,6 +101,7 @@ final class ValueParts implements KeyVisitor {
     @Override
     public void onKey(RdbKey key) {
         type = key.type();
+        isSeries = SeriesReader.FORMAT.equals(key.module());
         isVectorSet = VectorSetReader.FORMAT.equals(key.module());
         hasCounters = key.encoding() != RdbEncoding.STREAM;
         openKind = null;
@@ -142,6 +148,8 @@ final class ValueParts implements KeyVisitor {
             begin(Kind.MEMBER, element.name());
             put(element.content());
             end();
+        } else if (isSeries) {
+            putSeries(cursor, chunk);
         } else {
             onStringPiece(chunk);
         }
@@ -268,5 +276,19 @@ final class ValueParts implements KeyVisitor {
         parts++;
         listener.onPart(openKind, openLabel, value.getLeastSignificantBits());
         openKind = null;
+    }
+
+    /** Each server cuts the samples into chunks in its own way, and DUMP leaves out the rules. */
+    private void putSeries(long cursor, Slice chunk) {
+        if (cursor == SeriesReader.HEADER_CURSOR) {
+            SeriesHeader header = Objects.requireNonNull(SeriesHeader.of(chunk));
+            isCompressed = header.settings().compressed();
+            SeriesHeader.Totals none = new SeriesHeader.Totals(0, 0, 0, 0);
+            onStringPiece(
+                    header.withKey(NO_LABEL).withoutRules().withTotals(none).toChunk());
+        } else {
+            Objects.requireNonNull(StoredChunk.of(chunk, isCompressed))
+                    .passTo((timestamp, value) -> hash.putLong(timestamp).putLong(value));
+        }
     }
 }

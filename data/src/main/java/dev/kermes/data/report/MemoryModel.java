@@ -12,6 +12,7 @@ import dev.kermes.protocol.rdb.StreamEntry;
 import dev.kermes.protocol.rdb.StreamId;
 import dev.kermes.protocol.rdb.json.DocumentReader;
 import dev.kermes.protocol.rdb.tdigest.TDigestShape;
+import dev.kermes.protocol.rdb.timeseries.SeriesReader;
 import dev.kermes.protocol.rdb.vectorset.ProjectionMatrix;
 import dev.kermes.protocol.rdb.vectorset.VectorElement;
 import dev.kermes.protocol.rdb.vectorset.VectorSetHeader;
@@ -95,6 +96,7 @@ final class MemoryModel implements KeyVisitor {
     private boolean hasFieldDeadlines;
     private @Nullable DocumentModel document;
     private boolean isVectorSet;
+    private @Nullable SeriesModel series;
     private boolean isTDigest;
 
     MemoryModel(Layout layout) {
@@ -116,6 +118,7 @@ final class MemoryModel implements KeyVisitor {
         integerWidth = Short.BYTES;
         integer = Integers.INVALID;
         hasFieldDeadlines = false;
+        series = SeriesReader.FORMAT.equals(key.module()) ? new SeriesModel() : null;
         isTDigest = TDigestShape.FORMAT.equals(key.module());
         isVectorSet = VectorSetReader.FORMAT.equals(key.module());
     }
@@ -231,6 +234,8 @@ final class MemoryModel implements KeyVisitor {
         if (document != null) {
             document.feed(chunk);
             other = document.bytes();
+        } else if (series != null) {
+            other += series.bytesOf(cursor, chunk);
         } else if (isTDigest) { // It has two arrays, which are never full.
             long capacity = TDigestShape.capacity(TDigestShape.ofHeader(chunk).compression());
             other += 2 * block(capacity * Double.BYTES);

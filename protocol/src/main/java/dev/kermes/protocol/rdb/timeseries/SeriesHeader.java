@@ -51,7 +51,7 @@ public record SeriesHeader(
         return new SeriesHeader(key, settings, totals, labels, null, List.of());
     }
 
-    SeriesHeader withTotals(Totals counted) {
+    public SeriesHeader withTotals(Totals counted) {
         return new SeriesHeader(key, settings, counted, labels, source, rules);
     }
 
