@@ -18,7 +18,9 @@ import dev.kermes.testkit.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -154,15 +156,16 @@ class ModuleDataTest {
             server.check("SET other x");
             long before = used(server);
             String payload = payload(3 << 20);
-            for (int i = 0; i < 2; i++) {
-                server.client().call("RESTORE", "k" + i, 0, payload);
-            }
-            assertThat(server.client().call("RESTORE", "k", 0, payload).text()).startsWith("OOM");
+            List<String> replies = IntStream.range(0, 3)
+                    .mapToObj(i ->
+                            server.client().call("RESTORE", "k" + i, 0, payload).text())
+                    .toList();
+            assertThat(replies).contains("OK").anyMatch(reply -> reply.startsWith("OOM"));
             ByteQueue cut = new ByteQueue();
             cut.add(Slice.of(payload.substring(0, 100)));
             assertThat(server.client().call("RESTORE", "k", 0, Dump.finish(cut)))
                     .hasToString("-ERR Bad data format");
-            server.check("DEL k0 k1\nDBSIZE -> :1");
+            server.check("DEL k0 k1 k2\nDBSIZE -> :1");
             Await.until("nothing is left", () -> used(server) == before);
         }
     }

@@ -55,15 +55,22 @@ final class Editor {
         return next == null ? append(array, items) : splice(next, next.at, next.at, items);
     }
 
-    /** Returns the new parent. */
+    /**
+     * Returns the new parent. As in the module, an object's last member moves into the gap, unless there is no memory for
+     * that.
+     */
     Node remove(Node child) {
         Node parent = Objects.requireNonNull(child.parent);
-        MemberIndex index = parent.isLong() ? parent.tree().index() : null;
-        if (index != null) {
-            index.remove(child.name(), child.leaf);
-        }
         free(child);
-        return splice(child, child.entryAt, child.end(), new Slice());
+        if (!parent.isObject() || blocks.mode() == BlockTable.Mode.SHRINKING) {
+            return replaceEntry(child, null);
+        }
+        Children fromLast = parent.children(parent.length() - 1);
+        fromLast.next();
+        Node last = fromLast.value();
+        Node shorter = replaceEntry(last, null);
+        Node gap = shorter.member(child.name());
+        return gap == null ? shorter : replaceEntry(gap, last);
     }
 
     /** Removes so many elements from an index on, a leaf at a time. */
@@ -115,6 +122,23 @@ final class Editor {
             }
         }
         return object;
+    }
+
+    /** Puts nothing, or a member that is in no object, in the place of a child. It frees no value. */
+    private Node replaceEntry(Node child, @Nullable Node member) {
+        Node parent = Objects.requireNonNull(child.parent);
+        MemberIndex index = parent.isLong() ? parent.tree().index() : null;
+        if (index != null) {
+            index.remove(child.name(), child.leaf);
+        }
+        Slice entry = new Slice();
+        if (member != null) {
+            entry.set(member.bytes, member.entryAt, member.end() - member.entryAt);
+            if (index != null) {
+                index.add(member.name(), child.leaf);
+            }
+        }
+        return splice(child, child.entryAt, child.end(), entry);
     }
 
     private Node append(Node container, Slice entries) {

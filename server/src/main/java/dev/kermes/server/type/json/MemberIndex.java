@@ -24,7 +24,7 @@ final class MemberIndex {
     private static final int SPARE_SLOTS = 8;
 
     // Shares of the slots.
-    private static final double LEAST_LOAD = 0.62;
+    private static final double LEAST_LOAD = 0.68;
     private static final double FIRST_LOAD = 0.76;
     private static final double MOST_LOAD = 0.9;
 

@@ -109,11 +109,11 @@ class JsonCommandsTest {
     void mergeDeleteAndClear() {
         server.check("""
                 JSON.MERGE k $ {"a":null,"s":{"x":1,"y":null},"o":{"l":null,"n":2}}
-                JSON.GET k -> "{"s":{"x":1},"l":[1,2.5,"z"],"o":{"a":true,"n":2}}"
+                JSON.GET k -> "{"o":{"a":true,"n":2},"s":{"x":1},"l":[1,2.5,"z"]}"
                 JSON.CLEAR k $.o.* -> :1
                 JSON.DEL k $.l[0,2,0] -> :2
                 JSON.CLEAR k $..s -> :1
-                JSON.GET k -> "{"s":{},"l":[2.5],"o":{"a":true,"n":0}}"
+                JSON.GET k -> "{"o":{"a":true,"n":0},"s":{},"l":[2.5]}"
                 JSON.FORGET k none -> :0
                 JSON.DEL k $..* -> :3
                 EXISTS k -> :0

@@ -7,6 +7,7 @@ import dev.kermes.testkit.Await;
 import dev.kermes.testkit.Client;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,18 +106,33 @@ class JsonModelTest {
                     .hasToString("+OK");
         } else if (choice == 2) {
             Model patch = object(random.nextInt(30), 0);
-            Objects.requireNonNull(patch.members)
-                    .forEach((name, value) ->
-                            members.compute(name, (any, old) -> value.text.equals("null") ? null : value));
+            Objects.requireNonNull(patch.members).forEach((name, value) -> {
+                if (value.text.equals("null")) {
+                    remove(members, name);
+                } else {
+                    members.put(name, value);
+                }
+            });
             assertThat(client.call("JSON.MERGE", "k", path, patch)).hasToString("+OK");
         } else {
             List<String> names = IntStream.rangeClosed(0, random.nextInt(12))
                     .mapToObj(any -> anyName(members))
                     .distinct()
                     .toList();
-            names.forEach(members::remove);
+            names.stream().sorted().forEach(name -> remove(members, name));
             assertThat(client.call("JSON.DEL", "k", path + "['" + String.join("','", names) + "']"))
                     .hasToString(":" + names.size());
+        }
+    }
+
+    /** The last member takes its place. */
+    private static void remove(Map<String, Model> members, String name) {
+        if (members.containsKey(name)) {
+            List<String> order = new ArrayList<>(members.keySet());
+            Collections.swap(order, order.indexOf(name), order.size() - 1);
+            Map<String, Model> old = new LinkedHashMap<>(members);
+            members.clear();
+            order.subList(0, order.size() - 1).forEach(kept -> members.put(kept, old.get(kept)));
         }
     }
 
