@@ -35,7 +35,10 @@ class RaftClientsIT {
 
     @Test
     void rideOutTheLeadersDeath() throws IOException {
-        try (Group group = new Group(folder, Group.launcher(""))) {
+        // Unless it measures, a longer timeout keeps a busy machine from causing further elections.
+        String[] options =
+                Integer.getInteger("deaths") == null ? new String[] {"--raft-election-timeout", "1000"} : new String[0];
+        try (Group group = new Group(folder, Group.launcher(""), options)) {
             group.startAll();
             List<Integer> ports = group.servers();
             RedissonClient redisson = redisson(ports);

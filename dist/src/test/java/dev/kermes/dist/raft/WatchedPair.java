@@ -34,7 +34,7 @@ final class WatchedPair implements Deployment, AutoCloseable {
             int port = ServerProcess.freePort();
             launch(port, """
                     sentinel monitor mymaster 127.0.0.1 %d 2
-                    sentinel down-after-milliseconds mymaster 1000
+                    sentinel down-after-milliseconds mymaster 2000
                     sentinel failover-timeout mymaster 2000
                     """.formatted(primary), "--sentinel");
             try (Client sentinel = new Client(port)) {

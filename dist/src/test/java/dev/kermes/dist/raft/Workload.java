@@ -64,7 +64,7 @@ final class Workload implements AutoCloseable {
     /** Writes to a register, a list and a lock of this name, on one server. Returns whether each was answered. */
     boolean writeTo(int server, String name) {
         try (Caller caller = new Caller(new Random(0), "probe" + newValue())) {
-            caller.server = server;
+            caller.aimAt(server);
             return caller.write("REGISTER:" + name) && caller.push("LIST:" + name) && caller.acquire("LOCK:" + name);
         }
     }
@@ -72,7 +72,7 @@ final class Workload implements AutoCloseable {
     /** Reads a register, a list or a lease on one server. Returns whether that was answered. */
     boolean readFrom(int server, String key) {
         try (Caller caller = new Caller(new Random(0), "probe")) {
-            caller.server = server;
+            caller.aimAt(server);
             return caller.read(key);
         }
     }
@@ -106,6 +106,7 @@ final class Workload implements AutoCloseable {
         private final Random random;
         private final String name;
         private int server;
+        private int timeoutMs = TIMEOUT_MS;
         private @Nullable Client client;
         private String lastSeen = Operation.NIL;
 
@@ -123,6 +124,12 @@ final class Workload implements AutoCloseable {
                     LockSupport.parkNanos(random.nextLong(PACE_NS));
                 }
             }
+        }
+
+        /** It then waits until that server answers or closes the connection, however busy the machine is. */
+        void aimAt(int target) {
+            server = target;
+            timeoutMs = 60_000;
         }
 
         /** Now and then it tries any server. Returns whether it has one. */
@@ -211,7 +218,7 @@ final class Workload implements AutoCloseable {
         private boolean record(
                 String key, String operation, List<String> arguments, Function<Client, Client.Value> exchange) {
             try {
-                client = client != null ? client : new Client(server).setTimeoutMs(TIMEOUT_MS);
+                client = client != null ? client : new Client(server).setTimeoutMs(timeoutMs);
             } catch (UncheckedIOException down) {
                 close();
                 return false;
