@@ -3,7 +3,9 @@ package dev.kermes.server.keyspace;
 import dev.kermes.protocol.Slice;
 import dev.kermes.server.memory.Memory;
 import dev.kermes.server.memory.Steps;
+import dev.kermes.server.value.ValueType;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes memory follow the data. When much of what is reserved lies unused, it has memory choose sparse pages, and walks
@@ -39,6 +41,10 @@ public final class Compactor implements Upkeep {
     private boolean tableDone;
     private int tree;
     private long valueCursor;
+
+    /** The type that gave the cursor. The key may have another by the next step. */
+    private @Nullable ValueType<?> valueType;
+
     private long lastOccupied;
 
     /** The waste that the last pass could do nothing about. */
@@ -159,7 +165,8 @@ public final class Compactor implements Upkeep {
     /** Blocks that move may get smaller, and with them the value's memory. */
     private long compactValue(SizeHistograms sizes, Entry entry) {
         int place = sizes.placeOf(entry);
-        long next = entry.value().compact(valueCursor);
+        long next = entry.value().compact(entry.type() == valueType ? valueCursor : 0);
+        valueType = entry.type();
         sizes.move(place, sizes.placeOf(entry));
         return next;
     }

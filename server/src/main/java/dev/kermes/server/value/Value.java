@@ -28,7 +28,7 @@ public interface Value extends Elements {
 
     /**
      * Lets memory relocate up to about a thousand of the blocks outside the cell, and returns the next cursor. The walk
-     * starts and ends at 0. The value may change between steps, and any cursor must be harmless.
+     * starts and ends at 0. The value may change between steps, and any cursor of its type must be harmless.
      */
     long compact(long cursor);
 
