@@ -8,6 +8,7 @@ import dev.kermes.server.session.Transaction;
 import dev.kermes.server.session.User;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One user, with its present rights. */
@@ -78,10 +79,14 @@ final class Account implements User {
     }
 
     @Override
-    public boolean mayRead(Slice key) {
-        return !restricted
-                || rights.selectors().stream()
-                        .anyMatch(selector -> selector.keys().allow(key, Patterns.READ));
+    public Predicate<Slice> readableKeys(CommandSpec spec, Request request, int database) {
+        if (!restricted) {
+            return key -> true;
+        }
+        List<Selector> allowing = rights.selectors().stream()
+                .filter(selector -> selector.check(spec, request, database) == null)
+                .toList();
+        return key -> allowing.stream().anyMatch(selector -> selector.keys().allow(key, Patterns.READ));
     }
 
     @Override

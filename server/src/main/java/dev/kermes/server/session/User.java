@@ -3,6 +3,7 @@ package dev.kermes.server.session;
 import dev.kermes.protocol.Slice;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.resp.Request;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Whom a session acts as. It stays the same object while its rights change. */
@@ -49,9 +50,9 @@ public interface User {
         return true;
     }
 
-    /** Whether any command could let it read the key. */
-    default boolean mayRead(Slice key) {
-        return true;
+    /** The keys that a request may read without naming them. */
+    default Predicate<Slice> readableKeys(CommandSpec spec, Request request, int database) {
+        return key -> true;
     }
 
     /** Whether it may run any command that adds data. */

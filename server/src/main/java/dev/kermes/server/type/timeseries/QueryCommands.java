@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** The commands that read samples, from one series or from all whose labels pass a filter. */
@@ -70,7 +71,7 @@ final class QueryCommands {
     private void queryIndex(Args args, Keyspace keys, RespWriter reply) {
         LabelFilter filter = new LabelFilter(args.from(1));
         RespWriter.OpenAggregate names = reply.open();
-        names.endSet(forEachMatch(keys, filter, false, (key, series, labels) -> reply.bulk(key)));
+        names.endSet(forEachMatch(args, keys, filter, false, (key, series, labels) -> reply.bulk(key)));
     }
 
     private void mget(Args args, Keyspace keys, RespWriter reply) {
@@ -83,7 +84,7 @@ final class QueryCommands {
         boolean latest = options.has("LATEST");
         LabelFilter filter = new LabelFilter(args.from(filterAt + 1));
         RespWriter.OpenAggregate all = reply.open();
-        all.endPairs(forEachMatch(keys, filter, true, (key, series, labels) -> {
+        all.endPairs(forEachMatch(args, keys, filter, true, (key, series, labels) -> {
             SampleReplies.beginNamed(key, 2, reply);
             shown.reply(labels, reply);
             replyLast(keys, key, series, latest, reply);
@@ -93,7 +94,7 @@ final class QueryCommands {
     private void mrange(Args args, Keyspace keys, boolean reverse, RespWriter reply) {
         MultiRangeQuery query = MultiRangeQuery.parse(args);
         if (query.grouping() != null) {
-            replyGroups(keys, query, query.grouping(), reverse, reply);
+            replyGroups(args, keys, query, query.grouping(), reverse, reply);
             return;
         }
         Aggregation aggregation = query.range().aggregation;
@@ -105,7 +106,7 @@ final class QueryCommands {
         RangeScan scan = new RangeScan(keys, query.range(), reverse, cursor);
         Rows rows = samples.rowsTo(reply);
         RespWriter.OpenAggregate all = reply.open();
-        all.endPairs(forEachMatch(keys, query.filter(), true, (key, series, labels) -> {
+        all.endPairs(forEachMatch(args, keys, query.filter(), true, (key, series, labels) -> {
             SampleReplies.beginNamed(key, reply.isResp3() ? 3 : 2, reply);
             query.shown().reply(labels, reply);
             replyNote("aggregators", aggregators, reply);
@@ -116,13 +117,14 @@ final class QueryCommands {
 
     /** A group's buckets are filled forwards in either order of the reply, which matters to FIRST and LAST. */
     private void replyGroups(
+            Args args,
             Keyspace keys,
             MultiRangeQuery query,
             MultiRangeQuery.Grouping grouping,
             boolean reverse,
             RespWriter reply) {
         Map<Slice, List<Slice>> groups = new TreeMap<>();
-        forEachMatch(keys, query.filter(), true, (key, series, labels) -> {
+        forEachMatch(args, keys, query.filter(), true, (key, series, labels) -> {
             Slice value = Labels.valueOf(labels, grouping.label());
             if (value != null) {
                 groups.computeIfAbsent(value.copy(), absent -> new ArrayList<>())
@@ -187,9 +189,10 @@ final class QueryCommands {
      * Shows the series that pass, in the order of their keys, and returns how many. A query that {@code reads} their
      * samples is refused if the user may not read one of them, since a part would pass for the whole.
      */
-    private long forEachMatch(Keyspace keys, LabelFilter filter, boolean reads, Match match) {
+    private long forEachMatch(Args args, Keyspace keys, LabelFilter filter, boolean reads, Match match) {
         Session session = executor.current();
         User user = session == null ? User.SYSTEM : session.user();
+        Predicate<Slice> readable = user.readableKeys(args.spec(), args.request(), keys.selected());
         List<Slice> terms = filter.rarestTerms(keys);
         if (keys.terms().count(terms) * NAME_BYTES > heapShare) {
             throw new CommandException(
@@ -207,7 +210,7 @@ final class QueryCommands {
             if (!filter.matches(labels)) {
                 continue;
             }
-            if (user.mayRead(key)) {
+            if (readable.test(key)) {
                 if (reads) {
                     keys.usage().touch(entry);
                 }

@@ -206,6 +206,23 @@ class TimeSeriesCommandsTest {
     }
 
     @Test
+    void oneSelectorMustAllowAQueryWithItsDatabaseAndKeys() {
+        server.check("TS.ADD mine 1 1 LABELS kind t\nTS.ADD other 1 2 LABELS kind t");
+        Client ann = server.connect();
+        for (String selector : List.of("(~* +exists)", "(~* +@all db=1)")) {
+            server.check("ACL SETUSER ann reset on nopass +@all ~mine " + selector + " -> +OK");
+            TestServer.check(ann, "AUTH ann x\nTS.QUERYINDEX kind=t -> [\"mine\"]");
+            assertThat(ann.run("TS.MGET FILTER kind=t")).startsWith("-NOPERM");
+            assertThat(ann.run("EVAL return(redis.pcall('TS.MRANGE','-','+','FILTER','kind=t')) 0"))
+                    .startsWith("-NOPERM");
+        }
+        server.check("ACL SETUSER ann reset on nopass +@all ~* db=1");
+        for (String query : List.of("QUERYINDEX", "MGET FILTER", "MRANGE - + FILTER", "MREVRANGE - + FILTER")) {
+            assertThat(ann.run("TS." + query + " kind=t")).startsWith("-NOPERM");
+        }
+    }
+
+    @Test
     void aRuleWritesItsDestinationAsAnyCommandWould() {
         Client other = server.connect();
         Client listener = server.connect();
