@@ -221,6 +221,12 @@ class JsonCommandsTest {
     }
 
     @Test
+    void aFilterInJsonDebugNeedsTheRightToRead() {
+        server.check("ACL SETUSER ann on nopass %W~k +@json\nAUTH ann x");
+        assertThat(server.run("JSON.DEBUG MEMORY k $[?(@==1)]")).startsWith("-NOPERM");
+    }
+
+    @Test
     void aUserNeedsTheCategoryAndEveryKey() {
         server.check("""
                 ACL SETUSER ann on nopass ~k +@json -@write
