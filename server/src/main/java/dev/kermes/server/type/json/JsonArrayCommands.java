@@ -85,7 +85,7 @@ final class JsonArrayCommands {
         Format format = hasFormat ? Format.named(args.get(3)) : Format.STRINGS;
         if (format == Format.STRING) {
             throw Format.wrong();
-        } else if (hasFormat && !reply.isResp3()) {
+        } else if (hasFormat && !reply.isResp3() && !keys.isReplaying()) {
             throw Format.needsResp3();
         }
         int at = hasFormat ? 4 : 2;
@@ -107,6 +107,10 @@ final class JsonArrayCommands {
                     path.isLegacy(), reply, popped -> JsonReplies.formatted(popped, format, Layout.COMPACT, reply));
             CommandExecutor.requireWholeReply(reply);
             arrays.commit(ARRPOP);
+        }
+        // Redis replays in RESP2 too, and would refuse the option. A path of the same name cannot do without it.
+        if (hasFormat && keys.hasChanged() && !path.text().is("FORMAT")) {
+            keys.effects().log("JSON.ARRPOP", args.get(1), path.text(), Slice.of(index));
         }
     }
 

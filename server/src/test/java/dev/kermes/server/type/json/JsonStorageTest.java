@@ -122,6 +122,24 @@ class JsonStorageTest {
         }
     }
 
+    @Test
+    void aPopInAFormatOfResp3IsReplayed() {
+        String[] logged = {"--appendonly", "yes", "--dir", folder.toString()};
+        try (TestServer server = new TestServer(logged)) {
+            server.check("""
+                    HELLO 3
+                    JSON.SET k $ [1,2,3,4]
+                    JSON.ARRPOP k FORMAT EXPAND $ 1 -> [:2]
+                    JSON.ARRPOP k FORMAT STRINGS -> "4"
+                    JSON.SET named $ {"FORMAT":[1,2]}
+                    JSON.ARRPOP named FORMAT STRINGS FORMAT 0 -> "1"
+                    """);
+        }
+        try (TestServer server = new TestServer(logged)) {
+            server.check("JSON.GET k -> \"[1,3]\"\nJSON.GET named .FORMAT -> \"[2]\"");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {
