@@ -97,6 +97,15 @@ class CopyTest {
     }
 
     @Test
+    void anAofIsWrittenWhereALinkToAnEmptyFolderLeads() throws IOException {
+        Path volume = Files.createDirectory(folder.resolve("volume"));
+        Path link = Files.createSymbolicLink(folder.resolve("link"), volume);
+        Run.succeed("copy", source, link);
+        assertThat(link).isSymbolicLink();
+        assertThat(volume.resolve("appendonly.aof.manifest")).exists();
+    }
+
+    @Test
     void largeValuesGoInPiecesAndLeaveNothingBehind() {
         from.run("SETRANGE text 6000000 end");
         from.call("EVAL", "for i = 1, 6000 do redis.call('RPUSH', 'list', i .. string.rep('x', 1000)) end", 0);

@@ -35,7 +35,8 @@ final class AofFolderSink extends RdbSink {
     }
 
     static Sink open(Path target, int version, long takenAtMs, Job job) throws IOException {
-        return new AofFolderSink(new TempFolder(target), target, version, takenAtMs, job);
+        Path real = Files.exists(target) ? target.toRealPath() : target; // A link stays, and may lead to another disk.
+        return new AofFolderSink(new TempFolder(real), real, version, takenAtMs, job);
     }
 
     static boolean isMeant(Place place) throws IOException {
