@@ -137,11 +137,11 @@ abstract sealed class Layout permits ReplicaLayout, SentinelLayout, ClusterLayou
         }
     }
 
-    /** Whether it runs, and is not cut off from all others. */
+    /** Whether it runs, and is not cut off from all others. Of two, neither is more cut off than the other. */
     boolean isAvailable(KermesServer server) {
         List<KermesServer> others =
                 all().stream().filter(other -> !other.equals(server)).toList();
-        return server.isRunning() && (others.isEmpty() || others.stream().anyMatch(other -> isLinked(server, other)));
+        return server.isRunning() && (others.size() < 2 || others.stream().anyMatch(other -> isLinked(server, other)));
     }
 
     /** Whether it runs, and has no cut link to any that is available. */

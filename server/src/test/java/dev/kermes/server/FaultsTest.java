@@ -78,6 +78,7 @@ class FaultsTest {
             assertThat(List.of(client.read(), client.read(), client.read(), client.read()))
                     .hasToString("[:1, -LOADING not yet, :1, -ERR no  +OK]");
 
+            client.run("CLIENT SETNAME sentinel-test");
             server.failNext("SET", "OOM full");
             TestServer.check(client, "MULTI\nSET k v -> -OOM full");
             assertThat(client.run("EXEC")).startsWith("-EXECABORT");

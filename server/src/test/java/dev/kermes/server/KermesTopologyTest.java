@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KermesTopologyTest {
     private final KermesServer.Builder frozen =
@@ -74,10 +75,50 @@ class KermesTopologyTest {
             replica.restart();
             Await.until("it has tried", () -> run(replica, "INFO replication").contains("has been cut"));
             assertThat(run(replica, "GET k")).isEqualTo("nil");
-            assertThatThrownBy(topology::failover).hasMessageContaining("no running replica");
             replica.heal();
             topology.awaitReady();
             assertThat(run(replica, "GET k")).isEqualTo("\"v\"");
+            replica.stop();
+            assertThatThrownBy(topology::failover).hasMessageContaining("no running replica");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void anIsolatedPrimaryCanBeReplacedByItsOnlyReplica(int shards) {
+        try (KermesTopology pair = (KermesTopology) frozen.start(shards, 1, 0)) {
+            KermesServer old = pair.primary();
+            pair.isolate(old);
+            KermesServer heir = pair.failover();
+            assertThat(heir).isNotSameAs(old);
+            assertThat(run(heir, "SET k v")).isEqualTo("+OK");
+            pair.heal();
+            pair.awaitReady();
+            assertThat(run(old, "DBSIZE")).isEqualTo(":1");
+        }
+    }
+
+    @Test
+    void aServersCommandThatIsReadAfterItsLinkHasClosedIsNotAClients() {
+        try (KermesTopology pair = frozen.startWithReplicas(1)) {
+            KermesServer primary = pair.primary();
+            KermesServer replica = pair.replicas().get(0);
+            replica.call("REPLICAOF", "NO", "ONE");
+            primary.recordCommands();
+            primary.call("CONFIG", "RESETSTAT");
+            // The primary reads nothing while its thread waits here.
+            primary.ifRunning(held -> {
+                replica.call("REPLICAOF", primary.host(), primary.port());
+                Await.until(
+                        "it has sent PING",
+                        () -> replica.call("ROLE").item(3).string().equals("handshake"));
+                replica.ifRunning(nextTurn -> {});
+                replica.stop();
+            });
+            Await.until(
+                    "it has come",
+                    () -> primary.call("INFO", "commandstats").string().contains("ping"));
+            assertThat(primary.commands()).isEmpty();
         }
     }
 

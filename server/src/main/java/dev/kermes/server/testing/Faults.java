@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,7 @@ public final class Faults implements Interceptor {
     public static final long FOREVER_NS = Long.MAX_VALUE / 2;
 
     private static final Set<String> FROM_REPLICAS = Set.of("REPLCONF", "PSYNC", "SYNC");
+    private static final Pattern SENTINEL_NAME = Pattern.compile("sentinel-.{8}-(cmd|pubsub)");
 
     private final KnownLinks links;
     private final Queue<CommandFailure> failures = new ConcurrentLinkedQueue<>();
@@ -117,7 +119,7 @@ public final class Faults implements Interceptor {
     private boolean isServer(Session session) {
         return links.contains(session.link)
                 || session.isReplica()
-                || session.name.startsWith("sentinel-")
+                || SENTINEL_NAME.matcher(session.name).matches()
                 || session.link instanceof LocalClient;
     }
 
