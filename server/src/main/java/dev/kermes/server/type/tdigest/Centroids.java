@@ -53,14 +53,13 @@ final class Centroids {
     /**
      * Joins neighbours for as long as their weight stays within the bound of Dunning's scale function k2, which is
      * proportional to q(1 - q) at both their ends. So the tails stay fine. Doing it twice changes nothing more.
+     * It overwrites these centroids.
      */
     Centroids merged(int compression) {
         if (count() < 2) {
             return this;
         }
         double scale = compression / (2 * Math.PI * total * StrictMath.log(total));
-        double[] newMeans = new double[count()];
-        double[] newWeights = new double[count()];
         int done = 0;
         double before = 0;
         double startBound = 0;
@@ -72,17 +71,17 @@ final class Centroids {
                 mean = towards(mean, means[i], weights[i], joined);
                 weight = joined;
             } else {
-                newMeans[done] = mean;
-                newWeights[done++] = weight;
+                means[done] = mean;
+                weights[done++] = weight;
                 before += weight;
                 startBound = bound(before);
                 mean = means[i];
                 weight = weights[i];
             }
         }
-        newMeans[done] = mean;
-        newWeights[done++] = weight;
-        return new Centroids(Arrays.copyOf(newMeans, done), Arrays.copyOf(newWeights, done), total, min, max);
+        means[done] = mean;
+        weights[done++] = weight;
+        return new Centroids(Arrays.copyOf(means, done), Arrays.copyOf(weights, done), total, min, max);
     }
 
     private double bound(double weightBefore) {

@@ -7,6 +7,9 @@ import java.util.function.IntToDoubleFunction;
  * spread to both sides of its mean, but one observation lies exactly at its value, and so do the two extremes.
  */
 final class Distribution {
+    /** Times this, all the observations that a digest can count have a finite sum. */
+    private static final double NO_OVERFLOW = 0x1p-64;
+
     private final IntToDoubleFunction means;
     private final IntToDoubleFunction sums;
     private final double total;
@@ -41,7 +44,7 @@ final class Distribution {
         if (weight(last) > 1 && total - rank <= weight(last) / 2) {
             return max - (total - rank - 1) / (weight(last) / 2 - 1) * (max - mean(last));
         }
-        int right = countUpTo(this::centre, rank);
+        int right = countUpTo(last + 1, this::centre, rank);
         return right > last ? max : between(right - 1, right, rank);
     }
 
@@ -71,9 +74,9 @@ final class Distribution {
         if (value > mean(last)) {
             return 1 - tail(max - value, max - mean(last), last);
         }
-        int first = countUpTo(means, Math.nextDown(value));
+        int first = countUpTo(last + 1, means, Math.nextDown(value));
         if (mean(first) == value) {
-            int end = countUpTo(means, value) - 1;
+            int end = countUpTo(last + 1, means, value) - 1;
             double below = before(first);
             return first == last ? 1 - 0.5 / total : (below + before(end + 1)) / 2 / total;
         }
@@ -121,13 +124,18 @@ final class Distribution {
     double trimmedMean(double low, double high) {
         double start = Math.floor(total * low);
         double end = Math.ceil(total * high);
+        double mean = meanOfRanks(start, end, 1);
+        return Double.isFinite(mean) ? mean : meanOfRanks(start, end, NO_OVERFLOW) / NO_OVERFLOW;
+    }
+
+    private double meanOfRanks(double start, double end, double scale) {
         double sum = 0;
         double count = 0;
         for (int i = 0; i <= last; i++) {
             double before = before(i);
             // As in RedisBloom, a centroid that both cuts pass through counts up to the second cut from its start.
             double taken = Math.max(Math.min(weight(i) - Math.max(start - before, 0), end - before), 0);
-            sum += mean(i) * taken;
+            sum += mean(i) * scale * taken;
             count += taken;
         }
         return sum / count;
@@ -154,10 +162,10 @@ final class Distribution {
         return weight(index) == 1 ? 0.5 : 0;
     }
 
-    /** For how many centroids a number that ascends with them is at most the bound. */
-    private int countUpTo(IntToDoubleFunction numbers, double bound) {
+    /** For how many of so many centroids a number that ascends with them is at most the bound. */
+    static int countUpTo(int count, IntToDoubleFunction numbers, double bound) {
         int low = 0;
-        int high = last + 1;
+        int high = count;
         while (low < high) {
             int middle = (low + high) >>> 1;
             if (numbers.applyAsDouble(middle) <= bound) {

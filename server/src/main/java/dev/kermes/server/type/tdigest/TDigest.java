@@ -36,6 +36,8 @@ public final class TDigest extends Sketch {
     private static final int UNMERGED_WEIGHT = 48;
     private static final int FIELD_BYTES = 56;
 
+    private static final int PAGE_PLACES = PagedBytes.PAGE_BYTES / TDigestShape.CENTROID_BYTES;
+
     TDigest(Cell cell) {
         super(cell, FIELD_BYTES, PagedBytes.HANDLE_BYTES);
     }
@@ -181,10 +183,13 @@ public final class TDigest extends Sketch {
             store(all());
         }
         PagedBytes places = part(0);
-        int place = count();
-        for (; place > 0 && memory.getDouble(address(places, place - 1)) > value; place--) {
-            long before = address(places, place - 1);
-            put(places, place, memory.getDouble(before), memory.getDouble(before + Double.BYTES));
+        int place = Distribution.countUpTo(count(), i -> memory.getDouble(address(places, i)), value);
+        // From the back, with one copy for each page and one for each step over a page's edge.
+        for (int end = count(); end > place; ) {
+            int start = Math.max(place, Math.min(end - 1, end - end % PAGE_PLACES));
+            memory.copy(
+                    address(places, start), address(places, start + 1), (end - start) * TDigestShape.CENTROID_BYTES);
+            end = start;
         }
         putInt(ORDERED, count() + 1);
         memory.putInt(cacheAddress(), 0);
@@ -252,10 +257,13 @@ public final class TDigest extends Sketch {
         PagedBytes places = part(0);
         double[] means = new double[count];
         double[] weights = new double[count];
-        for (int i = 0; i < count; i++) {
-            long address = address(places, first + i);
-            means[i] = memory.getDouble(address, 0);
-            weights[i] = memory.getDouble(address, Double.BYTES);
+        for (int i = 0; i < count; ) {
+            long run = address(places, first + i);
+            int end = Math.min(count, i + PAGE_PLACES - (first + i) % PAGE_PLACES);
+            for (int at = 0; i < end; i++, at += TDigestShape.CENTROID_BYTES) {
+                means[i] = memory.getDouble(run, at);
+                weights[i] = memory.getDouble(run, at + Double.BYTES);
+            }
         }
         return new Centroids(means, weights, total, getDouble(MIN), getDouble(MAX));
     }

@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TDigestCommandsTest {
@@ -78,9 +79,24 @@ class TDigestCommandsTest {
     }
 
     @Test
-    void readsChangeNoLaterEstimate() {
-        server.check("TDIGEST.CREATE read COMPRESSION 20\nTDIGEST.CREATE unread COMPRESSION 20");
+    void theMeanOfTheLargestValuesIsFinite() {
+        server.check("""
+                TDIGEST.CREATE k
+                TDIGEST.ADD k 1e308 1e308 1e308 1e308
+                TDIGEST.TRIMMED_MEAN k 0 1 -> "1e+308"
+                """);
+    }
+
+    /** The second digest goes on in a second page. */
+    @ParameterizedTest
+    @CsvSource({"20, 0", "1000, 3800"})
+    void readsChangeNoLaterEstimate(int compression, int earlier) {
         Random random = new Random(1);
+        String values = random.ints(earlier, 0, 60).mapToObj(n -> " " + n).collect(Collectors.joining());
+        for (String key : List.of("read", "unread")) {
+            server.check("TDIGEST.CREATE " + key + " COMPRESSION " + compression);
+            server.check("TDIGEST.ADD " + key + " 30" + values);
+        }
         for (int step = 0; step < 1000; step++) {
             int value = random.nextInt(60);
             server.check("TDIGEST.ADD read " + value + "\nTDIGEST.ADD unread " + value);
