@@ -19,6 +19,9 @@ public final class Effects {
     /** For a command to which the selected database is nothing. Only the feed gets those. */
     public static final int NO_DATABASE = -1;
 
+    /** The {@link Feed#room} of a feed that never asks anything to wait. */
+    static final long UNLIMITED = Long.MAX_VALUE;
+
     /** Where effects go. */
     public interface Sink {
         /** Takes one command in RESP. The slice is valid only during the call. */
@@ -39,6 +42,11 @@ public final class Effects {
     public interface Feed extends Sink {
         /** The length of the replication stream so far. */
         long offset();
+
+        /** How many more bytes it wants for now. It takes more, but work that can be put off should then wait. */
+        default long room() {
+            return UNLIMITED;
+        }
     }
 
     /** Sees every effect while a slot migrates, even one that a script keeps from the log. Slices last for the call. */
@@ -51,6 +59,7 @@ public final class Effects {
     }
 
     private static final byte[] NOTHING = {};
+    private static final int MOST_REPEATED_KEY_BYTES = 1024;
 
     private final Slice view = new Slice();
     private final CommandEncoder encoder = new CommandEncoder();
@@ -215,11 +224,33 @@ public final class Effects {
         }
     }
 
-    /** As {@link #logRemoval}, for a field of a hash. */
-    void logFieldRemoval(int database, Slice key, Slice field) {
-        if (isLogging()) {
-            encode(database, "HDEL", List.of(key, field), true, true);
+    /**
+     * As {@link #logRemoval}, for fields of a hash. Each gets a command, as in Redis, unless repeating the key would make
+     * the log much larger than the data.
+     */
+    void logFieldRemoval(int database, Slice key, List<Slice> fields) {
+        if (!isLogging()) {
+            return;
         }
+        if ((long) key.length() * fields.size() <= MOST_REPEATED_KEY_BYTES) {
+            fields.forEach(field -> encode(database, "HDEL", List.of(key, field), true, true));
+        } else {
+            encode(
+                    database,
+                    "HDEL",
+                    Stream.concat(Stream.of(key), fields.stream()).toList(),
+                    true,
+                    true);
+        }
+    }
+
+    long feedRoom() {
+        return feed == null ? UNLIMITED : feed.room();
+    }
+
+    /** Whether the sweeps and eviction must wait. */
+    boolean isFeedFull() {
+        return feedRoom() < 0;
     }
 
     /** A change cannot be logged. The log has to be rewritten, and replicas need a new copy. */

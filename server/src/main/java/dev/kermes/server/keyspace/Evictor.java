@@ -19,7 +19,7 @@ public final class Evictor implements Upkeep {
         DONE,
         /** More can be freed, but not in this slice. */
         UNFINISHED,
-        /** More can be freed once a snapshot has moved on. */
+        /** More can be freed once a snapshot, or the feed of effects, has moved on. */
         BLOCKED,
         EXHAUSTED
     }
@@ -260,6 +260,9 @@ public final class Evictor implements Upkeep {
     }
 
     private Outcome evict() {
+        if (keyspace.effects().isFeedFull()) {
+            return Outcome.BLOCKED;
+        }
         EvictionPool.Victim victim = pool.next();
         if (victim == null) {
             return Outcome.EXHAUSTED;

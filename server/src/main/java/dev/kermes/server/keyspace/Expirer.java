@@ -49,6 +49,7 @@ public final class Expirer implements Upkeep {
     public boolean step() {
         boolean moreFields = enabled
                 && !keyspace.context().keepsExpired()
+                && !keyspace.effects().isFeedFull()
                 && keyspace.fieldExpirer().step();
         boolean moreRecords = keyspace.recordExpirer().step();
         return stepKeys() || moreFields || moreRecords;
@@ -58,7 +59,8 @@ public final class Expirer implements Upkeep {
         for (;
                 number < keyspace.databaseCount()
                         && enabled
-                        && !keyspace.context().areWritesPaused();
+                        && !keyspace.context().areWritesPaused()
+                        && !keyspace.effects().isFeedFull();
                 number++, chunk = 0) {
             keyspace.context().advanceTime();
             if (expireLocal()) {
@@ -88,7 +90,7 @@ public final class Expirer implements Upkeep {
 
     private boolean expire(long block) {
         Slice key = Header.LAYOUT.key(keyspace.memory(), block);
-        if (keyspace.hidden().hides(key)) {
+        if (keyspace.hidden().hides(key) || keyspace.effects().isFeedFull()) {
             return false;
         }
         keyspace.writes.expire(number, key, view.point(keyspace.database(number), block, keyspace.hash(key)));

@@ -142,8 +142,7 @@ final class WritePath {
         counters.expiredFields += fields.size();
         counters.expiredFieldsBySweep += finder == Finder.SWEEP ? fields.size() : 0;
         effects.together(
-                finder != Finder.SWEEP && fields.size() > 1,
-                () -> fields.forEach(field -> effects.logFieldRemoval(database, key, field)));
+                finder != Finder.SWEEP && fields.size() > 1, () -> effects.logFieldRemoval(database, key, fields));
         if (!fields.isEmpty() && !(emptied && finder == Finder.COMMAND_ON_ONE_FIELD)) {
             observer.onChange(database, key, Event.HEXPIRED);
             announceSubkeys(database, key, Event.HEXPIRED, fields);

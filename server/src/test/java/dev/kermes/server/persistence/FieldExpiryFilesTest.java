@@ -75,6 +75,17 @@ class FieldExpiryFilesTest {
     }
 
     @Test
+    void aLongKeyIsLoggedOnceForTheFieldsThatExpireTogether() {
+        String key = "k".repeat(1000);
+        server.check("HSETEX " + key + " PX 2 FIELDS 1 b 2\nHSETEX " + key + " PX 1 FIELDS 1 a 1");
+        server.advanceMs(6);
+        server.awaitInfo("expired_subkeys", 2);
+        assertThat(dir.resolve("appendonlydir/appendonly.aof.1.incr.aof"))
+                .content(ISO_8859_1)
+                .endsWith(Client.encode("HDEL", key, "a", "b"));
+    }
+
+    @Test
     void nothingExpiresWhileTheLogIsReplayed() {
         server.check("HSETEX h PX 5 FIELDS 2 a 1 b 2\nHINCRBY h a 1\nHPERSIST h FIELDS 1 a");
         server.check("DEBUG SET-ACTIVE-EXPIRE 0");
