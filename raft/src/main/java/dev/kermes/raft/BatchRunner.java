@@ -6,7 +6,6 @@ import dev.kermes.protocol.resp.ProtocolException;
 import dev.kermes.protocol.resp.Request;
 import dev.kermes.protocol.resp.RequestParser;
 import dev.kermes.server.command.Args;
-import dev.kermes.server.config.Config;
 import dev.kermes.server.consensus.Consensus;
 import dev.kermes.server.dispatch.PrimaryCalls;
 import dev.kermes.server.dispatch.RequestBatch;
@@ -27,7 +26,6 @@ final class BatchRunner {
         }
     };
 
-    private final Config config;
     private final Consensus.Dependencies server;
     private final Keyspace keys;
     private final PrimaryCalls calls;
@@ -35,8 +33,7 @@ final class BatchRunner {
     private final RequestParser parser = new RequestParser();
     private @Nullable Session session;
 
-    BatchRunner(Config config, Consensus.Dependencies server) {
-        this.config = config;
+    BatchRunner(Consensus.Dependencies server) {
         this.server = server;
         keys = server.keys();
         calls = server.primaryCalls();
@@ -86,14 +83,9 @@ final class BatchRunner {
         if (spec != null && error == null) {
             error = calls.run(stream, spec, request, follows);
         }
-        if (error == null) {
-            return;
+        if (error != null) {
+            throw new IOException("'" + Args.excerpt(request.argument(0)) + "' failed: "
+                    + server.log().userData(error.text()));
         }
-        String reason = "'" + Args.excerpt(request.argument(0)) + "' failed: "
-                + server.log().userData(error.text());
-        if (!config.propagationErrorBehavior.get().equals("ignore")) {
-            throw new IOException(reason);
-        }
-        server.log().warning("== CRITICAL == " + reason + ". The data may differ from the leader's now");
     }
 }

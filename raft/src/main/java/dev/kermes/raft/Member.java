@@ -36,6 +36,7 @@ final class Member implements Closeable {
     private final Keyspace keys;
     private final BatchRunner runner;
     private final Runnable dropUnreleased;
+    private final LeaderWatchdog watchdog;
     private LogApplier applier;
     private @Nullable Proposer proposer;
     private @Nullable Handover handover;
@@ -59,7 +60,7 @@ final class Member implements Closeable {
         this.server = server;
         this.dropUnreleased = dropUnreleased;
         keys = server.keys();
-        runner = new BatchRunner(config, server);
+        runner = new BatchRunner(server);
         applier = new LogApplier(snapshot(), runner::run);
         long snapshotBytes = Files.size(context.folder().fileOf(snapshot()));
         node = new Node(context);
@@ -67,6 +68,8 @@ final class Member implements Closeable {
         compaction.reset(snapshotBytes);
         replayedIndex = node.commitIndex();
         keys.context().setLoading(applier.index() < replayedIndex);
+        watchdog = new LeaderWatchdog(context, node);
+        context.threads().execute(watchdog);
     }
 
     /** Replaces the data with the folder's snapshot, and returns where that stands. */
@@ -172,6 +175,7 @@ final class Member implements Closeable {
         dropUnreleased.run();
         usedTicket = leading.ticket();
         proposer = null;
+        watchdog.endServing();
         keys.effects().setFeed(null);
         server.role().setReplica(true);
         // Clients look for the leader when they reconnect. Messages reach a follower's subscribers too.
@@ -212,7 +216,10 @@ final class Member implements Closeable {
             }
         }
         long term = applier.term();
-        if (node.isReadyLeader() && applier.index() == node.log().getNextIndex() - 1 && node.term() == term) {
+        if (node.isReadyLeader()
+                && applier.index() == node.log().getNextIndex() - 1
+                && node.term() == term
+                && watchdog.beginServing()) {
             runner.close();
             proposer = new Proposer(node, settings, term, applier.position().number(), usedTicket);
             keys.effects().setFeed(proposer);

@@ -5,6 +5,8 @@ import dev.kermes.protocol.aof.AofWriter;
 import dev.kermes.protocol.resp.ByteQueue;
 import dev.kermes.raft.node.Node;
 import dev.kermes.server.keyspace.Effects;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class Proposer implements Effects.Feed {
     /** A {@code round} of 0 makes it a batch. It is done once that is confirmed, and all up to its number is committed. */
     private record Step(long ticket, long number, long round, int bytes) {}
+
+    private static final Instant EPOCH = Instant.parse("2025-01-01T00:00:00Z");
+    private static final long NUMBERS_PER_MS = 100;
 
     final long term;
 
@@ -50,6 +55,14 @@ final class Proposer implements Effects.Feed {
         submittedNumber = number;
         lastTicket = ticket;
         releasedTicket = ticket;
+    }
+
+    /**
+     * Where a new group begins to count, so that its tokens are above those of a group that it replaces. Lua turns a number
+     * into text with 14 digits, which at this rate are enough until 2056.
+     */
+    static long firstNumber(Instant now) {
+        return Math.max(0, Duration.between(EPOCH, now).toMillis()) * NUMBERS_PER_MS;
     }
 
     /** See {@link ReplyGate#ticket}. */
@@ -130,6 +143,11 @@ final class Proposer implements Effects.Feed {
     @Override
     public long offset() {
         return counter;
+    }
+
+    @Override
+    public long room() {
+        return failure != null ? -1 : settings.windowBytes - uncommittedBytes();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.kermes.raft;
 
 import dev.kermes.protocol.files.DataFiles;
+import dev.kermes.raft.link.Address;
 import dev.kermes.raft.link.Links;
 import dev.kermes.raft.node.Joining;
 import dev.kermes.raft.node.MemberService;
@@ -19,12 +20,17 @@ import dev.kermes.server.dispatch.ReplicaProgress;
 import dev.kermes.server.net.BlockingTls;
 import dev.kermes.server.net.ReplyGate;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 import org.apache.ratis.protocol.RaftPeer;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +67,7 @@ final class RaftMode implements Consensus, Standing, ReplyGate {
         discovery = new SentinelDiscovery(config, settings, this, server);
         dropUnreleased = server.loop().holdRepliesAt(this);
         server.role().setReplica(true);
+        server.role().findPrimaryWith(this::redirectAddress);
         BlockingTls tls = config.raftTls.get() ? new BlockingTls(config, config.raftTls) : null;
         RatisSettings.logTo(server.log());
         MemberFolder folder = openFolder();
@@ -80,13 +87,16 @@ final class RaftMode implements Consensus, Standing, ReplyGate {
         commands = new RaftCommands(this, changes, server);
         settle = commands::settle;
         seed = config.dir.get().resolve(config.dbfilename.get());
-        service = new MemberService(context, settings.members, Files.exists(seed));
+        service = new MemberService(context, settings.members, folder.snapshot() == null ? seedChecksum() : null);
         joining = new Joining(context, service.greeting());
     }
 
     @Override
     public void register(Handlers handlers, Info info) {
         commands.register(handlers);
+        if (config.raftSecret.get().isEmpty()) {
+            RaftCommands.refuse(handlers, RaftSettings.SECRET_FIRST, "ACL SETUSER");
+        }
         discovery.register(handlers, commands);
         new RaftStatus(settings, this, progress, context.folder()).register(handlers, info);
     }
@@ -221,6 +231,12 @@ final class RaftMode implements Consensus, Standing, ReplyGate {
         }
     }
 
+    /** A leader that cannot serve yet sends nobody to itself. */
+    private @Nullable String redirectAddress() {
+        Address leader = leader();
+        return leader == null || leader.equals(settings.self) ? null : leader.host() + ":" + leader.port();
+    }
+
     private MemberFolder openFolder() {
         if (!Files.isDirectory(config.dir.get())) {
             throw new BadSetting("Cannot keep data in " + config.dir.get() + ": there is no such folder");
@@ -229,6 +245,19 @@ final class RaftMode implements Consensus, Standing, ReplyGate {
             return MemberFolder.open(config.dir.get(), settings.self.toString(), server.log());
         } catch (IOException e) {
             throw new BadSetting(DataFiles.describe(e));
+        }
+    }
+
+    private @Nullable String seedChecksum() {
+        if (!Files.exists(seed)) {
+            return null;
+        }
+        CRC32C crc = new CRC32C();
+        try (InputStream bytes = new CheckedInputStream(Files.newInputStream(seed), crc)) {
+            long size = bytes.transferTo(OutputStream.nullOutputStream());
+            return size + "-bytes-crc-" + Long.toHexString(crc.getValue());
+        } catch (IOException e) {
+            throw new BadSetting("Cannot read " + seed + ": " + DataFiles.describe(e));
         }
     }
 
@@ -264,7 +293,7 @@ final class RaftMode implements Consensus, Standing, ReplyGate {
                 if (failure != null) {
                     throw failure;
                 }
-                context.folder().publish(file, Checkpoint.first(founders));
+                context.folder().publish(file, Checkpoint.first(founders, Proposer.firstNumber(Instant.now())));
             } catch (IOException e) {
                 foundingFailure = e;
             }

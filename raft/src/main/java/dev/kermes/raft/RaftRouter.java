@@ -4,7 +4,6 @@ import dev.kermes.protocol.catalogue.Catalogue;
 import dev.kermes.protocol.catalogue.CommandSpec;
 import dev.kermes.protocol.catalogue.Flag;
 import dev.kermes.protocol.resp.Request;
-import dev.kermes.raft.link.Address;
 import dev.kermes.server.consensus.Consensus;
 import dev.kermes.server.dispatch.ClusterRouter;
 import dev.kermes.server.session.Session;
@@ -53,9 +52,7 @@ final class RaftRouter implements ClusterRouter {
             return tooLarge();
         }
         // In a pause a read would hide an expired key without removing it, and the next leader might show it again.
-        boolean mustWait = server.pause().isOn()
-                || proposer.failure() != null
-                || (writes && proposer.uncommittedBytes() > settings.windowBytes);
+        boolean mustWait = server.pause().isOn() || proposer.failure() != null || (writes && proposer.room() < 0);
         if (mustWait && session.waiter == null && !server.keys().effects().inTransaction()) {
             return LATER;
         }
@@ -107,9 +104,9 @@ final class RaftRouter implements ClusterRouter {
                 && !server.keys().effects().inTransaction()) {
             return LATER; // It has been elected, and is applying the last entries.
         }
-        Address leader = standing.leader();
-        if (session.followsRedirects && leader != null) {
-            return "REDIRECT " + leader.host() + ":" + leader.port();
+        String redirection = server.role().redirection(session);
+        if (redirection != null) {
+            return redirection;
         }
         // Many clients look for the leader only when their connection ends. Nor may the rest of a pipeline run later.
         if (!session.readsFromReplica) {

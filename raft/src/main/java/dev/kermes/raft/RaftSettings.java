@@ -16,6 +16,9 @@ import java.util.Set;
 
 /** The directives of a member, checked, and the limits that follow from its heap. */
 final class RaftSettings {
+    static final String SECRET_FIRST =
+            "members must authenticate each other when clients have to. Restart all with the same raft-secret first";
+
     private static final int SHORTEST_SECRET = 16;
 
     /** Sorted, so that all members see the same list. */
@@ -26,7 +29,7 @@ final class RaftSettings {
     /** The most that one command, transaction or script may write. The leader holds it twice, a follower once. */
     final long largestWrite;
 
-    /** With more than this uncommitted, further writes wait. */
+    /** With more than this uncommitted, further writes wait, and so do the sweeps and eviction. */
     final long windowBytes;
 
     /** Ratis keeps about four segments of the log on the heap, and an index of all its entries. */
@@ -141,23 +144,30 @@ final class RaftSettings {
             throw new BadSetting("Members must authenticate each other "
                     + (onLoopback ? "when clients have to" : "beyond loopback") + ": give all the same raft-secret");
         }
+        config.requirepass.follow(password -> {
+            if (secret.isEmpty() && !password.isEmpty()) {
+                throw new BadSetting(SECRET_FIRST);
+            }
+        });
     }
 
     private void pinDirectives() {
         if (!config.save.isGiven()) {
             config.save.set("");
         }
-        pin(config.appendonly, false, "the Raft log takes the AOF's place");
-        pin(config.rdbchecksum, true, "damage to a snapshot must show");
-        pin(config.replicaReadOnly, true, "a follower's own write would be in no log");
-        pin(config.replicaIgnoreMaxmemory, true, "only the leader evicts");
+        pin(config.appendonly, "no", "the Raft log takes the AOF's place");
+        pin(config.rdbchecksum, "yes", "damage to a snapshot must show");
+        pin(config.replicaReadOnly, "yes", "a follower's own write would be in no log");
+        pin(config.replicaIgnoreMaxmemory, "yes", "only the leader evicts");
+        pin(config.propagationErrorBehavior, "panic-on-replicas", "a follower with other data could become the leader");
+        pin(config.minReplicasToWrite, "0", "every write waits for a majority");
         for (Setting<?> setting : List.of(config.port, config.tlsPort, config.bind)) {
             pin(setting, "the other members know this one by its address");
         }
     }
 
-    private static void pin(Setting<Boolean> setting, boolean value, String reason) {
-        setting.set(value ? "yes" : "no");
+    private static void pin(Setting<?> setting, String value, String reason) {
+        setting.set(value);
         pin(setting, reason);
     }
 

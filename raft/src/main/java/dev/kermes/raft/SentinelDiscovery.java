@@ -116,8 +116,9 @@ final class SentinelDiscovery {
             reply.nullArray();
             return;
         }
-        PendingReply later =
-                isElectionLikely() ? server.blocking().defer(args, Blocking.FOREVER, this::writeAddress) : null;
+        // No step, and so no answer, would come until a snapshot is loaded.
+        boolean waits = isElectionLikely() && !server.keys().context().isLoading();
+        PendingReply later = waits ? server.blocking().defer(args, Blocking.FOREVER, this::writeAddress) : null;
         if (later == null) {
             writeAddress(reply);
         } else {

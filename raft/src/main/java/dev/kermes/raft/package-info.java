@@ -1,6 +1,7 @@
 /**
  * The mode in which no acknowledged write is lost: the server as a member of a Raft group. {@link RaftMode} puts it
- * together, and {@code Member} moves between following and leading. All of this package runs on the server's thread.
+ * together, and {@code Member} moves between following and leading. All but {@code LeaderWatchdog} runs on the server's
+ * thread.
  *
  * <p>The leader runs a command at once, and replicates its effects. So its data is ahead of the committed log, and three
  * rules keep that from showing:

@@ -22,7 +22,7 @@ class LogApplierTest {
 
     private final List<String> run = new ArrayList<>();
     private final LogApplier applier =
-            new LogApplier(Checkpoint.first(List.of()), batch -> run.add(new String(batch, UTF_8)));
+            new LogApplier(Checkpoint.first(List.of(), 0), batch -> run.add(new String(batch, UTF_8)));
 
     @Test
     void aBatchMustFollowItsPredecessor() throws IOException {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kermes.server.config.BadSetting;
+import dev.kermes.server.config.Config;
 import dev.kermes.server.config.ConfigReader;
 import java.io.IOException;
 import java.util.List;
@@ -41,6 +42,13 @@ class RaftSettingsTest {
         assertThatThrownBy(() -> settings(MEMBERS + " " + options))
                 .isInstanceOf(BadSetting.class)
                 .hasMessageContaining(reason);
+    }
+
+    @Test
+    void takesNoPasswordLaterWithoutASecret() throws IOException {
+        Config config = ConfigReader.read(List.of(MEMBERS.split(" ", -1)));
+        var unused = new RaftSettings(config);
+        assertThatThrownBy(() -> config.requirepass.set("word")).hasMessageContaining("the same raft-secret");
     }
 
     private static RaftSettings settings(String options) throws IOException {

@@ -44,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds, starts and stops the parts of a server that keeps data, alone or as a node of a cluster. */
 final class DataServer implements Mode {
+    private final Config config;
     private final EventLoop loop;
     private final Scripting scripting;
     private final Persistence persistence;
@@ -62,6 +63,7 @@ final class DataServer implements Mode {
             EventLoop loop,
             OffHeapBuffers offHeap,
             LongSupplier clientBytes) {
+        this.config = config;
         this.loop = loop;
         Keyspace keys = path.keys;
         Log log = host.log();
@@ -149,6 +151,7 @@ final class DataServer implements Mode {
             persistence.startEmpty();
             return consensus.start();
         }
+        RaftModule.refuseMembersFolder(config);
         if (!persistence.start()) {
             return false;
         }

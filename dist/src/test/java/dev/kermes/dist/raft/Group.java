@@ -117,6 +117,10 @@ final class Group implements Deployment, AutoCloseable {
 
     /** Starts one that should refuse to, and returns all that it prints. */
     String startInVain(int member) {
+        return startInVain(member, optionsOf(member));
+    }
+
+    String startInVain(int member, List<String> words) {
         List<String> command = new ArrayList<>(program);
         command.addAll(List.of(
                 "--port",
@@ -125,7 +129,7 @@ final class Group implements Deployment, AutoCloseable {
                 "127.0.0.1",
                 "--dir",
                 dir(member).toString()));
-        command.addAll(optionsOf(member));
+        command.addAll(words);
         Outcome outcome = Outcome.of("", new ProcessBuilder(command));
         assertThat(outcome.status()).isOne();
         return outcome.err();

@@ -16,6 +16,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What clients and operators see of one group, which is seeded from an RDB file and has a small heap. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -28,7 +30,7 @@ class RaftIT {
     private int follower;
 
     @BeforeAll
-    void startWithASeed(@TempDir Path folder) {
+    void startWithASeed(@TempDir Path folder) throws IOException {
         // The long timeout keeps a busy machine from causing elections.
         group = new Group(
                 folder,
@@ -46,6 +48,19 @@ class RaftIT {
             client.call("FUNCTION", "LOAD", LIBRARY.formatted("seeded"));
             client.run("SAVE");
         }
+        // No group is founded while another member has another file.
+        int stale = group.servers().get(0);
+        Path staleFile = Files.writeString(group.dir(stale).resolve("dump.rdb"), "other");
+        group.servers().parallelStream().forEach(group::start);
+        Await.until(
+                "the files are found to differ",
+                () -> group.info(stale, "raft_waiting_for").contains(" differ."));
+        assertThat(group.info(stale, "raft_waiting_for"))
+                .contains(Group.address(stale), Group.address(group.servers().get(1)));
+        assertThat(group.run(stale, "SENTINEL GET-MASTER-ADDR-BY-NAME mymaster"))
+                .isEqualTo("nil-array");
+        group.kill(stale);
+        Files.delete(staleFile);
         group.startAll();
     }
 
@@ -84,6 +99,8 @@ class RaftIT {
         try (Client client = new Client(follower)) {
             client.run("CLIENT CAPA redirect");
             assertThat(client.run("GET a")).isEqualTo("-REDIRECT " + Group.address(leader));
+            client.run("READONLY");
+            assertThat(client.call("EVAL", "#!lua\nreturn 1", 0)).hasToString("-REDIRECT " + Group.address(leader));
         }
         try (Client client = staleReader(follower)) {
             assertThat(client.run("SET a 1")).startsWith("-READONLY");
@@ -133,6 +150,32 @@ class RaftIT {
         }
     }
 
+    /** The effects of each case add up to more than a leader could hold at once. */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "redis.call('HSETEX', 'h', 'PX', 1, 'FIELDS', 1, long .. ARGV[1], 1) | 0",
+                "redis.call('SET', long .. ARGV[1], 1, 'PX', 1) | 0",
+                "redis.call('SET', long .. ARGV[1], 1, 'EX', 86400) | 1"
+            })
+    void expiryAndEvictionWaitForTheLog(String write, int maxmemory) {
+        try (Client client = new Client(leader)) {
+            client.run("SELECT 5");
+            client.run("DEBUG SET-ACTIVE-EXPIRE 0");
+            for (int i = 0; i < 24; i++) {
+                assertThat(client.call("EVAL", "local long = string.rep('k', 1e6) " + write, 0, i))
+                        .hasToString("nil");
+            }
+            client.run("DEBUG SET-ACTIVE-EXPIRE 1");
+            client.run("CONFIG SET maxmemory-policy volatile-random maxmemory " + maxmemory);
+            // A rebuild would close the connection.
+            Await.until("all is gone", () -> client.run("DBSIZE").equals(":0"));
+        } finally {
+            group.run(leader, "CONFIG SET maxmemory 0");
+        }
+    }
+
     @Test
     void largeWritesWorkUpToALimitThatIsNamed() {
         int limit = Integer.parseInt(group.info(leader, "raft_max_write_bytes"));
@@ -175,7 +218,10 @@ class RaftIT {
             }
             assertThat(client.send("EXEC").awaitClose()).isZero();
         }
-        Await.until("it leads again", () -> group.run(leader, "GET undone").startsWith("\""));
+        Await.until("a leader serves", () -> {
+            leader = group.awaitWhole();
+            return group.run(leader, "GET undone").startsWith("\"");
+        });
         assertThat(group.run(leader, "MGET undone big")).isEqualTo("[\"before\", nil]");
         assertThat(group.run(leader, "SET undone again")).isEqualTo("+OK");
         group.awaitSameData();
@@ -233,8 +279,14 @@ class RaftIT {
         List<Client> listeners = group.servers().stream().map(Client::new).toList();
         listeners.forEach(listener -> listener.run("SUBSCRIBE +switch-master"));
         assertThat(group.run(follower, "RAFT TRANSFER")).startsWith("-READONLY").contains(Group.address(leader));
-        assertThat(group.run(leader, "RAFT TRANSFER " + Group.address(follower)))
-                .isEqualTo("+OK");
+        try (Client blocked = new Client(leader)) {
+            blocked.run("CLIENT CAPA redirect");
+            blocked.send("BLPOP", "nothing", 0).flush();
+            Await.until("it blocks", () -> group.run(leader, "CLIENT LIST").contains("cmd=blpop"));
+            assertThat(group.run(leader, "RAFT TRANSFER " + Group.address(follower)))
+                    .isEqualTo("+OK");
+            assertThat(blocked.read().text()).matches("UNBLOCKED .*|REDIRECT " + Group.address(follower));
+        }
         for (Client listener : listeners) {
             assertThat(listener.read().texts().get(2))
                     .isEqualTo("mymaster 127.0.0.1 " + leader + " 127.0.0.1 " + follower);
@@ -242,6 +294,9 @@ class RaftIT {
         }
         assertThat(Long.parseLong(group.run(follower, "RAFT TOKEN").substring(1)))
                 .isGreaterThan(before);
+        // They began at the clock, and are short enough for Lua to turn into text.
+        assertThat(group.run(follower, "EVAL return(tostring(redis.call('RAFT','TOKEN'))) 0"))
+                .matches("\"\\d{12,14}\"");
     }
 
     @Test
@@ -275,7 +330,12 @@ class RaftIT {
                 "EVAL redis.set_repl(redis.REPL_NONE) 0")) {
             assertThat(group.run(leader, command)).startsWith("-ERR").contains("is not allowed in a Raft group: ");
         }
-        for (String setting : List.of("appendonly yes", "replica-read-only no", "replica-ignore-maxmemory no")) {
+        for (String setting : List.of(
+                "appendonly yes",
+                "replica-read-only no",
+                "replica-ignore-maxmemory no",
+                "propagation-error-behavior ignore",
+                "min-replicas-to-write 1")) {
             assertThat(group.run(follower, "CONFIG SET " + setting)).contains("it is fixed in a Raft group");
         }
         assertThat(group.run(leader, "RAFT REMOVE " + Group.address(leader))).contains("hand over first");
@@ -305,6 +365,7 @@ class RaftIT {
     void aDamagedMemberStaysOutUntilItComesBackAsANewOne() throws IOException {
         String id = group.info(follower, "raft_id");
         group.kill(follower);
+        assertThat(group.startInVain(follower, List.of())).contains("raft-members is not given");
         try (Stream<Path> files = Files.list(group.dir(follower).resolve("raft"))) {
             for (Path file : files.filter(each -> each.toString().matches(".*snapshot-\\d+\\.rdb"))
                     .toList()) {

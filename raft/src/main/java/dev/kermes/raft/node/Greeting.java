@@ -14,11 +14,16 @@ import org.jspecify.annotations.Nullable;
  * What a server says of itself to another.
  *
  * @param group null while it belongs to none
- * @param hasSeed whether it has an RDB file for a new group to start with
+ * @param seed the checksum of its RDB file for a new group to start with, or null if it has none
  * @param members its {@code raft-members}, sorted
  */
-public record Greeting(String id, Address address, @Nullable UUID group, boolean hasSeed, List<Address> members) {
-    private static final String NO_GROUP = "-";
+public record Greeting(
+        String id,
+        Address address,
+        @Nullable UUID group,
+        @Nullable String seed,
+        List<Address> members) {
+    private static final String NONE = "-";
 
     public static Greeting ask(Link link) throws IOException {
         List<String> words = List.of(link.call(Frame.Kind.GREETING, "").text().split(" ", -1));
@@ -26,12 +31,16 @@ public record Greeting(String id, Address address, @Nullable UUID group, boolean
             return new Greeting(
                     words.get(0),
                     Address.parse(words.get(1)),
-                    words.get(2).equals(NO_GROUP) ? null : UUID.fromString(words.get(2)),
-                    Boolean.parseBoolean(words.get(3)),
+                    words.get(2).equals(NONE) ? null : UUID.fromString(words.get(2)),
+                    words.get(3).equals(NONE) ? null : words.get(3),
                     words.stream().skip(4).map(Address::parse).toList());
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw new IOException("its greeting is malformed", e);
         }
+    }
+
+    public boolean hasSeed() {
+        return seed != null;
     }
 
     public RaftPeer peer() {
@@ -39,7 +48,7 @@ public record Greeting(String id, Address address, @Nullable UUID group, boolean
     }
 
     String encode() {
-        return id + " " + address + " " + (group == null ? NO_GROUP : group) + " " + hasSeed
+        return id + " " + address + " " + (group == null ? NONE : group) + " " + (seed == null ? NONE : seed)
                 + members.stream().map(member -> " " + member).collect(Collectors.joining());
     }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.apache.ratis.protocol.RaftPeer;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +83,16 @@ public final class Joining implements Runnable {
         if (!obstacles.isEmpty()) {
             return String.join("; ", obstacles);
         }
-        Greeting founder = all.stream().filter(Greeting::hasSeed).findFirst().orElse(all.get(0));
+        List<Greeting> seeded = all.stream().filter(Greeting::hasSeed).toList();
+        if (seeded.stream().map(Greeting::seed).distinct().count() > 1) {
+            return "the RDB files of "
+                    + seeded.stream()
+                            .map(member -> member.address() + " (" + member.seed() + ")")
+                            .collect(Collectors.joining(", "))
+                    + " differ. Keep the one that the group is to start with. Stop the other servers, move their files"
+                    + " away, and start them again";
+        }
+        Greeting founder = (seeded.isEmpty() ? all : seeded).get(0);
         if (!founder.equals(own)) {
             return founder.address() + " is making the first snapshot";
         }

@@ -14,19 +14,19 @@ import org.jspecify.annotations.Nullable;
 public final class MemberService implements Links.Service {
     private final NodeContext context;
     private final List<Address> members;
-    private final boolean hasSeed;
+    private final @Nullable String seed;
     private volatile @Nullable Follower follower;
 
-    public MemberService(NodeContext context, List<Address> members, boolean hasSeed) {
+    public MemberService(NodeContext context, List<Address> members, @Nullable String seed) {
         this.context = context;
         this.members = members;
-        this.hasSeed = hasSeed;
+        this.seed = seed;
     }
 
     public Greeting greeting() {
         Checkpoint snapshot = context.folder().snapshot();
         return new Greeting(
-                context.folder().id, context.self(), snapshot == null ? null : snapshot.group(), hasSeed, members);
+                context.folder().id, context.self(), snapshot == null ? null : snapshot.group(), seed, members);
     }
 
     public void attach(Node node) {

@@ -17,7 +17,7 @@ import org.apache.ratis.server.protocol.TermIndex;
  */
 public record Checkpoint(UUID group, long term, long index, long number, LogEntryProto configuration) {
     /** Where a group begins. Every member starts from a snapshot, so every entry has one before it. */
-    public static Checkpoint first(List<RaftPeer> members) {
+    public static Checkpoint first(List<RaftPeer> members, long number) {
         LogEntryProto configuration = LogEntryProto.newBuilder()
                 .setTerm(1)
                 .setIndex(1)
@@ -25,7 +25,7 @@ public record Checkpoint(UUID group, long term, long index, long number, LogEntr
                         .addAllPeers(
                                 members.stream().map(RaftPeer::getRaftPeerProto).toList()))
                 .build();
-        return new Checkpoint(UUID.randomUUID(), 1, 1, 0, configuration);
+        return new Checkpoint(UUID.randomUUID(), 1, 1, number, configuration);
     }
 
     /** Reads what {@link #encode} gave. */

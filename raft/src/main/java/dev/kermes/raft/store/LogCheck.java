@@ -3,8 +3,10 @@ package dev.kermes.raft.store;
 import dev.kermes.protocol.files.DataFiles;
 import dev.kermes.server.log.Log;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
@@ -99,6 +101,18 @@ final class LogCheck {
                 log.warning("The Raft log ends in an entry that was being written. Its bytes are now in " + tail);
             }
         }
+        syncEnd(storage);
+    }
+
+    /** Ratis counts all that it can read as synced, but after a kill the end may be only in the system's cache. */
+    private static void syncEnd(RaftStorage storage) throws IOException {
+        List<LogSegmentPath> paths = LogSegmentPath.getLogSegmentPaths(storage);
+        if (!paths.isEmpty()) {
+            try (FileChannel last = DataFiles.open(paths.get(paths.size() - 1).getPath(), StandardOpenOption.WRITE)) {
+                last.force(true);
+            }
+        }
+        DataFiles.syncFolder(storage.getStorageDir().getCurrentDir().toPath());
     }
 
     private static Segment read(LogSegmentPath path) {

@@ -32,7 +32,7 @@ class MemberFolderTest {
     private static final String ADDRESS = "127.0.0.1:7001";
     private static final Logger RATIS = Logger.getLogger("org.apache.ratis");
 
-    private final Checkpoint first = Checkpoint.first(List.of());
+    private final Checkpoint first = Checkpoint.first(List.of(), 0);
 
     @TempDir
     Path dir;

@@ -3,9 +3,12 @@ package dev.kermes.server.consensus;
 import dev.kermes.protocol.Version;
 import dev.kermes.server.config.BadSetting;
 import dev.kermes.server.config.Config;
+import java.io.IOException;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ServiceLoader;
 
 /** Finds the module {@code raft}: on the class path, or in its jar beside the server's. */
@@ -24,6 +27,17 @@ public final class RaftModule {
                     .create(config, server);
         } catch (MalformedURLException e) {
             throw missing();
+        }
+    }
+
+    /** A member that is started without {@code raft-members} would take writes as an empty primary. */
+    public static void refuseMembersFolder(Config config) throws IOException {
+        Path folder = config.dir.get().resolve("raft");
+        // It has a log only once it has joined a group.
+        if (Files.exists(folder.resolve("member")) && Files.exists(folder.resolve("log"))) {
+            throw new IOException(folder + " holds the data of a member of a Raft group, but raft-members is not given."
+                    + " Give it again. To run this server alone, SAVE while it is a member, and then move that folder"
+                    + " away");
         }
     }
 

@@ -7,6 +7,7 @@ import dev.kermes.server.log.Log;
 import dev.kermes.server.session.Session;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Whether this server is a primary or a replica, and what that means for its clients. */
@@ -17,12 +18,14 @@ public final class ReplicationRole {
     private final Keyspace keys;
     private final Log log;
     private final List<Runnable> listeners = new ArrayList<>();
+    private Supplier<@Nullable String> primaryAddress;
     private boolean cutOff;
 
     public ReplicationRole(Config config, Keyspace keys, Log log) {
         this.config = config;
         this.keys = keys;
         this.log = log;
+        primaryAddress = () -> config.replicaof.get().replace(' ', ':');
     }
 
     public boolean isReplica() {
@@ -41,6 +44,11 @@ public final class ReplicationRole {
 
     public void setLinkUp(boolean up) {
         cutOff = isReplica() && !up;
+    }
+
+    /** For a server whose primary is not that of {@code replicaof}. It gives host:port, or null if none is known. */
+    public void findPrimaryWith(Supplier<@Nullable String> address) {
+        primaryAddress = address;
     }
 
     public void onChange(Runnable listener) {
@@ -71,11 +79,10 @@ public final class ReplicationRole {
     }
 
     /** The error that sends a client to the primary, if this is a replica outside a cluster and it can follow one. */
-    @Nullable
-    String redirection(Session session) {
-        return session.followsRedirects && isReplica() && !config.clusterEnabled.get()
-                ? "REDIRECT " + config.replicaof.get().replace(' ', ':')
-                : null;
+    public @Nullable String redirection(Session session) {
+        String address =
+                session.followsRedirects && isReplica() && !config.clusterEnabled.get() ? primaryAddress.get() : null;
+        return address == null ? null : "REDIRECT " + address;
     }
 
     /** The error for a client's write, or null. */
