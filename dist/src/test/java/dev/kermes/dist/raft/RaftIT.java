@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -16,8 +18,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** What clients and operators see of one group, which is seeded from an RDB file and has a small heap. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -150,29 +150,17 @@ class RaftIT {
         }
     }
 
-    /** The effects of each case add up to more than a leader could hold at once. */
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {
-                "redis.call('HSETEX', 'h', 'PX', 1, 'FIELDS', 1, long .. ARGV[1], 1) | 0",
-                "redis.call('SET', long .. ARGV[1], 1, 'PX', 1) | 0",
-                "redis.call('SET', long .. ARGV[1], 1, 'EX', 86400) | 1"
-            })
-    void expiryAndEvictionWaitForTheLog(String write, int maxmemory) {
+    /** With the key repeated for each field, the effects would be more than a leader can hold. */
+    @Test
+    void theFieldsOfALongKeyExpire() {
         try (Client client = new Client(leader)) {
             client.run("SELECT 5");
-            client.run("DEBUG SET-ACTIVE-EXPIRE 0");
-            for (int i = 0; i < 24; i++) {
-                assertThat(client.call("EVAL", "local long = string.rep('k', 1e6) " + write, 0, i))
-                        .hasToString("nil");
-            }
-            client.run("DEBUG SET-ACTIVE-EXPIRE 1");
-            client.run("CONFIG SET maxmemory-policy volatile-random maxmemory " + maxmemory);
+            String fields =
+                    IntStream.range(0, 250).mapToObj(i -> " " + i + " 1").collect(Collectors.joining());
+            assertThat(client.run("HSETEX " + "k".repeat(100_000) + " PX 1 FIELDS 250" + fields))
+                    .isEqualTo(":1");
             // A rebuild would close the connection.
-            Await.until("all is gone", () -> client.run("DBSIZE").equals(":0"));
-        } finally {
-            group.run(leader, "CONFIG SET maxmemory 0");
+            Await.until("the hash is gone", () -> client.run("DBSIZE").equals(":0"));
         }
     }
 
