@@ -142,8 +142,8 @@
           <version>3.5.4</version>
           <configuration>
             <forkCount>2</forkCount>
-            <!-- A JVM's optimizing compiler would take the core that the other fork needs. The programs' tests use it. -->
-            <argLine>-XX:TieredStopAtLevel=1 @{coverage.agent}</argLine>
+            <!-- The optimizing compiler and G1 would take the core that the other fork needs. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn128m @{coverage.agent}</argLine>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>

@@ -16,10 +16,10 @@ class KeyFinderTest {
     /** Its node has one command more than the catalogue, with a key at every third place. */
     private final KeyFinder finder = new KeyFinder(question -> {
         asked.add(Requests.word(question, 2));
-        List<Reply> info = Stream.of("json.mset", "-4", "", "1", "-1", "3")
+        List<Reply> info = Stream.of("doc.mset", "-4", "", "1", "-1", "3")
                 .map(text -> new Reply(Reply.Type.STRING, Slice.of(text), List.of()))
                 .toList();
-        return array(List.of(array(question.argument(2).is("JSON.MSET") ? info : List.of())));
+        return array(List.of(array(question.argument(2).is("DOC.MSET") ? info : List.of())));
     });
 
     @Test
@@ -33,10 +33,10 @@ class KeyFinderTest {
 
     @Test
     void asksOnceAboutACommandThatItLacks() {
-        assertThat(keys("JSON.MSET a $ 1 b $ 2")).isEqualTo("[a, b]");
-        assertThat(keys("json.mset c $ 1")).isEqualTo("[c]");
+        assertThat(keys("DOC.MSET a $ 1 b $ 2")).isEqualTo("[a, b]");
+        assertThat(keys("doc.mset c $ 1")).isEqualTo("[c]");
         assertThat(keys("NONSENSE a")).isEqualTo("null");
-        assertThat(asked).containsExactly("JSON.MSET", "NONSENSE");
+        assertThat(asked).containsExactly("DOC.MSET", "NONSENSE");
     }
 
     private String keys(String line) {
