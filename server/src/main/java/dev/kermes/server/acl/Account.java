@@ -79,6 +79,13 @@ final class Account implements User {
     }
 
     @Override
+    public boolean mayRead(Slice key) {
+        return !restricted
+                || rights.selectors().stream()
+                        .anyMatch(selector -> selector.keys().allow(key, Patterns.READ));
+    }
+
+    @Override
     public Predicate<Slice> readableKeys(CommandSpec spec, Request request, int database) {
         if (!restricted) {
             return key -> true;

@@ -50,6 +50,11 @@ public interface User {
         return true;
     }
 
+    /** Whether any command could let it read the key. */
+    default boolean mayRead(Slice key) {
+        return true;
+    }
+
     /** The keys that a request may read without naming them. */
     default Predicate<Slice> readableKeys(CommandSpec spec, Request request, int database) {
         return key -> true;
