@@ -46,6 +46,10 @@ final class BlockTable {
     private static final long[] NO_LOG = {};
 
     final Memory memory;
+
+    /** The bytes read from leaves that a long name has made large, since a search last counted them. */
+    long longNameBytes;
+
     private long table;
     private int lastId;
     private int firstFree;

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * The view keeps what the referring item says. After a change, `item` gives the one that takes its place.
  */
 final class ChunkTree {
+    private static final int LARGEST_USUAL_LEAF = 8192;
+
     private static final int PARENT = 0;
     private static final int LENGTH = 4;
     private static final int HEADER_BYTES = 8;
@@ -96,6 +98,7 @@ final class ChunkTree {
         long block = blocks.address(id);
         byte[] content = new byte[memory.getInt(block + LENGTH)];
         memory.read(block + HEADER_BYTES, content, 0, content.length);
+        blocks.longNameBytes += content.length > LARGEST_USUAL_LEAF ? content.length : 0;
         return content;
     }
 

@@ -220,6 +220,16 @@ final class Node {
         return found[0];
     }
 
+    /** See {@link BlockTable#longNameBytes}. */
+    long takeLongNameBytes() {
+        if (blocks == null) {
+            return 0;
+        }
+        long read = blocks.longNameBytes;
+        blocks.longNameBytes = 0;
+        return read;
+    }
+
     Location location() {
         if (location == null) {
             Location outer = Objects.requireNonNull(parent).location();

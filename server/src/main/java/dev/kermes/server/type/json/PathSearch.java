@@ -84,7 +84,7 @@ final class PathSearch {
     }
 
     void spend(long steps) {
-        stepsLeft -= steps;
+        stepsLeft -= steps + (root == null ? 0 : root.takeLongNameBytes() / BYTES_PER_STEP);
         if (stepsLeft < 0) {
             throw new CommandException("ERR the path takes too many steps for a document of this size");
         }

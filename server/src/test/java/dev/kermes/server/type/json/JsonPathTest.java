@@ -119,6 +119,10 @@ class JsonPathTest {
         Client.Value merged =
                 SERVER.client().call("JSON.MERGE", "deep", "$" + "[0,0]".repeat(16), "1" + " ".repeat(100_000));
         assertThat(merged.text()).contains("too many steps");
+        SERVER.client().call("JSON.SET", "named", "$", "{\"" + "n".repeat(1 << 20) + "\":1}");
+        assertThat(get("named", "$[?" + "$.*==2||".repeat(20_000) + "@==1]").text())
+                .contains("too many steps");
+        assertThat(get("named", "$.*").text()).isEqualTo("[1]");
         SERVER.check("JSON.SET text $ [\"" + "a".repeat(50_000) + "\"]");
         assertThat(get("text", "$[?@ =~ '(a+)+b']").text()).isEqualTo("[]");
         for (String expression : List.of("(?i)[\\\\x{1c80}-\\\\x{1c88}]", "(?i)[\\\\x{100}-\\\\x{ffff}]b")) {
