@@ -114,7 +114,9 @@ class ModuleDataTest {
             primary.check("CONFIG SET repl-diskless-sync-delay 0");
             replica.check("REPLICAOF 127.0.0.1 " + primary.port());
             replica.awaitInfo("master_link_status", "up");
-            replica.check("SAVE");
+            Await.until(
+                    "the full sync's own save is over",
+                    () -> replica.run("SAVE").equals("+OK"));
             checkSaved(other);
 
             assertThat(primary.run("MIGRATE 127.0.0.1 " + target.port() + "  0 20000 COPY KEYS custom tagged"))
@@ -125,7 +127,9 @@ class ModuleDataTest {
             target.check("CONFIG SET repl-diskless-sync-delay 0");
             replica.check("REPLICAOF 127.0.0.1 " + target.port());
             replica.awaitInfo("master_link_status", "up");
-            replica.check("SAVE");
+            Await.until(
+                    "the full sync's own save is over",
+                    () -> replica.run("SAVE").equals("+OK"));
             assertThat(other.resolve("dump.rdb")).content(ISO_8859_1).doesNotContain("index-");
         }
     }
