@@ -16,12 +16,13 @@ import org.jspecify.annotations.Nullable;
 /*
  * Extendible hashing. Mixing a key's hash with the table's salt gives its position in a 64-bit space. A segment of
  * depth d owns the positions that share their first d bits, and a directory indexed by the first `depth` bits leads to
- * it. A segment grows in steps of 128 slots and then splits in two, and a sparse pair merges, so no operation moves more
- * than two segments' items. A table of one segment has no directory, and doubles or halves that segment instead.
+ * it. A full segment splits in two and a sparse pair merges, so no operation moves more than two segments' items. A
+ * table of one segment has no directory, and doubles or halves that segment instead.
  *
- * Segments fill evenly, so all need to grow at about the same time. They do so in the order of the directory, one for
- * every few new items, and not each when it is full: the allocator then gets their old blocks back in the order in which
- * it gave them, as whole slabs and not as holes.
+ * In a large table, the halves start small and grow in steps of 128 slots, which keeps it dense. Segments fill evenly, so
+ * all need to grow at about the same time. They do so in the order of the directory, one for every few new items, and
+ * not each when it is full: the allocator then gets their old blocks back in the order in which it gave them, as whole
+ * slabs and not as holes.
  *
  * Within a segment, probing starts at the home slot given by the next bits of the position. A slot keeps 26 bits of the
  * position as a tag, starting at the last multiple of 8 at or below d. They give the home and the side of the next
@@ -50,6 +51,9 @@ public final class Table {
     static final int SEGMENT_SLOTS = 1024;
 
     private static final int STEP_SLOTS = 128;
+
+    /** Segments grow in steps from this depth on. In a smaller table that would cost much time and save under a megabyte. */
+    private static final int STEP_DEPTH = 8;
 
     /** The fewest slots of a segment that has others beside it. */
     private static final int SPLIT_SLOTS = SEGMENT_SLOTS / 2 + STEP_SLOTS;
@@ -211,7 +215,7 @@ public final class Table {
 
     /** Grows the table if it must, so that the next {@link #add} of this hash cannot fail. */
     public void makeRoom(long hash) {
-        if (depth > 0 && size() % ITEMS_PER_TURN == 0) {
+        if (depth >= STEP_DEPTH && size() % ITEMS_PER_TURN == 0) {
             growInTurn((size() / ITEMS_PER_TURN) << (64 - depth));
         }
         long position = position(hash);
@@ -444,14 +448,14 @@ public final class Table {
         return slots * 13 / 16;
     }
 
-    /** One of several segments may get fuller, as it waits for its turn. */
+    /** A segment that grows in steps may get fuller, as it waits for its turn. */
     private static boolean isFull(long segment) {
         int slots = Segment.slots(segment);
-        return Segment.count(segment) >= (Segment.depth(segment) == 0 ? capacity(slots) : slots * 15 / 16);
+        return Segment.count(segment) >= (Segment.depth(segment) < STEP_DEPTH ? capacity(slots) : slots * 15 / 16);
     }
 
     private static int slotsFor(long count, int depth) {
-        int slots = depth == 0 ? FEWEST_SLOTS : SPLIT_SLOTS;
+        int slots = depth == 0 ? FEWEST_SLOTS : depth < STEP_DEPTH ? SEGMENT_SLOTS : SPLIT_SLOTS;
         while (slots < SEGMENT_SLOTS && capacity(slots) < count) {
             slots = nextSize(slots, depth);
         }
